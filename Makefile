@@ -1,0 +1,61 @@
+# `make` builds build/sizevars and the libraries. See README.md for the other targets.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
+
+VERSION := $(shell sed -n 's/^.define SV_VERSION "\(.*\)"/\1/p' include/sizevars.h)
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+PUBLIC_FLAGS := -std=c11 $(WARNINGS) -Iinclude
+PRIVATE_FLAGS := $(PUBLIC_FLAGS) -Isrc -I$(BUILD)/generated -fPIC -fvisibility=hidden -fno-strict-aliasing
+LIBS := -lflint -lgmp
+
+objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
+CLI_SOURCES := $(wildcard src/cli/*.c)
+RULEGEN_SOURCES := $(wildcard src/rulegen/*.c src/base/*.c src/num/*.c) src/expr/expr.c $(wildcard src/text/*.c)
+LIBRARY_SOURCES := $(filter-out src/cli/% src/rulegen/% src/python/%,$(wildcard src/*/*.c))
+LIBRARY_OBJECTS := $(call objects_of,$(LIBRARY_SOURCES)) $(BUILD)/generated/rules.o
+RULE_FILES := $(sort $(wildcard rules/*.rules))
+
+.PHONY: all demo deps clean
+.DELETE_ON_ERROR:
+all: $(BUILD)/sizevars $(BUILD)/libsizevars.a $(BUILD)/libsizevars.so
+
+# The command sees the public header alone.
+$(BUILD)/src/cli/%.o: src/cli/%.c
+	@mkdir -p $(@D)
+	$(CC) $(PUBLIC_FLAGS) -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
+
+$(BUILD)/src/%.o: src/%.c
+	@mkdir -p $(@D)
+	$(CC) $(PRIVATE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
+
+$(BUILD)/rulegen: $(call objects_of,$(RULEGEN_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lgmp -o $@
+
+$(BUILD)/generated/rules.c: $(BUILD)/rulegen $(RULE_FILES)
+	@mkdir -p $(@D)
+	$(BUILD)/rulegen c $(RULE_FILES) >$@
+
+$(BUILD)/generated/rules.o: $(BUILD)/generated/rules.c
+	$(CC) $(PRIVATE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
+
+# One object whose internal names are local, so that they cannot clash with a host's.
+$(BUILD)/libsizevars.a: $(LIBRARY_OBJECTS)
+	$(LD) -r $^ -o $(BUILD)/sizevars.o
+	$(OBJCOPY) --localize-hidden $(BUILD)/sizevars.o
+	$(AR) rcs $@ $(BUILD)/sizevars.o
+
+$(BUILD)/libsizevars.so: $(LIBRARY_OBJECTS)
+	$(CC) -shared $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/sizevars: $(call objects_of,$(CLI_SOURCES)) $(BUILD)/libsizevars.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+demo: $(BUILD)/sizevars
+	$(BUILD)/sizevars simplify docs/examples/demo.szv
+
+clean:
+	rm -rf $(BUILD)
+
+-include tests/tests.mk tests/bench/bench.mk
+-include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/generated/*.d)

@@ -1,0 +1,148 @@
+/* The context: all of the library's state, with the arena and the error exit that every layer uses. */
+#ifndef SV_BASE_CONTEXT_H
+#define SV_BASE_CONTEXT_H
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <gmp.h>
+
+#include "sizevars.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+typedef sv_context Context;
+typedef sv_expr Expr;
+typedef struct Poly Poly;
+typedef struct Atom Atom;
+
+/* Names one state of the facts, or one traversal. Never reused, so a stale cache entry never matches. */
+typedef uint64_t Stamp;
+
+/* A growable array in the arena. */
+#define VEC(Item)                                                                                            \
+    struct {                                                                                                 \
+        Item *items; /* NOLINT(bugprone-macro-parentheses): a type */                                        \
+        uint32_t count, capacity;                                                                            \
+    }
+
+/* The head of everything that a Table holds. */
+typedef struct Entry {
+    struct Entry *next;
+    uint64_t hash;
+} Entry;
+
+typedef struct {
+    Entry **buckets;
+    uint32_t mask, count;
+} Table;
+
+typedef VEC(char) Text;
+typedef VEC(Expr *) Exprs;
+typedef VEC(Poly *) Polys;
+typedef VEC(Atom *) Atoms;
+
+/* Enough to return the facts to an earlier state. */
+typedef struct {
+    Stamp stamp;
+    uint32_t trail_length;
+    uint16_t case_depth;    /* how many temporary assumptions are open */
+    uint8_t broken_samples; /* bit k: sample point k breaks a fact */
+    bool has_congruences, has_equations;
+} FactState;
+
+/* What a reset discards: it all lives in the arena. */
+typedef struct {
+    Table numbers, names, exprs, atoms, polys;
+    Poly *zero, *one;
+    uint32_t symbol_count, atom_count;
+
+    /* Scratch stacks: a function pushes above the current count and restores it. */
+    VEC(struct Term) terms;
+    Exprs operands;
+    Polys values;
+    Atoms visited;
+
+    FactState facts;
+    VEC(struct Undo) trail;
+    struct Scopes *scopes;
+
+    uint32_t rewrite_depth;
+    struct Spelling *spelling;
+} State;
+
+struct sv_context {
+    char *arena_next, *arena_end;
+    struct Chunk *chunks;
+    size_t bytes_held;
+    sv_options options;
+
+    int64_t fuel;
+    Stamp last_stamp;
+    State state;
+    mpz_t big_result;
+
+    jmp_buf boundary;
+    sv_error error;
+    char message[512];
+};
+
+/* Leaves through the entry point's error boundary. Never call it with memory held outside the arena. */
+_Noreturn void fail(Context *ctx, sv_status status, const char *format, ...) PRINTF_LIKE(3);
+/* The same, blaming one subexpression. */
+_Noreturn void fail_on(Context *ctx, Expr *culprit, sv_status status, const char *format, ...) PRINTF_LIKE(4);
+/* The same, blaming a byte offset in the text being parsed. */
+_Noreturn void fail_at(Context *ctx, size_t offset, sv_status status, const char *format, ...) PRINTF_LIKE(4);
+
+/* NULL when out of memory. */
+Context *context_create(const sv_options *options);
+void context_destroy(Context *ctx);
+/* Forgets the whole State, and keeps a little memory for the next problem. */
+void context_clear(Context *ctx);
+
+void *arena_grow(Context *ctx, size_t size);
+void *arena_zeroed(Context *ctx, size_t size);
+char *arena_string(Context *ctx, const char *start, size_t length);
+
+static inline void *arena_alloc(Context *ctx, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (size >= (uintptr_t)ctx->arena_end - (uintptr_t)ctx->arena_next)
+        return arena_grow(ctx, size);
+    void *memory = ctx->arena_next;
+    ctx->arena_next += size;
+    return memory;
+}
+
+#define NEW(ctx, Type) ((Type *)arena_zeroed(ctx, sizeof(Type)))
+#define NEW_ARRAY(ctx, Type, count) ((Type *)arena_zeroed(ctx, sizeof(Type) * (size_t)(count)))
+
+void *vec_grow(Context *ctx, void *items, uint32_t *capacity, size_t needed, size_t item_size);
+
+#define VEC_RESERVE(ctx, vec, extra)                                                                         \
+    do {                                                                                                     \
+        size_t needed_ = (size_t)(vec).count + (extra);                                                      \
+        if (needed_ >= (vec).capacity)                                                                       \
+            (vec).items = vec_grow(ctx, (vec).items, &(vec).capacity, needed_, sizeof(*(vec).items));        \
+    } while (0)
+
+/* The item is computed first, so its computation may use the same stack. */
+#define VEC_PUSH(ctx, vec, ...)                                                                              \
+    do {                                                                                                     \
+        __typeof__(*(vec).items) item_ = __VA_ARGS__;                                                        \
+        VEC_RESERVE(ctx, vec, 1);                                                                            \
+        (vec).items[(vec).count++] = item_;                                                                  \
+    } while (0)
+
+static inline Stamp fresh_stamp(Context *ctx) {
+    return ++ctx->last_stamp;
+}
+
+/* Optional work (rules, proofs, searches) stops when the query's fuel is spent. */
+static inline bool has_fuel(const Context *ctx) {
+    return ctx->fuel > 0;
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* Counts operations. Subexpressions are told apart by a hash that ignores the order of commuting operands;
+ * a collision could only misjudge a cost. */
+#include <string.h>
+
+#include "base/table.h"
+#include "expr/expr.h"
+
+enum { INLINE_SLOTS = 128 };
+
+typedef struct {
+    Context *ctx;
+    Stamp visit;
+    sv_cost cost;
+    uint64_t *seen; /* an open-addressed set; 0 is an empty slot */
+    uint32_t slots, used;
+} Tally;
+
+static bool insert(uint64_t *seen, uint32_t slots, uint64_t key) {
+    uint32_t slot = (uint32_t)(key >> 20) & (slots - 1);
+    while (seen[slot] && seen[slot] != key)
+        slot = (slot + 1) & (slots - 1);
+    bool is_new = !seen[slot];
+    seen[slot] = key;
+    return is_new;
+}
+
+static bool first_sight(Tally *tally, uint64_t key) {
+    if (2 * ++tally->used > tally->slots) {
+        uint64_t *grown = NEW_ARRAY(tally->ctx, uint64_t, 4 * (size_t)tally->slots);
+        for (uint32_t i = 0; i < tally->slots; i++)
+            if (tally->seen[i])
+                insert(grown, 4 * tally->slots, tally->seen[i]);
+        tally->seen = grown;
+        tally->slots *= 4;
+    }
+    return insert(tally->seen, tally->slots, key | 1);
+}
+
+static uint64_t identity_of(const Expr *expr) {
+    return expr->count ? (uint64_t)expr->number.bits : expr->entry.hash;
+}
+
+/* The same for every way to split one divisor into factors. */
+static uint64_t divisor_product(const Expr *divisor) {
+    if (divisor->kind == SV_INT)
+        return num_is_small(divisor->value) ? (uint64_t)num_small_value(divisor->value) : divisor->entry.hash;
+    if (divisor->kind != SV_MUL)
+        return identity_of(divisor) | 1;
+    uint64_t product = 1;
+    for (uint32_t i = 0; i < divisor->count; i++) {
+        const Expr *factor = divisor->operands[i];
+        product *= factor->kind == SV_INT ? divisor_product(factor) : identity_of(factor) | 1;
+    }
+    return product;
+}
+
+/* x // c and x % c need one quotient, and so do x // a % b and x // (a*b). */
+static uint64_t quotient_of(const Expr *division) {
+    uint64_t divisor = divisor_product(division->operands[1]);
+    const Expr *dividend = division->operands[0];
+    for (; dividend->kind == SV_FLOORDIV; dividend = dividend->operands[0])
+        divisor *= divisor_product(dividend->operands[1]);
+    return hash_mix(hash_mix(1, identity_of(dividend)), divisor);
+}
+
+static void count_node(Tally *tally, const Expr *expr) {
+    bool is_choice = expr->kind >= SV_MIN && expr->kind <= SV_WHERE;
+    uint32_t operations = expr->count == 1 || expr->kind == SV_WHERE ? 1 : expr->count - 1;
+    tally->cost.operations += operations;
+    if (is_choice)
+        tally->cost.hard += operations;
+    else if (expr_is_division(expr))
+        tally->cost.hard += first_sight(tally, quotient_of(expr));
+}
+
+static uint64_t visit(Tally *tally, Expr *expr) {
+    if (expr->count == 0 || expr->visit == tally->visit)
+        return identity_of(expr);
+    bool commutes = expr->kind == SV_ADD || expr->kind == SV_MUL ||
+                    ((expr->kind == SV_MIN || expr->kind == SV_MAX) && expr->count == 2);
+    uint64_t identity = 0;
+    for (uint32_t i = 0; i < expr->count; i++) {
+        Expr *operand = expr->operands[i];
+        bool is_subtracted = expr->kind == SV_ADD && i > 0 && operand->kind == SV_NEG;
+        uint64_t part = hash_mix(is_subtracted, visit(tally, is_subtracted ? operand->operands[0] : operand));
+        identity = commutes ? identity + part : hash_mix(identity, part);
+    }
+    identity = hash_mix(identity, expr->kind);
+    expr->visit = tally->visit;
+    expr->number.bits = (int64_t)identity;
+    if (first_sight(tally, identity))
+        count_node(tally, expr);
+    return identity;
+}
+
+sv_cost expr_cost(Context *ctx, Expr *const *exprs, size_t count) {
+    uint64_t seen[INLINE_SLOTS] = {0};
+    Tally tally = {ctx, fresh_stamp(ctx), {0, 0}, seen, INLINE_SLOTS, 0};
+    for (size_t i = 0; i < count; i++)
+        visit(&tally, exprs[i]);
+    return tally.cost;
+}

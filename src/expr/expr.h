@@ -1,0 +1,102 @@
+/* Expressions as users write and read them: immutable, interned trees that keep their spelling.
+ * The engine reasons on polynomials (poly.h) and turns its answers back into these. */
+#ifndef SV_EXPR_EXPR_H
+#define SV_EXPR_EXPR_H
+
+#include "num/range.h"
+
+/* What a name stands for in the current scope. */
+typedef struct {
+    sv_symbol_kind kind;
+    Range range;
+    bool has_hint;
+    Num hint;
+    Expr *extent; /* of a loop variable */
+    const char *origin;
+    Atom *atom;
+} Declaration;
+
+typedef struct Symbol {
+    Entry entry;
+    const char *name;
+    uint32_t index;
+    Expr *expr;
+    Declaration *declaration; /* NULL while the name is an undeclared integer */
+    Atom *undeclared_atom;
+    struct Mention *mentions; /* the facts and extents in scope that use the name */
+} Symbol;
+
+struct sv_expr {
+    Entry entry;
+    uint8_t kind;
+    uint16_t depth;
+    uint32_t count;
+    uint32_t size; /* nodes when written out; saturates */
+    union {
+        Num value;
+        Symbol *symbol;
+    };
+    Stamp visit; /* the traversal that last came here, and what it left */
+    union {
+        Expr *image;
+        Num number;
+    };
+    Stamp normal_stamp, answer_stamp;
+    Poly *normal;
+    Expr *answer;
+    Expr *assumed; /* True or False while a fact says so in these very words */
+    Expr *operands[];
+};
+
+static inline bool expr_is_condition(const Expr *expr) {
+    return expr->kind >= SV_EQ;
+}
+
+static inline bool expr_is_comparison(const Expr *expr) {
+    return expr->kind >= SV_EQ && expr->kind <= SV_GE;
+}
+
+static inline bool expr_is_division(const Expr *expr) {
+    return expr->kind == SV_FLOORDIV || expr->kind == SV_MOD;
+}
+
+static inline bool expr_is_int(const Expr *expr, int64_t small) {
+    return expr->kind == SV_INT && num_is(expr->value, small);
+}
+
+Expr *expr_int(Context *ctx, Num value);
+Expr *expr_bool(Context *ctx, bool value);
+Expr *expr_symbol(Context *ctx, const char *name, size_t length);
+/* NULL if the name has never been used. */
+Symbol *symbol_find(Context *ctx, const char *name, size_t length);
+
+/* Trusts the number and types of its operands. One operand of an n-ary kind is returned as it is. */
+Expr *expr_node(Context *ctx, sv_kind kind, Expr *const *operands, uint32_t count);
+/* The same on the operand stack from `base` up, which it pops. */
+Expr *expr_from_stack(Context *ctx, sv_kind kind, uint32_t base);
+Expr *expr_unary(Context *ctx, sv_kind kind, Expr *operand);
+/* Extends `left` when that is a short node of the same n-ary kind. */
+Expr *expr_binary(Context *ctx, sv_kind kind, Expr *left, Expr *right);
+Expr *expr_sub(Context *ctx, Expr *left, Expr *right);
+Expr *expr_where(Context *ctx, Expr *condition, Expr *then, Expr *otherwise);
+Expr *expr_ceil_div(Context *ctx, Expr *dividend, Expr *divisor);
+Expr *expr_modular_indexing(Context *ctx, Expr *base, Expr *divisor, Expr *modulus);
+/* The opposite condition, with a comparison flipped. */
+Expr *expr_negate(Context *ctx, Expr *condition);
+/* As in Python, a condition counts as 1 or 0. */
+Expr *expr_as_number(Context *ctx, Expr *expr);
+
+/* Replaces each of `from` with its partner in `to`, all at once. */
+Expr *expr_substitute(Context *ctx, Expr *expr, Expr *const *from, Expr *const *to, size_t count);
+/* Appends the distinct symbols of `expr` to `symbols`. */
+void expr_collect_symbols(Context *ctx, Expr *expr, Exprs *symbols);
+
+/* Gives a symbol's value, or fails. */
+typedef Num (*Lookup)(Context *ctx, Expr *symbol, const void *data);
+/* False on a division by zero. A condition has the value 1 or 0. */
+bool expr_evaluate(Context *ctx, Expr *expr, Lookup lookup, const void *data, Num *value);
+
+/* The cost of docs/language.md, counted over the distinct subexpressions of all `count` expressions. */
+sv_cost expr_cost(Context *ctx, Expr *const *exprs, size_t count);
+
+#endif

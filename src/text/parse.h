@@ -1,0 +1,23 @@
+/* Reads the expression syntax of docs/language.md. Errors leave through fail_at(). */
+#ifndef SV_TEXT_PARSE_H
+#define SV_TEXT_PARSE_H
+
+#include "expr/expr.h"
+
+/* All fields are optional. */
+typedef struct {
+    /* What a name stands for, instead of the symbol with that name. */
+    Expr *(*name)(Context *ctx, const char *name, size_t length);
+    /* `offset` receives the byte at which `sought` is first written, if it is. */
+    const Expr *sought;
+    size_t *offset;
+} ParseOptions;
+
+/* `options` may be NULL. */
+Expr *parse_expr(Context *ctx, const char *text, const ParseOptions *options);
+/* Appends one or more comma-separated expressions to `exprs`. */
+void parse_list(Context *ctx, const char *text, const ParseOptions *options, Exprs *exprs);
+/* Whether the parser reads all of `name` as one symbol. */
+bool is_symbol_name(const char *name);
+
+#endif
