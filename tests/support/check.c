@@ -1,0 +1,151 @@
+#include "support/check.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_TEXT = 4096 };
+
+typedef struct {
+    Caller caller;
+    sv_context *ctx;
+} Check;
+
+/* Destroys the context first, so that LeakSanitizer does not bury the message. */
+__attribute__((format(printf, 2, 3))) _Noreturn static void fail_check(Check check, const char *format, ...) {
+    char message[MAX_TEXT];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    sv_destroy(check.ctx);
+    _assert_true(0, message, check.caller.file, check.caller.line);
+    abort();
+}
+
+static void require(Check check, bool succeeded, const char *text) {
+    if (!succeeded)
+        fail_check(check, "`%s` failed: %s", text, sv_last_error(check.ctx)->message);
+}
+
+static sv_expr *parsed(Check check, const char *text) {
+    sv_expr *expr = sv_parse(check.ctx, text);
+    require(check, expr, text);
+    return expr;
+}
+
+/* Ends `text` at the first `separator`, and returns what follows it, or NULL. */
+static char *cut_at(char *text, const char *separator) {
+    char *found = strstr(text, separator);
+    if (!found)
+        return NULL;
+    *found = '\0';
+    return found + strlen(separator);
+}
+
+static sv_expr *optional_literal(Check check, const char *text, sv_expr *fallback) {
+    return text && text[strspn(text, " ")] ? sv_simplify(check.ctx, parsed(check, text)) : fallback;
+}
+
+/* `text` is `NAME < EXTENT` or `NAME [= HINT] [in LO..HI]`. */
+static void declare(Check check, sv_symbol_kind kind, char *text) {
+    char *extent = cut_at(text, "<");
+    char *lo = cut_at(text, " in ");
+    char *hi = lo ? cut_at(lo, "..") : NULL;
+    char *hint = cut_at(text, "=");
+    cut_at(text, " ");
+    sv_declaration declaration = {
+        .kind = kind,
+        .lo = optional_literal(check, lo, kind == SV_SIZE_SYMBOL ? sv_int(check.ctx, 0) : NULL),
+        .hi = optional_literal(check, hi, NULL),
+        .hint = optional_literal(check, hint, NULL),
+        .extent = extent ? parsed(check, extent) : NULL,
+    };
+    require(check, sv_declare(check.ctx, text, &declaration), text);
+}
+
+static void run_statement(Check check, char *statement) {
+    char *keyword = statement + strspn(statement, " \n");
+    if (!*keyword)
+        return;
+    char *rest = cut_at(keyword, " ");
+    if (rest && strcmp(keyword, "assume") == 0)
+        require(check, sv_assume(check.ctx, parsed(check, rest)) == SV_OK, rest);
+    else if (rest && strcmp(keyword, "size") == 0)
+        declare(check, SV_SIZE_SYMBOL, rest);
+    else if (rest && strcmp(keyword, "var") == 0)
+        declare(check, SV_LOOP_SYMBOL, rest);
+    else if (rest && strcmp(keyword, "int") == 0)
+        declare(check, SV_INT_SYMBOL, rest);
+    else
+        fail_check(check, "a setup has no statement `%s`", keyword);
+}
+
+sv_context *context_at(Caller caller, const char *setup) {
+    Check check = {caller, sv_create(NULL)};
+    if (!check.ctx)
+        fail_check(check, "no memory for a context");
+    char statements[MAX_TEXT];
+    if (snprintf(statements, sizeof statements, "%s", setup) >= MAX_TEXT)
+        fail_check(check, "the setup is longer than %d bytes", MAX_TEXT);
+    for (char *statement = statements, *next = NULL; statement; statement = next) {
+        next = cut_at(statement, ";");
+        run_statement(check, statement);
+    }
+    return check.ctx;
+}
+
+static const char *printed(Check check, sv_expr *expr, const char *input) {
+    const char *text = sv_print(check.ctx, expr);
+    require(check, text, input);
+    return text;
+}
+
+static sv_cost cost_of(Check check, sv_expr *expr) {
+    sv_cost cost = {0};
+    require(check, sv_cost_of(check.ctx, &expr, 1, &cost) == SV_OK, "sv_cost_of");
+    return cost;
+}
+
+void check_simplify(Caller caller, const char *setup, const char *input, const char *expected) {
+    Check check = {caller, context_at(caller, setup)};
+    sv_expr *question = parsed(check, input);
+    sv_expr *answer = sv_simplify(check.ctx, question);
+    const char *text = printed(check, answer, input);
+    if (strcmp(text, expected) != 0)
+        fail_check(check, "`%s` simplifies to `%s`, not `%s`", input, text, expected);
+    sv_cost before = cost_of(check, question), after = cost_of(check, answer);
+    if (after.hard > before.hard || (after.hard == before.hard && after.operations > before.operations))
+        fail_check(check, "`%s` costs more than `%s`", text, input);
+
+    /* A new context remembers no answer, so it does the work again. */
+    Check second = {caller, context_at(caller, setup)};
+    sv_destroy(check.ctx);
+    const char *again = printed(second, sv_simplify(second.ctx, parsed(second, expected)), expected);
+    if (strcmp(again, expected) != 0)
+        fail_check(second, "the answer `%s` simplifies further, to `%s`", expected, again);
+    sv_destroy(second.ctx);
+}
+
+void check_verdict(Caller caller, const char *setup, const char *condition, sv_verdict expected) {
+    static const char *const words[] = {
+        [SV_UNKNOWN] = "unknown", [SV_PROVED] = "true", [SV_REFUTED] = "false"};
+    Check check = {caller, context_at(caller, setup)};
+    sv_verdict verdict = SV_UNKNOWN;
+    require(check, sv_prove(check.ctx, parsed(check, condition), &verdict) == SV_OK, condition);
+    if (verdict != expected)
+        fail_check(check, "`%s` is %s, not %s", condition, words[verdict], words[expected]);
+    sv_destroy(check.ctx);
+}
+
+void check_bounds(Caller caller, const char *setup, const char *input, const char *expected) {
+    Check check = {caller, context_at(caller, setup)};
+    sv_expr *lo = NULL, *hi = NULL;
+    require(check, sv_bounds(check.ctx, parsed(check, input), &lo, &hi) == SV_OK, input);
+    char range[MAX_TEXT];
+    snprintf(range, sizeof range, "%s..%s", lo ? printed(check, lo, input) : "",
+             hi ? printed(check, hi, input) : "");
+    if (strcmp(range, expected) != 0)
+        fail_check(check, "`%s` has bounds %s, not %s", input, range, expected);
+    sv_destroy(check.ctx);
+}

@@ -1,0 +1,42 @@
+# `make deps` and `make test`. SIZEVARS_TEST_MULTIPLIER=N makes the random tests N times as long.
+PYTHON ?= python3
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+TEST_SOURCES := $(sort $(wildcard tests/test_*.c))
+TEST_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+TEST_RUNS := $(TEST_SOURCES:tests/test_%.c=run-test-%)
+SUPPORT_OBJECTS := $(call objects_of,$(wildcard tests/support/*.c src/fuzzer/*.c))
+
+.PHONY: deps test test-programs test-sanitized test-docs $(TEST_RUNS)
+
+deps:
+	@sh tests/deps.sh gcc libc6-dev binutils libflint-dev libgmp-dev libcmocka-dev python3
+
+# Under -j, nothing is compiled until the packages are there.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+$(call objects_of,$(wildcard src/*/*.c tests/*.c tests/*/*.c)) test-sanitized: | deps
+endif
+
+test: test-programs test-sanitized test-docs
+
+test-programs: $(TEST_RUNS)
+
+test-sanitized:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-programs
+
+test-docs: $(BUILD)/sizevars $(BUILD)/libsizevars.a
+	CC='$(CC) $(CFLAGS) $(LDFLAGS)' $(PYTHON) tests/docs_test.py $(BUILD)
+
+# `make run-test-api` runs tests/test_api.c alone. A pass shows cmocka's closing lines; a failure shows more.
+$(TEST_RUNS): run-test-%: $(BUILD)/tests/test_% $(BUILD)/sizevars
+	@if SIZEVARS=$(abspath $(BUILD)/sizevars) $< >$<.log 2>&1; then echo $<; tail -n 2 $<.log; \
+	else echo $<; grep -v -e '^\[ RUN ' -e '^\[ *OK \]' $<.log; exit 1; fi
+
+$(BUILD)/tests/%.o: tests/%.c
+	@mkdir -p $(@D)
+	$(CC) $(PUBLIC_FLAGS) -D_GNU_SOURCE -Isrc -Itests $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
+
+$(TEST_PROGRAMS): %: %.o $(SUPPORT_OBJECTS) $(BUILD)/libsizevars.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBS) -pthread -o $@
+
+-include $(wildcard $(BUILD)/tests/*.d $(BUILD)/tests/*/*.d)
