@@ -1,0 +1,20 @@
+/* Python's operator precedence, loosest first. */
+#ifndef SV_TEXT_PRECEDENCE_H
+#define SV_TEXT_PRECEDENCE_H
+
+typedef enum {
+    PRECEDENCE_NONE,
+    PRECEDENCE_OR,
+    PRECEDENCE_AND,
+    PRECEDENCE_NOT,
+    PRECEDENCE_COMPARISON,
+    PRECEDENCE_BAR,
+    PRECEDENCE_AMPERSAND,
+    PRECEDENCE_SUM,
+    PRECEDENCE_PRODUCT,
+    PRECEDENCE_SIGN,
+    PRECEDENCE_POWER,
+    PRECEDENCE_ATOM,
+} Precedence;
+
+#endif

@@ -1,0 +1,160 @@
+/* The text is Python with the same value. Besides the brackets that Python needs, it has those that spare a
+ * reader the precedence table: (2*x) // 3, (-x) // 2, 3*(x // 2), not (a < b). */
+#include "text/print.h"
+
+#include "base/text.h"
+#include "text/precedence.h"
+
+typedef struct {
+    Context *ctx;
+    Text *text;
+} Printer;
+
+/* The function's name, or the operator. */
+static const struct {
+    const char *spelling;
+    Precedence precedence;
+} forms[] = {
+    [SV_INT] = {"", PRECEDENCE_ATOM},
+    [SV_SYMBOL] = {"", PRECEDENCE_ATOM},
+    [SV_ADD] = {" + ", PRECEDENCE_SUM},
+    [SV_MUL] = {"*", PRECEDENCE_PRODUCT},
+    [SV_NEG] = {"-", PRECEDENCE_SIGN},
+    [SV_POW] = {"**", PRECEDENCE_POWER},
+    [SV_FLOORDIV] = {" // ", PRECEDENCE_PRODUCT},
+    [SV_MOD] = {" % ", PRECEDENCE_PRODUCT},
+    [SV_MIN] = {"Min", PRECEDENCE_ATOM},
+    [SV_MAX] = {"Max", PRECEDENCE_ATOM},
+    [SV_ABS] = {"Abs", PRECEDENCE_ATOM},
+    [SV_WHERE] = {"Where", PRECEDENCE_ATOM},
+    [SV_EQ] = {" == ", PRECEDENCE_COMPARISON},
+    [SV_NE] = {" != ", PRECEDENCE_COMPARISON},
+    [SV_LT] = {" < ", PRECEDENCE_COMPARISON},
+    [SV_LE] = {" <= ", PRECEDENCE_COMPARISON},
+    [SV_GT] = {" > ", PRECEDENCE_COMPARISON},
+    [SV_GE] = {" >= ", PRECEDENCE_COMPARISON},
+    [SV_AND] = {" and ", PRECEDENCE_AND},
+    [SV_OR] = {" or ", PRECEDENCE_OR},
+    [SV_NOT] = {"not ", PRECEDENCE_NOT},
+    [SV_TRUE] = {"True", PRECEDENCE_ATOM},
+    [SV_FALSE] = {"False", PRECEDENCE_ATOM},
+};
+
+static void print(const Printer *printer, const Expr *expr);
+
+static void put(const Printer *printer, const char *string) {
+    text_add(printer->ctx, printer->text, string);
+}
+
+static bool is_negative_int(const Expr *expr) {
+    return expr->kind == SV_INT && num_sign(expr->value) < 0;
+}
+
+static bool is_negation(const Expr *expr) {
+    return expr->kind == SV_NEG || is_negative_int(expr);
+}
+
+static bool starts_with_minus(const Expr *expr) {
+    return is_negation(expr->kind == SV_MUL ? expr->operands[0] : expr);
+}
+
+static Precedence precedence_of(const Expr *expr) {
+    return is_negative_int(expr) ? PRECEDENCE_SIGN : forms[expr->kind].precedence;
+}
+
+/* In brackets unless it binds at least as tightly as `loosest`. */
+static void print_operand(const Printer *printer, const Expr *operand, Precedence loosest) {
+    bool is_bracketed = precedence_of(operand) < loosest;
+    if (is_bracketed)
+        put(printer, "(");
+    print(printer, operand);
+    if (is_bracketed)
+        put(printer, ")");
+}
+
+/* The operands but the first, each after the operator. */
+static void print_rest(const Printer *printer, const Expr *expr, Precedence loosest) {
+    for (uint32_t i = 1; i < expr->count; i++) {
+        put(printer, forms[expr->kind].spelling);
+        print_operand(printer, expr->operands[i], loosest);
+    }
+}
+
+static void print_infix(const Printer *printer, const Expr *expr, Precedence first, Precedence rest) {
+    print_operand(printer, expr->operands[0], first);
+    print_rest(printer, expr, rest);
+}
+
+/* A term after the first, with its sign. */
+static void print_later_term(const Printer *printer, const Expr *term) {
+    const Expr *coefficient = term->kind == SV_MUL ? term->operands[0] : term;
+    if (is_negative_int(coefficient)) {
+        put(printer, " - ");
+        num_print(printer->ctx, printer->text, num_neg(printer->ctx, coefficient->value));
+        print_rest(printer, term, PRECEDENCE_POWER);
+        return;
+    }
+    const Expr *magnitude = term->kind == SV_NEG ? term->operands[0] : term;
+    put(printer, term->kind == SV_NEG ? " - " : " + ");
+    print_operand(printer, magnitude, starts_with_minus(magnitude) ? PRECEDENCE_ATOM : PRECEDENCE_PRODUCT);
+}
+
+static void print_sum(const Printer *printer, const Expr *sum) {
+    print_operand(printer, sum->operands[0], PRECEDENCE_PRODUCT);
+    for (uint32_t i = 1; i < sum->count; i++)
+        print_later_term(printer, sum->operands[i]);
+}
+
+static void print_division(const Printer *printer, const Expr *division) {
+    bool is_chain = expr_is_division(division->operands[0]);
+    print_infix(printer, division, is_chain ? PRECEDENCE_PRODUCT : PRECEDENCE_POWER, PRECEDENCE_POWER);
+}
+
+static void print_prefix(const Printer *printer, const Expr *expr) {
+    put(printer, forms[expr->kind].spelling);
+    print_operand(printer, expr->operands[0], PRECEDENCE_POWER);
+}
+
+static void print_call(const Printer *printer, const Expr *call) {
+    put(printer, forms[call->kind].spelling);
+    for (uint32_t i = 0; i < call->count; i++) {
+        put(printer, i ? ", " : "(");
+        print(printer, call->operands[i]);
+    }
+    put(printer, ")");
+}
+
+static void print(const Printer *printer, const Expr *expr) {
+    switch (expr->kind) {
+    case SV_INT: num_print(printer->ctx, printer->text, expr->value); break;
+    case SV_SYMBOL: put(printer, expr->symbol->name); break;
+    case SV_TRUE:
+    case SV_FALSE: put(printer, forms[expr->kind].spelling); break;
+    case SV_ADD: print_sum(printer, expr); break;
+    case SV_MUL: print_infix(printer, expr, PRECEDENCE_SIGN, PRECEDENCE_POWER); break;
+    case SV_POW: print_infix(printer, expr, PRECEDENCE_ATOM, PRECEDENCE_ATOM); break;
+    case SV_FLOORDIV:
+    case SV_MOD: print_division(printer, expr); break;
+    case SV_NEG:
+    case SV_NOT: print_prefix(printer, expr); break;
+    case SV_MIN:
+    case SV_MAX:
+    case SV_ABS:
+    case SV_WHERE: print_call(printer, expr); break;
+    case SV_AND:
+    case SV_OR: print_infix(printer, expr, PRECEDENCE_NOT, PRECEDENCE_NOT); break;
+    default: print_infix(printer, expr, PRECEDENCE_SUM, PRECEDENCE_SUM); break;
+    }
+}
+
+void print_expr(Context *ctx, Text *text, const Expr *expr) {
+    if (expr->size > SV_MAX_PRINTED)
+        fail(ctx, SV_ERROR_LIMIT, "written out, the expression has more than %d nodes", SV_MAX_PRINTED);
+    print(&(Printer){ctx, text}, expr);
+}
+
+const char *expr_string(Context *ctx, const Expr *expr) {
+    Text text = {0};
+    print_expr(ctx, &text, expr);
+    return text.items;
+}
