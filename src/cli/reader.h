@@ -1,0 +1,41 @@
+/* Splits a problem file into statements: one a line, and more lines while a bracket is open. */
+#ifndef SV_CLI_READER_H
+#define SV_CLI_READER_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *file;
+    size_t line; /* where it starts, from 1 */
+    char *text;  /* its whole lines, with "\n" between them; valid until the next statement is read */
+    size_t length;
+    const char *defect; /* why the bytes are not text, or NULL; it blames the offset strlen(text) */
+} Statement;
+
+/* Set `stream` and `file`, and zero the rest. */
+typedef struct {
+    FILE *stream;
+    const char *file;
+    int error; /* the errno of a failed read, or 0 */
+    bool is_exhausted, is_utf16;
+
+    char *line; /* getline()'s buffer */
+    size_t line_capacity;
+    char *pending; /* whole lines, each ending in "\n"; those before `next` are done with */
+    size_t next, length, capacity;
+    size_t lines_done;
+    unsigned failed_searches; /* for a closing bracket, in this case */
+} Reader;
+
+/* False at the end of the file, or after an error. Reads ahead only while a bracket is open. */
+bool reader_next(Reader *reader, Statement *statement);
+/* Leaves the stream open. */
+void reader_free(Reader *reader);
+
+/* The number of letters, digits and underscores at the start of `text`. */
+size_t word_length(const char *text);
+/* The first character of `text` that is no space or tab. */
+char *skip_blanks(char *text);
+
+#endif

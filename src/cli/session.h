@@ -1,0 +1,23 @@
+/* Runs statements against one context. */
+#ifndef SV_CLI_SESSION_H
+#define SV_CLI_SESSION_H
+
+#include "answer.h"
+#include "sizevars.h"
+
+typedef struct {
+    sv_context *ctx;
+    Output output;
+    enum {
+        CASE_SOUND,
+        CASE_BROKEN,  /* a declaration or fact has failed */
+        CASE_SKIPPING /* and the user has been told that the rest is skipped */
+    } case_state;
+} Session;
+
+/* Writes the statement's answer, if it has one. On failure, reports that and returns false. */
+bool session_run(Session *session, const Statement *statement);
+/* Runs every statement of a file, as a new problem. False if any failed, or the file could not be read. */
+bool session_run_file(Session *session, FILE *stream, const char *name);
+
+#endif

@@ -1,0 +1,125 @@
+/* `sizevars simplify`: answers the queries of problem files. */
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+#include "session.h"
+
+enum { OPTION_JSON = UCHAR_MAX + 1 };
+
+static const char help[] = "Usage: sizevars simplify [--json] FILE...\n"
+                           "       sizevars simplify [--json] -e TEXT [-e TEXT]...\n"
+                           "Answers each query, one answer a line. The FILE `-` is standard input.\n\n"
+                           "Options:\n"
+                           "  -e TEXT     read statements from TEXT, with `;` or line breaks between them\n"
+                           "  --json      write each answer as a JSON object\n"
+                           "  -h, --help  show this help\n\n"
+                           "Statements:\n"
+                           "  size NAME [= HINT] [in LO..HI]  a size; by default 0 or more\n"
+                           "  var NAME < EXTENT               a loop variable, from 0\n"
+                           "  int NAME [in LO..HI]            any other integer\n"
+                           "  assume COND                     a fact\n"
+                           "  EXPR, or simplify EXPR          the cheapest equal expression found\n"
+                           "  prove COND                      true, false or unknown\n"
+                           "  bounds EXPR                     constant bounds, as LO..HI\n"
+                           "  case LABEL                      forget everything, and start a new problem\n\n"
+                           "Examples:\n"
+                           "  sizevars simplify -e 'var i < 128; i % 32 + 32*(i // 32 % 4)'\n"
+                           "  sizevars simplify -e 'size n in 1..; var i < n; prove i // n == 0'\n"
+                           "  sizevars simplify --json kernel.szv\n\n"
+                           "Exit status: 0 on success, 1 for an error in the input, 2 for a wrong call.\n";
+
+typedef struct {
+    bool wants_help, wants_json;
+    char *text; /* the -e arguments, as the lines of a file */
+    size_t text_length;
+    char **paths;
+    int path_count;
+} Call;
+
+/* Appends `text` and a line break, with each `;` outside a comment as a line break too. */
+static bool append_statements(Call *call, const char *text) {
+    char *grown = realloc(call->text, call->text_length + strlen(text) + 1);
+    if (!grown)
+        return false;
+    call->text = grown;
+    for (bool in_comment = false; *text; text++) {
+        in_comment = *text == '#' || (in_comment && *text != '\n');
+        grown[call->text_length++] = (char)(*text == ';' && !in_comment ? '\n' : *text);
+    }
+    grown[call->text_length++] = '\n';
+    return true;
+}
+
+static ExitStatus read_call(Call *call, int argc, char **argv) {
+    static const struct option options[] = {
+        {"json", no_argument, NULL, OPTION_JSON}, {"help", no_argument, NULL, 'h'}, {0}};
+    for (int code; (code = getopt_long(argc, argv, ":e:h", options, NULL)) != -1;) {
+        if (code == OPTION_JSON)
+            call->wants_json = true;
+        else if (code == 'h')
+            call->wants_help = true;
+        else if (code != 'e')
+            return complain_of_option(code, argv);
+        else if (!append_statements(call, optarg))
+            return complain("out of memory");
+    }
+    call->paths = argv + optind;
+    call->path_count = argc - optind;
+    if (call->text && call->path_count)
+        return complain_of_call("give files or -e, not both; is the TEXT before `%s` in quotes?",
+                                *call->paths);
+    if (!call->text && !call->path_count && !call->wants_help)
+        return complain_of_call("nothing to simplify: give a FILE, `-` for standard input, or -e TEXT");
+    return EXIT_OK;
+}
+
+/* Closes `stream`, which is NULL if opening it has just failed. */
+static bool run_stream(Session *session, FILE *stream, const char *name) {
+    if (!stream) {
+        complain("cannot read %s: %s", name, strerror(errno));
+        return false;
+    }
+    bool succeeded = session_run_file(session, stream, name);
+    if (stream != stdin)
+        (void)fclose(stream);
+    return succeeded;
+}
+
+static bool run_path(Session *session, const char *path) {
+    if (strcmp(path, "-") == 0)
+        return run_stream(session, stdin, "<stdin>");
+    return run_stream(session, fopen(path, "r"), path);
+}
+
+static ExitStatus run_call(const Call *call) {
+    if (call->wants_help) {
+        (void)fputs(help, stdout);
+        return EXIT_OK;
+    }
+    Session session = {.ctx = sv_create(NULL),
+                       .output = {.is_json = call->wants_json, .names_files = call->path_count > 1}};
+    if (!session.ctx)
+        return complain("out of memory");
+    bool succeeded =
+        !call->text || run_stream(&session, fmemopen(call->text, call->text_length, "r"), "<-e>");
+    for (int i = 0; i < call->path_count && !ferror(stdout); i++)
+        succeeded &= run_path(&session, call->paths[i]);
+    sv_destroy(session.ctx);
+    sv_thread_cleanup();
+    return succeeded ? EXIT_OK : EXIT_BAD_INPUT;
+}
+
+static ExitStatus run(int argc, char **argv) {
+    Call call = {0};
+    ExitStatus status = read_call(&call, argc, argv);
+    if (status == EXIT_OK)
+        status = run_call(&call);
+    free(call.text);
+    return status;
+}
+
+const Subcommand simplify_subcommand = {"simplify", "answer the queries in problem files", run};

@@ -1,0 +1,19 @@
+/* One function for each statement, listed by keyword in session.c. Each starts with the cursor after the
+ * keyword. If it fails, it has written no answer and returns false. */
+#ifndef SV_CLI_STATEMENTS_H
+#define SV_CLI_STATEMENTS_H
+
+#include "job.h"
+
+/* declarations.c */
+bool run_size(Job *job);
+bool run_var(Job *job);
+bool run_int(Job *job);
+bool run_assume(Job *job);
+
+/* queries.c */
+bool run_simplify(Job *job);
+bool run_prove(Job *job);
+bool run_bounds(Job *job);
+
+#endif
