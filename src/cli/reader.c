@@ -33,7 +33,7 @@ static bool looks_like_utf16(const char *line, size_t length) {
 
 /* Appends `line` with every kind of line break as "\n", and with one at its end. */
 static bool append_line(Reader *reader, const char *line, size_t length) {
-    if (reader->length + length >= reader->capacity) {
+    if (!reader->pending || reader->length + length >= reader->capacity) {
         size_t capacity = 2 * (reader->length + length + 1);
         char *grown = realloc(reader->pending, capacity);
         if (!grown)
