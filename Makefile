@@ -10,9 +10,9 @@ PRIVATE_FLAGS := $(PUBLIC_FLAGS) -Isrc -I$(BUILD)/generated -fPIC -fvisibility=h
 LIBS := -lflint -lgmp
 
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
-CLI_SOURCES := $(wildcard src/cli/*.c)
+CLI_SOURCES := $(wildcard src/cli/*.c src/fuzzer/*.c)
 RULEGEN_SOURCES := $(wildcard src/rulegen/*.c src/base/*.c src/num/*.c) src/expr/expr.c $(wildcard src/text/*.c)
-LIBRARY_SOURCES := $(filter-out src/cli/% src/rulegen/% src/python/%,$(wildcard src/*/*.c))
+LIBRARY_SOURCES := $(filter-out src/cli/% src/fuzzer/% src/rulegen/% src/python/%,$(wildcard src/*/*.c))
 LIBRARY_OBJECTS := $(call objects_of,$(LIBRARY_SOURCES)) $(BUILD)/generated/rules.o
 RULE_FILES := $(sort $(wildcard rules/*.rules))
 

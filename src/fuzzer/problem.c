@@ -1,0 +1,57 @@
+#include "fuzzer/problem.h"
+
+#include <inttypes.h>
+
+sv_status problem_load(const Problem *problem, sv_expr **refused) {
+    for (int i = 0; i < problem->symbol_count; i++) {
+        const ProblemSymbol *entry = &problem->symbols[i];
+        *refused = entry->declaration.extent;
+        if (!sv_declare(problem->ctx, sv_symbol_name(entry->symbol), &entry->declaration))
+            return sv_last_error(problem->ctx)->status;
+    }
+    for (int i = 0; i < problem->fact_count; i++) {
+        *refused = problem->facts[i];
+        sv_status status = sv_assume(problem->ctx, problem->facts[i]);
+        if (status != SV_OK)
+            return status;
+    }
+    return SV_OK;
+}
+
+static const char *text_of(sv_context *ctx, sv_expr *expr) {
+    const char *text = expr ? sv_print(ctx, expr) : NULL;
+    return text ? text : "";
+}
+
+static void write_declaration(sv_context *ctx, const ProblemSymbol *entry, FILE *out) {
+    static const char *const keywords[] = {
+        [SV_SIZE_SYMBOL] = "size", [SV_LOOP_SYMBOL] = "var", [SV_INT_SYMBOL] = "int"};
+    const sv_declaration *declaration = &entry->declaration;
+    fprintf(out, "%s %s", keywords[declaration->kind], sv_symbol_name(entry->symbol));
+    if (declaration->extent)
+        fprintf(out, " < %s", text_of(ctx, declaration->extent));
+    if (declaration->hint)
+        fprintf(out, " = %s", text_of(ctx, declaration->hint));
+    if (declaration->lo || declaration->hi)
+        fprintf(out, " in %s..%s", text_of(ctx, declaration->lo), text_of(ctx, declaration->hi));
+    fputc('\n', out);
+}
+
+void problem_write(const Problem *problem, FILE *out) {
+    static const struct {
+        const char *keyword, *ending;
+    } queries[] = {
+        [QUERY_SIMPLIFY] = {"simplify", ""},
+        [QUERY_PROVE] = {"prove", ""},
+        [QUERY_BOUNDS] = {"bounds", ""},
+        [QUERY_SIGN] = {"bounds", "  # asked through sv_sign"},
+        [QUERY_MULTIPLE] = {"prove", " == 0  # asked through sv_is_multiple_of"},
+    };
+    fprintf(out, "case seed-%" PRIu64 "\n", problem->seed);
+    for (int i = 0; i < problem->symbol_count; i++)
+        write_declaration(problem->ctx, &problem->symbols[i], out);
+    for (int i = 0; i < problem->fact_count; i++)
+        fprintf(out, "assume %s\n", text_of(problem->ctx, problem->facts[i]));
+    fprintf(out, "%s %s%s\n", queries[problem->kind].keyword, text_of(problem->ctx, problem->query),
+            queries[problem->kind].ending);
+}

@@ -1,0 +1,35 @@
+/* A fuzzing problem: declarations, facts and one query. It is plain data whose expressions live in a context.
+ */
+#ifndef SIZEVARS_FUZZER_PROBLEM_H
+#define SIZEVARS_FUZZER_PROBLEM_H
+
+#include <stdio.h>
+
+#include "sizevars.h"
+
+enum { MAX_SYMBOLS = 12, MAX_FACTS = 4 };
+
+typedef enum { QUERY_SIMPLIFY, QUERY_PROVE, QUERY_BOUNDS, QUERY_SIGN, QUERY_MULTIPLE } QueryKind;
+
+typedef struct {
+    sv_expr *symbol;
+    sv_declaration declaration;
+    sv_expr *witness; /* its value at one point where every declaration and fact holds */
+} ProblemSymbol;
+
+typedef struct {
+    sv_context *ctx;
+    uint64_t seed; /* also picks the points at which answers are checked */
+    ProblemSymbol symbols[MAX_SYMBOLS];
+    sv_expr *facts[MAX_FACTS];
+    int symbol_count, fact_count;
+    QueryKind kind;
+    sv_expr *query; /* for QUERY_MULTIPLE, an SV_MOD of the expression and the divisor */
+} Problem;
+
+/* Gives the declarations and facts to the problem's context. On failure `refused` is the fact or extent. */
+sv_status problem_load(const Problem *problem, sv_expr **refused);
+/* Writes a problem file. A query that the file format lacks becomes the nearest one that it has. */
+void problem_write(const Problem *problem, FILE *out);
+
+#endif

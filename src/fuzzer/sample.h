@@ -1,0 +1,13 @@
+/* Draws points that a problem's declarations and facts allow. */
+#ifndef SIZEVARS_FUZZER_SAMPLE_H
+#define SIZEVARS_FUZZER_SAMPLE_H
+
+#include "fuzzer/oracle.h"
+#include "fuzzer/random.h"
+
+/* Draws the value of symbol `index`, given those before it. False if its loop is empty there. */
+bool sample_symbol(Oracle *oracle, Random *random, Point *point, int index);
+/* Fills up to `capacity` points, the problem's witness first, and returns how many. */
+int sample_points(Oracle *oracle, Point *points, int capacity);
+
+#endif

@@ -1,0 +1,11 @@
+/* Makes a failing problem small enough to read. */
+#ifndef SIZEVARS_FUZZER_SHRINK_H
+#define SIZEVARS_FUZZER_SHRINK_H
+
+#include "fuzzer/verify.h"
+
+/* Drops facts, symbols and parts of the query for as long as the same kind of fault shows, and returns the
+ * finding for what is left. */
+Finding shrink_problem(Verifier *verifier, Problem *problem);
+
+#endif

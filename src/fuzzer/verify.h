@@ -1,0 +1,43 @@
+/* Asks the library a problem's query, and holds the answer against the oracle. */
+#ifndef SIZEVARS_FUZZER_VERIFY_H
+#define SIZEVARS_FUZZER_VERIFY_H
+
+#include "fuzzer/oracle.h"
+
+enum { MAX_POINTS = 32 };
+
+typedef enum {
+    FAULT_NONE,
+    FAULT_REFUSED,
+    FAULT_WRONG,
+    FAULT_UNDEFINED,
+    FAULT_COSTLIER,
+    FAULT_UNSTABLE,
+    FAULT_MISPRINTED,
+} Fault;
+
+typedef struct {
+    Fault fault;
+    const char *answer; /* what the library said, or NULL; lives as long as the problem's expressions */
+    const Point *point; /* where it is wrong, or NULL; lives until the verifier's next use */
+    bool was_tested;    /* the answer claimed something, and met a point where the query is defined */
+} Finding;
+
+typedef struct {
+    Oracle oracle;
+    Point points[MAX_POINTS]; /* those at which the query is defined */
+    mpz_t expected[MAX_POINTS], actual;
+    int point_count;
+} Verifier;
+
+void verifier_init(Verifier *verifier);
+void verifier_clear(Verifier *verifier);
+
+/* The problem's context must hold no declaration or fact, and is left so. */
+Finding verify_problem(Verifier *verifier, const Problem *problem);
+/* Checks that `answer`, whoever gave it, equals the query and is defined wherever the query is. */
+Finding verify_answer(Verifier *verifier, const Problem *problem, sv_expr *answer);
+/* Writes the problem, with the finding in comments under it. */
+void finding_write(const Finding *finding, const Problem *problem, FILE *out);
+
+#endif
