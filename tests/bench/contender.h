@@ -1,0 +1,43 @@
+// The tools that are timed. Each gets a problem that is parsed and not yet loaded.
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "workload.h"
+
+namespace bench {
+
+struct Attempt {
+    double microseconds;
+    size_t left; // hard operations in the answer, or 1 for a condition that stays undecided
+};
+
+// Empty if the tool cannot state the problem.
+using Outcome = std::optional<Attempt>;
+
+Outcome run_sizevars(const Problem &problem);
+Outcome run_halide(const Problem &problem);
+Outcome run_isl(const Problem &problem);
+
+template <typename Work> double microseconds_for(Work work) {
+    auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+}
+
+// Every tool's answer is rebuilt as an sv_expr, so that one measure counts them all.
+inline Outcome simplified_to(sv_context *ctx, sv_expr *answer, double microseconds) {
+    sv_cost cost{};
+    if (sv_cost_of(ctx, &answer, 1, &cost) != SV_OK)
+        return std::nullopt;
+    return Attempt{microseconds, cost.hard};
+}
+
+// The value of a literal that fits in a word.
+inline std::optional<int64_t> word_of(const sv_expr *expr) {
+    int64_t value = 0;
+    return sv_int_value(expr, &value) ? std::optional(value) : std::nullopt;
+}
+
+} // namespace bench

@@ -1,0 +1,205 @@
+// Runs the tools side by side and prints the figures.
+#include <fcntl.h>
+#include <getopt.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <memory>
+#include <numeric>
+#include <set>
+#include <stdexcept>
+
+#include "contender.h"
+
+namespace bench {
+namespace {
+
+constexpr char USAGE[] = R"(usage: bench [OPTION]... FILE...
+Times the simplify and prove queries of problem files. Each time is the best of the repeats.
+
+  --repeats=N     passes over the queries (default 5)
+  --alone         run sizevars without its peers, as for perf
+  --slowest=N     list the N queries that take sizevars longest
+  --command=PATH  also time `PATH simplify FILE...`, less its start-up
+)";
+
+enum Tool { SIZEVARS, HALIDE, ISL, TOOL_COUNT };
+
+constexpr struct {
+    const char *name;
+    Outcome (*run)(const Problem &);
+} TOOLS[TOOL_COUNT] = {{"sizevars", run_sizevars}, {"Halide", run_halide}, {"isl", run_isl}};
+
+struct Options {
+    int repeats = 5, tool_count = TOOL_COUNT, slowest = 0;
+    std::string command;
+    std::vector<std::string> paths;
+};
+
+struct Record {
+    Query query;
+    std::array<Outcome, TOOL_COUNT> best;
+};
+
+struct Summary {
+    size_t count = 0, left = 0;
+    double median = 0, p99 = 0, total = 0;
+};
+
+void measure(sv_context *ctx, Record &record, int tool) try {
+    Outcome outcome = TOOLS[tool].run(parse(ctx, record.query)), &best = record.best[tool];
+    if (outcome && (!best || outcome->microseconds < best->microseconds))
+        best = outcome;
+} catch (const std::runtime_error &error) {
+    throw std::runtime_error(record.query.path + ":" + std::to_string(record.query.line) + ": " +
+                             error.what());
+}
+
+// A query's repeats are a whole pass apart, so the processor has not just seen it. The tools take turns to go
+// first, and share whatever else slows the machine.
+void measure_all(std::vector<Record> &records, const Options &options) {
+    std::unique_ptr<sv_context, void (*)(sv_context *)> ctx(sv_create(nullptr), sv_destroy);
+    for (int pass = 0; pass < options.repeats; pass++)
+        for (Record &record : records)
+            for (int turn = 0; turn < options.tool_count; turn++)
+                measure(ctx.get(), record, (pass + turn) % options.tool_count);
+}
+
+// The figures of `tool` on the queries that `peer` answers.
+Summary summarise(const std::vector<Record> &records, int tool, int peer) {
+    Summary summary;
+    std::vector<double> times;
+    for (const Record &record : records) {
+        if (record.best[tool] && record.best[peer]) {
+            times.push_back(record.best[tool]->microseconds);
+            summary.left += record.best[tool]->left;
+        }
+    }
+    if (times.empty())
+        return summary;
+    std::sort(times.begin(), times.end());
+    summary.count = times.size();
+    summary.median = times[times.size() / 2];
+    summary.p99 = times[size_t(std::ceil(0.99 * double(times.size()))) - 1];
+    summary.total = std::accumulate(times.begin(), times.end(), 0.0);
+    return summary;
+}
+
+void print_table(const std::vector<Record> &records, Task task) {
+    bool is_proof = task == Task::Prove;
+    std::printf("\n%-9s %8s %10s %10s %10s %10s   sizevars on the same queries\n",
+                is_proof ? "prove" : "simplify", "queries", "median us", "p99 us", "total ms",
+                is_proof ? "undecided" : "hard left");
+    for (int tool = 0; tool < TOOL_COUNT; tool++) {
+        Summary own = summarise(records, tool, tool), ours = summarise(records, SIZEVARS, tool);
+        if (own.count == 0)
+            continue;
+        std::printf("%-9s %8zu %10.2f %10.1f %10.2f %10zu", TOOLS[tool].name, own.count, own.median, own.p99,
+                    own.total / 1000, own.left);
+        if (tool != SIZEVARS)
+            std::printf("   median %.3fx, total %.3fx, %zu left", ours.median / own.median,
+                        ours.total / own.total, ours.left);
+        std::printf("\n");
+    }
+}
+
+void run_command(const std::string &command, const std::set<std::string> &paths) {
+    std::vector<const char *> arguments = {command.c_str(), "simplify"};
+    for (const std::string &path : paths)
+        arguments.push_back(path.c_str());
+    arguments.push_back(nullptr);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t child = 0;
+    int status =
+        posix_spawn(&child, arguments[0], &actions, nullptr, const_cast<char **>(arguments.data()), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (status != 0 || waitpid(child, &status, 0) != child || status != 0)
+        throw std::runtime_error(command + " failed");
+}
+
+// Start-up is the time that the command takes on an empty file.
+void print_command_time(const std::vector<Record> &records, const Options &options) {
+    std::set<std::string> paths;
+    for (const Record &record : records)
+        paths.insert(record.query.path);
+    double whole = INFINITY, start_up = INFINITY;
+    for (int pass = 0; pass < 3 * options.repeats; pass++) {
+        whole = std::min(whole, microseconds_for([&] { run_command(options.command, paths); }));
+        start_up = std::min(start_up, microseconds_for([&] { run_command(options.command, {"/dev/null"}); }));
+    }
+    std::printf("The whole command on these files: %.2f ms after %.2f ms of start-up",
+                (whole - start_up) / 1000, start_up / 1000);
+    if (Summary halide = summarise(records, HALIDE, HALIDE); halide.count > 0)
+        std::printf(", %.3fx Halide's total", (whole - start_up) / halide.total);
+    std::printf("\n");
+}
+
+void print_slowest(std::vector<Record> records, size_t count) {
+    auto time = [](const Record &record) { return record.best[SIZEVARS]->microseconds; };
+    std::sort(records.begin(), records.end(), [&](auto &a, auto &b) { return time(a) > time(b); });
+    records.resize(std::min(count, records.size()));
+    for (const Record &record : records)
+        std::printf("%10.1f us  %s:%d  %.100s\n", time(record), record.query.path.c_str(), record.query.line,
+                    record.query.text.c_str());
+}
+
+void run_task(const std::vector<Query> &queries, Task task, const Options &options) {
+    std::vector<Record> records;
+    for (const Query &query : queries)
+        if (query.task == task)
+            records.push_back({query, {}});
+    if (records.empty())
+        return;
+    measure_all(records, options);
+    print_table(records, task);
+    if (!options.command.empty())
+        print_command_time(records, options);
+    print_slowest(records, size_t(options.slowest));
+}
+
+bool read_options(int argc, char **argv, Options &options) {
+    static const option known[] = {
+        {"repeats", required_argument, nullptr, 'r'}, {"alone", no_argument, nullptr, 'a'},
+        {"slowest", required_argument, nullptr, 's'}, {"command", required_argument, nullptr, 'c'},
+        {"help", no_argument, nullptr, 'h'},          {}};
+    for (int letter = 0; (letter = getopt_long(argc, argv, "", known, nullptr)) != -1;) {
+        switch (letter) {
+        case 'r': options.repeats = std::atoi(optarg); break;
+        case 'a': options.tool_count = 1; break;
+        case 's': options.slowest = std::atoi(optarg); break;
+        case 'c': options.command = optarg; break;
+        case 'h': std::fputs(USAGE, stdout); std::exit(0);
+        default: return false;
+        }
+    }
+    options.paths.assign(argv + optind, argv + argc);
+    return !options.paths.empty() && options.repeats > 0 && options.slowest >= 0;
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char **argv) try {
+    bench::Options options;
+    if (!bench::read_options(argc, argv, options)) {
+        std::fputs(bench::USAGE, stderr);
+        return 2;
+    }
+    std::vector<bench::Query> queries;
+    for (const std::string &path : options.paths)
+        for (bench::Query &query : bench::read_queries(path))
+            queries.push_back(std::move(query));
+    bench::run_task(queries, bench::Task::Simplify, options);
+    bench::run_task(queries, bench::Task::Prove, options);
+    return 0;
+} catch (const std::runtime_error &error) {
+    std::fprintf(stderr, "bench: %s\n", error.what());
+    return 1;
+}
