@@ -99,7 +99,7 @@ static _Noreturn void fail_unknown(Context *ctx, const char *name, size_t offset
             nearest = known;
         }
     }
-    bool is_typo = least / 2 <= (shown + 1) / 2;
+    bool is_typo = least / 2 <= shown / 2;
     fail_at(ctx, offset, SV_ERROR_SYNTAX, "unknown function `%.*s%s`; %s `%s`%s", (int)shown, name,
             shown < length ? "..." : "",
             is_typo ? "did you mean" : "write `*` to multiply, or use a function such as", nearest,
