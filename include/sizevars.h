@@ -24,10 +24,10 @@ extern "C" {
 #define SV_VERSION "0.1.0"
 
 /* Input past one of these limits is refused with SV_ERROR_LIMIT. */
-#define SV_MAX_DEPTH 400           /* nesting of operations or brackets; one sum or product is one level */
-#define SV_MAX_BITS 65536          /* length of a number, and the largest exponent */
-#define SV_MAX_DEGREE 256          /* symbolic factors in one product, powers counted out */
-#define SV_MAX_PRINTED 16000000    /* nodes in an expression that is written out */
+#define SV_MAX_DEPTH 400        /* nesting of operations or brackets; one sum or product is one level */
+#define SV_MAX_BITS 65536       /* length of a number, and the largest exponent */
+#define SV_MAX_DEGREE 256       /* symbolic factors in one product, powers counted out */
+#define SV_MAX_PRINTED 16000000 /* nodes in an expression that is written out */
 
 #define SV_DEFAULT_MAX_BYTES ((size_t)768 << 20)
 #define SV_DEFAULT_FUEL 400000
@@ -62,8 +62,8 @@ typedef struct {
     void (*release)(void *user, void *memory);
     void *user;
     size_t max_bytes; /* the most that the context may hold */
-    /* The work allowed to one query, in deterministic steps, on top of an allowance for each node of its input.
-     * Out of fuel, a query returns its best answer so far, which is still right. */
+    /* The work allowed to one query, in deterministic steps, on top of an allowance for each node of its
+     * input. Out of fuel, a query returns its best answer so far, which is still right. */
     int64_t fuel;
 } sv_options;
 
@@ -82,7 +82,8 @@ const sv_error *sv_last_error(const sv_context *ctx);
 void sv_thread_cleanup(void);
 
 /* ---- Building expressions ----
- * Builders use no fact and keep the spelling they are given. A condition used as a number counts as 1 or 0. */
+ * Builders use no fact and keep the spelling they are given. A condition used as a number counts as 1 or 0.
+ */
 
 typedef enum {
     SV_INT,
@@ -177,10 +178,12 @@ sv_status sv_cost_of(sv_context *ctx, sv_expr *const *exprs, size_t count, sv_co
 /* The distinct symbols, in the order in which they are written. */
 sv_status sv_symbols_of(sv_context *ctx, sv_expr *expr, sv_list *symbols);
 /* Replaces each subexpression from[i] with to[i], all at once, and simplifies nothing. */
-sv_expr *sv_substitute(sv_context *ctx, sv_expr *expr, sv_expr *const *from, sv_expr *const *to, size_t count);
+sv_expr *sv_substitute(sv_context *ctx, sv_expr *expr, sv_expr *const *from, sv_expr *const *to,
+                       size_t count);
 /* Computes exactly, and ignores the facts. A condition gives 1 or 0. Fails on a symbol with no value, a
  * division by zero, or a result that does not fit. */
-sv_status sv_evaluate(sv_context *ctx, sv_expr *expr, const sv_binding *bindings, size_t count, int64_t *value);
+sv_status sv_evaluate(sv_context *ctx, sv_expr *expr, const sv_binding *bindings, size_t count,
+                      int64_t *value);
 
 /* Reads one expression in the syntax of docs/language.md. Line breaks and `#` comments count as space. */
 sv_expr *sv_parse(sv_context *ctx, const char *text);
@@ -199,7 +202,8 @@ typedef enum {
     SV_INT_SYMBOL, /* any other integer, such as an index loaded from a tensor */
 } sv_symbol_kind;
 
-/* `lo`, `hi` and `hint` are SV_INT expressions, or NULL for none. Both ends are included. */
+/* `lo`, `hi` and `hint` are SV_INT expressions, or NULL for none. Both ends are included, and a size with
+ * no `lo` starts at 0. */
 typedef struct {
     sv_symbol_kind kind;
     sv_expr *lo, *hi;
@@ -235,8 +239,8 @@ typedef enum { SV_UNKNOWN, SV_PROVED, SV_REFUTED } sv_verdict;
 /* The signs that an expression may have, as a set of bits. */
 enum { SV_NEGATIVE = 1, SV_ZERO = 2, SV_POSITIVE = 4 };
 
-/* The cheapest equal expression found: fewest hard operations, then fewest operations. It never costs more than
- * `expr`, and simplifying it again changes nothing. Conditions are simplified too. */
+/* The cheapest equal expression found: fewest hard operations, then fewest operations. It never costs more
+ * than `expr`, and simplifying it again changes nothing. Conditions are simplified too. */
 sv_expr *sv_simplify(sv_context *ctx, sv_expr *expr);
 /* SV_PROVED if true at every point, SV_REFUTED if false at every point. On failure, SV_UNKNOWN. */
 sv_status sv_prove(sv_context *ctx, sv_expr *condition, sv_verdict *verdict);

@@ -70,6 +70,8 @@ typedef struct {
     VEC(struct Undo) trail;
     struct Scopes *scopes;
 
+    Stamp binding;
+    bool rewinds_on_failure;
     uint32_t rewrite_depth;
     struct Spelling *spelling;
 } State;

@@ -102,7 +102,7 @@ static bool leads(Atom *a, Atom *b) {
     return factor_count(a) > factor_count(b);
 }
 
-static Term leading_term(const Poly *p) {
+Term poly_leading_term(const Poly *p) {
     Term lead = poly_term(p, 0);
     for (uint32_t i = 1; i < p->count; i++)
         if (leads(p->terms[i].atom, lead.atom))
@@ -117,10 +117,10 @@ Poly *poly_divide_exactly(Context *ctx, Poly *a, Poly *divisor) {
         return a == divisor ? ctx->state.one : a;
     if (poly_length(divisor) == 1)
         return divide_by_term(ctx, a, poly_term(divisor, 0));
-    Term lead = leading_term(divisor);
+    Term lead = poly_leading_term(divisor);
     Poly *quotient = ctx->state.zero;
     for (int step = 0; poly_length(a) > 0; step++) {
-        Term top = leading_term(a);
+        Term top = poly_leading_term(a);
         Atom *monomial;
         if (step == LONGEST_DIVISION || poly_length(a) == 1 ||
             !num_divides(ctx, lead.coefficient, top.coefficient) ||
@@ -131,6 +131,52 @@ Poly *poly_divide_exactly(Context *ctx, Poly *a, Poly *divisor) {
         quotient = poly_add(ctx, quotient, part);
     }
     return quotient;
+}
+
+/* The terms that `divisor` divides, and the floor of the one that differs from it by a constant factor. */
+static Poly *whole_part_by_term(Context *ctx, Poly *a, Term divisor) {
+    Sum sum = sum_begin(ctx);
+    for (uint32_t i = 0; i < poly_length(a); i++) {
+        Term term = poly_term(a, i);
+        Atom *quotient;
+        if (term.atom == divisor.atom)
+            sum_add_term(ctx, &sum, num_div(ctx, term.coefficient, divisor.coefficient), NULL);
+        else if (num_divides(ctx, divisor.coefficient, term.coefficient) &&
+                 monomial_divide(ctx, term.atom, divisor.atom, &quotient))
+            sum_add_term(ctx, &sum, num_div(ctx, term.coefficient, divisor.coefficient), quotient);
+    }
+    return sum_finish(ctx, &sum);
+}
+
+/* A term whose product with `divisor` takes more terms out of `a` than it brings in, or NULL. */
+static Poly *shortening_multiple(Context *ctx, Poly *a, Poly *divisor) {
+    for (uint32_t k = 0; k < divisor->count && k < 2; k++) {
+        Term lead = divisor->terms[k];
+        for (uint32_t i = 0; i < a->count; i++) {
+            Atom *monomial;
+            if (!num_divides(ctx, lead.coefficient, a->terms[i].coefficient) ||
+                !monomial_divide(ctx, a->terms[i].atom, lead.atom, &monomial))
+                continue;
+            Poly *part = poly_of_term(ctx, num_div(ctx, a->terms[i].coefficient, lead.coefficient), monomial);
+            if (poly_add_product(ctx, a, NUM(-1), part, divisor)->count < a->count)
+                return part;
+        }
+    }
+    return NULL;
+}
+
+Poly *poly_whole_part(Context *ctx, Poly *a, Poly *divisor) {
+    if (poly_length(divisor) == 1)
+        return whole_part_by_term(ctx, a, poly_term(divisor, 0));
+    Poly *whole = poly_divide_exactly(ctx, a, divisor);
+    if (whole)
+        return whole;
+    whole = ctx->state.zero;
+    for (Poly *part; a->count <= LONGEST_DIVISION && (part = shortening_multiple(ctx, a, divisor));) {
+        whole = poly_add(ctx, whole, part);
+        a = poly_add_product(ctx, a, NUM(-1), part, divisor);
+    }
+    return whole;
 }
 
 Poly *poly_compare(Context *ctx, AtomKind kind, Poly *p) {

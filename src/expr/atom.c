@@ -3,7 +3,13 @@
 #include "expr/poly.h"
 
 /* The fields of Atom.order, from the top: loop level, depth, rank, and 32 bits that tell equals apart. */
-enum { LEVEL_SHIFT = 44, DEPTH_SHIFT = 34, RANK_SHIFT = 32, DEPTH_MASK = 1023, HIGHEST_LEVEL = (1 << 20) - 1 };
+enum {
+    LEVEL_SHIFT = 44,
+    DEPTH_SHIFT = 34,
+    RANK_SHIFT = 32,
+    DEPTH_MASK = 1023,
+    HIGHEST_LEVEL = (1 << 20) - 1
+};
 
 static Atom *allocate(Context *ctx, AtomKind kind, uint32_t count) {
     Atom *atom = arena_alloc(ctx, sizeof *atom + count * sizeof(Operand));
@@ -108,7 +114,8 @@ static bool has_operands(const Atom *atom, const Operand *operands, uint32_t cou
 Atom *atom_make(Context *ctx, AtomKind kind, const Operand *operands, uint32_t count) {
     uint64_t hash = kind;
     for (uint32_t i = 0; i < count; i++)
-        hash = hash_mix(hash, kind == ATOM_PRODUCT ? operands[i].factor->entry.hash : operands[i].poly->entry.hash);
+        hash = hash_mix(hash,
+                        kind == ATOM_PRODUCT ? operands[i].factor->entry.hash : operands[i].poly->entry.hash);
     for (Entry *entry = table_chain(&ctx->state.atoms, hash); entry; entry = entry->next) {
         Atom *known = (Atom *)entry;
         if (entry->hash == hash && known->kind == kind && has_operands(known, operands, count))

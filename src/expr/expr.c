@@ -135,8 +135,8 @@ Expr *expr_modular_indexing(Context *ctx, Expr *base, Expr *divisor, Expr *modul
 }
 
 Expr *expr_negate(Context *ctx, Expr *condition) {
-    static const sv_kind opposite[] = {[SV_EQ] = SV_NE, [SV_NE] = SV_EQ, [SV_LT] = SV_GE,
-                                       [SV_LE] = SV_GT, [SV_GT] = SV_LE, [SV_GE] = SV_LT};
+    static const sv_kind opposite[] = {
+        [SV_EQ] = SV_NE, [SV_NE] = SV_EQ, [SV_LT] = SV_GE, [SV_LE] = SV_GT, [SV_GT] = SV_LE, [SV_GE] = SV_LT};
     if (expr_is_comparison(condition))
         return expr_node(ctx, opposite[condition->kind], condition->operands, 2);
     if (condition->count == 0)
@@ -158,8 +158,11 @@ static Expr *substitute(Context *ctx, Expr *expr, Stamp visit) {
     if (expr->count == 0)
         return expr;
     uint32_t base = ctx->state.operands.count;
-    for (uint32_t i = 0; i < expr->count; i++)
-        VEC_PUSH(ctx, ctx->state.operands, substitute(ctx, expr->operands[i], visit));
+    for (uint32_t i = 0; i < expr->count; i++) {
+        bool is_exponent = expr->kind == SV_POW && i == 1;
+        VEC_PUSH(ctx, ctx->state.operands,
+                 is_exponent ? expr->operands[i] : substitute(ctx, expr->operands[i], visit));
+    }
     expr->image = expr_from_stack(ctx, expr->kind, base);
     expr->visit = visit;
     return expr->image;

@@ -23,7 +23,9 @@ typedef struct Symbol {
     Expr *expr;
     Declaration *declaration; /* NULL while the name is an undeclared integer */
     Atom *undeclared_atom;
-    struct Mention *mentions; /* the facts and extents in scope that use the name */
+    Num value; /* given by the caller, if `binding` is the latest */
+    Stamp binding;
+    const struct Mention *mentions; /* the facts and extents in scope that use the name */
 } Symbol;
 
 struct sv_expr {

@@ -33,6 +33,7 @@ static Poly *create(Context *ctx, const Term *terms, uint32_t count, Num constan
     p->kinds = (uint16_t)kinds;
     p->contents = (uint8_t)contents;
     p->verdict_stamp = 0;
+    p->factors = NULL;
     p->constant = constant;
     return p;
 }
@@ -74,7 +75,8 @@ Poly *poly_of_term(Context *ctx, Num coefficient, Atom *monomial) {
 Poly *poly_combine(Context *ctx, Num j, Poly *a, Num k, Poly *b, Num constant) {
     uint32_t a_count = num_is(j, 0) ? 0 : a->count;
     uint32_t b_count = num_is(k, 0) ? 0 : b->count;
-    constant = num_add(ctx, constant, num_add(ctx, num_mul(ctx, j, a->constant), num_mul(ctx, k, b->constant)));
+    constant =
+        num_add(ctx, constant, num_add(ctx, num_mul(ctx, j, a->constant), num_mul(ctx, k, b->constant)));
     if (!b_count && num_is(j, 1) && num_equal(constant, a->constant))
         return a;
     VEC_RESERVE(ctx, ctx->state.terms, (size_t)a_count + b_count);

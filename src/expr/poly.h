@@ -61,7 +61,11 @@ struct Atom {
     struct Knowledge *knowledge;
     Stamp range_stamp, normal_stamp, image_stamp, census_stamp;
     Range range;
-    Poly *normal, *image;
+    Poly *normal;
+    union {
+        Poly *image;
+        Expr *written;
+    };
     int64_t samples[SAMPLE_COUNT];
     Operand operands[];
 };
@@ -77,8 +81,10 @@ struct Poly {
     uint32_t weight;
     uint16_t kinds;
     uint8_t contents;
-    uint8_t verdict; /* whether it was shown to be non-negative under `verdict_stamp` */
+    bool is_nonnegative; /* the prover's verdict, with this effort and in this state */
+    uint16_t verdict_effort;
     Stamp verdict_stamp;
+    Polys *factors; /* once known */
     Num constant;
     Term terms[]; /* in falling order */
 };
@@ -231,8 +237,12 @@ Term poly_common_term(Context *ctx, const Poly *p);
 Poly *poly_divide_coefficients(Context *ctx, Poly *p, Num divisor);
 /* The polynomial with the least coefficients that is non-negative exactly where `p` is. */
 Poly *poly_tighten(Context *ctx, Poly *p);
+/* The greatest term in lexicographic order. */
+Term poly_leading_term(const Poly *p);
 /* NULL unless the division is exact. */
 Poly *poly_divide_exactly(Context *ctx, Poly *a, Poly *divisor);
+/* A q such that a - q*divisor has fewer terms, or a smaller constant; 0 if none is found. */
+Poly *poly_whole_part(Context *ctx, Poly *a, Poly *divisor);
 /* Raw conditions, in lowest terms. `kind` is ATOM_GE, ATOM_EQ or ATOM_NE. */
 Poly *poly_compare(Context *ctx, AtomKind kind, Poly *p);
 Poly *poly_not(Context *ctx, Poly *condition);
@@ -251,9 +261,9 @@ Poly *atom_map_operands(Context *ctx, Mapping *mapping, Atom *atom,
 Poly *poly_substitute(Context *ctx, Poly *p, Atom *atom, Poly *replacement);
 
 /* factor.c */
-/* Appends polynomials whose product is `p` (not 0): a constant, then factors that are not constant. They are
+/* Polynomials whose product is `p` (not 0): a constant, then factors that are not constant. They are
  * irreducible unless `p` is too large to factor. */
-void poly_factor(Context *ctx, Poly *p, Polys *factors);
+const Polys *poly_factors(Context *ctx, Poly *p);
 /* A common divisor of `a` and `divisor`, the greatest one unless `divisor` is too large to factor. */
 Poly *poly_gcd(Context *ctx, Poly *a, Poly *divisor);
 

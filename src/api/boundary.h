@@ -1,0 +1,59 @@
+/* The error boundary of the public entry points, and the checks of their arguments. */
+#ifndef SV_API_BOUNDARY_H
+#define SV_API_BOUNDARY_H
+
+#include "expr/expr.h"
+
+/* Begins an entry point: if anything after it fails, the function returns `failure`. */
+#define ENTER(ctx, failure)                                                                                  \
+    do {                                                                                                     \
+        if (!(ctx))                                                                                          \
+            return failure;                                                                                  \
+        if (setjmp((ctx)->boundary)) {                                                                       \
+            recover(ctx);                                                                                    \
+            return failure;                                                                                  \
+        }                                                                                                    \
+        prepare(ctx);                                                                                        \
+    } while (0)
+
+#define ENTER_STATUS(ctx) ENTER(ctx, (ctx) ? (ctx)->error.status : SV_ERROR_ARGUMENT)
+
+void start_problem(Context *ctx);
+void recover(Context *ctx);
+
+static inline void prepare(Context *ctx) {
+    ctx->state.rewinds_on_failure = false;
+    if (!ctx->state.scopes)
+        start_problem(ctx);
+}
+
+/* For entry points that use or change the facts: fills the fuel for an input of `size` nodes, and makes a
+ * failure take the facts back to where they are now. */
+void begin_work(Context *ctx, size_t size);
+/* The same, inside the loops. */
+void begin_query(Context *ctx, const Expr *input);
+
+/* Each returns its argument, or fails. A NULL keeps the error that caused it. */
+Expr *checked(Context *ctx, Expr *expr);
+Expr *checked_number(Context *ctx, Expr *expr);
+Expr *checked_condition(Context *ctx, Expr *expr);
+Expr *checked_symbol(Context *ctx, Expr *expr);
+void check_pointer(Context *ctx, const void *pointer, const char *what);
+void check_list(Context *ctx, sv_expr *const *exprs, size_t count);
+int64_t checked_int64(Context *ctx, Num value);
+Expr *symbol_named(Context *ctx, const char *name);
+
+/* Gives symbols the values that bound_value(), a Lookup, returns until the next call. */
+void bind_values(Context *ctx, const sv_binding *bindings, size_t count);
+Num bound_value(Context *ctx, Expr *symbol, const void *unused);
+
+/* NULL for an open end. */
+static inline Expr *end_of_range(Context *ctx, Num end) {
+    return num_is_finite(end) ? expr_int(ctx, end) : NULL;
+}
+
+static inline sv_list list_of(Exprs exprs) {
+    return (sv_list){exprs.items, exprs.count};
+}
+
+#endif

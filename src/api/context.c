@@ -1,0 +1,134 @@
+/* Contexts, errors and the boundary. */
+#include <string.h>
+
+#include "api/boundary.h"
+#include "expr/flint_bridge.h"
+#include "rewrite/scopes.h"
+#include "text/parse.h"
+
+/* The fuel is granted once more for each so many nodes of the input, up to a limit. */
+enum { NODES_FOR_MORE_FUEL = 400, MOST_REFILLS = 50 };
+
+const char *sv_version(void) {
+    return SV_VERSION;
+}
+
+sv_context *sv_create(const sv_options *options) {
+    return context_create(options);
+}
+
+void sv_destroy(sv_context *ctx) {
+    if (ctx)
+        context_destroy(ctx);
+}
+
+void sv_reset(sv_context *ctx) {
+    if (ctx)
+        context_clear(ctx);
+}
+
+const sv_error *sv_last_error(const sv_context *ctx) {
+    static const sv_error no_context = {.status = SV_ERROR_ARGUMENT, .message = "there is no context"};
+    return ctx ? &ctx->error : &no_context;
+}
+
+void sv_thread_cleanup(void) {
+    flint_release_thread();
+}
+
+void start_problem(Context *ctx) {
+    ctx->fuel = 1;
+    polys_init(ctx);
+    scopes_init(ctx);
+}
+
+void recover(Context *ctx) {
+    State *state = &ctx->state;
+    state->terms.count = state->operands.count = state->values.count = state->visited.count = 0;
+    state->rewrite_depth = 0;
+    if (state->rewinds_on_failure)
+        scopes_rewind(ctx, state->scopes->at_entry);
+}
+
+void begin_work(Context *ctx, size_t size) {
+    /* What the last call cached after its fuel ran out is right, but may be weak. */
+    if (!has_fuel(ctx))
+        scopes_touch(ctx);
+    size_t refills = size / NODES_FOR_MORE_FUEL;
+    int64_t grants = 1 + (int64_t)(refills < MOST_REFILLS ? refills : MOST_REFILLS);
+    ctx->fuel = ctx->options.fuel > INT64_MAX / grants ? INT64_MAX : ctx->options.fuel * grants;
+    ctx->state.scopes->at_entry = scopes_checkpoint(ctx);
+    ctx->state.rewinds_on_failure = true;
+}
+
+void begin_query(Context *ctx, const Expr *input) {
+    begin_work(ctx, input->size + (size_t)ctx->state.scopes->inner.count - ctx->state.scopes->entered);
+    enter_loops(ctx);
+}
+
+Expr *checked(Context *ctx, Expr *expr) {
+    if (!expr && ctx->error.status != SV_OK)
+        longjmp(ctx->boundary, 1);
+    check_pointer(ctx, expr, "an expression");
+    return expr;
+}
+
+Expr *checked_number(Context *ctx, Expr *expr) {
+    return expr_as_number(ctx, checked(ctx, expr));
+}
+
+Expr *checked_condition(Context *ctx, Expr *expr) {
+    if (!expr_is_condition(checked(ctx, expr)))
+        fail_on(ctx, expr, SV_ERROR_ARGUMENT, "expected a condition, such as 'n > 0', but this is a number");
+    return expr;
+}
+
+Expr *checked_symbol(Context *ctx, Expr *expr) {
+    if (checked(ctx, expr)->kind != SV_SYMBOL)
+        fail_on(ctx, expr, SV_ERROR_ARGUMENT, "expected a symbol");
+    return expr;
+}
+
+void check_pointer(Context *ctx, const void *pointer, const char *what) {
+    if (!pointer)
+        fail(ctx, SV_ERROR_ARGUMENT, "expected %s, but got NULL", what);
+}
+
+Expr *symbol_named(Context *ctx, const char *name) {
+    check_pointer(ctx, name, "a name");
+    if (!is_symbol_name(name))
+        fail(ctx, SV_ERROR_ARGUMENT, "'%.100s' cannot be the name of a symbol", name);
+    return expr_symbol(ctx, name, strlen(name));
+}
+
+void check_list(Context *ctx, sv_expr *const *exprs, size_t count) {
+    if (count > 0)
+        check_pointer(ctx, exprs, "a list of expressions");
+    for (size_t i = 0; i < count; i++)
+        checked(ctx, exprs[i]);
+}
+
+int64_t checked_int64(Context *ctx, Num value) {
+    int64_t narrow;
+    if (!num_to_int64(value, &narrow))
+        fail(ctx, SV_ERROR_LIMIT, "the value does not fit in 64 bits");
+    return narrow;
+}
+
+void bind_values(Context *ctx, const sv_binding *bindings, size_t count) {
+    if (count > 0)
+        check_pointer(ctx, bindings, "bindings");
+    ctx->state.binding = fresh_stamp(ctx);
+    for (size_t i = 0; i < count; i++) {
+        Symbol *symbol = checked_symbol(ctx, bindings[i].symbol)->symbol;
+        symbol->value = num_from_int64(ctx, bindings[i].value);
+        symbol->binding = ctx->state.binding;
+    }
+}
+
+Num bound_value(Context *ctx, Expr *symbol, const void *unused) {
+    (void)unused;
+    if (symbol->symbol->binding != ctx->state.binding)
+        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "no value is given for '%s'", symbol->symbol->name);
+    return symbol->symbol->value;
+}

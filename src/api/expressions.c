@@ -1,0 +1,80 @@
+/* Working with expressions, without the facts. */
+#include "api/boundary.h"
+#include "text/parse.h"
+#include "text/print.h"
+
+sv_status sv_cost_of(sv_context *ctx, sv_expr *const *exprs, size_t count, sv_cost *cost) {
+    ENTER_STATUS(ctx);
+    check_list(ctx, exprs, count);
+    check_pointer(ctx, cost, "a place for the cost");
+    *cost = expr_cost(ctx, exprs, count);
+    return SV_OK;
+}
+
+sv_status sv_symbols_of(sv_context *ctx, sv_expr *expr, sv_list *symbols) {
+    ENTER_STATUS(ctx);
+    check_pointer(ctx, symbols, "a place for the symbols");
+    Exprs found = {0};
+    expr_collect_symbols(ctx, checked(ctx, expr), &found);
+    *symbols = list_of(found);
+    return SV_OK;
+}
+
+static Expr *substitute_checked(Context *ctx, Expr *expr, Expr *const *from, Expr *const *to, size_t count) {
+    check_list(ctx, from, count);
+    check_list(ctx, to, count);
+    Expr **replacements = NEW_ARRAY(ctx, Expr *, count);
+    for (size_t i = 0; i < count; i++)
+        replacements[i] =
+            expr_is_condition(from[i]) ? checked_condition(ctx, to[i]) : checked_number(ctx, to[i]);
+    return expr_substitute(ctx, expr, from, replacements, count);
+}
+
+sv_expr *sv_substitute(sv_context *ctx, sv_expr *expr, sv_expr *const *from, sv_expr *const *to,
+                       size_t count) {
+    ENTER(ctx, NULL);
+    return substitute_checked(ctx, checked(ctx, expr), from, to, count);
+}
+
+sv_status sv_evaluate(sv_context *ctx, sv_expr *expr, const sv_binding *bindings, size_t count,
+                      int64_t *value) {
+    ENTER_STATUS(ctx);
+    check_pointer(ctx, value, "a place for the value");
+    Num exact;
+    bind_values(ctx, bindings, count);
+    if (!expr_evaluate(ctx, checked(ctx, expr), bound_value, NULL, &exact))
+        fail_on(ctx, expr, SV_ERROR_DIVISION, "division by zero");
+    *value = checked_int64(ctx, exact);
+    return SV_OK;
+}
+
+sv_expr *sv_parse(sv_context *ctx, const char *text) {
+    ENTER(ctx, NULL);
+    check_pointer(ctx, text, "text");
+    return parse_expr(ctx, text, NULL);
+}
+
+sv_status sv_parse_list(sv_context *ctx, const char *text, sv_list *exprs) {
+    ENTER_STATUS(ctx);
+    check_pointer(ctx, text, "text");
+    check_pointer(ctx, exprs, "a place for the expressions");
+    Exprs parsed = {0};
+    parse_list(ctx, text, NULL, &parsed);
+    *exprs = list_of(parsed);
+    return SV_OK;
+}
+
+size_t sv_locate(sv_context *ctx, const char *text, const sv_expr *part) {
+    if (!text || !part)
+        return 0;
+    ENTER(ctx, 0);
+    size_t offset = 0;
+    Exprs parsed = {0};
+    parse_list(ctx, text, &(ParseOptions){.sought = part, .offset = &offset}, &parsed);
+    return offset;
+}
+
+const char *sv_print(sv_context *ctx, sv_expr *expr) {
+    ENTER(ctx, NULL);
+    return expr_string(ctx, checked(ctx, expr));
+}

@@ -1,0 +1,117 @@
+/* Declarations, facts and scopes. */
+#include <string.h>
+
+#include "api/boundary.h"
+#include "rewrite/scopes.h"
+#include "text/print.h"
+
+static Num literal_or(Context *ctx, Expr *literal, Num absent, const char *what) {
+    if (literal && literal->kind != SV_INT)
+        fail_on(ctx, literal, SV_ERROR_ARGUMENT, "%s must be an integer literal", what);
+    return literal ? literal->value : absent;
+}
+
+static Declaration checked_declaration(Context *ctx, const char *name, const sv_declaration *given) {
+    bool is_loop = given->kind == SV_LOOP_SYMBOL;
+    if (given->kind != SV_SIZE_SYMBOL && given->kind != SV_INT_SYMBOL && !is_loop)
+        fail(ctx, SV_ERROR_ARGUMENT, "%d is not a kind of symbol", (int)given->kind);
+    if (is_loop ? given->lo || given->hi : given->extent != NULL)
+        fail(ctx, SV_ERROR_ARGUMENT, "a loop variable has an extent, and any other symbol a range");
+    if (given->hint && given->kind != SV_SIZE_SYMBOL)
+        fail(ctx, SV_ERROR_ARGUMENT, "only a size can have a hint");
+    Declaration declaration = {
+        .kind = given->kind,
+        .range = {literal_or(ctx, given->lo, given->kind == SV_INT_SYMBOL ? NUM_MINUS_INFINITY : NUM(0),
+                             "the end of a range"),
+                  literal_or(ctx, given->hi, NUM_INFINITY, "the end of a range")},
+        .has_hint = given->hint != NULL,
+        .hint = literal_or(ctx, given->hint, NUM(0), "a hint"),
+        .extent = is_loop ? checked_number(ctx, given->extent) : NULL,
+        .origin = given->origin ? arena_string(ctx, given->origin, strlen(given->origin)) : NULL,
+    };
+    if (range_is_empty(declaration.range))
+        fail_on(ctx, given->lo ? given->lo : given->hi, SV_ERROR_CONTRADICTION, "the range of '%s' is empty",
+                name);
+    if (given->hint &&
+        range_is_empty(range_intersect(declaration.range, (Range){declaration.hint, declaration.hint})))
+        fail_on(ctx, given->hint, SV_ERROR_CONTRADICTION, "the hint %s is outside the range of '%s'",
+                expr_string(ctx, given->hint), name);
+    return declaration;
+}
+
+static Expr *declare(Context *ctx, const char *name, const sv_declaration *given) {
+    Expr *symbol = symbol_named(ctx, name);
+    check_pointer(ctx, given, "a declaration");
+    Declaration declaration = checked_declaration(ctx, name, given);
+    begin_work(ctx, declaration.extent ? declaration.extent->size : 0);
+    scopes_declare(ctx, symbol, &declaration);
+    return symbol;
+}
+
+sv_expr *sv_declare(sv_context *ctx, const char *name, const sv_declaration *declaration) {
+    ENTER(ctx, NULL);
+    return declare(ctx, name, declaration);
+}
+
+static Expr *optional_int(Context *ctx, int64_t value) {
+    return value == SV_NONE ? NULL : expr_int(ctx, num_from_int64(ctx, value));
+}
+
+static sv_expr *declare_in_range(sv_context *ctx, const char *name, sv_symbol_kind kind, int64_t hint,
+                                 int64_t lo, int64_t hi) {
+    ENTER(ctx, NULL);
+    return declare(ctx, name,
+                   &(sv_declaration){.kind = kind,
+                                     .lo = optional_int(ctx, lo),
+                                     .hi = optional_int(ctx, hi),
+                                     .hint = optional_int(ctx, hint)});
+}
+
+sv_expr *sv_declare_size(sv_context *ctx, const char *name, int64_t hint, int64_t lo, int64_t hi) {
+    return declare_in_range(ctx, name, SV_SIZE_SYMBOL, hint, lo, hi);
+}
+
+sv_expr *sv_declare_int(sv_context *ctx, const char *name, int64_t lo, int64_t hi) {
+    return declare_in_range(ctx, name, SV_INT_SYMBOL, SV_NONE, lo, hi);
+}
+
+sv_expr *sv_declare_var(sv_context *ctx, const char *name, sv_expr *extent) {
+    return sv_declare(ctx, name, &(sv_declaration){.kind = SV_LOOP_SYMBOL, .extent = extent});
+}
+
+sv_status sv_declaration_of(sv_context *ctx, sv_expr *symbol, sv_declaration *declaration) {
+    ENTER_STATUS(ctx);
+    const Declaration *known = checked_symbol(ctx, symbol)->symbol->declaration;
+    check_pointer(ctx, declaration, "a place for the declaration");
+    *declaration = (sv_declaration){.kind = SV_INT_SYMBOL};
+    if (known)
+        *declaration = (sv_declaration){known->kind,
+                                        known->extent ? NULL : end_of_range(ctx, known->range.lo),
+                                        end_of_range(ctx, known->range.hi),
+                                        known->has_hint ? expr_int(ctx, known->hint) : NULL,
+                                        known->extent,
+                                        known->origin};
+    return SV_OK;
+}
+
+sv_status sv_assume(sv_context *ctx, sv_expr *condition) {
+    ENTER_STATUS(ctx);
+    begin_work(ctx, checked_condition(ctx, condition)->size);
+    scopes_assume(ctx, condition);
+    return SV_OK;
+}
+
+sv_status sv_push(sv_context *ctx) {
+    ENTER_STATUS(ctx);
+    VEC_PUSH(ctx, ctx->state.scopes->pushed, scopes_checkpoint(ctx));
+    return SV_OK;
+}
+
+sv_status sv_pop(sv_context *ctx) {
+    ENTER_STATUS(ctx);
+    Scopes *scopes = ctx->state.scopes;
+    if (scopes->pushed.count == 0)
+        fail(ctx, SV_ERROR_ARGUMENT, "there is no scope to pop");
+    scopes_rewind(ctx, scopes->pushed.items[--scopes->pushed.count]);
+    return SV_OK;
+}

@@ -1,0 +1,105 @@
+/* Intervals and congruences of polynomials, term by term. They hold wherever the polynomial is defined. */
+#include "facts/facts.h"
+
+static Range range_of_product(Context *ctx, Atom *product) {
+    Range range = {NUM(1), NUM(1)};
+    for (uint32_t i = 0; i < product->count; i++) {
+        Range factor = range_of_atom(ctx, factor_at(product, i));
+        if (i + 1 < product->count && factor_at(product, i) == factor_at(product, i + 1)) {
+            factor = range_square(ctx, factor);
+            i++;
+        }
+        range = range_mul(ctx, range, factor);
+    }
+    return range;
+}
+
+static Congruence congruence_of_remainder(Context *ctx, const Atom *remainder) {
+    Congruence multiple = congruence_mul(ctx, congruence_of(ctx, operand(remainder, 1)), CONGRUENCE_ALL);
+    return congruence_add(ctx, congruence_of(ctx, operand(remainder, 0)), multiple);
+}
+
+static Range range_of_remainder(Context *ctx, const Atom *remainder) {
+    const Poly *dividend = operand(remainder, 0);
+    Range range = range_mod(ctx, range_of(ctx, dividend), range_of(ctx, operand(remainder, 1)));
+    if (ctx->state.facts.has_congruences || (dividend->contents & HAS_CHOICE)) {
+        Range aligned = range_align(ctx, range, congruence_of_remainder(ctx, remainder));
+        return range_is_empty(aligned) ? range : aligned;
+    }
+    return range;
+}
+
+static Range range_of_operation(Context *ctx, Atom *atom) {
+    switch (atom->kind) {
+    case ATOM_PRODUCT: return range_of_product(ctx, atom);
+    case ATOM_GROUP: return range_of(ctx, operand(atom, 0));
+    case ATOM_DIV: return range_div(ctx, range_of(ctx, operand(atom, 0)), range_of(ctx, operand(atom, 1)));
+    case ATOM_MOD: return range_of_remainder(ctx, atom);
+    case ATOM_WHERE: return range_union(range_of(ctx, operand(atom, 1)), range_of(ctx, operand(atom, 2)));
+    case ATOM_MIN:
+    case ATOM_MAX: {
+        Range a = range_of(ctx, operand(atom, 0));
+        Range b = range_of(ctx, operand(atom, 1));
+        return atom->kind == ATOM_MIN ? (Range){num_min(a.lo, b.lo), num_min(a.hi, b.hi)}
+                                      : (Range){num_max(a.lo, b.lo), num_max(a.hi, b.hi)};
+    }
+    default: return (Range){NUM(0), NUM(1)};
+    }
+}
+
+Range range_of_uncached(Context *ctx, Atom *atom) {
+    Range range = range_of_operation(ctx, atom);
+    if (atom->knowledge) {
+        /* If the two are disjoint there is no point, and either will do. */
+        Range both = range_intersect(range, atom->knowledge->range);
+        range = range_is_empty(both) ? range : both;
+    }
+    ctx->fuel -= atom->count;
+    atom->range = range;
+    atom->range_stamp = ctx->state.facts.stamp;
+    return range;
+}
+
+Range range_of(Context *ctx, const Poly *p) {
+    Range range = {p->constant, p->constant};
+    for (uint32_t i = 0; i < p->count; i++)
+        range = range_add(ctx, range,
+                          range_scale(ctx, range_of_atom(ctx, p->terms[i].atom), p->terms[i].coefficient));
+    return range;
+}
+
+static Congruence congruence_of_atom(Context *ctx, Atom *atom);
+
+static Congruence congruence_of_operation(Context *ctx, Atom *atom) {
+    if (atom->kind == ATOM_MOD)
+        return congruence_of_remainder(ctx, atom);
+    if (atom->kind >= ATOM_MIN && atom->kind <= ATOM_WHERE)
+        return congruence_union(ctx, congruence_of(ctx, operand(atom, atom->count - 2)),
+                                congruence_of(ctx, operand(atom, atom->count - 1)));
+    if (atom->kind != ATOM_PRODUCT)
+        return CONGRUENCE_ALL;
+    Congruence product = congruence_of_atom(ctx, factor_at(atom, 0));
+    for (uint32_t i = 1; i < atom->count; i++)
+        product = congruence_mul(ctx, product, congruence_of_atom(ctx, factor_at(atom, i)));
+    return product;
+}
+
+/* Congruences are not cached, so heavy atoms, which may share their parts many times over, are not entered.
+ */
+static Congruence congruence_of_atom(Context *ctx, Atom *atom) {
+    enum { HEAVIEST_ENTERED = 200 };
+    Congruence own = atom->weight <= HEAVIEST_ENTERED ? congruence_of_operation(ctx, atom) : CONGRUENCE_ALL;
+    if (!atom->knowledge || num_is(atom->knowledge->congruence.modulus, 1))
+        return own;
+    return congruence_intersect(ctx, own, atom->knowledge->congruence);
+}
+
+Congruence congruence_of(Context *ctx, const Poly *p) {
+    Congruence sum = {NUM(0), p->constant};
+    for (uint32_t i = 0; i < p->count && !num_is(sum.modulus, 1); i++) {
+        Congruence coefficient = {NUM(0), p->terms[i].coefficient};
+        sum = congruence_add(ctx, sum,
+                             congruence_mul(ctx, coefficient, congruence_of_atom(ctx, p->terms[i].atom)));
+    }
+    return sum;
+}

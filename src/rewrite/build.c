@@ -1,0 +1,126 @@
+/* One operation at a time: fold what the facts decide, else apply the rules. */
+#include "rewrite/rules.h"
+
+/* Rules build their right sides through these functions again; this bounds the stack that they use. */
+enum { DEEPEST_REWRITE = 40 };
+
+static bool may_rewrite(const Context *ctx) {
+    return has_fuel(ctx) && ctx->state.rewrite_depth < DEEPEST_REWRITE;
+}
+
+/* NULL if the facts leave the atom as it is. */
+static Poly *settled(Context *ctx, Atom *atom) {
+    Range range = range_of_atom(ctx, atom);
+    if (range_is_point(range))
+        return poly_constant(ctx, range.lo);
+    if (!atom->knowledge || !atom->knowledge->replacement)
+        return NULL;
+    if (!may_rewrite(ctx))
+        return atom->knowledge->replacement;
+    ctx->state.rewrite_depth++;
+    Poly *replacement = renormalise(ctx, atom->knowledge->replacement);
+    ctx->state.rewrite_depth--;
+    return replacement;
+}
+
+Poly *build_settled(Context *ctx, Atom *atom) {
+    Poly *value = settled(ctx, atom);
+    return value ? value : poly_of(ctx, atom);
+}
+
+/* Wherever a division is defined its divisor is not zero, which makes one that is never negative positive. */
+static Poly *rewrite_division(Context *ctx, Atom *division) {
+    Poly *divisor = operand(division, 1);
+    if (poly_is(divisor, 0))
+        return NULL;
+    FactState mark = facts_open_case(ctx);
+    if (divisor->count && !shows_at_least(ctx, divisor, NUM(1), EFFORT_QUICK) &&
+        shows_nonnegative(ctx, divisor, EFFORT_QUICK) &&
+        !learn_nonnegative(ctx, poly_shift(ctx, divisor, NUM(-1)))) {
+        facts_restore(ctx, mark);
+        return NULL;
+    }
+    Poly *result = rules_normal(ctx, division, NULL);
+    if (!result && ctx->state.facts.has_equations) {
+        CheaperThan itself = cheaper_than(poly_of(ctx, division));
+        ctx->state.facts.has_equations = ctx->state.rewrite_depth < 3;
+        result = rules_by_equation(ctx, division, &itself.chooser);
+    }
+    facts_restore(ctx, mark);
+    return result;
+}
+
+static Poly *decide_comparison(Context *ctx, Atom *comparison) {
+    Poly *p = operand(comparison, 0);
+    Effort effort = ctx->state.rewrite_depth > 1 ? EFFORT_QUICK : EFFORT_THOROUGH;
+    if (comparison->kind == ATOM_GE) {
+        if (shows_nonnegative(ctx, p, effort))
+            return ctx->state.one;
+        return shows_at_least(ctx, poly_neg(ctx, p), NUM(1), effort) ? ctx->state.zero : NULL;
+    }
+    if (shows_nonzero(ctx, p, effort))
+        return ctx->state.zero;
+    return shows_zero(ctx, p, effort) ? ctx->state.one : NULL;
+}
+
+static Poly *rewrite(Context *ctx, Atom *atom) {
+    if (atom->kind == ATOM_DIV || atom->kind == ATOM_MOD)
+        return rewrite_division(ctx, atom);
+    Poly *result = rules_normal(ctx, atom, NULL);
+    return result || atom->kind < ATOM_GE ? result : decide_comparison(ctx, atom);
+}
+
+static Poly *build(Context *ctx, Atom *atom) {
+    if (atom->normal_stamp == ctx->state.facts.stamp)
+        return atom->normal;
+    Poly *result = settled(ctx, atom);
+    if (!result && !may_rewrite(ctx))
+        return poly_of(ctx, atom);
+    if (!result) {
+        ctx->state.rewrite_depth++;
+        result = rewrite(ctx, atom);
+        ctx->state.rewrite_depth--;
+    }
+    atom->normal = result ? result : poly_of(ctx, atom);
+    atom->normal_stamp = ctx->state.facts.stamp;
+    return atom->normal;
+}
+
+Poly *build_div(Context *ctx, Poly *a, Poly *d) {
+    return build(ctx, atom_binary(ctx, ATOM_DIV, a, d));
+}
+
+Poly *build_mod(Context *ctx, Poly *a, Poly *d) {
+    if (poly_is_constant(a) && poly_is_constant(d) && !poly_is(d, 0))
+        return poly_constant(ctx, num_mod(ctx, a->constant, d->constant));
+    return build(ctx, atom_binary(ctx, ATOM_MOD, a, d));
+}
+
+Poly *build_min(Context *ctx, Poly *a, Poly *b) {
+    return build(ctx, atom_binary(ctx, ATOM_MIN, a, b));
+}
+
+Poly *build_max(Context *ctx, Poly *a, Poly *b) {
+    return poly_neg(ctx, build_min(ctx, poly_neg(ctx, a), poly_neg(ctx, b)));
+}
+
+Poly *build_where(Context *ctx, Poly *condition, Poly *then, Poly *otherwise) {
+    if (poly_is_constant(condition))
+        return poly_is(condition, 1) ? then : otherwise;
+    return build(ctx, atom_where(ctx, condition, then, otherwise));
+}
+
+Poly *build_comparison(Context *ctx, AtomKind kind, Poly *p) {
+    if (kind == ATOM_NE)
+        return poly_not(ctx, build_comparison(ctx, ATOM_EQ, p));
+    Poly *comparison = poly_compare(ctx, kind, p);
+    return poly_is_constant(comparison) ? comparison : build(ctx, poly_as_atom(comparison));
+}
+
+Poly *build_and(Context *ctx, Poly *a, Poly *b) {
+    return renormalise(ctx, poly_of(ctx, atom_binary(ctx, ATOM_AND, a, b)));
+}
+
+Poly *build_or(Context *ctx, Poly *a, Poly *b) {
+    return renormalise(ctx, poly_of(ctx, atom_binary(ctx, ATOM_OR, a, b)));
+}

@@ -1,0 +1,158 @@
+/* The digit joiner. With every remainder spelt out as a - d*(a // d), the digits of one number cancel like
+ * any other terms, whatever shape earlier rules have left them in. The rewrites are in rules/join.rules. */
+#include "expr/census.h"
+#include "rewrite/rules.h"
+
+/* The latest quotients that a new one is compared with. */
+enum { MOST_PARTNERS = 32 };
+
+typedef struct Spelling {
+    Mapping mapping;
+    Atom *quotients[MOST_PARTNERS];
+    uint32_t count;
+} Spelling;
+
+/* ---- Spelling out ---- */
+
+static Poly *aligned(Context *ctx, Spelling *spelling, Atom *quotient) {
+    ctx->state.spelling = spelling;
+    Poly *partner = spelling->count ? rules_align(ctx, quotient, NULL) : NULL;
+    if (partner)
+        return partner;
+    spelling->quotients[spelling->count++ % MOST_PARTNERS] = quotient;
+    return poly_of(ctx, quotient);
+}
+
+static Poly *spelt(Context *ctx, Mapping *mapping, Atom *atom) {
+    if (!(atom->contents & HAS_QUOTIENT) || !has_fuel(ctx))
+        return poly_of(ctx, atom);
+    /* Should a rule lead back to this atom, it stands for itself. */
+    atom->image = poly_of(ctx, atom);
+    atom->image_stamp = mapping->stamp;
+    if (atom->kind == ATOM_MOD)
+        return poly_map(ctx, mapping, rules_spell(ctx, atom, NULL));
+    if (atom->kind != ATOM_DIV)
+        return atom_map_operands(ctx, mapping, atom, poly_map);
+    Poly *dividend = poly_map(ctx, mapping, operand(atom, 0));
+    if (dividend != operand(atom, 0))
+        return poly_map(ctx, mapping, build_div(ctx, dividend, operand(atom, 1)));
+    return aligned(ctx, (Spelling *)mapping, atom);
+}
+
+/* The next earlier dividend b over `d` such that `d` divides a + sign*b + offset. */
+static bool propose_partner(Context *ctx, Cursor *cursor, Poly *a, Poly *d, int sign, Poly **b, Poly **j) {
+    const Spelling *spelling = ctx->state.spelling;
+    while (cursor->position < spelling->count && cursor->position < MOST_PARTNERS) {
+        const Atom *earlier = spelling->quotients[cursor->position++];
+        *b = operand(earlier, 0);
+        if (operand(earlier, 1) == d && (d->count || (*b)->count == a->count) &&
+            propose_exact_quotient(ctx, poly_combine(ctx, NUM(1), a, NUM(sign), *b, NUM(sign > 0)), d, j))
+            return true;
+    }
+    return false;
+}
+
+bool propose_congruent_quotient(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b, Poly **j) {
+    return propose_partner(ctx, cursor, a, d, -1, b, j);
+}
+
+bool propose_mirrored_quotient(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b, Poly **j) {
+    return propose_partner(ctx, cursor, a, d, 1, b, j);
+}
+
+/* ---- Restoring ---- */
+
+static bool shares_top_factor(const Poly *a, const Poly *b) {
+    return a->count && poly_has_factor(b, factor_at(a->terms[0].atom, 0));
+}
+
+/* The j that cancels the quotient of k*(a // d) + b, if a or a % d is there to take its place. */
+bool propose_remainder_scale(Context *ctx, Cursor *cursor, Poly *k, Poly *a, Poly *d, Poly *b, Poly **j) {
+    if (cursor->index > 0)
+        return false;
+    if (!shares_top_factor(a, b)) {
+        if (!(b->kinds & KIND_BIT(ATOM_MOD)) && !ctx->state.facts.has_equations)
+            return false;
+        Atom *remainder = atom_binary(ctx, ATOM_MOD, a, d);
+        if (!poly_has_factor(b, remainder) &&
+            !(ctx->state.facts.has_equations && range_is_point(range_of_atom(ctx, remainder))))
+            return false;
+    }
+    *j = poly_neg(ctx, poly_whole_part(ctx, k, d));
+    return !poly_is(*j, 0);
+}
+
+/* The same for a digit: each quotient in b by a factor c of d may be the a // c of a // c % m. */
+bool propose_digit_scale(Context *ctx, Cursor *cursor, Poly *k, Poly *a, Poly *d, Poly *b, Poly **c, Poly **m,
+                         Poly **j) {
+    (void)a;
+    for (; cursor->position < b->count; cursor->position++) {
+        Atom *quotient = factor_at(b->terms[cursor->position].atom, 0);
+        if (quotient->kind != ATOM_DIV)
+            continue;
+        *c = operand(quotient, 1);
+        if (*c != d && propose_exact_quotient(ctx, d, *c, m) &&
+            propose_exact_quotient(ctx, poly_neg(ctx, k), *m, j)) {
+            cursor->position++;
+            return true;
+        }
+    }
+    return false;
+}
+
+static Poly *restore_terms(Context *ctx, Poly *p) {
+    CheaperThan best = cheaper_than(p);
+    for (Poly *next; (next = rules_restore(ctx, best.rival, &best.chooser));)
+        best.rival = next;
+    return best.rival;
+}
+
+/* From the outside in, while the terms of a sum are still spelt like the dividends that they came from. */
+static Poly *restore_all(Context *ctx, Mapping *mapping, Poly *p) {
+    return poly_map(ctx, mapping, restore_terms(ctx, p));
+}
+
+static Poly *restored(Context *ctx, Mapping *mapping, Atom *atom) {
+    if (!(atom->contents & HAS_QUOTIENT) || !has_fuel(ctx))
+        return poly_of(ctx, atom);
+    if (atom->kind != ATOM_DIV && atom->kind != ATOM_MOD)
+        return atom_map_operands(ctx, mapping, atom, restore_all);
+    Poly *dividend = restore_all(ctx, mapping, operand(atom, 0));
+    return (atom->kind == ATOM_DIV ? build_div : build_mod)(ctx, dividend, operand(atom, 1));
+}
+
+/* ---- The joiner ---- */
+
+static Poly *cheapest_by_equations(Context *ctx, Poly *p) {
+    const Link *equation;
+    for (uint32_t i = 0; has_fuel(ctx) && (equation = equation_for(ctx, p, i)); i++) {
+        Poly *reduced = reduce_by_equation(ctx, p, equation);
+        if (poly_is_cheaper(ctx, reduced, p))
+            p = reduced;
+    }
+    return p;
+}
+
+static Poly *spell_and_restore(Context *ctx, Poly *p) {
+    uint32_t hard = poly_hard_cost(ctx, p);
+    if (hard < 2)
+        return NULL;
+    Spelling *spelling = arena_alloc(ctx, sizeof *spelling);
+    spelling->mapping = (Mapping){spelt, fresh_stamp(ctx)};
+    spelling->count = 0;
+    Poly *spelt_out = poly_map(ctx, &spelling->mapping, p);
+    if (spelt_out == p || poly_hard_cost(ctx, spelt_out) >= hard)
+        return NULL;
+    Mapping restoring = {restored, fresh_stamp(ctx)};
+    Poly *joined = restore_all(ctx, &restoring, spelt_out);
+    return poly_is_cheaper(ctx, spelt_out, joined) ? restore_terms(ctx, spelt_out) : joined;
+}
+
+Poly *join_digits(Context *ctx, Poly *p) {
+    if (ctx->state.facts.has_equations)
+        p = cheapest_by_equations(ctx, p);
+    if (!(p->contents & HAS_QUOTIENT) || !has_fuel(ctx))
+        return p;
+    Poly *joined = spell_and_restore(ctx, p);
+    return joined ? joined : restore_terms(ctx, p);
+}

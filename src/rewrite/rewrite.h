@@ -1,0 +1,45 @@
+/* The simplifier. A polynomial is "normal" when no rule of the group `normal` applies inside it under the
+ * current facts. Every result equals its input wherever the input is defined. */
+#ifndef SV_REWRITE_REWRITE_H
+#define SV_REWRITE_REWRITE_H
+
+#include "prove/prove.h"
+
+/* build.c: operations on normal operands, with normal results. */
+Poly *build_div(Context *ctx, Poly *a, Poly *d);
+Poly *build_mod(Context *ctx, Poly *a, Poly *d);
+Poly *build_min(Context *ctx, Poly *a, Poly *b);
+Poly *build_max(Context *ctx, Poly *a, Poly *b);
+Poly *build_where(Context *ctx, Poly *condition, Poly *then, Poly *otherwise);
+/* `kind` is ATOM_GE, ATOM_EQ or ATOM_NE. */
+Poly *build_comparison(Context *ctx, AtomKind kind, Poly *p);
+Poly *build_and(Context *ctx, Poly *a, Poly *b);
+Poly *build_or(Context *ctx, Poly *a, Poly *b);
+/* What the facts replace the atom with, or the atom. */
+Poly *build_settled(Context *ctx, Atom *atom);
+
+/* normalise.c */
+Atom *atom_of_symbol(Context *ctx, Symbol *symbol);
+Poly *normalise(Context *ctx, Expr *expr);
+/* Brings a polynomial up to date with the facts. */
+Poly *renormalise(Context *ctx, Poly *p);
+/* The same where `condition` holds; NULL if it is seen never to. */
+Poly *renormalise_if(Context *ctx, Poly *condition, Poly *p);
+
+/* assume.c */
+/* Learns a normal condition, and turns equalities into replacements. False if no point is left. */
+bool assume_condition(Context *ctx, Poly *condition);
+bool assume_expr(Context *ctx, Expr *condition);
+
+/* join.c: cancels and shares quotients across the terms of a sum. */
+Poly *join_digits(Context *ctx, Poly *p);
+
+/* trade.c: tries rewrites whose worth depends on the whole expression. */
+Poly *trade_for_cheaper(Context *ctx, Poly *p);
+
+/* simplify.c */
+Expr *simplify(Context *ctx, Expr *expr);
+sv_verdict decide(Context *ctx, Expr *condition);
+Range bounds_of(Context *ctx, Expr *expr);
+
+#endif

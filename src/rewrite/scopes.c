@@ -1,0 +1,148 @@
+#include "rewrite/scopes.h"
+
+#include "facts/samples.h"
+#include "rewrite/rewrite.h"
+
+void scopes_init(Context *ctx) {
+    ctx->state.facts.stamp = fresh_stamp(ctx);
+    ctx->state.scopes = NEW(ctx, Scopes);
+}
+
+Checkpoint scopes_checkpoint(const Context *ctx) {
+    const Scopes *scopes = ctx->state.scopes;
+    return (Checkpoint){scopes->entered ? scopes->outside : facts_mark(ctx), scopes->declared.count,
+                        scopes->mentioned.count, scopes->inner.count, scopes->loops.count};
+}
+
+void scopes_rewind(Context *ctx, Checkpoint checkpoint) {
+    Scopes *scopes = ctx->state.scopes;
+    facts_restore(ctx, checkpoint.outside);
+    while (scopes->declared.count > checkpoint.declared)
+        scopes->declared.items[--scopes->declared.count]->symbol->declaration = NULL;
+    while (scopes->mentioned.count > checkpoint.mentioned) {
+        Symbol *symbol = scopes->mentioned.items[--scopes->mentioned.count]->symbol;
+        symbol->mentions = symbol->mentions->next;
+    }
+    scopes->inner.count = checkpoint.inner;
+    scopes->loops.count = checkpoint.loops;
+    scopes->entered = scopes->revisit_depth = 0;
+    scopes_touch(ctx);
+}
+
+void scopes_touch(Context *ctx) {
+    ctx->state.facts.stamp = fresh_stamp(ctx);
+    ctx->state.scopes->outside.stamp = fresh_stamp(ctx);
+}
+
+void leave_loops(Context *ctx) {
+    Scopes *scopes = ctx->state.scopes;
+    if (scopes->entered)
+        facts_restore(ctx, scopes->outside);
+    scopes->entered = 0;
+}
+
+/* Where a loop is provably empty there is no point, and any facts will do. */
+static void enter_loop(Context *ctx, const Declaration *loop) {
+    Poly *extent = normalise(ctx, loop->extent);
+    (void)learn_nonnegative(ctx, poly_shift(ctx, extent, NUM(-1)));
+    Num last = num_sub(ctx, range_of(ctx, extent).hi, NUM(1));
+    Knowledge *knowledge = facts_edit(ctx, loop->atom);
+    knowledge->range.hi = num_max(num_min(knowledge->range.hi, last), knowledge->range.lo);
+    knowledge->extent = extent->count ? extent : NULL;
+}
+
+static void begin_inner_entry(Context *ctx) {
+    Scopes *scopes = ctx->state.scopes;
+    if (scopes->entered++ == 0)
+        scopes->outside = facts_mark(ctx);
+}
+
+/* These were checked when they were stated, so a divisor that later facts make zero is no error now. */
+void enter_loops(Context *ctx) {
+    Scopes *scopes = ctx->state.scopes;
+    while (scopes->entered < scopes->inner.count) {
+        Expr *entry = scopes->inner.items[scopes->entered];
+        begin_inner_entry(ctx);
+        ctx->state.facts.case_depth++;
+        scopes->revisit_depth++;
+        if (entry->kind == SV_SYMBOL)
+            enter_loop(ctx, entry->symbol->declaration);
+        else
+            (void)assume_expr(ctx, entry);
+        scopes->revisit_depth--;
+        ctx->state.facts.case_depth--;
+    }
+}
+
+/* Notes that `fact` (or an extent) uses the symbols of `expr`. Returns whether they are all sizes. */
+static bool mention_symbols(Context *ctx, Expr *expr, Expr *fact) {
+    Exprs *stack = &ctx->state.operands;
+    uint32_t base = stack->count;
+    bool only_sizes = true;
+    expr_collect_symbols(ctx, expr, stack);
+    for (; stack->count > base; stack->count--) {
+        Symbol *symbol = stack->items[stack->count - 1]->symbol;
+        Mention *mention = arena_alloc(ctx, sizeof *mention);
+        VEC_PUSH(ctx, ctx->state.scopes->mentioned, symbol->expr);
+        *mention = (Mention){symbol->mentions, fact};
+        symbol->mentions = mention;
+        only_sizes &= symbol->declaration && symbol->declaration->kind == SV_SIZE_SYMBOL;
+    }
+    return only_sizes;
+}
+
+/* A literal extent is only a range, which needs no entering. */
+static void place_loop(Context *ctx, Expr *symbol, Declaration *loop) {
+    Scopes *scopes = ctx->state.scopes;
+    Poly *extent = normalise(ctx, loop->extent);
+    if (num_sign(range_of(ctx, extent).hi) < 0)
+        fail_on(ctx, loop->extent, SV_ERROR_CONTRADICTION, "the extent of '%s' is negative",
+                symbol->symbol->name);
+    samples_choose_in_loop(loop->atom, samples_of(extent));
+    VEC_PUSH(ctx, scopes->loops, symbol);
+    if (loop->extent->kind == SV_INT) {
+        loop->atom->knowledge->range.hi = num_max(NUM(0), num_sub(ctx, extent->constant, NUM(1)));
+        return;
+    }
+    VEC_PUSH(ctx, scopes->inner, symbol);
+    begin_inner_entry(ctx);
+    enter_loop(ctx, loop);
+}
+
+void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) {
+    Scopes *scopes = ctx->state.scopes;
+    const char *name = symbol->symbol->name;
+    bool is_loop = declaration->kind == SV_LOOP_SYMBOL;
+    if (is_loop && declaration->extent->kind != SV_INT) {
+        enter_loops(ctx);
+        mention_symbols(ctx, declaration->extent, NULL);
+    }
+    if (symbol->symbol->declaration)
+        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "'%s' is already declared", name);
+    if (symbol->symbol->mentions)
+        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "'%s' is declared after a fact or an extent has used it",
+                name);
+    Declaration *copy = arena_alloc(ctx, sizeof *copy);
+    *copy = *declaration;
+    copy->atom = atom_for_symbol(ctx, symbol->symbol, copy, is_loop ? scopes->loops.count + 1 : 0);
+    copy->atom->knowledge = knowledge_new(ctx, copy->range);
+    if (is_loop)
+        place_loop(ctx, symbol, copy);
+    else
+        samples_choose(copy->atom, copy->range, copy->has_hint ? &copy->hint : NULL);
+    VEC_PUSH(ctx, scopes->declared, symbol);
+    symbol->symbol->declaration = copy;
+    scopes_touch(ctx);
+}
+
+void scopes_assume(Context *ctx, Expr *condition) {
+    if (mention_symbols(ctx, condition, condition)) {
+        leave_loops(ctx);
+    } else {
+        enter_loops(ctx);
+        VEC_PUSH(ctx, ctx->state.scopes->inner, condition);
+        begin_inner_entry(ctx);
+    }
+    if (!assume_expr(ctx, condition))
+        fail_on(ctx, condition, SV_ERROR_CONTRADICTION, "the fact is false at every point allowed so far");
+}
