@@ -45,7 +45,7 @@ void start_problem(Context *ctx) {
 void recover(Context *ctx) {
     State *state = &ctx->state;
     state->terms.count = state->operands.count = state->values.count = state->visited.count = 0;
-    state->rewrite_depth = 0;
+    state->rewrite_depth = state->retry_depth = 0;
     if (state->rewinds_on_failure)
         scopes_rewind(ctx, state->scopes->at_entry);
 }
@@ -79,7 +79,7 @@ Expr *checked_number(Context *ctx, Expr *expr) {
 
 Expr *checked_condition(Context *ctx, Expr *expr) {
     if (!expr_is_condition(checked(ctx, expr)))
-        fail_on(ctx, expr, SV_ERROR_ARGUMENT, "expected a condition, such as 'n > 0', but this is a number");
+        fail_on(ctx, expr, SV_ERROR_ARGUMENT, "expected a condition, such as `n > 0`, but this is a number");
     return expr;
 }
 
@@ -97,7 +97,7 @@ void check_pointer(Context *ctx, const void *pointer, const char *what) {
 Expr *symbol_named(Context *ctx, const char *name) {
     check_pointer(ctx, name, "a name");
     if (!is_symbol_name(name))
-        fail(ctx, SV_ERROR_ARGUMENT, "'%.100s' cannot be the name of a symbol", name);
+        fail(ctx, SV_ERROR_ARGUMENT, "`%.100s` cannot be the name of a symbol", name);
     return expr_symbol(ctx, name, strlen(name));
 }
 
@@ -129,6 +129,6 @@ void bind_values(Context *ctx, const sv_binding *bindings, size_t count) {
 Num bound_value(Context *ctx, Expr *symbol, const void *unused) {
     (void)unused;
     if (symbol->symbol->binding != ctx->state.binding)
-        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "no value is given for '%s'", symbol->symbol->name);
+        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "no value is given for `%s`", symbol->symbol->name);
     return symbol->symbol->value;
 }

@@ -30,11 +30,11 @@ static Declaration checked_declaration(Context *ctx, const char *name, const sv_
         .origin = given->origin ? arena_string(ctx, given->origin, strlen(given->origin)) : NULL,
     };
     if (range_is_empty(declaration.range))
-        fail_on(ctx, given->lo ? given->lo : given->hi, SV_ERROR_CONTRADICTION, "the range of '%s' is empty",
+        fail_on(ctx, given->lo ? given->lo : given->hi, SV_ERROR_CONTRADICTION, "the range of `%s` is empty",
                 name);
     if (given->hint &&
         range_is_empty(range_intersect(declaration.range, (Range){declaration.hint, declaration.hint})))
-        fail_on(ctx, given->hint, SV_ERROR_CONTRADICTION, "the hint %s is outside the range of '%s'",
+        fail_on(ctx, given->hint, SV_ERROR_CONTRADICTION, "the hint %s is outside the range of `%s`",
                 expr_string(ctx, given->hint), name);
     return declaration;
 }

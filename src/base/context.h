@@ -51,7 +51,7 @@ typedef struct {
     uint32_t trail_length;
     uint16_t case_depth;    /* how many temporary assumptions are open */
     uint8_t broken_samples; /* bit k: sample point k breaks a fact */
-    bool has_congruences, has_equations;
+    bool has_congruences, has_equations, has_disequalities;
 } FactState;
 
 /* What a reset discards: it all lives in the arena. */
@@ -72,7 +72,7 @@ typedef struct {
 
     Stamp binding;
     bool rewinds_on_failure;
-    uint32_t rewrite_depth;
+    uint32_t rewrite_depth, retry_depth;
     struct Spelling *spelling;
 } State;
 

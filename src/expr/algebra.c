@@ -215,6 +215,12 @@ Poly *poly_not(Context *ctx, Poly *condition) {
     return atom->negation;
 }
 
+Poly *condition_of_choice(Context *ctx, const Atom *choice) {
+    if (choice->kind == ATOM_WHERE)
+        return operand(choice, 0);
+    return poly_compare(ctx, ATOM_GE, poly_sub(ctx, operand(choice, 1), operand(choice, 0)));
+}
+
 static Poly *map_monomial(Context *ctx, Mapping *mapping, Atom *atom) {
     if (atom->image_stamp == mapping->stamp)
         return atom->image;

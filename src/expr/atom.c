@@ -94,7 +94,7 @@ static void describe_operation(Context *ctx, Atom *atom, uint64_t hash) {
     if (atom->kind == ATOM_DIV || atom->kind == ATOM_MOD) {
         const Poly *divisor = operand(atom, 1);
         atom->contents |= HAS_QUOTIENT | (divisor->count || poly_is(divisor, 0) ? HAS_SYMBOLIC_DIVISOR : 0);
-    } else if (atom->kind >= ATOM_MIN && atom->kind <= ATOM_WHERE) {
+    } else if (atom_is_choice(atom)) {
         atom->contents |= HAS_CHOICE;
     }
     uint64_t rank = atom->kind != ATOM_DIV;

@@ -62,7 +62,7 @@ uint32_t poly_hard_cost(Context *ctx, const Poly *p) {
             hard += atom->census_stamp != counted;
             atom->census_stamp = counted;
         } else {
-            hard += atom->kind >= ATOM_MIN && atom->kind <= ATOM_WHERE;
+            hard += atom_is_choice(atom);
         }
     }
     stack->count = base;

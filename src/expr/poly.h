@@ -93,6 +93,10 @@ static inline bool atom_above(const Atom *a, const Atom *b) {
     return a->order != b->order ? a->order > b->order : a->id > b->id;
 }
 
+static inline bool atom_is_choice(const Atom *atom) {
+    return atom->kind >= ATOM_MIN && atom->kind <= ATOM_WHERE;
+}
+
 static inline Poly *operand(const Atom *atom, uint32_t index) {
     return atom->operands[index].poly;
 }
@@ -246,6 +250,8 @@ Poly *poly_whole_part(Context *ctx, Poly *a, Poly *divisor);
 /* Raw conditions, in lowest terms. `kind` is ATOM_GE, ATOM_EQ or ATOM_NE. */
 Poly *poly_compare(Context *ctx, AtomKind kind, Poly *p);
 Poly *poly_not(Context *ctx, Poly *condition);
+/* Under this, a Min or a Where is the first of its last two operands, and otherwise the second. */
+Poly *condition_of_choice(Context *ctx, const Atom *choice);
 
 /* Rebuilds polynomials with each factor replaced by its image, which is computed once for each `stamp`. */
 typedef struct Mapping {

@@ -64,6 +64,8 @@ static inline Range range_of_atom(Context *ctx, Atom *atom) {
 bool learn_nonnegative(Context *ctx, Poly *p);
 bool learn_nonzero(Context *ctx, Poly *p);
 bool learn_condition(Context *ctx, Poly *condition);
+/* Whether p != 0 has been learnt as such. */
+bool is_stored_as_nonzero(Context *ctx, Poly *p);
 
 /* equations.c: equalities that are no replacements, such as s == 8*(s // 8), used only on request. */
 void learn_equation(Context *ctx, Poly *zero, Term lead);

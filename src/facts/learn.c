@@ -141,6 +141,11 @@ static bool learn_about_term(Context *ctx, const Poly *p, uint32_t index, int de
     return learn_range(ctx, term.atom, range, depth);
 }
 
+bool is_stored_as_nonzero(Context *ctx, Poly *p) {
+    return ctx->state.facts.has_disequalities &&
+           num_sign(range_of(ctx, poly_compare(ctx, ATOM_NE, p)).lo) > 0;
+}
+
 static bool learn_at_least_zero(Context *ctx, Poly *p, int depth) {
     Range range = range_of(ctx, p);
     if (num_sign(range.lo) >= 0 || num_sign(range.hi) < 0)
@@ -148,6 +153,8 @@ static bool learn_at_least_zero(Context *ctx, Poly *p, int depth) {
     if (p->count == 1)
         return learn_about_term(ctx, p, 0, depth);
     p = poly_tighten(ctx, p);
+    while (is_stored_as_nonzero(ctx, p))
+        p = poly_shift(ctx, p, NUM(-1));
     link_inequality(ctx, p);
     if (p->count > LONGEST_PROPAGATED_SUM || ++depth > DEEPEST_CONSEQUENCE || !has_fuel(ctx))
         return true;
@@ -181,6 +188,7 @@ bool learn_nonzero(Context *ctx, Poly *p) {
     if (poly_is_constant(condition))
         return poly_is(condition, 1);
     p = operand(poly_as_atom(condition), 0);
+    ctx->state.facts.has_disequalities = true;
     if (!learn_truth(ctx, condition))
         return false;
     if (p->count == 1 && !learn_hole(ctx, p->terms[0].atom, num_neg(ctx, p->constant)))

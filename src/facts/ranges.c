@@ -73,7 +73,7 @@ static Congruence congruence_of_atom(Context *ctx, Atom *atom);
 static Congruence congruence_of_operation(Context *ctx, Atom *atom) {
     if (atom->kind == ATOM_MOD)
         return congruence_of_remainder(ctx, atom);
-    if (atom->kind >= ATOM_MIN && atom->kind <= ATOM_WHERE)
+    if (atom_is_choice(atom))
         return congruence_union(ctx, congruence_of(ctx, operand(atom, atom->count - 2)),
                                 congruence_of(ctx, operand(atom, atom->count - 1)));
     if (atom->kind != ATOM_PRODUCT)

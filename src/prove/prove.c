@@ -29,10 +29,6 @@ bool shows_zero(Context *ctx, Poly *p, Effort effort) {
            (shows_nonnegative(ctx, p, effort) && shows_nonnegative(ctx, poly_neg(ctx, p), effort));
 }
 
-static bool is_stored_as_nonzero(Context *ctx, Poly *p) {
-    return num_sign(range_of(ctx, poly_compare(ctx, ATOM_NE, p)).lo) > 0;
-}
-
 static bool has_nonzero_factors(Context *ctx, Poly *p, Effort effort) {
     if (!(p->kinds & KIND_BIT(ATOM_PRODUCT)))
         return false;
@@ -73,8 +69,7 @@ static Num raise_bound(Context *ctx, Poly *p, Num bound, Num most) {
     return bound;
 }
 
-static Num lowest_value(Context *ctx, Poly *p) {
-    Range range = range_of(ctx, p);
+static Num lowest_value(Context *ctx, Poly *p, Range range) {
     Num most = num_min(range.hi, samples_range(ctx, p).lo);
     if (num_is_finite(most) && shows_at_least(ctx, p, most, EFFORT_QUICK))
         return most;
@@ -89,8 +84,11 @@ static Num lowest_value(Context *ctx, Poly *p) {
     return range.lo;
 }
 
-Range proved_range(Context *ctx, Poly *p) {
-    Range range = {lowest_value(ctx, p), num_neg(ctx, lowest_value(ctx, poly_neg(ctx, p)))};
+Range proved_range(Context *ctx, Poly *p, Range known) {
+    Range range = range_intersect(known, range_of(ctx, p));
+    Range negated = range_scale(ctx, range, NUM(-1));
+    range.lo = lowest_value(ctx, p, range);
+    range.hi = num_neg(ctx, lowest_value(ctx, poly_neg(ctx, p), negated));
     range = range_align(ctx, range, congruence_of(ctx, p));
-    return range_is_empty(range) ? range_of(ctx, p) : range;
+    return range_is_empty(range) ? known : range;
 }

@@ -15,7 +15,7 @@ bool shows_nonnegative(Context *ctx, Poly *p, Effort effort);
 bool shows_at_least(Context *ctx, Poly *p, Num bound, Effort effort);
 bool shows_zero(Context *ctx, Poly *p, Effort effort);
 bool shows_nonzero(Context *ctx, Poly *p, Effort effort);
-/* The tightest constant bounds that can be shown. */
-Range proved_range(Context *ctx, Poly *p);
+/* The tightest constant bounds that can be shown, starting from ones that are `known` to hold. */
+Range proved_range(Context *ctx, Poly *p, Range known);
 
 #endif

@@ -1,6 +1,7 @@
 /* Shows goal >= 0 by eliminating its innermost atom: write the goal as cofactor*atom + rest, find the sign of
  * the cofactor, and put in a bound of the atom from that side. Bounds come from the atom's own meaning, from
  * stored inequalities and from its range. Sample points cut off the subgoals that are false. */
+#include "expr/census.h"
 #include "facts/samples.h"
 #include "prove/prove.h"
 
@@ -94,11 +95,12 @@ static bool by_remainder(Search *s, const Step *step) {
     return by_bound(s, step, poly_add_product(ctx, a, NUM(-1), d, quotient));
 }
 
-/* The goal with the atom replaced by `value`, where `condition` holds. */
-static bool in_case(Search *s, const Step *step, Poly *condition, Poly *value) {
+/* The goal with `choice` replaced by `value`, where `condition` holds. */
+static bool in_case(Search *s, Poly *goal, Atom *choice, Poly *condition, Poly *value) {
     Context *ctx = s->ctx;
-    Poly *goal = goal_at(ctx, step, value);
-    if (range_shows(ctx, goal))
+    goal = poly_substitute(ctx, goal, choice, value);
+    const Atom *opposite = poly_as_atom(poly_not(ctx, condition));
+    if (range_shows(ctx, goal) || (opposite && opposite->kind == ATOM_GE && search(s, operand(opposite, 0))))
         return true;
     if (ctx->state.facts.case_depth >= DEEPEST_CASE)
         return false;
@@ -108,14 +110,29 @@ static bool in_case(Search *s, const Step *step, Poly *condition, Poly *value) {
     return shown;
 }
 
-static bool by_cases(Search *s, const Step *step) {
+/* The innermost choice has no other in its condition, so its cases are plain facts. One whose condition may
+ * be undefined could sit in an arm that is not chosen, and is no ground for cases. */
+static Atom *choice_to_split(Context *ctx, Atom *top) {
+    Atoms *stack = &ctx->state.visited;
+    uint32_t base = poly_push_atoms(ctx, poly_of(ctx, top), HAS_CHOICE);
+    Atom *choice = NULL;
+    for (uint32_t i = base; !choice && i < stack->count; i++) {
+        Atom *atom = stack->items[i];
+        if (atom_is_choice(atom) && (atom == top || !(atom->contents & HAS_SYMBOLIC_DIVISOR)))
+            choice = atom;
+    }
+    stack->count = base;
+    return choice;
+}
+
+static bool by_cases(Search *s, Poly *goal, Atom *top) {
     Context *ctx = s->ctx;
-    Poly *first = operand(step->atom, step->atom->count - 2);
-    Poly *second = operand(step->atom, step->atom->count - 1);
-    Poly *condition = step->atom->kind == ATOM_WHERE
-                          ? operand(step->atom, 0)
-                          : poly_compare(ctx, ATOM_GE, poly_sub(ctx, second, first));
-    return in_case(s, step, condition, first) && in_case(s, step, poly_not(ctx, condition), second);
+    Atom *choice = (top->contents & HAS_CHOICE) && s->steps_left > 0 ? choice_to_split(ctx, top) : NULL;
+    if (!choice)
+        return false;
+    Poly *condition = condition_of_choice(ctx, choice);
+    return in_case(s, goal, choice, condition, operand(choice, choice->count - 2)) &&
+           in_case(s, goal, choice, poly_not(ctx, condition), operand(choice, choice->count - 1));
 }
 
 /* A Min is at most each of its operands, at any depth. This looks at ranges alone, so that a long chain costs
@@ -141,8 +158,8 @@ static bool by_meaning(Search *s, const Step *step) {
     case ATOM_MOD: return by_remainder(s, step);
     case ATOM_MIN:
         return (step->side < 0 &&
-                (by_any_operand(s->ctx, step, atom) || by_bound(s, step, operand(atom, 0)) ||
-                 by_bound(s, step, operand(atom, 1)))) ||
+                ((s->depth == 1 && by_any_operand(s->ctx, step, atom)) ||
+                 by_bound(s, step, operand(atom, 0)) || by_bound(s, step, operand(atom, 1)))) ||
                by_range(s, step);
     case ATOM_GROUP: return by_range(s, step) || by_bound(s, step, operand(atom, 0));
     default: return by_range(s, step);
@@ -205,7 +222,7 @@ static bool eliminate(Search *s, Poly *goal) {
         step.side = -1;
         shown = shown && by_any_bound(s, &step);
     }
-    return shown || ((step.atom->kind == ATOM_MIN || step.atom->kind == ATOM_WHERE) && by_cases(s, &step));
+    return shown || by_cases(s, goal, step.atom);
 }
 
 static bool is_worth_trying(Context *ctx, const Poly *goal, Range range) {

@@ -2,7 +2,7 @@
 #include "rewrite/rules.h"
 
 /* Rules build their right sides through these functions again; this bounds the stack that they use. */
-enum { DEEPEST_REWRITE = 40 };
+enum { DEEPEST_REWRITE = 40, DEEPEST_RETRY = 2 };
 
 static bool may_rewrite(const Context *ctx) {
     return has_fuel(ctx) && ctx->state.rewrite_depth < DEEPEST_REWRITE;
@@ -41,10 +41,11 @@ static Poly *rewrite_division(Context *ctx, Atom *division) {
         return NULL;
     }
     Poly *result = rules_normal(ctx, division, NULL);
-    if (!result && ctx->state.facts.has_equations) {
-        CheaperThan itself = cheaper_than(poly_of(ctx, division));
-        ctx->state.facts.has_equations = ctx->state.rewrite_depth < 3;
-        result = rules_by_equation(ctx, division, &itself.chooser);
+    if (!result && ctx->state.retry_depth < DEEPEST_RETRY) {
+        CheaperThan itself = less_hard_than(poly_of(ctx, division));
+        ctx->state.retry_depth++;
+        result = rules_retry(ctx, division, &itself.chooser);
+        ctx->state.retry_depth--;
     }
     facts_restore(ctx, mark);
     return result;

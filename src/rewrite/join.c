@@ -36,7 +36,8 @@ static Poly *spelt(Context *ctx, Mapping *mapping, Atom *atom) {
     Poly *dividend = poly_map(ctx, mapping, operand(atom, 0));
     if (dividend != operand(atom, 0))
         return poly_map(ctx, mapping, build_div(ctx, dividend, operand(atom, 1)));
-    return aligned(ctx, (Spelling *)mapping, atom);
+    Poly *merged = rules_spell(ctx, atom, NULL);
+    return merged ? poly_map(ctx, mapping, merged) : aligned(ctx, (Spelling *)mapping, atom);
 }
 
 /* The next earlier dividend b over `d` such that `d` divides a + sign*b + offset. */
@@ -60,6 +61,32 @@ bool propose_mirrored_quotient(Context *ctx, Cursor *cursor, Poly *a, Poly *d, P
     return propose_partner(ctx, cursor, a, d, 1, b, j);
 }
 
+/* a // d takes two values; the greater begins at a == d*step. */
+static bool is_one_step(Context *ctx, Atom *quotient, Num *step) {
+    Range range = range_of_atom(ctx, quotient);
+    *step = range.hi;
+    return num_is_finite(range.lo) && num_equal(num_add(ctx, range.lo, NUM(1)), range.hi);
+}
+
+bool propose_same_step(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b, Poly **e, Poly **i,
+                       Poly **j) {
+    const Spelling *spelling = ctx->state.spelling;
+    Num own_step;
+    Num step;
+    while (cursor->position < spelling->count && cursor->position < MOST_PARTNERS) {
+        Atom *earlier = spelling->quotients[cursor->position++];
+        if (is_one_step(ctx, earlier, &step) &&
+            is_one_step(ctx, atom_binary(ctx, ATOM_DIV, a, d), &own_step)) {
+            *b = operand(earlier, 0);
+            *e = operand(earlier, 1);
+            *i = poly_constant(ctx, own_step);
+            *j = poly_constant(ctx, step);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* ---- Restoring ---- */
 
 static bool shares_top_factor(const Poly *a, const Poly *b) {
@@ -67,19 +94,40 @@ static bool shares_top_factor(const Poly *a, const Poly *b) {
 }
 
 /* The j that cancels the quotient of k*(a // d) + b, if a or a % d is there to take its place. */
-bool propose_remainder_scale(Context *ctx, Cursor *cursor, Poly *k, Poly *a, Poly *d, Poly *b, Poly **j) {
-    if (cursor->index > 0)
+bool propose_remainder_scale(Context *ctx, Poly *k, Poly *a, Poly *d, Poly *b, Poly **j) {
+    bool has_dividend = shares_top_factor(a, b);
+    if (!has_dividend && !(b->kinds & KIND_BIT(ATOM_MOD)) && !ctx->state.facts.has_equations)
         return false;
-    if (!shares_top_factor(a, b)) {
-        if (!(b->kinds & KIND_BIT(ATOM_MOD)) && !ctx->state.facts.has_equations)
-            return false;
-        Atom *remainder = atom_binary(ctx, ATOM_MOD, a, d);
-        if (!poly_has_factor(b, remainder) &&
-            !(ctx->state.facts.has_equations && range_is_point(range_of_atom(ctx, remainder))))
-            return false;
-    }
     *j = poly_neg(ctx, poly_whole_part(ctx, k, d));
-    return !poly_is(*j, 0);
+    if (has_dividend || poly_is(*j, 0))
+        return !poly_is(*j, 0);
+    Atom *remainder = atom_binary(ctx, ATOM_MOD, a, d);
+    Poly *scale;
+    poly_split(ctx, b, remainder, &scale, NULL);
+    return scale == poly_neg(ctx, *j) || range_is_point(range_of_atom(ctx, remainder));
+}
+
+/* The j for which b holds j*x, going by the first term of x. */
+bool propose_multiple_in(Context *ctx, Poly *x, Poly *b, Poly **j) {
+    if (!shares_top_factor(x, b))
+        return false;
+    poly_split(ctx, b, x->terms[0].atom, j, NULL);
+    return !poly_is(*j, 0) && propose_exact_quotient(ctx, *j, poly_constant(ctx, x->terms[0].coefficient), j);
+}
+
+/* Half of d, if b has a quotient by d or by that half with the coefficient k or -k. */
+bool propose_half_period(Context *ctx, Poly *k, Poly *d, Poly *b, Poly **c) {
+    if (!(b->kinds & KIND_BIT(ATOM_DIV)) || k->count)
+        return false;
+    for (uint32_t i = 0; i < b->count; i++) {
+        Term term = b->terms[i];
+        if (term.atom->kind == ATOM_DIV &&
+            num_equal(num_abs(ctx, term.coefficient), num_abs(ctx, k->constant)) &&
+            propose_exact_quotient(ctx, d, poly_constant(ctx, NUM(2)), c) &&
+            (operand(term.atom, 1) == d || operand(term.atom, 1) == *c))
+            return true;
+    }
+    return false;
 }
 
 /* The same for a digit: each quotient in b by a factor c of d may be the a // c of a // c % m. */
@@ -141,6 +189,8 @@ static Poly *spell_and_restore(Context *ctx, Poly *p) {
     spelling->mapping = (Mapping){spelt, fresh_stamp(ctx)};
     spelling->count = 0;
     Poly *spelt_out = poly_map(ctx, &spelling->mapping, p);
+    if (ctx->state.facts.has_equations)
+        spelt_out = cheapest_by_equations(ctx, spelt_out);
     if (spelt_out == p || poly_hard_cost(ctx, spelt_out) >= hard)
         return NULL;
     Mapping restoring = {restored, fresh_stamp(ctx)};

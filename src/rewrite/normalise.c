@@ -197,6 +197,34 @@ static Poly *normal_extremum(Context *ctx, Expr *expr, uint32_t first, uint32_t 
     return expr->kind == SV_MIN ? build_min(ctx, a, b) : build_max(ctx, a, b);
 }
 
+Range range_as_written(Context *ctx, Expr *expr) {
+    Range normal = range_of(ctx, normalise(ctx, expr));
+    if (expr->count == 0 || expr->kind > SV_MOD || expr->kind == SV_POW || ctx->fuel-- <= 0)
+        return normal;
+    Range range = range_as_written(ctx, expr->operands[0]);
+    if (expr->kind == SV_NEG)
+        range = range_scale(ctx, range, NUM(-1));
+    for (uint32_t i = 1; i < expr->count; i++) {
+        Range next = range_as_written(ctx, expr->operands[i]);
+        if (expr_is_division(expr))
+            range = (expr->kind == SV_MOD ? range_mod : range_div)(ctx, range, next);
+        else
+            range = (expr->kind == SV_ADD ? range_add : range_mul)(ctx, range, next);
+    }
+    range = range_intersect(range, normal);
+    return range_is_empty(range) ? normal : range;
+}
+
+/* Joining digits can hide a range that the terms showed as they were written. */
+static Poly *decide_as_written(Context *ctx, Expr *comparison, int direction, int gap) {
+    Range left = range_scale(ctx, range_as_written(ctx, comparison->operands[0]), NUM(direction));
+    Range right = range_scale(ctx, range_as_written(ctx, comparison->operands[1]), NUM(-direction));
+    Range difference = range_add(ctx, left, right);
+    if (!num_less(difference.lo, NUM(gap)))
+        return ctx->state.one;
+    return num_less(difference.hi, NUM(gap)) ? ctx->state.zero : NULL;
+}
+
 static Poly *normal_comparison(Context *ctx, Expr *expr) {
     Poly *left = normalise(ctx, expr->operands[0]);
     Poly *right = normalise(ctx, expr->operands[1]);
@@ -207,7 +235,10 @@ static Poly *normal_comparison(Context *ctx, Expr *expr) {
         difference = join_digits(ctx, difference);
     if (expr->kind == SV_EQ || expr->kind == SV_NE)
         return build_comparison(ctx, expr->kind == SV_EQ ? ATOM_EQ : ATOM_NE, difference);
-    return build_comparison(ctx, ATOM_GE, difference);
+    Poly *decided = difference->contents & HAS_LOOP && difference->contents & HAS_QUOTIENT
+                        ? decide_as_written(ctx, expr, direction, gap)
+                        : NULL;
+    return decided ? decided : build_comparison(ctx, ATOM_GE, difference);
 }
 
 static Poly *normal_form(Context *ctx, Expr *expr) {

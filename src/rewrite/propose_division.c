@@ -180,6 +180,20 @@ bool propose_excess_over_one(Context *ctx, Poly *a, Poly *d, Poly **q) {
     return !poly_is(*q, 0);
 }
 
+bool propose_excess_of_inner_quotient(Context *ctx, Poly *a, Poly *d, Poly **q) {
+    for (uint32_t i = 0; is_positive_constant(d) && i < a->count; i++) {
+        Term term = a->terms[i];
+        for (int unit = 1; term.atom->kind == ATOM_DIV && unit >= -1; unit -= 2) {
+            Num excess = num_sub(ctx, term.coefficient, NUM(unit));
+            if (!num_is(excess, 0) && num_divides(ctx, d->constant, excess)) {
+                *q = poly_of_term(ctx, num_div(ctx, excess, d->constant), term.atom);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* How far the subtracted loop variables of `a` can take it down, in terms of their extents. */
 static Poly *depth_of_descent(Context *ctx, const Poly *a) {
     Poly *depth = poly_constant(ctx, num_neg(ctx, a->constant));

@@ -21,6 +21,8 @@ Poly *build_settled(Context *ctx, Atom *atom);
 /* normalise.c */
 Atom *atom_of_symbol(Context *ctx, Symbol *symbol);
 Poly *normalise(Context *ctx, Expr *expr);
+/* Interval arithmetic on the expression as it is written, narrowed by the normal form of each part. */
+Range range_as_written(Context *ctx, Expr *expr);
 /* Brings a polynomial up to date with the facts. */
 Poly *renormalise(Context *ctx, Poly *p);
 /* The same where `condition` holds; NULL if it is seen never to. */

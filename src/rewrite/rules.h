@@ -16,10 +16,12 @@ typedef struct {
 } CheaperThan;
 
 CheaperThan cheaper_than(Poly *rival);
+/* The same, by hard operations alone. */
+CheaperThan less_hard_than(Poly *rival);
 
 /* One function for each group. It returns the first result that is taken, or NULL. */
 Poly *rules_normal(Context *ctx, Atom *subject, Chooser *chooser);
-Poly *rules_by_equation(Context *ctx, Atom *subject, Chooser *chooser);
+Poly *rules_retry(Context *ctx, Atom *subject, Chooser *chooser);
 Poly *rules_spell(Context *ctx, Atom *subject, Chooser *chooser);
 Poly *rules_align(Context *ctx, Atom *subject, Chooser *chooser);
 Poly *rules_restore(Context *ctx, Poly *subject, Chooser *chooser);
@@ -72,6 +74,7 @@ bool propose_linear_quotient(Context *ctx, Poly *a, Poly *d, Poly **q);
 bool propose_low_part(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **g, Poly **e, Poly **h);
 bool propose_residue_slack(Context *ctx, Poly *a, Poly *d, Poly **g, Poly **e, Poly **j);
 bool propose_excess_over_one(Context *ctx, Poly *a, Poly *d, Poly **q);
+bool propose_excess_of_inner_quotient(Context *ctx, Poly *a, Poly *d, Poly **q);
 bool propose_periods_below_zero(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **j);
 
 /* propose_algebra.c */
@@ -85,7 +88,11 @@ bool propose_reduced_pair(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly *
 /* join.c */
 bool propose_congruent_quotient(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b, Poly **j);
 bool propose_mirrored_quotient(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b, Poly **j);
-bool propose_remainder_scale(Context *ctx, Cursor *cursor, Poly *k, Poly *a, Poly *d, Poly *b, Poly **j);
+bool propose_same_step(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b, Poly **e, Poly **i,
+                       Poly **j);
+bool propose_remainder_scale(Context *ctx, Poly *k, Poly *a, Poly *d, Poly *b, Poly **j);
+bool propose_multiple_in(Context *ctx, Poly *x, Poly *b, Poly **j);
+bool propose_half_period(Context *ctx, Poly *k, Poly *d, Poly *b, Poly **c);
 bool propose_digit_scale(Context *ctx, Cursor *cursor, Poly *k, Poly *a, Poly *d, Poly *b, Poly **c, Poly **m,
                          Poly **j);
 

@@ -96,7 +96,7 @@ static void place_loop(Context *ctx, Expr *symbol, Declaration *loop) {
     Scopes *scopes = ctx->state.scopes;
     Poly *extent = normalise(ctx, loop->extent);
     if (num_sign(range_of(ctx, extent).hi) < 0)
-        fail_on(ctx, loop->extent, SV_ERROR_CONTRADICTION, "the extent of '%s' is negative",
+        fail_on(ctx, loop->extent, SV_ERROR_CONTRADICTION, "the extent of `%s` is negative",
                 symbol->symbol->name);
     samples_choose_in_loop(loop->atom, samples_of(extent));
     VEC_PUSH(ctx, scopes->loops, symbol);
@@ -118,9 +118,9 @@ void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) 
         mention_symbols(ctx, declaration->extent, NULL);
     }
     if (symbol->symbol->declaration)
-        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "'%s' is already declared", name);
+        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is already declared", name);
     if (symbol->symbol->mentions)
-        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "'%s' is declared after a fact or an extent has used it",
+        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is declared after a fact or an extent has used it",
                 name);
     Declaration *copy = arena_alloc(ctx, sizeof *copy);
     *copy = *declaration;

@@ -136,5 +136,6 @@ sv_verdict decide(Context *ctx, Expr *condition) {
 }
 
 Range bounds_of(Context *ctx, Expr *expr) {
-    return proved_range(ctx, improve(ctx, expr));
+    Range written = range_as_written(ctx, expr);
+    return proved_range(ctx, improve(ctx, expr), written);
 }

@@ -39,31 +39,21 @@ static bool by_rules(Context *ctx, Trade *trade) {
     return rules_trade(ctx, subject, &trade->chooser) != NULL;
 }
 
-static bool is_choice(const Atom *atom) {
-    return atom->kind == ATOM_MIN || atom->kind == ATOM_WHERE;
-}
-
 /* A choice inside a choice is idle if the outer one is provably the same with one of its operands in its
  * place. This covers the absorption laws of Min and Max, at any depth and with any offsets. */
 static bool by_dropping_inner(Context *ctx, Trade *trade, Atom *inner) {
     Poly *outer = poly_of(ctx, trade->subject);
-    if (!is_choice(inner) || !poly_contains(ctx, outer, inner))
+    if (!atom_is_choice(inner) || !poly_contains(ctx, outer, inner))
         return false;
     for (uint32_t i = inner->count - 2; i < inner->count; i++) {
         if (inner->kind == ATOM_WHERE && !poly_is_total(operand(inner, i)))
             continue;
         Poly *without = poly_substitute(ctx, outer, inner, operand(inner, i));
-        if (poly_is_total(without) && shows_zero(ctx, poly_sub(ctx, outer, without), EFFORT_QUICK) &&
+        if (poly_is_total(without) && shows_zero(ctx, poly_sub(ctx, outer, without), EFFORT_THOROUGH) &&
             offer_for_subject(ctx, &trade->chooser, without))
             return true;
     }
     return false;
-}
-
-static Poly *condition_of(Context *ctx, const Atom *choice) {
-    if (choice->kind == ATOM_WHERE)
-        return operand(choice, 0);
-    return poly_compare(ctx, ATOM_GE, poly_sub(ctx, operand(choice, 1), operand(choice, 0)));
 }
 
 /* The same for a condition, its negation, and either one moved by a constant. */
@@ -79,9 +69,9 @@ static uint64_t boundary_of(Context *ctx, Poly *condition) {
 
 /* Choices that turn on the same condition become one choice between the two cases of the whole. */
 static bool by_splitting(Context *ctx, Trade *trade, const Atom *other) {
-    Poly *condition = condition_of(ctx, trade->subject);
-    if (!is_choice(other) || !poly_is_total(condition) ||
-        boundary_of(ctx, condition) != boundary_of(ctx, condition_of(ctx, other)))
+    Poly *condition = condition_of_choice(ctx, trade->subject);
+    if (!atom_is_choice(other) || !poly_is_total(condition) ||
+        boundary_of(ctx, condition) != boundary_of(ctx, condition_of_choice(ctx, other)))
         return false;
     const Atom *whole = poly_as_atom(trade->whole);
     Poly *then = renormalise_if(ctx, condition, trade->whole);
@@ -113,7 +103,7 @@ static bool try_subject(Context *ctx, Trade *trade, uint32_t first_other, uint32
         return by_reversing(ctx, trade);
     if (by_rules(ctx, trade))
         return true;
-    for (uint32_t i = first_other; is_choice(trade->subject) && i < end && has_fuel(ctx); i++) {
+    for (uint32_t i = first_other; atom_is_choice(trade->subject) && i < end && has_fuel(ctx); i++) {
         Atom *other = ctx->state.visited.items[i];
         if (by_dropping_inner(ctx, trade, other) || by_splitting(ctx, trade, other))
             return true;

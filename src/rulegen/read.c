@@ -36,7 +36,7 @@ static char *cut(char *text, const char *separator) {
 static char *cut_required(Context *ctx, char *text, const char *separator) {
     char *rest = cut(text, separator);
     if (!rest)
-        fail(ctx, SV_ERROR_SYNTAX, "expected '%s'", separator);
+        fail(ctx, SV_ERROR_SYNTAX, "expected `%s`", separator);
     return rest;
 }
 
@@ -50,7 +50,7 @@ static char *trimmed(char *text) {
 static const char *checked_name(Context *ctx, char *text) {
     text = trimmed(text);
     if (!is_symbol_name(text))
-        fail(ctx, SV_ERROR_SYNTAX, "'%s' is not a name", text);
+        fail(ctx, SV_ERROR_SYNTAX, "`%s` is not a name", text);
     return text;
 }
 
