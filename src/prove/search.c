@@ -33,23 +33,34 @@ static Poly *goal_at(Context *ctx, const Step *step, Poly *value) {
 
 /* The goal at the bound numerator/denominator, where denominator >= 1. Over the integers goal >= 0 is
  * goal + 1 > 0, and that form survives multiplying through. */
-static Poly *goal_at_fraction(Context *ctx, const Step *step, Poly *numerator, Poly *denominator) {
+static Poly *goal_at_fraction(Context *ctx, const Step *step, Poly *cofactor, Poly *numerator,
+                              Poly *denominator) {
+    Poly *scaled =
+        poly_add_product(ctx, poly_shift(ctx, denominator, NUM(-1)), NUM(1), denominator, step->rest);
+    return poly_add_product(ctx, scaled, NUM(1), cofactor, numerator);
+}
+
+/* Divides both by a common factor that is not negative. */
+static void cancel_common_factor(Context *ctx, Poly **a, Poly **b) {
+    Poly *common = poly_gcd(ctx, *a, *b);
+    if (common == ctx->state.one || !range_shows(ctx, common))
+        return;
+    Poly *a_part = poly_divide_exactly(ctx, *a, common);
+    Poly *b_part = poly_divide_exactly(ctx, *b, common);
+    if (a_part && b_part) {
+        *a = a_part;
+        *b = b_part;
+    }
+}
+
+/* The same, in lowest terms. */
+static Poly *goal_at_ratio(Context *ctx, const Step *step, Poly *numerator, Poly *denominator) {
     Poly *cofactor = poly_divide_exactly(ctx, step->cofactor, denominator);
     if (cofactor)
         return poly_add_product(ctx, step->rest, NUM(1), cofactor, numerator);
     cofactor = step->cofactor;
-    Poly *common = poly_gcd(ctx, cofactor, denominator);
-    if (common != ctx->state.one && range_shows(ctx, common)) {
-        Poly *smaller_cofactor = poly_divide_exactly(ctx, cofactor, common);
-        Poly *smaller_denominator = poly_divide_exactly(ctx, denominator, common);
-        if (smaller_cofactor && smaller_denominator) {
-            cofactor = smaller_cofactor;
-            denominator = smaller_denominator;
-        }
-    }
-    Poly *scaled =
-        poly_add_product(ctx, poly_shift(ctx, denominator, NUM(-1)), NUM(1), denominator, step->rest);
-    return poly_add_product(ctx, scaled, NUM(1), cofactor, numerator);
+    cancel_common_factor(ctx, &cofactor, &denominator);
+    return goal_at_fraction(ctx, step, cofactor, numerator, denominator);
 }
 
 static bool by_bound(Search *s, const Step *step, Poly *bound) {
@@ -79,7 +90,7 @@ static bool by_quotient(Search *s, const Step *step) {
         numerator = poly_shift(ctx, a, num_neg(ctx, remainder.hi));
     else
         numerator = poly_combine(ctx, NUM(1), a, NUM(-1), d, NUM(1));
-    return search(s, goal_at_fraction(ctx, step, numerator, d));
+    return search(s, goal_at_ratio(ctx, step, numerator, d));
 }
 
 static bool by_remainder(Search *s, const Step *step) {
@@ -179,9 +190,19 @@ static Poly *goal_at_fact(Context *ctx, const Step *step, Poly *fact) {
     Poly *rest;
     poly_split(ctx, fact, step->atom, &cofactor, &rest);
     Poly *denominator = poly_scale(ctx, cofactor, NUM(step->side));
-    if (num_sign(range_of(ctx, denominator).lo) <= 0)
+    int least = num_sign(range_of(ctx, denominator).lo);
+    if (least < 0)
         return NULL;
-    return goal_at_fraction(ctx, step, poly_scale(ctx, rest, NUM(-step->side)), denominator);
+    Poly *numerator = poly_scale(ctx, rest, NUM(-step->side));
+    if (least > 0)
+        return goal_at_ratio(ctx, step, numerator, denominator);
+    /* A factor g that may be zero goes with the atom: the fact bounds g*atom. */
+    cofactor = step->cofactor;
+    cancel_common_factor(ctx, &cofactor, &denominator);
+    if (num_sign(range_of(ctx, denominator).lo) <= 0 ||
+        !range_shows(ctx, poly_scale(ctx, cofactor, NUM(step->side))))
+        return NULL;
+    return goal_at_fraction(ctx, step, cofactor, numerator, denominator);
 }
 
 /* The atom's own bounds come after a glance at each fact, and before a search from each. */

@@ -32,7 +32,7 @@ Poly *build_settled(Context *ctx, Atom *atom) {
 static Poly *rewrite_division(Context *ctx, Atom *division) {
     Poly *divisor = operand(division, 1);
     if (poly_is(divisor, 0))
-        return NULL;
+        return divisor; /* it is defined nowhere, so any value will do */
     FactState mark = facts_open_case(ctx);
     if (divisor->count && !shows_at_least(ctx, divisor, NUM(1), EFFORT_QUICK) &&
         shows_nonnegative(ctx, divisor, EFFORT_QUICK) &&

@@ -1,13 +1,31 @@
 /* Binders that look at the terms and factors of polynomials, and not at their values. */
 #include "rewrite/rules.h"
 
-/* Every term that varies fastest is subtracted. */
+enum { HEAVIEST_MIN_ENTERED = 1000 };
+
+static bool all_terms_fall(const Poly *p);
+
+/* A Min of falling operands is the negation of a Max, and turns its term round. */
+static bool term_falls(Term term) {
+    bool falls = num_sign(term.coefficient) < 0;
+    for (uint32_t i = 0; i < factor_count(term.atom); i++) {
+        const Atom *factor = factor_at(term.atom, i);
+        falls ^= factor->kind == ATOM_MIN && factor->weight < HEAVIEST_MIN_ENTERED &&
+                 all_terms_fall(operand(factor, 0));
+    }
+    return falls;
+}
+
+static bool all_terms_fall(const Poly *p) {
+    for (uint32_t i = 0; i < p->count; i++)
+        if (!term_falls(p->terms[i]))
+            return false;
+    return p->count > 0;
+}
+
 bool propose_falling(Context *ctx, Poly *a) {
     (void)ctx;
-    for (uint32_t i = 0; i < a->count; i++)
-        if (num_sign(a->terms[i].coefficient) > 0)
-            return false;
-    return a->count > 0;
+    return all_terms_fall(a);
 }
 
 bool propose_exact_quotient(Context *ctx, Poly *a, Poly *d, Poly **q) {

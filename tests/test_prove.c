@@ -1,0 +1,78 @@
+/* The prover and the bounds. */
+#include "support/check.h"
+
+static void loop_extents_bound_their_variables(void **state) {
+    (void)state;
+    proves("size a; size b; var x < a*b", "x // b < a");
+    proves("size a; size b; var i < a; var j < b", "b*i + j < a*b");
+    leaves_unknown("size a; size b; var i < a; var j < b", "b*i + j < a*b - 1");
+    proves("size n; var i < n; var j < i", "j + 2 <= n");
+    proves("size n; var b < (n + 31) // 32", "32*b < n");
+    refutes("size n; var i < n", "n == 0");
+}
+
+static void quotients_and_remainders_are_related(void **state) {
+    (void)state;
+    proves("size b; size c in 1..", "b >= b % c");
+    proves("size n", "n - n % 16 >= 0");
+    refutes("", "8*(x // 8) > x");
+    leaves_unknown("size n in 1..", "n // 8 > 0");
+    proves("size a in 1..; size b in 2..", "a % (a*b) != 0");
+}
+
+static void stored_facts_combine(void **state) {
+    (void)state;
+    refutes("assume p + q + r > 2", "p + q + r == 0");
+    proves("assume a < b; assume b < c", "a + 2 <= c");
+    proves("size a; size b in 1..; assume 6*a*b*b <= 1000", "5*a*b <= 1000");
+    proves("size h; size w; assume h*w <= 6400", "(h // 8)*(w // 8) <= 100");
+    leaves_unknown("size h; size w; assume h*w <= 6400", "(h // 8)*(w // 8) <= 99");
+    proves("size a; size b; assume a != b; assume a <= b", "a < b");
+    proves("size s; assume s // 8 != 1; assume s // 8 != 0", "s >= 16");
+}
+
+static void congruences_decide_equalities(void **state) {
+    (void)state;
+    proves("", "3*x + 10 != 0");
+    proves("assume s % 8 == 0", "(s + 4) % 4 == 0");
+    proves("assume s % 4 == 1; assume s % 3 == 2", "s % 12 == 5");
+    proves("", "Max(3*x + 1, 9*y + 4) % 3 == 1");
+    leaves_unknown("size a; size b", "(2*a + 2)*b % 6 == 0");
+}
+
+static void cases_are_split(void **state) {
+    (void)state;
+    proves("", "Max(x, y) >= Min(x, z)");
+    proves("", "x < 20 or x >= 19");
+    refutes("", "x < y and y < x");
+    proves("int x in 1..4095; int y in 1..4095", "x*y < 2048*(x + y)");
+    refutes("", "Where(x == 3, 4, 2) == 0");
+}
+
+static void bounds_see_through_shared_terms(void **state) {
+    (void)state;
+    has_bounds("var w < 12; var t < 512", "t + 16*w - 16*(t // 16)", "0..191");
+    has_bounds("size n", "n - n % 16", "0..");
+    has_bounds("var x < 13; var y < 10; assume 10*x + y >= 6", "10*x + y", "6..129");
+    has_bounds("int x in -99..99; assume x // 3 >= -11; assume x // 3 <= -5", "x", "-33..-13");
+    has_bounds("", "(320*x + 255) % 256", "63..255");
+    has_bounds("int a in -9..4; int d in -2..0", "a // d", "-4..9");
+    has_bounds("size n; var i < n", "i - n", "..-1");
+    has_bounds("size u in 0..9223372036854775806", "4*u", "0..36893488147419103224");
+    has_bounds("", "x", "..");
+    /* Joining these digits saves a division, and must not widen the range. */
+    has_bounds("var x < 3; var y < 72",
+               "4*((y + 644) // 72 % 9) + 40*((648*x + y + 644) // 648 % 3) + (y + 644) // 8 % 9", "0..120");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(loop_extents_bound_their_variables),
+        cmocka_unit_test(quotients_and_remainders_are_related),
+        cmocka_unit_test(stored_facts_combine),
+        cmocka_unit_test(congruences_decide_equalities),
+        cmocka_unit_test(cases_are_split),
+        cmocka_unit_test(bounds_see_through_shared_terms),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,205 @@
+/* The simplifier, one identity at a time. */
+#include "support/check.h"
+
+static void trivial_divisions_go(void **state) {
+    (void)state;
+    simplifies("", "x // 1 + y % 1 + 0 // z + 0 % z", "x");
+    simplifies("", "(x + 5) // -1", "-5 - x");
+    simplifies("var i < 30", "(i + 40) % -50", "(i + 40) % (-50)");
+    simplifies("", "17 // 5 + -17 // 5 + -17 % 5", "2");
+}
+
+static void exact_terms_leave(void **state) {
+    (void)state;
+    simplifies("", "(12*x + y + 24) // 4 - 3*x", "y // 4 + 6");
+    simplifies("", "(12*x + y + 25) % 4", "(y + 1) % 4");
+    simplifies("", "(s*x + y) // s - x", "y // s");
+    simplifies("", "(x*(s + t) + y) % (s + t)", "y % (s + t)");
+}
+
+static void one_period_is_linear(void **state) {
+    (void)state;
+    simplifies("var i < 8", "i // 8 + i % 8", "i");
+    simplifies("int i in 20..23; int d in 8..10", "i // d", "2");
+    simplifies("var a < 5; var b < 3", "(6*a + 6*b + 6) % 7", "6 - a - b");
+    simplifies("var k < 2", "(37*k + 5) // 11", "3*k");
+    simplifies("size n; var i < n", "(i + 3*n) % n", "i");
+    simplifies("size m; size n; var i < m*n", "i // n % m", "i // n");
+}
+
+static void common_factors_cancel(void **state) {
+    (void)state;
+    simplifies("", "6*x // 9", "(2*x) // 3");
+    simplifies("", "(s*x) % (s*y)", "s*(x % y)");
+    simplifies("", "(x*x - 1) // (x + 1)", "x - 1");
+    simplifies("size n in 3..", "x*(n - 2) // (n*n - 4)", "x // (n + 2)");
+    simplifies("size a; size b", "x*(a*a + b*b + 1) // ((a*a + b*b + 1)*(a*a + b*b + 2))",
+               "x // (a**2 + b**2 + 2)");
+}
+
+static void low_parts_do_not_carry(void **state) {
+    (void)state;
+    simplifies("var i < 4", "(4*x + i) // 12", "x // 3");
+    simplifies("var i < 4", "(4*x + i) % 12", "4*(x % 3) + i");
+    simplifies("size m; size n; var i < n", "(n*x + i) // (m*n)", "x // m");
+    simplifies("size h in 3..; size w in 3..; var j < w - 2", "(x*(w - 2) + j) // (h*w - 2*h - 2*w + 4)",
+               "x // (h - 2)");
+}
+
+static void nested_divisions_merge(void **state) {
+    (void)state;
+    simplifies("", "(x // 3 + y) // 4", "(x + 3*y) // 12");
+    simplifies("", "(y - x // 3) // 4", "(3*y - x + 2) // 12");
+    simplifies("", "x % 12 // 4 % 3", "x // 4 % 3");
+    simplifies("", "(3*(x % 8) + y) % 12", "(3*x + y) % 12");
+    simplifies("", "10*x % 9", "x % 9");
+    /* Neither merges under a negative divisor. */
+    simplifies("var i < 60", "i // 2 // -3", "-((i + 4) // 6)");
+    simplifies("int n in -6..", "1 % (2*n) // 2", "-(n*(1 // (2*n)))");
+}
+
+static void falling_dividends_are_mirrored(void **state) {
+    (void)state;
+    simplifies("var i < 24", "(23 - i) // 2 + 2*i", "2*i - i // 2 + 11");
+    simplifies("var i < 24", "(23 - i) % 2", "1 - i % 2");
+    simplifies("size n in 1..; var i < 3*n", "(n - 1 - i // 3) % n", "n - i // 3 - 1");
+}
+
+static void digits_join(void **state) {
+    (void)state;
+    simplifies("", "ModularIndexing(i, 1, 32) + 32*ModularIndexing(i, 32, 4)", "i % 128");
+    simplifies("", "ModularIndexing(i, 1, 32) + 32*FloorDiv(i, 32)", "i");
+    simplifies("size a; size b; size c; var i < a*b*c", "i % c + c*(i // c % b) + b*c*(i // (b*c) % a)", "i");
+    simplifies("var x < 8; var y < 15", "10*((15*x + y) // 10) + (15*x + y) % 10", "15*x + y");
+    simplifies("", "x % 2 + (x + 1) % 2", "1");
+    simplifies("", "2*((5*x + y) // 2) + (x + y) % 2", "5*x + y");
+    simplifies("var i < 72", "(i + 644) // 648 - (i + 68) // 72", "0");
+    simplifies("size n", "n // 2 - (n // 2 + 1) // 2", "n // 4");
+    simplifies("", "(5*(x // 3) + y) // 4 - (x + 3*y) // 12", "x // 3");
+    simplifies("", "x - 8*(x // 8)", "x % 8");
+    simplifies("var y < 5", "(16*y + x + 64*(x // 16)) // 80", "x // 16");
+    simplifies("var y < 5", "(16*y + x + 64*(x // 16)) % 80", "x % 16 + 16*y");
+    /* 30 is not the period of the higher digit. */
+    simplifies("", "i % 30 + 32*(i // 32 % 4)", "i % 30 + 32*(i // 32 % 4)");
+}
+
+static void facts_about_residues_are_used(void **state) {
+    (void)state;
+    simplifies("assume x % 4 == 1", "(x + 2) // 4", "x // 4");
+    simplifies("assume x % 4 == 0", "(x + 3) % 8 - 3", "x % 8");
+    simplifies("size s in 8..; assume s % 8 == 0", "s // (s // 8)", "8");
+    simplifies("size s in 8..; assume s % 8 == 0", "(s + x*(s // 8)) % (s // 8)", "0");
+    simplifies("size s; assume s % 8 == 0", "8*(s // 8)", "s");
+}
+
+static void equalities_replace(void **state) {
+    (void)state;
+    simplifies("size a; size b; size c; assume c == b; assume b == 2*a", "c // 2", "a");
+    simplifies("size a; size b; assume b == a // 3", "a // 3 + 1", "b + 1");
+    simplifies("size a; size b; assume b % 4 == 0; assume b == a", "a % 4", "0");
+    simplifies("size a; assume a == 6", "x // a", "x // 6");
+}
+
+static void dividends_stay_non_negative(void **state) {
+    (void)state;
+    simplifies("var i < 8; var j < 8", "(i - j + 7) // 4", "(i - j + 7) // 4");
+    simplifies("var i < 8; var j < 8", "(i - j + 35) % 5 + 0*j + x // 1", "x + (i - j + 10) % 5");
+    simplifies("size n in 1..; var i < n; var j < n", "(i - j + n) % n", "(n + i - j) % n");
+    simplifies("size n in 1..; var i < 4*n; var j < 9", "(4*n - 1 - i + j) // 4 + x % 1",
+               "(4*n - i + j - 1) // 4");
+    simplifies("size s in 1..", "(s - 1) // 8 + x - x", "(s - 1) // 8");
+}
+
+static void min_and_max_follow_the_facts(void **state) {
+    (void)state;
+    simplifies("size n in 2..", "Max(1, n) + Min(n, n + 1)", "2*n");
+    simplifies("", "Min(x + z, y + z)", "z + Min(x, y)");
+    simplifies("", "Max(6*x, 6*y)", "6*Max(x, y)");
+    simplifies("var i < 9", "Abs(i) + Abs(-i - 1)", "2*i + 1");
+    simplifies("", "Abs(x - y) + 0", "Abs(x - y)");
+    simplifies("", "Max(7, Max(x, 3))", "Max(x, 7)");
+    simplifies("", "Min(x, Max(y, Min(x, z)))", "Min(x, Max(y, z))");
+    simplifies("", "Max(Min(x, y), Min(x, z))", "Min(x, Max(y, z))");
+    simplifies("", "Min(x, y) + Max(x, y)", "x + y");
+    simplifies("", "Min(x, y)*Max(x, y)", "x*y");
+    simplifies("", "Min(x // 4, y // 4)", "Min(x, y) // 4");
+    simplifies("", "Max(x // 4, y // 4)", "Max(x, y) // 4");
+}
+
+static void choices_merge(void **state) {
+    (void)state;
+    simplifies("", "Where(x < y, z + 1, 1 + z)", "z + 1");
+    simplifies("", "Where(x == 3, 3, x)", "x");
+    simplifies("", "Where(x != 3, x, 3)", "x");
+    simplifies("", "Where(x < y, x, y)", "Min(x, y)");
+    simplifies("", "Where(x < y, y, x)", "Max(x, y)");
+    simplifies("", "Where(x < 3, Where(y < 3, b, a), b)", "Where(x < 3 and y >= 3, a, b)");
+    simplifies("", "Where(x < 3, Where(y < 3, a, b), b)", "Where(x < 3 and y < 3, a, b)");
+    simplifies("", "Where(x < 3, a, Where(y < 3, a, b))", "Where(x < 3 or y < 3, a, b)");
+    simplifies("", "Where(x < 3, a, Where(y < 3, b, a))", "Where(x < 3 or y >= 3, a, b)");
+    simplifies("", "Where(x < 3, a + z, b + z)", "z + Where(x < 3, a, b)");
+    simplifies("", "Where(x < 3, a, 0) + Where(x < 3, 0, b)", "Where(x < 3, a, b)");
+    simplifies("", "Where(x < 3, a // 4, b // 4)", "Where(x < 3, a, b) // 4");
+    simplifies("", "Where(x < 3, a % 4, b % 4)", "Where(x < 3, a, b) % 4");
+    simplifies("size n", "Where(n > 0, Max(n, 1), Max(n, 1) + x)", "Where(n >= 1, n, x + 1)");
+}
+
+static void answers_stay_defined(void **state) {
+    (void)state;
+    simplifies("size n", "Where(n == 0, 0, n*x // n) + 0", "Where(n == 0, 0, x)");
+    simplifies("size n", "Where(n > 0, x // n, 0)", "Where(n >= 1, x // n, 0)");
+    simplifies("size n", "n != 0 and x // n > 2", "n != 0 and x // n >= 3");
+    simplifies("size n", "Where(n == 0, x // n, 1)", "Where(n == 0, 0, 1)");
+}
+
+static void conditions_lose_their_divisions(void **state) {
+    (void)state;
+    simplifies("", "x // 4 >= 3", "x >= 12");
+    simplifies("", "x // 4 < 3", "x < 12");
+    simplifies("", "x // 10 == 5 and x % 10 < 7", "x < 57 and x >= 50");
+    simplifies("", "y == x // 10", "x >= 10*y and 10*y >= x - 9");
+    simplifies("", "x // 10 == y", "x >= 10*y and 10*y >= x - 9");
+    simplifies("", "Min(x, y) > 3", "x >= 4 and y >= 4");
+    simplifies("", "Max(x, y) > 3", "x >= 4 or y >= 4");
+    simplifies("", "Where(x < 3, y, 2) > 4", "x < 3 and y >= 5");
+    simplifies("", "Where(x < 3, y, 2) != 4", "x >= 3 or y != 4");
+    simplifies("size n in 1..", "n*x >= 3*n", "x >= 3");
+    simplifies("size n in 1..", "n*x == 3*n", "x == 3");
+}
+
+static void numbers_never_wrap(void **state) {
+    (void)state;
+    simplifies("var x < 4096; var y < 1024", "(9223372036854775807*x + x + y) // 4611686018427387904", "2*x");
+    simplifies("", "2**64*x // 2**62", "4*x");
+    simplifies("", "-9223372036854775808 // -1", "9223372036854775808");
+}
+
+static void answers_are_factored_again(void **state) {
+    (void)state;
+    simplifies("", "a*c + a*d + b*c + b*d", "(a + b)*(c + d)");
+    simplifies("size m; size n", "m*n*x + n*y + z", "n*(y + m*x) + z");
+    simplifies("", "4*x - 4*y + 1", "4*(x - y) + 1");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(trivial_divisions_go),
+        cmocka_unit_test(exact_terms_leave),
+        cmocka_unit_test(one_period_is_linear),
+        cmocka_unit_test(common_factors_cancel),
+        cmocka_unit_test(low_parts_do_not_carry),
+        cmocka_unit_test(nested_divisions_merge),
+        cmocka_unit_test(falling_dividends_are_mirrored),
+        cmocka_unit_test(digits_join),
+        cmocka_unit_test(facts_about_residues_are_used),
+        cmocka_unit_test(equalities_replace),
+        cmocka_unit_test(dividends_stay_non_negative),
+        cmocka_unit_test(min_and_max_follow_the_facts),
+        cmocka_unit_test(choices_merge),
+        cmocka_unit_test(answers_stay_defined),
+        cmocka_unit_test(conditions_lose_their_divisions),
+        cmocka_unit_test(numbers_never_wrap),
+        cmocka_unit_test(answers_are_factored_again),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
