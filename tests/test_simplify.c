@@ -62,6 +62,7 @@ static void falling_dividends_are_mirrored(void **state) {
     (void)state;
     simplifies("var i < 24", "(23 - i) // 2 + 2*i", "2*i - i // 2 + 11");
     simplifies("var i < 24", "(23 - i) % 2", "1 - i % 2");
+    simplifies("var i < 7", "Max(i, 1, 2) % 2", "Max(i, 2) % 2");
     simplifies("size n in 1..; var i < 3*n", "(n - 1 - i // 3) % n", "n - i // 3 - 1");
 }
 
@@ -108,6 +109,8 @@ static void dividends_stay_non_negative(void **state) {
     simplifies("size n in 1..; var i < 4*n; var j < 9", "(4*n - 1 - i + j) // 4 + x % 1",
                "(4*n - i + j - 1) // 4");
     simplifies("size s in 1..", "(s - 1) // 8 + x - x", "(s - 1) // 8");
+    simplifies("size s in 2..; var i < 30*s", "(s*(5*s + 1 - i) + (5*s + 1 - i) // 5) // 5",
+               "(1 - 5*s*(i - 30*s - 7) - i) // 25 - s*(5*s + 1)");
 }
 
 static void min_and_max_follow_the_facts(void **state) {
@@ -176,8 +179,8 @@ static void numbers_never_wrap(void **state) {
 
 static void answers_are_factored_again(void **state) {
     (void)state;
-    simplifies("", "a*c + a*d + b*c + b*d", "(a + b)*(c + d)");
-    simplifies("size m; size n", "m*n*x + n*y + z", "n*(y + m*x) + z");
+    simplifies("", "a*c + a*d + b*c + b*d", "(c + d)*(a + b)");
+    simplifies("size m; size n", "m*n*x + n*y + z", "n*(m*x + y) + z");
     simplifies("", "4*x - 4*y + 1", "4*(x - y) + 1");
 }
 

@@ -58,7 +58,7 @@ typedef struct {
 typedef struct {
     Table numbers, names, exprs, atoms, polys;
     Poly *zero, *one;
-    uint32_t symbol_count, atom_count;
+    uint32_t declaration_count, atom_count;
 
     /* Scratch stacks: a function pushes above the current count and restores it. */
     VEC(struct Term) terms;

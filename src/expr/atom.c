@@ -1,4 +1,7 @@
 /* Interning of atoms, and arithmetic on monomials. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/table.h"
 #include "expr/poly.h"
 
@@ -27,6 +30,17 @@ static Atom *allocate(Context *ctx, AtomKind kind, uint32_t count) {
     return atom;
 }
 
+/* Orders undeclared symbols by name, a2 before a10, so that answers do not depend on which was written first.
+ */
+static uint32_t rank_of_name(const Symbol *symbol) {
+    const unsigned char *name = (const unsigned char *)symbol->name;
+    uint32_t first = (uint32_t)(name[0] & 0x7F) << 25;
+    size_t digits = strspn(symbol->name + 1, "0123456789");
+    if (!name[1 + digits] && digits < 8)
+        return first | (uint32_t)(strtoul(symbol->name + 1, NULL, 10) + (digits > 0));
+    return first | 1U << 24 | (uint32_t)(name[1] & 0x7F) << 17 | (uint32_t)(symbol->entry.hash >> 47);
+}
+
 /* Sizes with hints rank lowest, so that equalities replace other symbols by them. */
 Atom *atom_for_symbol(Context *ctx, Symbol *symbol, const Declaration *declaration, uint32_t loop_level) {
     Atom *atom = allocate(ctx, ATOM_SYMBOL, 0);
@@ -42,7 +56,8 @@ Atom *atom_for_symbol(Context *ctx, Symbol *symbol, const Declaration *declarati
     }
     uint64_t level = loop_level < HIGHEST_LEVEL ? loop_level : HIGHEST_LEVEL;
     atom->symbol = symbol;
-    atom->order = level << LEVEL_SHIFT | rank << RANK_SHIFT | symbol->index;
+    atom->order = level << LEVEL_SHIFT | rank << RANK_SHIFT |
+                  (declaration ? ctx->state.declaration_count++ : rank_of_name(symbol));
     atom->entry = (Entry){NULL, hash_mix(symbol->entry.hash, atom->contents)};
     return atom;
 }

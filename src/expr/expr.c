@@ -46,7 +46,7 @@ Expr *expr_symbol(Context *ctx, const char *name, size_t length) {
         return symbol->expr;
     symbol = NEW(ctx, Symbol);
     symbol->name = arena_string(ctx, name, length);
-    symbol->index = ctx->state.symbol_count++;
+
     symbol->expr = allocate(ctx, SV_SYMBOL, 0);
     symbol->expr->symbol = symbol;
     symbol->expr->entry.hash = hash_bytes(name, length);

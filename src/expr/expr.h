@@ -19,7 +19,7 @@ typedef struct {
 typedef struct Symbol {
     Entry entry;
     const char *name;
-    uint32_t index;
+
     Expr *expr;
     Declaration *declaration; /* NULL while the name is an undeclared integer */
     Atom *undeclared_atom;

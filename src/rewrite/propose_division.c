@@ -173,7 +173,7 @@ bool propose_excess_over_one(Context *ctx, Poly *a, Poly *d, Poly **q) {
         return false;
     Sum excess = sum_begin(ctx);
     for (uint32_t i = 0; i < a->count; i++)
-        if (!num_is(a->terms[i].coefficient, 1) &&
+        if (!num_is_unit(a->terms[i].coefficient) &&
             num_is(num_mod(ctx, a->terms[i].coefficient, d->constant), 1))
             sum_add_term(ctx, &excess, num_div(ctx, a->terms[i].coefficient, d->constant), a->terms[i].atom);
     *q = sum_finish(ctx, &excess);
@@ -194,15 +194,17 @@ bool propose_excess_of_inner_quotient(Context *ctx, Poly *a, Poly *d, Poly **q) 
     return false;
 }
 
-/* How far the subtracted loop variables of `a` can take it down, in terms of their extents. */
+/* How far below zero the subtracted loop variables of `a` can take it, in terms of the sizes. */
 static Poly *depth_of_descent(Context *ctx, const Poly *a) {
     Poly *depth = poly_constant(ctx, num_neg(ctx, a->constant));
     for (uint32_t i = 0; i < a->count; i++) {
         Term term = a->terms[i];
         Atom *top = factor_at(term.atom, 0);
         Atom *stride;
-        if (num_sign(term.coefficient) < 0 && top->kind == ATOM_SYMBOL && top->knowledge->extent &&
-            monomial_divide(ctx, term.atom, top, &stride))
+        if (!(term.atom->contents & (HAS_LOOP | HAS_INT)))
+            depth = poly_sub(ctx, depth, poly_of_term(ctx, term.coefficient, term.atom));
+        else if (num_sign(term.coefficient) < 0 && top->kind == ATOM_SYMBOL && top->knowledge->extent &&
+                 monomial_divide(ctx, term.atom, top, &stride))
             depth = poly_add_product(ctx, depth, NUM(-1), poly_of_term(ctx, term.coefficient, stride),
                                      poly_shift(ctx, top->knowledge->extent, NUM(-1)));
     }

@@ -9,6 +9,7 @@ typedef struct {
     Expr *expr;
     sv_cost cost;
     int64_t signed_dividends; /* counted on request */
+    bool is_first_choice;     /* written in the style that is tried first */
 } Candidate;
 
 static void push_dividends(Context *ctx, Expr *expr, Stamp visit) {
@@ -71,7 +72,7 @@ static Candidate best_writing(Context *ctx, Poly *p, Candidate *input) {
             return *input;
         used = (Style){used.lift || written.used.lift, used.absorb || written.used.absorb};
         Candidate next = {written.expr, expr_cost(ctx, &written.expr, 1),
-                          written.has_signed_dividend ? NOT_COUNTED : 0};
+                          written.has_signed_dividend ? NOT_COUNTED : 0, i == 0};
         if (input->cost.operations == SIZE_MAX)
             input->cost = expr_cost(ctx, &input->expr, 1);
         if (may_replace(ctx, &next, input) && (!best.expr || is_better(ctx, &next, &best)))
@@ -99,12 +100,14 @@ static Expr *settle_cycle(Expr *const *cycle, int count) {
 /* An answer is simplified again until that changes nothing. */
 static Expr *simplify_fully(Context *ctx, Expr *expr) {
     Expr *seen[MOST_ROUNDS];
-    Candidate current = {expr, {0, SIZE_MAX}, NOT_COUNTED};
+    Candidate current = {expr, {0, SIZE_MAX}, NOT_COUNTED, false};
     Poly *previous = NULL;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         seen[round] = current.expr;
         Poly *p = improve(ctx, current.expr);
-        Candidate next = p == previous && round > 1 ? current : best_writing(ctx, p, &current);
+        if (p == previous && current.is_first_choice)
+            break;
+        Candidate next = best_writing(ctx, p, &current);
         if (!next.expr || next.expr == current.expr)
             break;
         for (int i = 0; i < round; i++)
