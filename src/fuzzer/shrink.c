@@ -3,20 +3,25 @@
 
 #include <string.h>
 
+/* Each attempt leaves expressions in the context, which cannot be reset while it holds the problem. */
+enum { MAX_ATTEMPTS = 400 };
+
 typedef struct {
     Verifier *verifier;
     Problem *problem;
     Fault fault;
+    int attempts;
 } Shrinker;
 
-static bool adopt_if_failing(const Shrinker *shrinker, const Problem *smaller) {
-    if (verify_problem(shrinker->verifier, smaller).fault != shrinker->fault)
+static bool adopt_if_failing(Shrinker *shrinker, const Problem *smaller) {
+    if (shrinker->attempts++ >= MAX_ATTEMPTS ||
+        verify_problem(shrinker->verifier, smaller).fault != shrinker->fault)
         return false;
     *shrinker->problem = *smaller;
     return true;
 }
 
-static bool drop_a_fact(const Shrinker *shrinker) {
+static bool drop_a_fact(Shrinker *shrinker) {
     for (int i = 0; i < shrinker->problem->fact_count; i++) {
         Problem smaller = *shrinker->problem;
         smaller.facts[i] = smaller.facts[--smaller.fact_count];
@@ -42,7 +47,7 @@ static bool is_used(const Problem *problem, const sv_expr *symbol) {
     return found;
 }
 
-static bool drop_a_symbol(const Shrinker *shrinker) {
+static bool drop_a_symbol(Shrinker *shrinker) {
     for (int i = 0; i < shrinker->problem->symbol_count; i++) {
         Problem smaller = *shrinker->problem;
         if (is_used(&smaller, smaller.symbols[i].symbol))
@@ -55,7 +60,7 @@ static bool drop_a_symbol(const Shrinker *shrinker) {
     return false;
 }
 
-static bool replace_part(const Shrinker *shrinker, sv_expr *part, sv_expr *replacement) {
+static bool replace_part(Shrinker *shrinker, sv_expr *part, sv_expr *replacement) {
     Problem smaller = *shrinker->problem;
     if (sv_is_condition(part) != sv_is_condition(replacement))
         return false;
@@ -66,7 +71,7 @@ static bool replace_part(const Shrinker *shrinker, sv_expr *part, sv_expr *repla
 }
 
 /* Replaces `part`, or something inside it, with one of its own operands or with 1. */
-static bool prune(const Shrinker *shrinker, sv_expr *part) {
+static bool prune(Shrinker *shrinker, sv_expr *part) {
     size_t count = sv_operand_count(part);
     for (size_t i = 0; i < count; i++)
         if (replace_part(shrinker, part, sv_operand(part, i)))
@@ -80,7 +85,7 @@ static bool prune(const Shrinker *shrinker, sv_expr *part) {
 }
 
 Finding shrink_problem(Verifier *verifier, Problem *problem) {
-    Shrinker shrinker = {verifier, problem, verify_problem(verifier, problem).fault};
+    Shrinker shrinker = {verifier, problem, verify_problem(verifier, problem).fault, 0};
     bool has_shrunk = shrinker.fault != FAULT_NONE;
     while (has_shrunk)
         has_shrunk = drop_a_fact(&shrinker) || prune(&shrinker, problem->query) || drop_a_symbol(&shrinker);
