@@ -41,7 +41,7 @@ static void run_problems(Verifier *verifier, const sv_options *options, uint64_t
         Finding finding = verify_problem(verifier, &problem);
         tested += finding.was_tested;
         if (finding.fault && finding.fault != tolerated) {
-            finding = shrink_problem(verifier, &problem);
+            finding = shrink_problem(verifier, &problem, options);
             finding_write(&finding, &problem, stderr);
             findings++;
         }

@@ -23,6 +23,27 @@ static const char *text_of(sv_context *ctx, sv_expr *expr) {
     return text ? text : "";
 }
 
+static sv_expr *copy_of(sv_context *from, sv_expr *expr, sv_context *to) {
+    return expr ? sv_parse(to, text_of(from, expr)) : NULL;
+}
+
+Problem problem_copy(const Problem *problem, sv_context *ctx) {
+    Problem copy = *problem;
+    copy.ctx = ctx;
+    copy.query = copy_of(problem->ctx, copy.query, ctx);
+    for (int i = 0; i < copy.fact_count; i++)
+        copy.facts[i] = copy_of(problem->ctx, copy.facts[i], ctx);
+    for (int i = 0; i < copy.symbol_count; i++) {
+        ProblemSymbol *entry = &copy.symbols[i];
+        sv_declaration *declaration = &entry->declaration;
+        sv_expr **parts[] = {&entry->symbol,   &entry->witness,    &declaration->lo,
+                             &declaration->hi, &declaration->hint, &declaration->extent};
+        for (size_t part = 0; part < sizeof parts / sizeof *parts; part++)
+            *parts[part] = copy_of(problem->ctx, *parts[part], ctx);
+    }
+    return copy;
+}
+
 static void write_declaration(sv_context *ctx, const ProblemSymbol *entry, FILE *out) {
     static const char *const keywords[] = {
         [SV_SIZE_SYMBOL] = "size", [SV_LOOP_SYMBOL] = "var", [SV_INT_SYMBOL] = "int"};

@@ -29,6 +29,8 @@ typedef struct {
 
 /* Gives the declarations and facts to the problem's context. On failure `refused` is the fact or extent. */
 sv_status problem_load(const Problem *problem, sv_expr **refused);
+/* The same problem in another context, by way of its text. */
+Problem problem_copy(const Problem *problem, sv_context *ctx);
 /* Writes a problem file. A query that the file format lacks becomes the nearest one that it has. */
 void problem_write(const Problem *problem, FILE *out);
 

@@ -3,12 +3,13 @@
 
 #include <string.h>
 
-/* Each attempt leaves expressions in the context, which cannot be reset while it holds the problem. */
-enum { MAX_ATTEMPTS = 400 };
+enum { MAX_ATTEMPTS = 1000 };
 
 typedef struct {
     Verifier *verifier;
     Problem *problem;
+    sv_context
+        *scratch; /* a query's memory is freed only by a reset, which the problem's context can't have */
     Fault fault;
     int attempts;
 } Shrinker;
@@ -84,10 +85,11 @@ static bool prune(Shrinker *shrinker, sv_expr *part) {
     return false;
 }
 
-Finding shrink_problem(Verifier *verifier, Problem *problem) {
-    Shrinker shrinker = {verifier, problem, verify_problem(verifier, problem).fault, 0};
-    bool has_shrunk = shrinker.fault != FAULT_NONE;
+Finding shrink_problem(Verifier *verifier, Problem *problem, const sv_options *options) {
+    Shrinker shrinker = {verifier, problem, sv_create(options), verify_problem(verifier, problem).fault, 0};
+    bool has_shrunk = shrinker.scratch && shrinker.fault != FAULT_NONE;
     while (has_shrunk)
         has_shrunk = drop_a_fact(&shrinker) || prune(&shrinker, problem->query) || drop_a_symbol(&shrinker);
+    sv_destroy(shrinker.scratch);
     return verify_problem(verifier, problem);
 }

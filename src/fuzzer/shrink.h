@@ -5,7 +5,7 @@
 #include "fuzzer/verify.h"
 
 /* Drops facts, symbols and parts of the query for as long as the same kind of fault shows, and returns the
- * finding for what is left. */
-Finding shrink_problem(Verifier *verifier, Problem *problem);
+ * finding for what is left. `options` are those of the problem's context. */
+Finding shrink_problem(Verifier *verifier, Problem *problem, const sv_options *options);
 
 #endif
