@@ -8,15 +8,17 @@ enum { MAX_ATTEMPTS = 1000 };
 typedef struct {
     Verifier *verifier;
     Problem *problem;
-    sv_context
-        *scratch; /* a query's memory is freed only by a reset, which the problem's context can't have */
+    sv_context *scratch; /* reset for each attempt, since nothing else frees a query's memory */
     Fault fault;
     int attempts;
 } Shrinker;
 
 static bool adopt_if_failing(Shrinker *shrinker, const Problem *smaller) {
-    if (shrinker->attempts++ >= MAX_ATTEMPTS ||
-        verify_problem(shrinker->verifier, smaller).fault != shrinker->fault)
+    if (shrinker->attempts++ >= MAX_ATTEMPTS)
+        return false;
+    sv_reset(shrinker->scratch);
+    Problem copy = problem_copy(smaller, shrinker->scratch);
+    if (verify_problem(shrinker->verifier, &copy).fault != shrinker->fault)
         return false;
     *shrinker->problem = *smaller;
     return true;
