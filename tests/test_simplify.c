@@ -109,6 +109,8 @@ static void dividends_stay_non_negative(void **state) {
     simplifies("size n in 1..; var i < 4*n; var j < 9", "(4*n - 1 - i + j) // 4 + x % 1",
                "(4*n - i + j - 1) // 4");
     simplifies("size s in 1..", "(s - 1) // 8 + x - x", "(s - 1) // 8");
+    simplifies("size s in 2..; var i < s*s; int n in -14..-2", "(1 % i)*((12 // n + i) // i // 4)",
+               "(1 % i)*((-12 - n*i) // (-4*n*i))");
     simplifies("size s in 2..; var i < 30*s", "(s*(5*s + 1 - i) + (5*s + 1 - i) // 5) // 5",
                "(1 - 5*s*(i - 30*s - 7) - i) // 25 - s*(5*s + 1)");
 }

@@ -114,6 +114,7 @@ static Expr *simplify_fully(Context *ctx, Expr *expr) {
             if (seen[i] == next.expr)
                 return settle_cycle(seen + i, round + 1 - i);
         current = next;
+        current.signed_dividends = NOT_COUNTED; /* an input is judged by its own text */
         previous = p;
         if (p->kinds < KIND_BIT(ATOM_GROUP) && !ctx->state.facts.has_equations)
             break; /* a plain polynomial has one form */
