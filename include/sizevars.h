@@ -240,7 +240,8 @@ typedef enum { SV_UNKNOWN, SV_PROVED, SV_REFUTED } sv_verdict;
 enum { SV_NEGATIVE = 1, SV_ZERO = 2, SV_POSITIVE = 4 };
 
 /* The cheapest equal expression found: fewest hard operations, then fewest operations. It never costs more
- * than `expr`, and simplifying it again changes nothing. Conditions are simplified too. */
+ * than `expr`, and unless the fuel runs out, simplifying it again changes nothing. Conditions are simplified
+ * too. */
 sv_expr *sv_simplify(sv_context *ctx, sv_expr *expr);
 /* SV_PROVED if true at every point, SV_REFUTED if false at every point. On failure, SV_UNKNOWN. */
 sv_status sv_prove(sv_context *ctx, sv_expr *condition, sv_verdict *verdict);

@@ -9,6 +9,7 @@ static void loop_extents_bound_their_variables(void **state) {
     proves("size n; var i < n; var j < i", "j + 2 <= n");
     proves("size n; var b < (n + 31) // 32", "32*b < n");
     refutes("size n; var i < n", "n == 0");
+    proves("size n; var i < n; var j < i", "n >= 2");
 }
 
 static void quotients_and_remainders_are_related(void **state) {

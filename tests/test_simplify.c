@@ -53,6 +53,8 @@ static void nested_divisions_merge(void **state) {
     simplifies("", "x % 12 // 4 % 3", "x // 4 % 3");
     simplifies("", "(3*(x % 8) + y) % 12", "(3*x + y) % 12");
     simplifies("", "10*x % 9", "x % 9");
+    simplifies("", "(-3*x + -3*x) % 4", "2*(x % 2)");
+    simplifies("", "-x % 2", "x % 2");
     /* Neither merges under a negative divisor. */
     simplifies("var i < 60", "i // 2 // -3", "-((i + 4) // 6)");
     simplifies("int n in -6..", "1 % (2*n) // 2", "-(n*(1 // (2*n)))");
@@ -61,7 +63,7 @@ static void nested_divisions_merge(void **state) {
 static void falling_dividends_are_mirrored(void **state) {
     (void)state;
     simplifies("var i < 24", "(23 - i) // 2 + 2*i", "2*i - i // 2 + 11");
-    simplifies("var i < 24", "(23 - i) % 2", "1 - i % 2");
+    simplifies("var i < 24", "(23 - i) % 2", "(i + 1) % 2");
     simplifies("var i < 7", "Max(i, 1, 2) % 2", "Max(i, 2) % 2");
     simplifies("size n in 1..; var i < 3*n", "(n - 1 - i // 3) % n", "n - i // 3 - 1");
 }
@@ -109,8 +111,10 @@ static void dividends_stay_non_negative(void **state) {
     simplifies("size n in 1..; var i < 4*n; var j < 9", "(4*n - 1 - i + j) // 4 + x % 1",
                "(4*n - i + j - 1) // 4");
     simplifies("size s in 1..", "(s - 1) // 8 + x - x", "(s - 1) // 8");
+    simplifies("size n; size m", "(n + m - 1) // m", "(n + m - 1) // m");
+    simplifies("size s in 2..10", "(6 - s) // (s - 5) // 8 % 2", "((7*s - 34) // (8*s - 40) + 37) % 2");
     simplifies("size s in 2..; var i < s*s; int n in -14..-2", "(1 % i)*((12 // n + i) // i // 4)",
-               "(1 % i)*((-12 - n*i) // (-4*n*i))");
+               "(1 % i)*((3*n*i - 12) // (-4*n*i) + 1)");
     simplifies("size s in 2..; var i < 30*s", "(s*(5*s + 1 - i) + (5*s + 1 - i) // 5) // 5",
                "(1 - 5*s*(i - 30*s - 7) - i) // 25 - s*(5*s + 1)");
 }

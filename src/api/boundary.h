@@ -38,7 +38,7 @@ Expr *checked(Context *ctx, Expr *expr);
 Expr *checked_number(Context *ctx, Expr *expr);
 Expr *checked_condition(Context *ctx, Expr *expr);
 Expr *checked_symbol(Context *ctx, Expr *expr);
-void check_pointer(Context *ctx, const void *pointer, const char *what);
+
 void check_list(Context *ctx, sv_expr *const *exprs, size_t count);
 int64_t checked_int64(Context *ctx, Num value);
 Expr *symbol_named(Context *ctx, const char *name);
@@ -46,6 +46,11 @@ Expr *symbol_named(Context *ctx, const char *name);
 /* Gives symbols the values that bound_value(), a Lookup, returns until the next call. */
 void bind_values(Context *ctx, const sv_binding *bindings, size_t count);
 Num bound_value(Context *ctx, Expr *symbol, const void *unused);
+
+static inline void check_pointer(Context *ctx, const void *pointer, const char *what) {
+    if (!pointer)
+        fail(ctx, SV_ERROR_ARGUMENT, "expected %s, but got NULL", what);
+}
 
 /* NULL for an open end. */
 static inline Expr *end_of_range(Context *ctx, Num end) {

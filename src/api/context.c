@@ -89,11 +89,6 @@ Expr *checked_symbol(Context *ctx, Expr *expr) {
     return expr;
 }
 
-void check_pointer(Context *ctx, const void *pointer, const char *what) {
-    if (!pointer)
-        fail(ctx, SV_ERROR_ARGUMENT, "expected %s, but got NULL", what);
-}
-
 Expr *symbol_named(Context *ctx, const char *name) {
     check_pointer(ctx, name, "a name");
     if (!is_symbol_name(name))

@@ -113,8 +113,8 @@ Term poly_leading_term(const Poly *p) {
 Poly *poly_divide_exactly(Context *ctx, Poly *a, Poly *divisor) {
     if (poly_length(divisor) == 0)
         return NULL;
-    if (a == divisor || divisor == ctx->state.one)
-        return a == divisor ? ctx->state.one : a;
+    if (poly_is(divisor, 1))
+        return a;
     if (poly_length(divisor) == 1)
         return divide_by_term(ctx, a, poly_term(divisor, 0));
     Term lead = poly_leading_term(divisor);
@@ -148,6 +148,21 @@ static Poly *whole_part_by_term(Context *ctx, Poly *a, Term divisor) {
     return sum_finish(ctx, &sum);
 }
 
+/* Whether a - part*divisor has fewer terms than `a`, the constant aside. */
+static bool shortens(Context *ctx, const Poly *a, Term part, const Poly *divisor) {
+    int change = 0;
+    for (uint32_t i = 0; i < poly_length(divisor); i++) {
+        Term term = poly_term(divisor, i);
+        Atom *monomial = monomial_mul(ctx, part.atom, term.atom);
+        Num present = poly_coefficient(a, monomial);
+        if (monomial)
+            change +=
+                num_is(present, 0) - num_equal(present, num_mul(ctx, part.coefficient, term.coefficient));
+    }
+    ctx->fuel -= divisor->count;
+    return change < 0;
+}
+
 /* A term whose product with `divisor` takes more terms out of `a` than it brings in, or NULL. */
 static Poly *shortening_multiple(Context *ctx, Poly *a, Poly *divisor) {
     for (uint32_t k = 0; k < divisor->count && k < 2; k++) {
@@ -157,22 +172,23 @@ static Poly *shortening_multiple(Context *ctx, Poly *a, Poly *divisor) {
             if (!num_divides(ctx, lead.coefficient, a->terms[i].coefficient) ||
                 !monomial_divide(ctx, a->terms[i].atom, lead.atom, &monomial))
                 continue;
-            Poly *part = poly_of_term(ctx, num_div(ctx, a->terms[i].coefficient, lead.coefficient), monomial);
-            if (poly_add_product(ctx, a, NUM(-1), part, divisor)->count < a->count)
-                return part;
+            Term part = {num_div(ctx, a->terms[i].coefficient, lead.coefficient), monomial};
+            if (shortens(ctx, a, part, divisor))
+                return poly_of_term(ctx, part.coefficient, part.atom);
         }
     }
     return NULL;
 }
 
 Poly *poly_whole_part(Context *ctx, Poly *a, Poly *divisor) {
-    if (poly_length(divisor) == 1)
-        return whole_part_by_term(ctx, a, poly_term(divisor, 0));
+    if (poly_length(divisor) <= 1)
+        return poly_is(divisor, 0) ? divisor : whole_part_by_term(ctx, a, poly_term(divisor, 0));
     Poly *whole = poly_divide_exactly(ctx, a, divisor);
     if (whole)
         return whole;
     whole = ctx->state.zero;
-    for (Poly *part; a->count <= LONGEST_DIVISION && (part = shortening_multiple(ctx, a, divisor));) {
+    for (Poly *part; a->count <= LONGEST_DIVISION && poly_length(divisor) <= 2 * a->count + 1 &&
+                     (part = shortening_multiple(ctx, a, divisor));) {
         whole = poly_add(ctx, whole, part);
         a = poly_add_product(ctx, a, NUM(-1), part, divisor);
     }

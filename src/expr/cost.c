@@ -73,6 +73,19 @@ static void count_node(Tally *tally, const Expr *expr) {
         tally->cost.hard += first_sight(tally, quotient_of(expr));
 }
 
+/* What a later operand of a sum is printed as subtracting, or NULL. */
+static Expr *subtrahend_of(Context *ctx, Expr *operand) {
+    if (operand->kind == SV_NEG)
+        return operand->operands[0];
+    Expr *first = operand->kind == SV_MUL ? operand->operands[0] : NULL;
+    if (!first || first->kind != SV_INT || num_sign(first->value) >= 0)
+        return NULL;
+    uint32_t base = ctx->state.operands.count;
+    for (uint32_t i = 0; i < operand->count; i++)
+        VEC_PUSH(ctx, ctx->state.operands, i ? operand->operands[i] : expr_unary(ctx, SV_NEG, first));
+    return expr_from_stack(ctx, SV_MUL, base);
+}
+
 static uint64_t visit(Tally *tally, Expr *expr) {
     if (expr->count == 0 || expr->visit == tally->visit)
         return identity_of(expr);
@@ -81,8 +94,8 @@ static uint64_t visit(Tally *tally, Expr *expr) {
     uint64_t identity = 0;
     for (uint32_t i = 0; i < expr->count; i++) {
         Expr *operand = expr->operands[i];
-        bool is_subtracted = expr->kind == SV_ADD && i > 0 && operand->kind == SV_NEG;
-        uint64_t part = hash_mix(is_subtracted, visit(tally, is_subtracted ? operand->operands[0] : operand));
+        Expr *subtrahend = expr->kind == SV_ADD && i > 0 ? subtrahend_of(tally->ctx, operand) : NULL;
+        uint64_t part = hash_mix(subtrahend != NULL, visit(tally, subtrahend ? subtrahend : operand));
         identity = commutes ? identity + part : hash_mix(identity, part);
     }
     identity = hash_mix(identity, expr->kind);

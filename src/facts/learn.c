@@ -115,8 +115,12 @@ static bool learn_range(Context *ctx, Atom *atom, Range range, int depth) {
     if (!lo_rose && !hi_fell)
         return true;
     facts_edit(ctx, atom)->range = range;
-    if (atom->kind == ATOM_SYMBOL || ++depth > DEEPEST_CONSEQUENCE)
+    if (++depth > DEEPEST_CONSEQUENCE)
         return true;
+    if (atom->kind == ATOM_SYMBOL)
+        return !lo_rose || !atom->knowledge->extent ||
+               learn_at_least_zero(
+                   ctx, poly_shift(ctx, atom->knowledge->extent, num_sub(ctx, NUM(-1), range.lo)), depth);
     if (atom->kind == ATOM_MOD)
         return !range_is_point(range) || learn_residue(ctx, atom, range.lo, depth);
     return (!lo_rose || learn_from_end(ctx, atom, 1, range.lo, depth)) &&

@@ -162,7 +162,7 @@ static bool by_meaning(Search *s, const Step *step) {
     Atom *atom = step->atom;
     switch (atom->kind) {
     case ATOM_SYMBOL:
-        return (step->side < 0 && atom->knowledge->extent &&
+        return (step->side < 0 && atom->knowledge && atom->knowledge->extent &&
                 by_bound(s, step, poly_shift(s->ctx, atom->knowledge->extent, NUM(-1)))) ||
                by_range(s, step);
     case ATOM_DIV: return by_quotient(s, step) || by_range(s, step);

@@ -31,8 +31,7 @@ Poly *build_settled(Context *ctx, Atom *atom) {
 /* Wherever a division is defined its divisor is not zero, which makes one that is never negative positive. */
 static Poly *rewrite_division(Context *ctx, Atom *division) {
     Poly *divisor = operand(division, 1);
-    if (poly_is(divisor, 0))
-        return divisor; /* it is defined nowhere, so any value will do */
+
     FactState mark = facts_open_case(ctx);
     if (divisor->count && !shows_at_least(ctx, divisor, NUM(1), EFFORT_QUICK) &&
         shows_nonnegative(ctx, divisor, EFFORT_QUICK) &&
@@ -41,9 +40,14 @@ static Poly *rewrite_division(Context *ctx, Atom *division) {
         return NULL;
     }
     Poly *result = rules_normal(ctx, division, NULL);
-    if (!result && ctx->state.retry_depth < DEEPEST_RETRY) {
+    bool has_other_forms =
+        ctx->state.facts.has_equations ||
+        (operand(division, 0)->kinds & KIND_BIT(ATOM_DIV) && operand(division, 0)->count > 1);
+    if (!result && has_other_forms && ctx->state.retry_depth < DEEPEST_RETRY) {
         CheaperThan itself = less_hard_than(poly_of(ctx, division));
         ctx->state.retry_depth++;
+        ctx->state.facts.stamp =
+            fresh_stamp(ctx); /* a retry has fewer retries left, so it keeps its own results */
         result = rules_retry(ctx, division, &itself.chooser);
         ctx->state.retry_depth--;
     }
@@ -53,15 +57,14 @@ static Poly *rewrite_division(Context *ctx, Atom *division) {
 
 static Poly *decide_comparison(Context *ctx, Atom *comparison) {
     Poly *p = operand(comparison, 0);
-    Effort effort = ctx->state.rewrite_depth > 1 ? EFFORT_QUICK : EFFORT_THOROUGH;
     if (comparison->kind == ATOM_GE) {
-        if (shows_nonnegative(ctx, p, effort))
+        if (shows_nonnegative(ctx, p, EFFORT_THOROUGH))
             return ctx->state.one;
-        return shows_at_least(ctx, poly_neg(ctx, p), NUM(1), effort) ? ctx->state.zero : NULL;
+        return shows_at_least(ctx, poly_neg(ctx, p), NUM(1), EFFORT_THOROUGH) ? ctx->state.zero : NULL;
     }
-    if (shows_nonzero(ctx, p, effort))
+    if (shows_nonzero(ctx, p, EFFORT_THOROUGH))
         return ctx->state.zero;
-    return shows_zero(ctx, p, effort) ? ctx->state.one : NULL;
+    return shows_zero(ctx, p, EFFORT_THOROUGH) ? ctx->state.one : NULL;
 }
 
 static Poly *rewrite(Context *ctx, Atom *atom) {
@@ -87,12 +90,17 @@ static Poly *build(Context *ctx, Atom *atom) {
     return atom->normal;
 }
 
+/* A division by 0 is defined nowhere, so any value will do. */
 Poly *build_div(Context *ctx, Poly *a, Poly *d) {
+    if (poly_is(d, 0))
+        return d;
     return build(ctx, atom_binary(ctx, ATOM_DIV, a, d));
 }
 
 Poly *build_mod(Context *ctx, Poly *a, Poly *d) {
-    if (poly_is_constant(a) && poly_is_constant(d) && !poly_is(d, 0))
+    if (poly_is(d, 0))
+        return d;
+    if (poly_is_constant(a) && poly_is_constant(d))
         return poly_constant(ctx, num_mod(ctx, a->constant, d->constant));
     return build(ctx, atom_binary(ctx, ATOM_MOD, a, d));
 }

@@ -43,13 +43,37 @@ static Poly *dressed_min(Context *ctx, Dressing *dressing, Atom *min) {
     return poly_of_term(ctx, NUM(-1), atom_binary(ctx, ATOM_MAX, poly_neg(ctx, a), poly_neg(ctx, b)));
 }
 
+/* Opens the case in which a division is defined. */
+static FactState where_defined(Context *ctx, Poly *divisor) {
+    FactState mark = facts_open_case(ctx);
+    if (range_holds_zero(range_of(ctx, divisor)))
+        (void)assume_condition(ctx, poly_compare(ctx, ATOM_NE, divisor));
+    return mark;
+}
+
+bool may_divide_negative(Context *ctx, Poly *dividend, Poly *divisor) {
+    if (shows_nonnegative(ctx, dividend, EFFORT_QUICK))
+        return false;
+    FactState mark = where_defined(ctx, divisor);
+    bool may = !shows_nonnegative(ctx, dividend, EFFORT_QUICK);
+    facts_restore(ctx, mark);
+    return may;
+}
+
+static Poly *lifted_division(Context *ctx, Atom *division) {
+    FactState mark = where_defined(ctx, operand(division, 1));
+    Poly *lifted = rules_lift(ctx, division, NULL);
+    facts_restore(ctx, mark);
+    return lifted;
+}
+
 static Poly *dressed(Context *ctx, Mapping *mapping, Atom *atom) {
     Dressing *dressing = (Dressing *)mapping;
     if (atom->kind == ATOM_MIN)
         return dressed_min(ctx, dressing, atom);
     if ((atom->kind == ATOM_DIV || atom->kind == ATOM_MOD) &&
-        !shows_nonnegative(ctx, operand(atom, 0), EFFORT_QUICK)) {
-        Poly *lifted = dressing->lift && has_fuel(ctx) ? rules_lift(ctx, atom, NULL) : NULL;
+        may_divide_negative(ctx, operand(atom, 0), operand(atom, 1))) {
+        Poly *lifted = dressing->lift && has_fuel(ctx) ? lifted_division(ctx, atom) : NULL;
         dressing->written->used.lift |= lifted != NULL;
         dressing->written->has_signed_dividend |= !lifted;
         if (lifted)

@@ -3,7 +3,7 @@
 #include "rewrite/rewrite.h"
 #include "rewrite/write.h"
 
-enum { MOST_ROUNDS = 12, NOT_COUNTED = -1 };
+enum { NOT_COUNTED = -1 };
 
 typedef struct {
     Expr *expr;
@@ -12,14 +12,14 @@ typedef struct {
     bool is_first_choice;     /* written in the style that is tried first */
 } Candidate;
 
-static void push_dividends(Context *ctx, Expr *expr, Stamp visit) {
+static void push_divisions(Context *ctx, Expr *expr, Stamp visit) {
     if (expr->count == 0 || expr->visit == visit)
         return;
     expr->visit = visit;
     if (expr_is_division(expr))
-        VEC_PUSH(ctx, ctx->state.operands, expr->operands[0]);
+        VEC_PUSH(ctx, ctx->state.operands, expr);
     for (uint32_t i = 0; i < expr->count; i++)
-        push_dividends(ctx, expr->operands[i], visit);
+        push_divisions(ctx, expr->operands[i], visit);
 }
 
 /* The divisions whose dividend may be negative. */
@@ -28,13 +28,15 @@ static int64_t signed_dividends(Context *ctx, Candidate *candidate) {
         return candidate->signed_dividends;
     Exprs *stack = &ctx->state.operands;
     uint32_t base = stack->count;
-    push_dividends(ctx, candidate->expr, fresh_stamp(ctx));
+    push_divisions(ctx, candidate->expr, fresh_stamp(ctx));
     /* A dividend may come from an arm that is never chosen, where a zero divisor is no error. */
     FactState mark = facts_open_case(ctx);
     candidate->signed_dividends = 0;
-    for (; stack->count > base; stack->count--)
-        candidate->signed_dividends +=
-            !shows_nonnegative(ctx, normalise(ctx, stack->items[stack->count - 1]), EFFORT_QUICK);
+    for (; stack->count > base; stack->count--) {
+        Expr *const *operands = stack->items[stack->count - 1]->operands;
+        Poly *dividend = normalise(ctx, operands[0]);
+        candidate->signed_dividends += may_divide_negative(ctx, dividend, normalise(ctx, operands[1]));
+    }
     facts_restore(ctx, mark);
     return candidate->signed_dividends;
 }
@@ -88,38 +90,41 @@ static Poly *improve(Context *ctx, Expr *expr) {
     return trade_for_cheaper(ctx, expr->kind == SV_ADD ? p : join_digits(ctx, p));
 }
 
-/* Spellings of one cost may lead to each other; from any of them, the same one is chosen. */
-static Expr *settle_cycle(Expr *const *cycle, int count) {
-    Expr *chosen = cycle[0];
-    for (int i = 1; i < count; i++)
-        if (cycle[i]->entry.hash < chosen->entry.hash)
-            chosen = cycle[i];
-    return chosen;
+/* One round on `current`, whose polynomial was `previous` if it is an answer; else `current` itself. */
+static Candidate next_candidate(Context *ctx, Candidate *current, Poly **previous) {
+    /* A plain polynomial has one form. */
+    if (*previous && (*previous)->kinds < KIND_BIT(ATOM_GROUP) && !ctx->state.facts.has_equations)
+        return *current;
+    Poly *p = improve(ctx, current->expr);
+    if (p == *previous && current->is_first_choice)
+        return *current;
+    *previous = p;
+    Candidate next = best_writing(ctx, p, current);
+    next.signed_dividends = NOT_COUNTED; /* as an input, it is judged by its own text */
+    return next.expr ? next : *current;
 }
 
-/* An answer is simplified again until that changes nothing. */
+static bool costs_less(const Candidate *a, const Candidate *b) {
+    return a->cost.hard != b->cost.hard ? a->cost.hard < b->cost.hard
+                                        : a->cost.operations < b->cost.operations;
+}
+
+/* Rounds go on while they lower the cost. A new spelling at the same cost is taken only if it is final or
+ * leads to a lower one, so there is no cycle, and a query on the answer ends where this one did. */
 static Expr *simplify_fully(Context *ctx, Expr *expr) {
-    Expr *seen[MOST_ROUNDS];
     Candidate current = {expr, {0, SIZE_MAX}, NOT_COUNTED, false};
-    Poly *previous = NULL;
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        seen[round] = current.expr;
-        Poly *p = improve(ctx, current.expr);
-        if (p == previous && current.is_first_choice)
-            break;
-        Candidate next = best_writing(ctx, p, &current);
-        if (!next.expr || next.expr == current.expr)
-            break;
-        for (int i = 0; i < round; i++)
-            if (seen[i] == next.expr)
-                return settle_cycle(seen + i, round + 1 - i);
+    for (Poly *previous = NULL;;) {
+        Candidate next = next_candidate(ctx, &current, &previous);
+        if (next.expr == current.expr)
+            return current.expr;
+        if (!costs_less(&next, &current)) {
+            Candidate after = next_candidate(ctx, &next, &previous);
+            if (after.expr == next.expr || !costs_less(&after, &next))
+                return after.expr == next.expr ? next.expr : current.expr;
+            next = after;
+        }
         current = next;
-        current.signed_dividends = NOT_COUNTED; /* an input is judged by its own text */
-        previous = p;
-        if (p->kinds < KIND_BIT(ATOM_GROUP) && !ctx->state.facts.has_equations)
-            break; /* a plain polynomial has one form */
     }
-    return current.expr;
 }
 
 Expr *simplify(Context *ctx, Expr *expr) {

@@ -143,7 +143,8 @@ static Poly *absorb_constant(Writer *w, Poly *p) {
     Context *ctx = w->ctx;
     for (uint32_t i = 0; i < p->count; i++) {
         Term term = p->terms[i];
-        if (term.atom->kind != ATOM_DIV || !num_divides(ctx, term.coefficient, p->constant))
+        if (term.atom->kind != ATOM_DIV || operand(term.atom, 1)->count ||
+            !num_divides(ctx, term.coefficient, p->constant))
             continue;
         Poly *a = operand(term.atom, 0);
         Poly *d = operand(term.atom, 1);

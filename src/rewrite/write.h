@@ -21,7 +21,9 @@ Written write_in_style(Context *ctx, Poly *p, bool is_condition, Style style);
 Expr *write_number(Context *ctx, Poly *p);
 Expr *write_condition(Context *ctx, Poly *p);
 
-/* dress.c: brings back Max, and lifts dividends if asked. Fills in all of `written` but its expression. */
+/* dress.c: whether the dividend is not shown to be non-negative where the division is defined. */
+bool may_divide_negative(Context *ctx, Poly *dividend, Poly *divisor);
+/* Brings back Max, and lifts dividends if asked. Fills in all of `written` but its expression. */
 Poly *dress(Context *ctx, Poly *p, bool lift, Written *written);
 
 #endif
