@@ -111,6 +111,8 @@ static inline Num num_abs(Context *ctx, Num a) {
 
 /* Python's `//` and `%` on words; b is not 0, and the pair is not INT64_MIN and -1. */
 static inline int64_t floor_div(int64_t a, int64_t b) {
+    if (b == 0)
+        __builtin_unreachable();
     return a / b - (a % b != 0 && (a < 0) != (b < 0));
 }
 

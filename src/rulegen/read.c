@@ -107,8 +107,8 @@ static char *read_file(Context *ctx, const char *path) {
     (void)fclose(file);
     if (!is_text)
         fail(ctx, SV_ERROR_SYNTAX, "the file holds a NUL byte; save it as UTF-8");
-    for (char *tab = strchr(text, '\t'); tab; tab = strchr(tab, '\t'))
-        *tab = ' ';
+    for (char *blank = strpbrk(text, "\t\r"); blank; blank = strpbrk(blank, "\t\r"))
+        *blank = *blank == '\r' && blank[1] != '\n' ? '\n' : ' ';
     return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
 }
 
