@@ -46,6 +46,8 @@ typedef enum {
     SV_ERROR_CONTRADICTION, /* a declaration or fact that no point satisfies */
     SV_ERROR_LIMIT,         /* past one of the SV_MAX_ limits, or a value too large for int64_t */
     SV_ERROR_MEMORY,        /* the allocator failed, or `max_bytes` is reached */
+    SV_ERROR_NO_HINT,       /* a guard or a hint that depends on something other than sizes with hints */
+    SV_ERROR_FROZEN,        /* a new guard while the guards are frozen */
 } sv_status;
 
 typedef struct {
@@ -65,6 +67,8 @@ typedef struct {
     /* The work allowed to one query, in deterministic steps, on top of an allowance for each node of its
      * input. Out of fuel, a query returns its best answer so far, which is still right. */
     int64_t fuel;
+    /* Lets sv_simplify() record guards where they save a hard operation; see sv_set_speculation(). */
+    bool speculate;
 } sv_options;
 
 /* The version of the library that is loaded. */
@@ -209,7 +213,7 @@ typedef struct {
     sv_expr *lo, *hi;
     sv_expr *hint;      /* a size's value in the example input; never a fact */
     sv_expr *extent;    /* of a loop variable, and only of one */
-    const char *origin; /* where it was declared, for messages; may be NULL */
+    const char *origin; /* where it was declared, for messages; NULL takes that of sv_set_origin() */
 } sv_declaration;
 
 /* Declares a symbol and returns it. A name is declared once in a scope and those inside it, and before any
@@ -251,6 +255,215 @@ sv_status sv_bounds(sv_context *ctx, sv_expr *expr, sv_expr **lo, sv_expr **hi);
 sv_status sv_sign(sv_context *ctx, sv_expr *expr, unsigned *signs);
 /* The verdict on `expr % divisor == 0`. */
 sv_status sv_is_multiple_of(sv_context *ctx, sv_expr *expr, sv_expr *divisor, sv_verdict *verdict);
+
+/* ---- Hints ---- */
+
+/* Says where the declarations and guards that follow come from, such as "model.py:12". May be NULL. */
+sv_status sv_set_origin(sv_context *ctx, const char *origin);
+/* Declares a new size s0, s1, ... with the hint `example`. With `duck`, 0 and 1 stay constants, and equal
+ * examples share one symbol, whose range is 2 or more. */
+sv_expr *sv_allocate_size(sv_context *ctx, int64_t example, bool duck);
+/* The value at the hints. A size with no hint takes `fallback`, moved into its range; with SV_NONE, it is an
+ * SV_ERROR_NO_HINT. No guard is recorded, so use the value for tuning and never for correctness. */
+sv_status sv_size_hint(sv_context *ctx, sv_expr *expr, int64_t fallback, int64_t *hint);
+sv_status sv_size_hints(sv_context *ctx, sv_expr *const *exprs, size_t count, int64_t fallback,
+                        int64_t *hints);
+
+/* ---- Guards ----
+ * A guard is a condition on sizes with hints, true at the hints, that must be checked before the compiled
+ * code runs. Once recorded it is a fact, until its scope is popped. There are four ways to ask about a
+ * condition:
+ *
+ *   sv_prove               what is known with no guard
+ *   sv_guard               the outcome at the hints, guarded if it is not known
+ *   sv_guard_or            the same, with a default where there is no hint
+ *   sv_assert_at_run_time  no question: it must hold, and is checked once the sizes exist */
+
+typedef enum { SV_ZERO_GUARD, SV_POSITIVE_GUARD } sv_guard_kind;
+
+typedef struct sv_guard_info sv_guard_info;
+
+typedef struct {
+    const sv_guard_info *const *items;
+    size_t count;
+} sv_guard_list;
+
+/* A size that guards have left with one value. */
+typedef struct {
+    sv_expr *size, *value;
+    sv_guard_list guards; /* those that it takes */
+} sv_pin;
+
+struct sv_guard_info {
+    sv_guard_kind kind; /* expr == 0, or expr > 0 */
+    sv_expr *expr;
+    sv_expr *condition; /* the same, as a person would write it */
+    const char *origin; /* may be NULL */
+    bool is_assertion;
+    const sv_pin *pins; /* the sizes that this guard was the last to pin */
+    size_t pin_count;
+};
+
+/* Fails with SV_ERROR_NO_HINT if the outcome depends on a size with no hint. A condition on loop variables is
+ * decided only if guards can make it the same at every step. */
+sv_status sv_guard(sv_context *ctx, sv_expr *condition, bool *truth);
+/* Where sv_guard() would fail for want of a hint, answers `fallback` and records nothing. */
+sv_status sv_guard_or(sv_context *ctx, sv_expr *condition, bool fallback, bool *truth);
+/* Takes a condition on sizes, with or without hints, as a fact, and lists it among the guards as an
+ * assertion. */
+sv_status sv_assert_at_run_time(sv_context *ctx, sv_expr *condition);
+
+/* These guard that something holds, and fail with SV_ERROR_CONTRADICTION if it is false at the hints. */
+sv_status sv_guard_true(sv_context *ctx, sv_expr *condition);
+sv_status sv_guard_equals(sv_context *ctx, sv_expr *a, sv_expr *b);
+sv_status sv_guard_lt(sv_context *ctx, sv_expr *a, sv_expr *b);
+sv_status sv_guard_leq(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* Return `a` or `b`, and guard that it is the lesser (the greater) or equal. */
+sv_expr *sv_guard_min(sv_context *ctx, sv_expr *a, sv_expr *b);
+sv_expr *sv_guard_max(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* Gives the value at the hints, and guards that `expr` has it. */
+sv_status sv_guard_static_shape(sv_context *ctx, sv_expr *expr, int64_t *value);
+
+/* These answer true if the condition is proved, or holds at the hints and has been guarded. False promises
+ * nothing and records nothing: it is also the answer where there is no hint, and where a frozen context would
+ * need a guard. */
+sv_status sv_maybe_guard(sv_context *ctx, sv_expr *condition, bool *holds);
+sv_status sv_maybe_guard_equals(sv_context *ctx, sv_expr *a, sv_expr *b, bool *holds);
+sv_status sv_maybe_guard_list_equals(sv_context *ctx, sv_list a, sv_list b, bool *holds);
+sv_status sv_maybe_guard_lt(sv_context *ctx, sv_expr *a, sv_expr *b, bool *holds);
+sv_status sv_maybe_guard_leq(sv_context *ctx, sv_expr *a, sv_expr *b, bool *holds);
+sv_status sv_maybe_guard_multiple_of(sv_context *ctx, sv_expr *expr, sv_expr *divisor, bool *holds);
+
+/* The guards and assertions in force, oldest first: all of them if `since` is 0, or those recorded after
+ * sv_guard_mark() returned `since`. A guard that a later one implies is left out. */
+sv_status sv_guards(sv_context *ctx, size_t since, sv_guard_list *guards);
+size_t sv_guard_mark(const sv_context *ctx);
+/* While frozen, a call that needs a new guard fails with SV_ERROR_FROZEN, and sv_simplify() does not
+ * speculate. */
+void sv_freeze_guards(sv_context *ctx, bool frozen);
+/* Changes the option `speculate`. A speculative guard leaves each of its sizes free to double or to halve. */
+void sv_set_speculation(sv_context *ctx, bool speculate);
+/* Whether the answers given so far hold at new sizes. `*failed` is NULL if they do. Otherwise it is a
+ * declared range or a fact that the sizes break, in the form of a guard, or else the oldest guard that they
+ * break. Every size in a guard needs a value; a fact or an assertion is checked if all of its symbols have
+ * one. */
+sv_status sv_check_guards(sv_context *ctx, const sv_binding *sizes, size_t count,
+                          const sv_guard_info **failed);
+
+/* ---- Strides ---- */
+
+typedef struct {
+    sv_expr *var;
+    /* How much the index grows with each step of `var`; NULL if that depends on a loop variable or an `int`,
+     * as in i // 2 and i*j. A stride that is not NULL is exact. */
+    sv_expr *stride;
+    /* The first step, from the point where every loop variable is 0. Equal to `stride` if that is exact. NULL
+     * if the index is not defined there. */
+    sv_expr *first_step;
+} sv_stride;
+
+/* The loop variables in scope, outermost first. */
+sv_status sv_loop_vars(sv_context *ctx, sv_list *vars);
+/* Fills strides[k] for vars.items[k]. */
+sv_status sv_stride_vars(sv_context *ctx, sv_expr *index, sv_list vars, sv_stride *strides);
+/* The index where all of `vars` are 0. */
+sv_expr *sv_offset_var(sv_context *ctx, sv_expr *index, sv_list vars);
+/* The first steps at the hints, for tuning. An `int` counts as 0, and so does a step that has no hint or no
+ * value. */
+sv_status sv_stride_hints(sv_context *ctx, sv_expr *index, sv_list vars, int64_t *hints);
+/* The positions in `vars`, from the smallest stride hint in magnitude to the largest, with those of 0 last.
+ */
+sv_status sv_stride_order(sv_context *ctx, sv_expr *index, sv_list vars, size_t *order);
+
+/* ---- Loop fusion ---- */
+
+/* A loop nest that does the work of the declared one. Its variables carry old names: see `vars`. */
+typedef struct {
+    sv_list old_vars; /* the loops in scope, outermost first */
+    size_t count;     /* of loops left */
+    /* For each loop left, the old variables that it counts through in row-major order. A loop of extent 1 is
+     * in no group. */
+    const sv_list *groups;
+    sv_list vars;       /* the last member of each group, which now ranges over its size */
+    sv_list sizes;      /* the new extents */
+    sv_list indices;    /* the formulas over the new variables */
+    sv_list old_values; /* each of `old_vars` in terms of the new variables */
+    sv_list new_values; /* each of `vars` in terms of the old variables */
+} sv_nest;
+
+typedef struct {
+    bool keep_innermost; /* fuse no loop with the innermost one */
+    size_t reduced;      /* so many of the innermost loops are a reduction, and fuse only with each other */
+} sv_fusion_options;
+
+/* Drops loops of extent 1, and fuses the others, adjacent or not, as far as that adds no hard operation to
+ * the formulas. Those may be conditions, and there may be none. `options` may be NULL. Declares nothing. */
+const sv_nest *sv_simplify_loops(sv_context *ctx, sv_list formulas, const sv_fusion_options *options);
+/* Rewrites an expression over the old variables as one over the new. */
+sv_expr *sv_reindex(sv_context *ctx, const sv_nest *nest, sv_expr *expr);
+/* Of a list with one item for each old loop, the items of the loops that are left. */
+sv_status sv_prune(sv_context *ctx, const sv_nest *nest, sv_list items, sv_list *kept);
+
+/* ---- Kernels ---- */
+
+typedef enum { SV_LOAD, SV_STORE, SV_REDUCTION, SV_INDEX_EXPR } sv_access_kind;
+
+typedef struct {
+    sv_access_kind kind; /* SV_REDUCTION stores a reduced value, so its index uses no reduced loop */
+    sv_expr *index;
+} sv_access;
+
+typedef struct {
+    sv_expr *symbol, *value;
+} sv_definition;
+
+typedef struct {
+    const sv_definition *items;
+    size_t count;
+} sv_definitions;
+
+/* Each definition may use those before it. */
+typedef struct {
+    const sv_nest *nest;        /* with no precomputed size or temporary in it */
+    sv_definitions precomputed; /* those that this kernel uses; computed before the launch */
+    sv_definitions temporaries; /* shared subexpressions, computed inside the loops */
+    sv_list sizes;              /* of the loops of `nest`, over the precomputed sizes */
+    sv_list indices;            /* one for each access, over both */
+} sv_kernel;
+
+/* Fuses the loops, simplifies every access, hoists what depends on sizes alone, and names what is shared.
+ * Nothing is moved out of a Where or a condition that protects it from a division by zero. `options` may be
+ * NULL. */
+const sv_kernel *sv_simplify_kernel(sv_context *ctx, const sv_access *accesses, size_t count,
+                                    const sv_fusion_options *options);
+/* The size ps0, ps1, ... that stands for an expression of sizes; the same one for equal expressions. A
+ * literal or a symbol is returned as it is. */
+sv_expr *sv_lookup_precomputed_size(sv_context *ctx, sv_expr *expr);
+/* All those in scope, oldest first. */
+sv_status sv_precomputed_sizes(sv_context *ctx, sv_definitions *sizes);
+
+/* ---- Vector lanes and index width ---- */
+
+typedef enum {
+    SV_LANES_UNKNOWN,
+    SV_LANES_UNIFORM,    /* one value in all lanes */
+    SV_LANES_CONTIGUOUS, /* lane k has the value of lane 0, plus k */
+} sv_lane_pattern;
+
+/* The pattern that is proved for every block of `lanes` steps of `var` that starts at a multiple of `lanes`,
+ * over the steps that are within the loop. */
+sv_status sv_lanes(sv_context *ctx, sv_expr *index, sv_expr *var, int64_t lanes, sv_lane_pattern *pattern);
+
+typedef struct {
+    bool fits; /* proved, with no new guard */
+    sv_list
+        guards; /* if not: conditions, true at the hints, that would make it fit; empty if none are found */
+    sv_expr *culprit; /* if not: a subexpression that may be too large */
+} sv_width;
+
+/* Whether int32_t holds every constant and intermediate value of `index` as it is written, with sums and
+ * products taken from the left. Records no guard. */
+sv_status sv_fits_32_bits(sv_context *ctx, sv_expr *index, sv_width *width);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

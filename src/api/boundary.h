@@ -46,6 +46,8 @@ Expr *symbol_named(Context *ctx, const char *name);
 /* Gives symbols the values that bound_value(), a Lookup, returns until the next call. */
 void bind_values(Context *ctx, const sv_binding *bindings, size_t count);
 Num bound_value(Context *ctx, Expr *symbol, const void *unused);
+/* Whether every symbol of `expr` has such a value. */
+bool is_bound(Context *ctx, Expr *expr);
 
 static inline void check_pointer(Context *ctx, const void *pointer, const char *what) {
     if (!pointer)

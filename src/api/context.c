@@ -127,3 +127,11 @@ Num bound_value(Context *ctx, Expr *symbol, const void *unused) {
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "no value is given for `%s`", symbol->symbol->name);
     return symbol->symbol->value;
 }
+
+static bool has_value(const Context *ctx, const Expr *symbol) {
+    return symbol->symbol->binding == ctx->state.binding;
+}
+
+bool is_bound(Context *ctx, Expr *expr) {
+    return !expr_find_symbol_failing(ctx, expr, has_value);
+}

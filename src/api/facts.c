@@ -27,7 +27,7 @@ static Declaration checked_declaration(Context *ctx, const char *name, const sv_
         .has_hint = given->hint != NULL,
         .hint = literal_or(ctx, given->hint, NUM(0), "a hint"),
         .extent = is_loop ? checked_number(ctx, given->extent) : NULL,
-        .origin = given->origin ? arena_string(ctx, given->origin, strlen(given->origin)) : NULL,
+        .origin = given->origin ? arena_string(ctx, given->origin, strlen(given->origin)) : ctx->state.origin,
     };
     if (range_is_empty(declaration.range))
         fail_on(ctx, given->lo ? given->lo : given->hi, SV_ERROR_CONTRADICTION, "the range of `%s` is empty",

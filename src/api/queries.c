@@ -1,11 +1,12 @@
 /* Questions that the facts answer. */
 #include "api/boundary.h"
+#include "guards/guards.h"
 #include "rewrite/rewrite.h"
 
 sv_expr *sv_simplify(sv_context *ctx, sv_expr *expr) {
     ENTER(ctx, NULL);
     begin_query(ctx, checked(ctx, expr));
-    return simplify(ctx, expr);
+    return simplify_speculating(ctx, expr);
 }
 
 sv_status sv_prove(sv_context *ctx, sv_expr *condition, sv_verdict *verdict) {

@@ -52,6 +52,8 @@ typedef struct {
     uint16_t case_depth;    /* how many temporary assumptions are open */
     uint8_t broken_samples; /* bit k: sample point k breaks a fact */
     bool has_congruences, has_equations, has_disequalities;
+    bool is_bare;  /* the facts stated so far are being left aside */
+    Polys *wishes; /* while speculating: the conditions that the prover has granted */
 } FactState;
 
 /* What a reset discards: it all lives in the arena. */
@@ -74,6 +76,12 @@ typedef struct {
     bool rewinds_on_failure;
     uint32_t rewrite_depth, retry_depth;
     struct Spelling *spelling;
+
+    const struct Guard *newest_guard;
+    const char *origin;
+    bool is_frozen;
+    Table ducks;
+    uint32_t allocated_sizes;
 } State;
 
 struct sv_context {
@@ -89,7 +97,7 @@ struct sv_context {
 
     jmp_buf boundary;
     sv_error error;
-    char message[512];
+    char message[1024];
 };
 
 /* Leaves through the entry point's error boundary. Never call it with memory held outside the arena. */

@@ -190,3 +190,15 @@ static void collect_symbols(Context *ctx, Expr *expr, Exprs *symbols, Stamp visi
 void expr_collect_symbols(Context *ctx, Expr *expr, Exprs *symbols) {
     collect_symbols(ctx, expr, symbols, fresh_stamp(ctx));
 }
+
+Expr *expr_find_symbol_failing(Context *ctx, Expr *expr,
+                               bool (*test)(const Context *ctx, const Expr *symbol)) {
+    Exprs *stack = &ctx->state.operands;
+    uint32_t base = stack->count;
+    Expr *first = NULL;
+    expr_collect_symbols(ctx, expr, stack);
+    for (; stack->count > base; stack->count--)
+        if (!test(ctx, stack->items[stack->count - 1]))
+            first = stack->items[stack->count - 1];
+    return first;
+}

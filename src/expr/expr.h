@@ -93,6 +93,10 @@ Expr *expr_substitute(Context *ctx, Expr *expr, Expr *const *from, Expr *const *
 /* Appends the distinct symbols of `expr` to `symbols`. */
 void expr_collect_symbols(Context *ctx, Expr *expr, Exprs *symbols);
 
+/* The first symbol of `expr` that fails the test, or NULL. */
+Expr *expr_find_symbol_failing(Context *ctx, Expr *expr,
+                               bool (*test)(const Context *ctx, const Expr *symbol));
+
 /* Gives a symbol's value, or fails. */
 typedef Num (*Lookup)(Context *ctx, Expr *symbol, const void *data);
 /* False on a division by zero. A condition has the value 1 or 0. */

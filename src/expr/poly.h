@@ -33,6 +33,7 @@ enum {
     HAS_INT = 16,
     HAS_LOOP = 32,
     HAS_HARD = HAS_QUOTIENT | HAS_CHOICE,
+    HAS_NO_HINT = HAS_UNHINTED | HAS_INT | HAS_LOOP,
 };
 
 enum { SAMPLE_COUNT = 4 };

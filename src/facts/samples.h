@@ -9,6 +9,9 @@
 /* The value overflowed or divided by zero. */
 #define SAMPLE_UNKNOWN INT64_MIN
 
+/* Points 0 and 1 have every size at its hint. */
+enum { HINT_SAMPLE = 0, SAMPLES_OFF_HINTS = (1 << SAMPLE_COUNT) - 4 };
+
 typedef struct {
     int64_t at[SAMPLE_COUNT];
 } Samples;

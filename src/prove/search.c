@@ -250,12 +250,22 @@ static bool is_worth_trying(Context *ctx, const Poly *goal, Range range) {
     return num_sign(range.hi) >= 0 && has_fuel(ctx) && !(samples_signs(ctx, goal) & SV_NEGATIVE);
 }
 
+/* While speculating, a goal about sizes that is true at the hints is granted, and noted. */
+static bool is_granted(Context *ctx, Poly *goal) {
+    if (!ctx->state.facts.wishes || (goal->contents & HAS_NO_HINT) || samples_of(goal).at[HINT_SAMPLE] < 0)
+        return false;
+    VEC_PUSH(ctx, *ctx->state.facts.wishes, poly_compare(ctx, ATOM_GE, goal));
+    return true;
+}
+
 static bool search(Search *s, Poly *goal) {
     Range range = range_of(s->ctx, goal);
     if (num_sign(range.lo) >= 0)
         return true;
     if (s->steps_left <= 0 || s->depth >= DEEPEST_GOAL || !is_worth_trying(s->ctx, goal, range))
         return false;
+    if (is_granted(s->ctx, goal))
+        return true;
     s->steps_left--;
     s->depth++;
     bool shown = eliminate(s, poly_tighten(s->ctx, goal));

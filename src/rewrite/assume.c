@@ -10,7 +10,7 @@ enum { MOST_FACTS_REVISITED = 64, DEEPEST_REVISIT = 8 };
 /* Earlier facts hold the symbol in atoms that no later query will produce, so they are taken again without
  * it. */
 static bool revisit_facts(Context *ctx, const Symbol *symbol) {
-    if (ctx->state.facts.case_depth > ctx->state.scopes->revisit_depth ||
+    if (ctx->state.facts.is_bare || ctx->state.facts.case_depth > ctx->state.scopes->revisit_depth ||
         ctx->state.scopes->revisit_depth >= DEEPEST_REVISIT)
         return true;
     ctx->state.scopes->revisit_depth++;
@@ -48,9 +48,9 @@ static Poly *solve_for(Context *ctx, Poly *zero, Term term) {
     if (!num_is_unit(term.coefficient) || atom->kind == ATOM_PRODUCT)
         return NULL;
     Poly *value = poly_combine(ctx, NUM(1), poly_of(ctx, atom), num_neg(ctx, term.coefficient), zero, NUM(0));
-    unsigned dependence = HAS_UNHINTED | HAS_INT | HAS_LOOP;
-    unsigned gained = value->contents & ~atom->contents & dependence;
-    if (gained > (atom->contents & dependence) || poly_contains(ctx, value, atom))
+
+    unsigned gained = value->contents & ~atom->contents & HAS_NO_HINT;
+    if (gained > (atom->contents & HAS_NO_HINT) || poly_contains(ctx, value, atom))
         return NULL;
     if (atom->kind == ATOM_SYMBOL ? value->contents & HAS_HARD : term.atom != zero->terms[0].atom)
         return NULL;
@@ -136,10 +136,14 @@ bool assume_condition(Context *ctx, Poly *condition) {
     return true;
 }
 
+void mark_as_assumed(Context *ctx, Expr *condition) {
+    facts_set(ctx, &condition->assumed, expr_bool(ctx, true));
+    facts_set(ctx, &expr_negate(ctx, condition)->assumed, expr_bool(ctx, false));
+}
+
 bool assume_expr(Context *ctx, Expr *condition) {
     if (!assume_condition(ctx, normalise(ctx, condition)))
         return false;
-    facts_set(ctx, &condition->assumed, expr_bool(ctx, true));
-    facts_set(ctx, &expr_negate(ctx, condition)->assumed, expr_bool(ctx, false));
+    mark_as_assumed(ctx, condition);
     return true;
 }

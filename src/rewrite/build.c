@@ -33,6 +33,9 @@ static Poly *rewrite_division(Context *ctx, Atom *division) {
     Poly *divisor = operand(division, 1);
 
     FactState mark = facts_open_case(ctx);
+    /* Speculating on a quotient of sizes would confine them to one period. */
+    if (!(division->contents & HAS_NO_HINT))
+        ctx->state.facts.wishes = NULL;
     if (divisor->count && !shows_at_least(ctx, divisor, NUM(1), EFFORT_QUICK) &&
         shows_nonnegative(ctx, divisor, EFFORT_QUICK) &&
         !learn_nonnegative(ctx, poly_shift(ctx, divisor, NUM(-1)))) {

@@ -242,7 +242,7 @@ static Poly *normal_comparison(Context *ctx, Expr *expr) {
 }
 
 static Poly *normal_form(Context *ctx, Expr *expr) {
-    if (expr->assumed)
+    if (expr->assumed && !ctx->state.facts.is_bare)
         return poly_bool(ctx, expr->assumed->kind == SV_TRUE);
     switch (expr->kind) {
     case SV_INT: return poly_constant(ctx, expr->value);

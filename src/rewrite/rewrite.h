@@ -32,6 +32,8 @@ Poly *renormalise_if(Context *ctx, Poly *condition, Poly *p);
 /* Learns a normal condition, and turns equalities into replacements. False if no point is left. */
 bool assume_condition(Context *ctx, Poly *condition);
 bool assume_expr(Context *ctx, Expr *condition);
+/* Makes these very words true, and their negation false. */
+void mark_as_assumed(Context *ctx, Expr *condition);
 
 /* join.c: cancels and shares quotients across the terms of a sum. */
 Poly *join_digits(Context *ctx, Poly *p);
@@ -41,6 +43,8 @@ Poly *trade_for_cheaper(Context *ctx, Poly *p);
 
 /* simplify.c */
 Expr *simplify(Context *ctx, Expr *expr);
+/* The engine's own spelling of a condition, even where that takes more operations than the given one. */
+Expr *lowest_terms(Context *ctx, Expr *condition);
 sv_verdict decide(Context *ctx, Expr *condition);
 Range bounds_of(Context *ctx, Expr *expr);
 

@@ -74,8 +74,7 @@ void enter_loops(Context *ctx) {
     }
 }
 
-/* Notes that `fact` (or an extent) uses the symbols of `expr`. Returns whether they are all sizes. */
-static bool mention_symbols(Context *ctx, Expr *expr, Expr *fact) {
+bool mention_symbols(Context *ctx, Expr *expr, Expr *fact, struct Guard *guard) {
     Exprs *stack = &ctx->state.operands;
     uint32_t base = stack->count;
     bool only_sizes = true;
@@ -84,7 +83,7 @@ static bool mention_symbols(Context *ctx, Expr *expr, Expr *fact) {
         Symbol *symbol = stack->items[stack->count - 1]->symbol;
         Mention *mention = arena_alloc(ctx, sizeof *mention);
         VEC_PUSH(ctx, ctx->state.scopes->mentioned, symbol->expr);
-        *mention = (Mention){symbol->mentions, fact};
+        *mention = (Mention){symbol->mentions, fact, guard};
         symbol->mentions = mention;
         only_sizes &= symbol->declaration && symbol->declaration->kind == SV_SIZE_SYMBOL;
     }
@@ -115,7 +114,7 @@ void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) 
     bool is_loop = declaration->kind == SV_LOOP_SYMBOL;
     if (is_loop && declaration->extent->kind != SV_INT) {
         enter_loops(ctx);
-        mention_symbols(ctx, declaration->extent, NULL);
+        mention_symbols(ctx, declaration->extent, NULL, NULL);
     }
     if (symbol->symbol->declaration)
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is already declared", name);
@@ -136,7 +135,7 @@ void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) 
 }
 
 void scopes_assume(Context *ctx, Expr *condition) {
-    if (mention_symbols(ctx, condition, condition)) {
+    if (mention_symbols(ctx, condition, condition, NULL)) {
         leave_loops(ctx);
     } else {
         enter_loops(ctx);

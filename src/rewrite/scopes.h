@@ -11,7 +11,8 @@
 
 typedef struct Mention {
     const struct Mention *next;
-    Expr *fact; /* NULL for an extent */
+    Expr *fact;          /* NULL for an extent */
+    struct Guard *guard; /* if the fact is one */
 } Mention;
 
 /* Enough to forget all later declarations and facts. */
@@ -40,6 +41,8 @@ void leave_loops(Context *ctx);
 
 /* `declaration` is copied, and has been checked but for its extent. */
 void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration);
+/* Notes that `fact` (NULL for an extent) uses the symbols of `expr`. Returns whether they are all sizes. */
+bool mention_symbols(Context *ctx, Expr *expr, Expr *fact, struct Guard *guard);
 void scopes_assume(Context *ctx, Expr *condition);
 
 #endif

@@ -135,6 +135,10 @@ Expr *simplify(Context *ctx, Expr *expr) {
     return expr->answer;
 }
 
+Expr *lowest_terms(Context *ctx, Expr *condition) {
+    return write_condition(ctx, improve(ctx, condition));
+}
+
 sv_verdict decide(Context *ctx, Expr *condition) {
     Poly *p = normalise(ctx, condition);
     if (p->kinds >= KIND_BIT(ATOM_AND) || (p->contents & HAS_CHOICE))

@@ -1,0 +1,144 @@
+/* How a new guard bears on the earlier ones. Those are facts by now, so these questions are asked in a bare
+ * view, where the symbols concerned have only their declarations. */
+#include "facts/samples.h"
+#include "guards/guards.h"
+#include "rewrite/rewrite.h"
+#include "rewrite/scopes.h"
+
+/* The most facts that one new guard is compared with; the newest come first. */
+enum { MOST_RELATED = 32, MOST_MENTIONS_READ = 128 };
+
+typedef struct {
+    const Mention *items[MOST_RELATED];
+    uint32_t count;
+} Related;
+
+static void forget_symbols_of(Context *ctx, Expr *expr, Stamp bare) {
+    Exprs *stack = &ctx->state.operands;
+    uint32_t base = stack->count;
+    expr_collect_symbols(ctx, expr, stack);
+    for (; stack->count > base; stack->count--) {
+        Symbol *symbol = stack->items[stack->count - 1]->symbol;
+        Declaration *declaration = symbol->declaration;
+        if (declaration->atom->image_stamp == bare)
+            continue;
+        Atom *twin = atom_for_symbol(ctx, symbol, declaration, 0);
+        twin->knowledge = knowledge_new(ctx, declaration->range);
+        twin->image_stamp = bare;
+        samples_choose(twin, declaration->range, declaration->has_hint ? &declaration->hint : NULL);
+        facts_set(ctx, &declaration->atom, twin);
+    }
+}
+
+/* What `question` comes to when only the premises are known; a NULL premise is skipped. */
+static Poly *in_bare_view(Context *ctx, Expr *question, Expr *const *premises, uint32_t count) {
+    FactState mark = facts_open_case(ctx);
+    Stamp bare = fresh_stamp(ctx);
+    ctx->state.facts.is_bare = true;
+    ctx->state.facts.broken_samples = 0;
+    forget_symbols_of(ctx, question, bare);
+    for (uint32_t i = 0; i < count; i++)
+        if (premises[i])
+            forget_symbols_of(ctx, premises[i], bare);
+    /* The second pass sees each premise with the replacements of the later ones. */
+    for (uint32_t i = 0; i < (count > 1 ? 2 * count : count); i++)
+        if (premises[i % count])
+            (void)assume_condition(ctx, normalise(ctx, premises[i % count]));
+    Poly *answer = normalise(ctx, question);
+    facts_restore(ctx, mark);
+    return answer;
+}
+
+static bool is_listed(const Related *related, const Expr *fact) {
+    for (uint32_t i = 0; i < related->count; i++)
+        if (related->items[i]->fact == fact)
+            return true;
+    return false;
+}
+
+/* Adds the facts about sizes and the guards in force that share a symbol with `expr`. */
+static void add_related(Context *ctx, Expr *expr, Related *related) {
+    Exprs *stack = &ctx->state.operands;
+    uint32_t base = stack->count;
+    expr_collect_symbols(ctx, expr, stack);
+    for (; stack->count > base; stack->count--) {
+        const Mention *mention = stack->items[stack->count - 1]->symbol->mentions;
+        for (int read = 0; mention && read < MOST_MENTIONS_READ && related->count < MOST_RELATED; read++) {
+            if (mention->fact && !(mention->guard && mention->guard->dropped_for) &&
+                !is_listed(related, mention->fact) && has_only_sizes(ctx, mention->fact))
+                related->items[related->count++] = mention;
+            mention = mention->next;
+        }
+    }
+}
+
+void drop_implied_guards(Context *ctx, const Guard *newest) {
+    Related related = {.count = 0};
+    add_related(ctx, newest->info.condition, &related);
+    for (uint32_t i = 0; i < related.count && has_fuel(ctx); i++) {
+        Guard *guard = related.items[i]->guard;
+        if (guard && guard != newest &&
+            poly_is(in_bare_view(ctx, guard->info.condition, &newest->info.condition, 1), 1))
+            facts_set(ctx, &guard->dropped_for, (void *)newest);
+    }
+}
+
+static Expr *pinned_value(Context *ctx, Expr *size) {
+    Range range = range_of(ctx, normalise(ctx, size));
+    return range_is_point(range) ? expr_int(ctx, range.lo) : NULL;
+}
+
+/* Takes guards away for as long as the size stays fixed without them. Those left pin it, if the newest is
+ * one. */
+static bool explain_pin(Context *ctx, const Related *related, const Guard *newest, sv_pin *pin) {
+    Expr *premises[MOST_RELATED];
+    uint32_t count = related->count;
+    for (uint32_t i = 0; i < count; i++)
+        premises[count - 1 - i] = related->items[i]->fact;
+    Expr *is_fixed = expr_binary(ctx, SV_EQ, pin->size, pin->value);
+    const sv_guard_info **needed = NEW_ARRAY(ctx, const sv_guard_info *, count);
+    bool needs_newest = false;
+    pin->guards = (sv_guard_list){needed, 0};
+    for (uint32_t i = 0; i < count; i++) {
+        const Guard *guard = related->items[count - 1 - i]->guard;
+        if (!guard)
+            continue;
+        premises[i] = NULL;
+        if (poly_is(in_bare_view(ctx, is_fixed, premises, count), 1))
+            continue;
+        premises[i] = guard->info.condition;
+        needed[pin->guards.count++] = &guard->info;
+        needs_newest |= guard == newest;
+    }
+    return needs_newest;
+}
+
+static bool fixes_a_symbol(Context *ctx, Expr *condition) {
+    Exprs symbols = {0};
+    expr_collect_symbols(ctx, condition, &symbols);
+    for (uint32_t i = 0; i < symbols.count; i++)
+        if (pinned_value(ctx, symbols.items[i]))
+            return true;
+    return false;
+}
+
+void find_pins(Context *ctx, Guard *newest) {
+    if (!fixes_a_symbol(ctx, newest->info.condition))
+        return;
+    Related related = {.count = 0};
+    add_related(ctx, newest->info.condition, &related);
+    Exprs facts = {0};
+    for (uint32_t i = 0; i < related.count; i++) {
+        VEC_PUSH(ctx, facts, related.items[i]->fact);
+        add_related(ctx, related.items[i]->fact, &related);
+    }
+    Exprs sizes = {0};
+    expr_collect_symbols(ctx, expr_node(ctx, SV_AND, facts.items, facts.count), &sizes);
+    sv_pin *pins = NEW_ARRAY(ctx, sv_pin, sizes.count);
+    newest->info.pins = pins;
+    for (uint32_t i = 0; i < sizes.count && has_fuel(ctx); i++) {
+        sv_pin pin = {sizes.items[i], pinned_value(ctx, sizes.items[i]), {NULL, 0}};
+        if (pin.value && explain_pin(ctx, &related, newest, &pin))
+            pins[newest->info.pin_count++] = pin;
+    }
+}
