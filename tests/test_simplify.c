@@ -166,8 +166,8 @@ static void conditions_lose_their_divisions(void **state) {
     simplifies("", "x // 4 >= 3", "x >= 12");
     simplifies("", "x // 4 < 3", "x < 12");
     simplifies("", "x // 10 == 5 and x % 10 < 7", "x < 57 and x >= 50");
-    simplifies("", "y == x // 10", "x >= 10*y and 10*y >= x - 9");
-    simplifies("", "x // 10 == y", "x >= 10*y and 10*y >= x - 9");
+    simplifies("", "y == x // 10", "10*y <= x and x - 9 <= 10*y");
+    simplifies("", "x // 10 == y", "10*y <= x and x - 9 <= 10*y");
     simplifies("", "Min(x, y) > 3", "x >= 4 and y >= 4");
     simplifies("", "Max(x, y) > 3", "x >= 4 or y >= 4");
     simplifies("", "Where(x < 3, y, 2) > 4", "x < 3 and y >= 5");

@@ -12,14 +12,18 @@ static void put(const char *text) {
     (void)fputs(text, stdout);
 }
 
+char *write_count(char *start, size_t count) {
+    char *end = start + 1;
+    for (size_t rest = count; rest >= 10; rest /= 10)
+        end++;
+    for (char *digit = end; digit > start; count /= 10)
+        *--digit = (char)('0' + count % 10);
+    return end;
+}
+
 static void put_count(size_t count) {
     char digits[3 * sizeof count];
-    size_t start = sizeof digits;
-    do {
-        digits[--start] = (char)('0' + count % 10);
-        count /= 10;
-    } while (count);
-    put_span(digits + start, sizeof digits - start);
+    put_span(digits, (size_t)(write_count(digits, count) - digits));
 }
 
 /* The length of the start of `text` that JSON takes as it is. */
@@ -49,10 +53,16 @@ static void put_json_string(const char *text) {
     put("\"");
 }
 
-static void put_key(const char *key) {
-    put(", \"");
-    put(key);
-    put("\": ");
+/* Starts a member of the object, or with no key an element of the open list. */
+static void put_key(const Output *output, const char *key) {
+    if (key && output->is_json) {
+        put(", \"");
+        put(key);
+        put("\": ");
+    } else if (!key && !*output->starts_list) {
+        put(", ");
+    }
+    *output->starts_list = false;
 }
 
 static void begin_object(const Output *output, const Statement *statement) {
@@ -70,17 +80,35 @@ void answer_begin(const Output *output, const Statement *statement, const char *
 }
 
 void answer_string(const Output *output, const char *key, const char *value) {
-    if (output->is_json) {
-        put_key(key);
+    put_key(output, key);
+    if (!value)
+        put(output->is_json ? "null" : "none");
+    else if (output->is_json)
         put_json_string(value);
-    } else {
+    else
         put(value);
-    }
+}
+
+void answer_list_open(const Output *output, const char *key) {
+    put_key(output, key);
+    put("[");
+    *output->starts_list = true;
+}
+
+void answer_list_close(const Output *output) {
+    put("]");
+    *output->starts_list = false;
+}
+
+void answer_list(const Output *output, const char *key, const char *const *items, size_t count) {
+    answer_list_open(output, key);
+    for (size_t i = 0; i < count; i++)
+        answer_string(output, NULL, items[i]);
+    answer_list_close(output);
 }
 
 void answer_integer(const Output *output, const char *key, const char *digits) {
-    if (output->is_json)
-        put_key(key);
+    put_key(output, key);
     if (digits || output->is_json)
         put(digits ? digits : "null");
 }
@@ -90,7 +118,47 @@ void answer_punctuation(const Output *output, const char *punctuation) {
         put(punctuation);
 }
 
+/* A guard must never go unreported, so one that cannot be printed becomes one that never holds. */
+static void put_guards(const Output *output, const char *key, sv_guard_list guards) {
+    answer_list_open(output, key);
+    for (size_t i = 0; i < guards.count; i++) {
+        const char *text = guards.items ? sv_print(output->ctx, guards.items[i]->condition) : NULL;
+        answer_string(output, NULL, text ? text : "False");
+    }
+    answer_list_close(output);
+}
+
+static void put_pin(const Output *output, const sv_pin *pin, bool is_first) {
+    if (output->is_json) {
+        put(is_first ? ", \"pinned\": [{\"size\": " : ", {\"size\": ");
+        put_json_string(sv_symbol_name(pin->size));
+    } else {
+        put("; ");
+        put(sv_symbol_name(pin->size));
+    }
+    answer_punctuation(output, " is pinned to ");
+    answer_integer(output, "value", sv_print(output->ctx, pin->value));
+    answer_punctuation(output, " by ");
+    put_guards(output, "by", pin->guards);
+    put(output->is_json ? "}" : "");
+}
+
+static void put_new_guards(const Output *output) {
+    sv_guard_list guards;
+    if (sv_guards(output->ctx, output->guard_mark, &guards) != SV_OK)
+        guards = (sv_guard_list){NULL, 1};
+    answer_punctuation(output, "  # guards ");
+    put_guards(output, "guards", guards);
+    size_t pins = 0;
+    for (size_t i = 0; guards.items && i < guards.count; i++)
+        for (size_t k = 0; k < guards.items[i]->pin_count; k++)
+            put_pin(output, &guards.items[i]->pins[k], pins++ == 0);
+    put(pins && output->is_json ? "]" : "");
+}
+
 void answer_end(const Output *output) {
+    if (sv_guard_mark(output->ctx) > output->guard_mark)
+        put_new_guards(output);
     put(output->is_json ? "}\n" : "\n");
 }
 

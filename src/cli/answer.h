@@ -3,22 +3,34 @@
 #define SV_CLI_ANSWER_H
 
 #include "reader.h"
+#include "sizevars.h"
 
 typedef struct {
     bool is_json;
     bool names_files; /* JSON objects have a "file" key */
+    sv_context *ctx;
+    size_t guard_mark; /* an answer lists the guards recorded since */
+    bool *starts_list; /* the next element is the first of its list */
 } Output;
 
-/* A query computes its whole answer first, then calls begin, any number of the next three, and end.
+/* A query computes its whole answer first, then calls begin, any number of those between, and end.
  * A plain answer is the values and the punctuation; a JSON answer is the keys and the values. */
 void answer_begin(const Output *output, const Statement *statement, const char *operation);
 void answer_string(const Output *output, const char *key, const char *value);
 /* NULL is `null` in JSON, and nothing in plain output. */
 void answer_integer(const Output *output, const char *key, const char *digits);
+/* A plain list is in square brackets. Inside a list the key is NULL; so is a string that is `null` in JSON.
+ */
+void answer_list(const Output *output, const char *key, const char *const *items, size_t count);
+void answer_list_open(const Output *output, const char *key);
+void answer_list_close(const Output *output);
 void answer_punctuation(const Output *output, const char *punctuation);
 void answer_end(const Output *output);
 
 /* The whole answer to a failed statement. Plain output has none. */
 void answer_error(const Output *output, const Statement *statement, const char *message);
+
+/* Writes decimal digits with no terminator, and returns their end. */
+char *write_count(char *start, size_t count);
 
 #endif

@@ -3,8 +3,6 @@
 
 #include "statements.h"
 
-enum { LONGEST_ORIGIN = 256 };
-
 /* A declaration, and where its parts are written. */
 typedef struct {
     sv_expr *symbol;
@@ -59,26 +57,18 @@ static const char *part_to_blame(const Draft *draft, const sv_error *error) {
 }
 
 static bool declare(Job *job, const Draft *draft) {
-    char origin[LONGEST_ORIGIN];
-    const char *file = job->statement->file;
-    /* The end of a path says more than its start. */
-    size_t excess = strlen(file) > LONGEST_ORIGIN / 2 ? strlen(file) - LONGEST_ORIGIN / 2 : 0;
-    (void)snprintf(origin, sizeof origin, "%s%s:%zu", excess ? "..." : "", file + excess,
-                   job->statement->line);
-    sv_declaration declaration = draft->declaration;
-    declaration.origin = origin;
-    if (sv_declare(job->ctx, sv_symbol_name(draft->symbol), &declaration))
+    if (!job_set_origin(job))
+        return false;
+    if (sv_declare(job->ctx, sv_symbol_name(draft->symbol), &draft->declaration))
         return true;
     const sv_error *error = sv_last_error(job->ctx);
-    if (declaration.extent && error->status != SV_ERROR_ARGUMENT)
+    if (draft->declaration.extent && error->status != SV_ERROR_ARGUMENT)
         return job_fail_in_expression(job);
     return job_fail_in_library(job, part_to_blame(draft, error));
 }
 
 bool run_size(Job *job) {
-    Draft draft = {.declaration = {.kind = SV_SIZE_SYMBOL, .lo = sv_int(job->ctx, 0)}};
-    if (!draft.declaration.lo)
-        return job_fail_in_library(job, job->cursor);
+    Draft draft = {.declaration = {.kind = SV_SIZE_SYMBOL}};
     return read_name(job, &draft) && read_hint(job, &draft) && read_range(job, &draft) &&
            expect_end(job, "size NAME [= HINT] [in LO..HI]") && declare(job, &draft);
 }

@@ -94,3 +94,22 @@ void job_extend_message(Job *job, const char *text) {
     size_t length = strlen(job->message);
     (void)snprintf(job->message + length, sizeof job->message - length, "%s", text);
 }
+
+bool job_set_origin(Job *job) {
+    enum { LONGEST_PATH = 128 };
+    char origin[2 * LONGEST_PATH];
+    const char *file = job->statement->file;
+    /* The end of a path says more than its start. */
+    size_t excess = strlen(file) > LONGEST_PATH ? strlen(file) - LONGEST_PATH : 0;
+    char *end = stpcpy(stpcpy(origin, excess ? "..." : ""), file + excess);
+    *end++ = ':';
+    *write_count(end, job->statement->line) = '\0';
+    return sv_set_origin(job->ctx, origin) == SV_OK || job_fail_in_library(job, job->cursor);
+}
+
+bool job_answer(const Job *job, const char *operation, const char *result) {
+    answer_begin(job->output, job->statement, operation);
+    answer_string(job->output, "result", result);
+    answer_end(job->output);
+    return true;
+}

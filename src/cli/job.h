@@ -24,6 +24,10 @@ bool job_at_end(const Job *job);
 
 /* Those that follow return NULL or false on failure, with the reason in the job. */
 
+/* Makes this statement the origin of the declarations and guards that follow. */
+bool job_set_origin(Job *job);
+/* Answers with one value, under the key "result". Returns true. */
+bool job_answer(const Job *job, const char *operation, const char *result);
 /* Reads a name, and returns its symbol. */
 sv_expr *job_read_symbol(Job *job);
 /* Reads an integer literal, with its sign. */

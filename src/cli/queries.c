@@ -1,19 +1,12 @@
 /* The statements that ask about one expression. */
 #include "statements.h"
 
-static bool answer_result(const Job *job, const char *operation, const char *result) {
-    answer_begin(job->output, job->statement, operation);
-    answer_string(job->output, "result", result);
-    answer_end(job->output);
-    return true;
-}
-
 bool run_simplify(Job *job) {
     sv_expr *expr = job_parse_rest(job);
-    if (!expr)
+    if (!expr || !job_set_origin(job))
         return false;
     const char *result = sv_print(job->ctx, sv_simplify(job->ctx, expr));
-    return result ? answer_result(job, "simplify", result) : job_fail_in_expression(job);
+    return result ? job_answer(job, "simplify", result) : job_fail_in_expression(job);
 }
 
 bool run_prove(Job *job) {
@@ -25,7 +18,7 @@ bool run_prove(Job *job) {
     sv_verdict verdict = SV_UNKNOWN;
     if (sv_prove(job->ctx, condition, &verdict) != SV_OK)
         return job_fail_in_expression(job);
-    return answer_result(job, "prove", words[verdict]);
+    return job_answer(job, "prove", words[verdict]);
 }
 
 /* An open end has no digits. */

@@ -15,12 +15,22 @@ typedef struct {
     bool (*run)(Job *job);
     /* A query's failure is its own. Later statements rely on a premise, so they are skipped if it fails. */
     enum { STARTS_CASE, PREMISE, QUERY } role;
+    /* The word is a keyword only where it cannot be a name, so that adding it broke no problem file. */
+    bool yields_to_names;
 } StatementKind;
 
 static const StatementKind kinds[] = {
-    {"case", run_case, STARTS_CASE}, {"size", run_size, PREMISE},     {"var", run_var, PREMISE},
-    {"int", run_int, PREMISE},       {"assume", run_assume, PREMISE}, {"simplify", run_simplify, QUERY},
-    {"prove", run_prove, QUERY},     {"bounds", run_bounds, QUERY},
+    {"case", run_case, STARTS_CASE, false}, {"size", run_size, PREMISE, false},
+    {"var", run_var, PREMISE, false},       {"int", run_int, PREMISE, false},
+    {"assume", run_assume, PREMISE, false}, {"simplify", run_simplify, QUERY, false},
+    {"prove", run_prove, QUERY, false},     {"bounds", run_bounds, QUERY, false},
+    {"guard", run_guard, QUERY, false},     {"loops", run_loops, QUERY, false},
+    {"strides", run_strides, QUERY, true},  {"kernel", run_kernel, QUERY, true},
+    {"lanes", run_lanes, QUERY, true},      {"fits32", run_fits32, QUERY, true},
+    {"hint", run_hint, QUERY, true},        {"guards", run_guards, QUERY, true},
+    {"recheck", run_recheck, QUERY, true},  {"assert", run_assert, PREMISE, true},
+    {"freeze", run_freeze, PREMISE, true},  {"push", run_push, PREMISE, true},
+    {"pop", run_pop, PREMISE, true},
 };
 
 /* `asume n > 0` fails as an expression at its second word, but the first is the likelier mistake. */
@@ -40,11 +50,28 @@ static bool run_bare_expression(Job *job) {
     return false;
 }
 
+/* With the cursor after `word`: whether an operator follows, or `word` is declared and no operand does. */
+static bool is_used_as_name(const Job *job, const char *word) {
+    if (*job->cursor && strchr("+*/%<>=!&|", *job->cursor))
+        return true;
+    if (!job_at_end(job) && *job->cursor != '-')
+        return false;
+    sv_declaration declaration;
+    return sv_declaration_of(job->ctx, sv_symbol(job->ctx, word), &declaration) == SV_OK &&
+           declaration.origin;
+}
+
 static const StatementKind *read_keyword(Job *job) {
-    static const StatementKind bare_expression = {"", run_bare_expression, QUERY};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (job_accept(job, kinds[i].keyword))
+    static const StatementKind bare_expression = {"", run_bare_expression, QUERY, false};
+    char *start = job->cursor;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (!job_accept(job, kinds[i].keyword))
+            continue;
+        if (!kinds[i].yields_to_names || !is_used_as_name(job, kinds[i].keyword))
             return &kinds[i];
+        job->cursor = start;
+        break;
+    }
     return &bare_expression;
 }
 
@@ -56,6 +83,10 @@ static void skip_statement(Session *session, const Statement *statement) {
 
 bool session_run(Session *session, const Statement *statement) {
     Job job;
+    bool starts_list = false;
+    session->output.ctx = session->ctx;
+    session->output.guard_mark = sv_guard_mark(session->ctx);
+    session->output.starts_list = &starts_list;
     job_start(&job, session->ctx, &session->output, statement);
     const StatementKind *kind = read_keyword(&job);
     if (kind->role == STARTS_CASE)

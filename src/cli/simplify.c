@@ -8,32 +8,37 @@
 #include "cli.h"
 #include "session.h"
 
-enum { OPTION_JSON = UCHAR_MAX + 1 };
+enum { OPTION_JSON = UCHAR_MAX + 1, OPTION_SPECULATE };
 
-static const char help[] = "Usage: sizevars simplify [--json] FILE...\n"
-                           "       sizevars simplify [--json] -e TEXT [-e TEXT]...\n"
-                           "Answers each query, one answer a line. The FILE `-` is standard input.\n\n"
-                           "Options:\n"
-                           "  -e TEXT     read statements from TEXT, with `;` or line breaks between them\n"
-                           "  --json      write each answer as a JSON object\n"
-                           "  -h, --help  show this help\n\n"
-                           "Statements:\n"
-                           "  size NAME [= HINT] [in LO..HI]  a size; by default 0 or more\n"
-                           "  var NAME < EXTENT               a loop variable, from 0\n"
-                           "  int NAME [in LO..HI]            any other integer\n"
-                           "  assume COND                     a fact\n"
-                           "  EXPR, or simplify EXPR          the cheapest equal expression found\n"
-                           "  prove COND                      true, false or unknown\n"
-                           "  bounds EXPR                     constant bounds, as LO..HI\n"
-                           "  case LABEL                      forget everything, and start a new problem\n\n"
-                           "Examples:\n"
-                           "  sizevars simplify -e 'var i < 128; i % 32 + 32*(i // 32 % 4)'\n"
-                           "  sizevars simplify -e 'size n in 1..; var i < n; prove i // n == 0'\n"
-                           "  sizevars simplify --json kernel.szv\n\n"
-                           "Exit status: 0 on success, 1 for an error in the input, 2 for a wrong call.\n";
+static const char help[] =
+    "Usage: sizevars simplify [OPTION]... FILE...\n"
+    "       sizevars simplify [OPTION]... -e TEXT [-e TEXT]...\n"
+    "Answers each query, one answer a line. The FILE `-` is standard input.\n\n"
+    "Options:\n"
+    "  -e TEXT     read statements from TEXT, with `;` or line breaks between them\n"
+    "  --json      write each answer as a JSON object\n"
+    "  --speculate rely on the hints where that saves a division, and list the guards\n"
+    "  -h, --help  show this help\n\n"
+    "Statements:\n"
+    "  size NAME [= HINT] [in LO..HI]  a size; by default 0 or more\n"
+    "  var NAME < EXTENT               a loop variable, from 0\n"
+    "  int NAME [in LO..HI]            any other integer\n"
+    "  assume COND                     a fact\n"
+    "  EXPR, or simplify EXPR          the cheapest equal expression found\n"
+    "  prove COND                      true, false or unknown\n"
+    "  bounds EXPR                     constant bounds, as LO..HI\n"
+    "  guard COND                      true or false, by proof or else by the hints\n"
+    "  loops EXPR, ...                 the loops, fused as far as the formulas allow\n"
+    "  strides EXPR                    the step of each loop variable\n"
+    "  case LABEL                      forget everything, and start a new problem\n\n"
+    "Examples:\n"
+    "  sizevars simplify -e 'var i < 128; i % 32 + 32*(i // 32 % 4)'\n"
+    "  sizevars simplify -e 'size n in 1..; var i < n; prove i // n == 0'\n"
+    "  sizevars simplify --json kernel.szv\n\n"
+    "Exit status: 0 on success, 1 for an error in the input, 2 for a wrong call.\n";
 
 typedef struct {
-    bool wants_help, wants_json;
+    bool wants_help, wants_json, speculates;
     char *text; /* the -e arguments, as the lines of a file */
     size_t text_length;
     char **paths;
@@ -55,11 +60,15 @@ static bool append_statements(Call *call, const char *text) {
 }
 
 static ExitStatus read_call(Call *call, int argc, char **argv) {
-    static const struct option options[] = {
-        {"json", no_argument, NULL, OPTION_JSON}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option options[] = {{"json", no_argument, NULL, OPTION_JSON},
+                                            {"speculate", no_argument, NULL, OPTION_SPECULATE},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     for (int code; (code = getopt_long(argc, argv, ":e:h", options, NULL)) != -1;) {
         if (code == OPTION_JSON)
             call->wants_json = true;
+        else if (code == OPTION_SPECULATE)
+            call->speculates = true;
         else if (code == 'h')
             call->wants_help = true;
         else if (code != 'e')
@@ -100,7 +109,7 @@ static ExitStatus run_call(const Call *call) {
         (void)fputs(help, stdout);
         return EXIT_OK;
     }
-    Session session = {.ctx = sv_create(NULL),
+    Session session = {.ctx = sv_create(&(sv_options){.speculate = call->speculates}),
                        .output = {.is_json = call->wants_json, .names_files = call->path_count > 1}};
     if (!session.ctx)
         return complain("out of memory");

@@ -16,4 +16,23 @@ bool run_simplify(Job *job);
 bool run_prove(Job *job);
 bool run_bounds(Job *job);
 
+/* guards.c */
+bool run_guard(Job *job);
+bool run_assert(Job *job);
+bool run_guards(Job *job);
+bool run_hint(Job *job);
+bool run_recheck(Job *job);
+bool run_freeze(Job *job);
+bool run_push(Job *job);
+bool run_pop(Job *job);
+
+/* loops.c */
+bool run_loops(Job *job);
+bool run_strides(Job *job);
+
+/* kernel.c */
+bool run_kernel(Job *job);
+bool run_lanes(Job *job);
+bool run_fits32(Job *job);
+
 #endif

@@ -58,7 +58,7 @@ Num value_at_hints(Context *ctx, Expr *expr, const Num *fallback) {
     HintQuery query = {expr, fallback};
     if (first_without_hint(ctx, expr)) {
         leave_loops(ctx);
-        expr = simplify(ctx, expr); /* an equality may have given the size a value */
+        expr = lowest_terms(ctx, expr); /* an equality may have given the size a value */
     }
     Num value;
     if (!expr_evaluate(ctx, expr, hint_of, &query, &value))

@@ -6,7 +6,7 @@
 #include "rewrite/scopes.h"
 
 /* The most facts that one new guard is compared with; the newest come first. */
-enum { MOST_RELATED = 32, MOST_MENTIONS_READ = 128 };
+enum { MOST_RELATED = 32, MOST_TAKEN_TOGETHER = 8, MOST_MENTIONS_READ = 128 };
 
 typedef struct {
     const Mention *items[MOST_RELATED];
@@ -72,13 +72,27 @@ static void add_related(Context *ctx, Expr *expr, Related *related) {
     }
 }
 
+/* By the newest guard alone or, where they are few, by all the other guards and facts. */
+static bool is_implied(Context *ctx, const Guard *guard, const Guard *newest, const Related *related) {
+    if (poly_is(in_bare_view(ctx, guard->info.condition, &newest->info.condition, 1), 1))
+        return true;
+    if (related->count <= 2 || related->count > MOST_TAKEN_TOGETHER)
+        return false;
+    Expr *premises[MOST_TAKEN_TOGETHER];
+    for (uint32_t i = 0; i < related->count; i++) {
+        const Guard *other = related->items[i]->guard;
+        bool is_usable = !other || (other != guard && !other->dropped_for && !other->info.is_assertion);
+        premises[related->count - 1 - i] = is_usable ? related->items[i]->fact : NULL;
+    }
+    return poly_is(in_bare_view(ctx, guard->info.condition, premises, related->count), 1);
+}
+
 void drop_implied_guards(Context *ctx, const Guard *newest) {
     Related related = {.count = 0};
     add_related(ctx, newest->info.condition, &related);
     for (uint32_t i = 0; i < related.count && has_fuel(ctx); i++) {
         Guard *guard = related.items[i]->guard;
-        if (guard && guard != newest &&
-            poly_is(in_bare_view(ctx, guard->info.condition, &newest->info.condition, 1), 1))
+        if (guard && guard != newest && is_implied(ctx, guard, newest, &related))
             facts_set(ctx, &guard->dropped_for, (void *)newest);
     }
 }

@@ -81,7 +81,7 @@ static Poly *quotient_over_box(Context *ctx, Poly *a, Num d) {
 static Poly *guess_quotient(Context *ctx, Poly *a, Poly *d, Poly *whole) {
     if (is_positive_constant(d)) {
         Poly *quotient = quotient_over_box(ctx, a, d->constant);
-        if (quotient || !is_entangled(a))
+        if (quotient || !(is_entangled(a) || ctx->state.facts.wishes))
             return quotient;
     }
     whole = whole ? whole : poly_whole_part(ctx, a, d);

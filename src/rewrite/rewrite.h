@@ -43,8 +43,8 @@ Poly *trade_for_cheaper(Context *ctx, Poly *p);
 
 /* simplify.c */
 Expr *simplify(Context *ctx, Expr *expr);
-/* The engine's own spelling of a condition, even where that takes more operations than the given one. */
-Expr *lowest_terms(Context *ctx, Expr *condition);
+/* The engine's own spelling, even where that takes more operations than the given one. */
+Expr *lowest_terms(Context *ctx, Expr *expr);
 sv_verdict decide(Context *ctx, Expr *condition);
 Range bounds_of(Context *ctx, Expr *expr);
 

@@ -135,8 +135,8 @@ Expr *simplify(Context *ctx, Expr *expr) {
     return expr->answer;
 }
 
-Expr *lowest_terms(Context *ctx, Expr *condition) {
-    return write_condition(ctx, improve(ctx, condition));
+Expr *lowest_terms(Context *ctx, Expr *expr) {
+    return (expr_is_condition(expr) ? write_condition : write_number)(ctx, improve(ctx, expr));
 }
 
 sv_verdict decide(Context *ctx, Expr *condition) {

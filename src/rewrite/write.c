@@ -73,6 +73,11 @@ static Expr *write_comparison(Writer *w, const Atom *comparison) {
         right = poly_shift(ctx, left, num_sub(ctx, NUM(1), constant));
         left = lesser;
         relation = SV_LT;
+    } else if (right->count) {
+        Poly *greater = left;
+        left = right;
+        right = greater;
+        relation = relation == SV_GE ? SV_LE : relation;
     }
     Expr *written_left = write_poly(w, left);
     return expr_binary(ctx, relation, written_left, write_poly(w, right));

@@ -20,6 +20,9 @@ Outcome run_sizevars(const Problem &problem);
 Outcome run_halide(const Problem &problem);
 Outcome run_isl(const Problem &problem);
 
+// growth.cpp: how our own time grows with the problem.
+void print_growth(int repeats);
+
 template <typename Work> double microseconds_for(Work work) {
     auto start = std::chrono::steady_clock::now();
     work();

@@ -198,6 +198,8 @@ int main(int argc, char **argv) try {
             queries.push_back(std::move(query));
     bench::run_task(queries, bench::Task::Simplify, options);
     bench::run_task(queries, bench::Task::Prove, options);
+    if (options.tool_count > 1)
+        bench::print_growth(options.repeats);
     return 0;
 } catch (const std::runtime_error &error) {
     std::fprintf(stderr, "bench: %s\n", error.what());
