@@ -1,5 +1,6 @@
 /* Loop nests: the strides of an index, and the fusion of loops. The caller has checked the arguments and
- * filled the fuel. Each function leaves the declarations and facts as it found them. */
+ * filled the fuel. Each function leaves the declarations and facts as it found them, but may switch between
+ * their two views (rewrite/scopes.h). */
 #ifndef SV_LOOPS_LOOPS_H
 #define SV_LOOPS_LOOPS_H
 
@@ -7,5 +8,17 @@
 
 /* fuse.c: sv_simplify_loops(). `options` may be NULL. */
 const sv_nest *fuse_loops(Context *ctx, sv_list formulas, const sv_fusion_options *options);
+
+/* strides.c */
+/* The loop variables in scope, outermost first, in a list that later declarations leave alone. */
+sv_list loops_in_scope(Context *ctx);
+/* The c in p = c*var + rest, where c uses no loop variable and `rest` does not use `var`; else NULL. */
+Poly *linear_coefficient(Context *ctx, Poly *p, Expr *var);
+sv_stride stride_along(Context *ctx, Expr *index, Expr *var);
+/* Puts 0 for each of `vars`, and simplifies nothing. */
+Expr *with_zeros(Context *ctx, Expr *expr, sv_list vars);
+/* The index where all of `vars` are 0; NULL if it divides by zero there. */
+Expr *offset_at_zero(Context *ctx, Expr *index, sv_list vars);
+Num stride_hint(Context *ctx, Expr *index, Expr *var);
 
 #endif

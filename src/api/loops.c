@@ -1,0 +1,125 @@
+/* Strides and loop fusion. */
+#include <stdlib.h>
+
+#include "api/boundary.h"
+#include "loops/loops.h"
+#include "rewrite/scopes.h"
+
+/* Checks the arguments that every question about strides has, and returns the index as a number. */
+static Expr *begin_stride_query(Context *ctx, Expr *index, sv_list vars) {
+    Expr *number = checked_number(ctx, index);
+    check_list(ctx, vars.items, vars.count);
+    for (size_t i = 0; i < vars.count; i++) {
+        const Symbol *symbol = checked_symbol(ctx, vars.items[i])->symbol;
+        if (!symbol->declaration || symbol->declaration->kind != SV_LOOP_SYMBOL)
+            fail_on(ctx, vars.items[i], SV_ERROR_ARGUMENT, "`%s` is not a loop variable", symbol->name);
+    }
+    begin_query(ctx, number);
+    return number;
+}
+
+static void check_results(Context *ctx, const void *results, sv_list vars) {
+    if (vars.count)
+        check_pointer(ctx, results, "a place for the results");
+}
+
+sv_status sv_loop_vars(sv_context *ctx, sv_list *vars) {
+    ENTER_STATUS(ctx);
+    check_pointer(ctx, vars, "a place for the variables");
+    *vars = loops_in_scope(ctx);
+    return SV_OK;
+}
+
+sv_status sv_stride_vars(sv_context *ctx, sv_expr *index, sv_list vars, sv_stride *strides) {
+    ENTER_STATUS(ctx);
+    Expr *number = begin_stride_query(ctx, index, vars);
+    check_results(ctx, strides, vars);
+    for (size_t i = 0; i < vars.count; i++)
+        strides[i] = stride_along(ctx, number, vars.items[i]);
+    return SV_OK;
+}
+
+sv_expr *sv_offset_var(sv_context *ctx, sv_expr *index, sv_list vars) {
+    ENTER(ctx, NULL);
+    Expr *offset = offset_at_zero(ctx, begin_stride_query(ctx, index, vars), vars);
+    if (!offset)
+        fail_on(ctx, index, SV_ERROR_DIVISION, "the index divides by zero where the variables are 0");
+    return offset;
+}
+
+sv_status sv_stride_hints(sv_context *ctx, sv_expr *index, sv_list vars, int64_t *hints) {
+    ENTER_STATUS(ctx);
+    Expr *number = begin_stride_query(ctx, index, vars);
+    check_results(ctx, hints, vars);
+    for (size_t i = 0; i < vars.count; i++)
+        hints[i] = checked_int64(ctx, stride_hint(ctx, number, vars.items[i]));
+    return SV_OK;
+}
+
+typedef struct {
+    Num magnitude;
+    size_t position;
+} RankedStride;
+
+static int compare_strides(const void *left, const void *right) {
+    const RankedStride *a = left;
+    const RankedStride *b = right;
+    if (num_equal(a->magnitude, b->magnitude))
+        return (a->position > b->position) - (a->position < b->position);
+    return num_less(a->magnitude, b->magnitude) ? -1 : 1;
+}
+
+sv_status sv_stride_order(sv_context *ctx, sv_expr *index, sv_list vars, size_t *order) {
+    ENTER_STATUS(ctx);
+    Expr *number = begin_stride_query(ctx, index, vars);
+    check_results(ctx, order, vars);
+    RankedStride *ranked = NEW_ARRAY(ctx, RankedStride, vars.count);
+    for (size_t i = 0; i < vars.count; i++) {
+        Num hint = stride_hint(ctx, number, vars.items[i]);
+        ranked[i] = (RankedStride){num_is(hint, 0) ? NUM_INFINITY : num_abs(ctx, hint), i};
+    }
+    qsort(ranked, vars.count, sizeof *ranked, compare_strides);
+    for (size_t i = 0; i < vars.count; i++)
+        order[i] = ranked[i].position;
+    return SV_OK;
+}
+
+const sv_nest *sv_simplify_loops(sv_context *ctx, sv_list formulas, const sv_fusion_options *options) {
+    ENTER(ctx, NULL);
+    check_list(ctx, formulas.items, formulas.count);
+    size_t size = ctx->state.scopes->loops.count;
+    for (size_t i = 0; i < formulas.count; i++)
+        size += checked(ctx, formulas.items[i])->size;
+    begin_work(ctx, size);
+    return fuse_loops(ctx, formulas, options);
+}
+
+/* Like a NULL expression, a NULL nest keeps the error that caused it. */
+static void check_nest(Context *ctx, const sv_nest *nest) {
+    if (!nest && ctx->error.status != SV_OK)
+        longjmp(ctx->boundary, 1);
+    check_pointer(ctx, nest, "a loop nest");
+}
+
+sv_expr *sv_reindex(sv_context *ctx, const sv_nest *nest, sv_expr *expr) {
+    ENTER(ctx, NULL);
+    check_nest(ctx, nest);
+    return expr_substitute(ctx, checked(ctx, expr), nest->old_vars.items, nest->old_values.items,
+                           nest->old_vars.count);
+}
+
+sv_status sv_prune(sv_context *ctx, const sv_nest *nest, sv_list items, sv_list *kept) {
+    ENTER_STATUS(ctx);
+    check_nest(ctx, nest);
+    check_list(ctx, items.items, items.count);
+    check_pointer(ctx, kept, "a place for the items");
+    if (items.count != nest->old_vars.count)
+        fail(ctx, SV_ERROR_ARGUMENT, "expected one item for each of %zu loops, but got %zu",
+             nest->old_vars.count, items.count);
+    Exprs left = {0};
+    for (size_t i = 0; i < items.count && left.count < nest->count; i++)
+        if (nest->old_vars.items[i] == nest->vars.items[left.count])
+            VEC_PUSH(ctx, left, items.items[i]);
+    *kept = list_of(left);
+    return SV_OK;
+}

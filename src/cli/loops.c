@@ -1,0 +1,97 @@
+/* The statements that ask about the whole loop nest. */
+#include <stdlib.h>
+
+#include "statements.h"
+
+static void answer_names(const Output *output, const char *key, sv_list symbols) {
+    answer_list_open(output, key);
+    for (size_t i = 0; i < symbols.count; i++)
+        answer_string(output, NULL, sv_symbol_name(symbols.items[i]));
+    answer_list_close(output);
+}
+
+static bool print_all(sv_context *ctx, sv_list exprs, const char **texts) {
+    for (size_t i = 0; i < exprs.count; i++) {
+        texts[i] = sv_print(ctx, exprs.items[i]);
+        if (!texts[i])
+            return false;
+    }
+    return true;
+}
+
+/* `texts` has room for the sizes and the indices. */
+static bool answer_nest(Job *job, const sv_nest *nest, const char **texts) {
+    const Output *output = job->output;
+    if (!print_all(job->ctx, nest->sizes, texts) || !print_all(job->ctx, nest->indices, texts + nest->count))
+        return job_fail_in_expression(job);
+    answer_begin(output, job->statement, "loops");
+    answer_punctuation(output, "groups ");
+    answer_list_open(output, "groups");
+    for (size_t i = 0; i < nest->count; i++)
+        answer_names(output, NULL, nest->groups[i]);
+    answer_list_close(output);
+    answer_punctuation(output, " sizes ");
+    answer_list(output, "sizes", texts, nest->count);
+    answer_punctuation(output, " indices ");
+    answer_list(output, "indices", texts + nest->count, nest->indices.count);
+    answer_end(output);
+    return true;
+}
+
+bool run_loops(Job *job) {
+    sv_list formulas = {NULL, 0};
+    if (!job_at_end(job) && sv_parse_list(job->ctx, job->cursor, &formulas) != SV_OK)
+        return job_fail_in_library(job, job->cursor + sv_last_error(job->ctx)->offset);
+    const sv_nest *nest = sv_simplify_loops(job->ctx, formulas, NULL);
+    if (!nest)
+        return job_fail_in_expression(job);
+    const char **texts = (const char **)calloc(nest->count + formulas.count + 1, sizeof *texts);
+    bool is_answered = texts ? answer_nest(job, nest, texts) : job_fail(job, job->cursor, "out of memory");
+    free((void *)texts);
+    return is_answered;
+}
+
+/* `strides` and `texts` have room for each of `vars`. */
+static bool answer_strides(Job *job, sv_expr *index, sv_list vars, sv_stride *strides, const char **texts) {
+    const Output *output = job->output;
+    if (sv_stride_vars(job->ctx, index, vars, strides) != SV_OK)
+        return job_fail_in_expression(job);
+    for (size_t i = 0; i < vars.count; i++)
+        if (strides[i].stride && !print_all(job->ctx, (sv_list){&strides[i].stride, 1}, &texts[i]))
+            return job_fail_in_expression(job);
+    /* With a loop, the strides have shown that the index is defined elsewhere. */
+    const char *offset = sv_print(job->ctx, sv_offset_var(job->ctx, index, vars));
+    if (!offset && (vars.count == 0 || sv_last_error(job->ctx)->status != SV_ERROR_DIVISION))
+        return job_fail_in_expression(job);
+    answer_begin(output, job->statement, "strides");
+    answer_punctuation(output, "vars ");
+    answer_names(output, "vars", vars);
+    answer_punctuation(output, " strides ");
+    answer_list(output, "strides", texts, vars.count);
+    if (output->is_json) {
+        answer_list_open(output, "exact");
+        for (size_t i = 0; i < vars.count; i++)
+            answer_integer(output, NULL, texts[i] ? "true" : "false");
+        answer_list_close(output);
+    }
+    answer_punctuation(output, " offset ");
+    answer_string(output, "offset", offset);
+    answer_end(output);
+    return true;
+}
+
+bool run_strides(Job *job) {
+    sv_expr *index = job_parse_rest(job);
+    if (!index)
+        return false;
+    sv_list vars;
+    if (sv_loop_vars(job->ctx, &vars) != SV_OK)
+        return job_fail_in_expression(job);
+    sv_stride *strides = calloc(vars.count + 1, sizeof *strides);
+    const char **texts = (const char **)calloc(vars.count + 1, sizeof *texts);
+    bool is_answered = strides && texts ? answer_strides(job, index, vars, strides, texts)
+                                        : job_fail(job, job->cursor, "out of memory");
+    free(strides);
+    free((void *)texts);
+    return is_answered;
+}
