@@ -82,6 +82,7 @@ typedef struct {
     bool is_frozen;
     Table ducks;
     uint32_t allocated_sizes;
+    struct Precomputed *precomputed;
 } State;
 
 struct sv_context {

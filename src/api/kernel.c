@@ -1,0 +1,90 @@
+/* Kernels, precomputed sizes, vector lanes and index width. */
+#include "kernel/kernel.h"
+
+#include "api/boundary.h"
+#include "guards/guards.h"
+#include "rewrite/rewrite.h"
+#include "rewrite/scopes.h"
+#include "text/print.h"
+
+static void check_reduction(Context *ctx, Expr *index, size_t reduced) {
+    Exprs loops = ctx->state.scopes->loops;
+    Exprs symbols = {0};
+    expr_collect_symbols(ctx, index, &symbols);
+    for (size_t k = reduced < loops.count ? loops.count - reduced : 0; k < loops.count; k++)
+        for (uint32_t i = 0; i < symbols.count; i++)
+            if (symbols.items[i] == loops.items[k])
+                fail_on(ctx, loops.items[k], SV_ERROR_ARGUMENT,
+                        "a reduced value is stored at `%.200s`, which uses the reduced loop `%.60s`",
+                        expr_string(ctx, index), loops.items[k]->symbol->name);
+}
+
+static Expr *checked_access(Context *ctx, sv_access access, const sv_fusion_options *options) {
+    if ((unsigned)access.kind > SV_INDEX_EXPR)
+        fail(ctx, SV_ERROR_ARGUMENT, "%d is not a kind of access", (int)access.kind);
+    checked(ctx, access.index);
+    if (access.kind == SV_REDUCTION && options)
+        check_reduction(ctx, access.index, options->reduced);
+    return access.index;
+}
+
+const sv_kernel *sv_simplify_kernel(sv_context *ctx, const sv_access *accesses, size_t count,
+                                    const sv_fusion_options *options) {
+    ENTER(ctx, NULL);
+    if (count > 0)
+        check_pointer(ctx, accesses, "a list of accesses");
+    Exprs indices = {0};
+    size_t size = ctx->state.scopes->inner.count;
+    for (size_t i = 0; i < count; i++) {
+        VEC_PUSH(ctx, indices, checked_access(ctx, accesses[i], options));
+        size += accesses[i].index->size;
+    }
+    begin_work(ctx, size);
+    enter_loops(ctx);
+    return simplify_kernel(ctx, list_of(indices), options);
+}
+
+sv_expr *sv_lookup_precomputed_size(sv_context *ctx, sv_expr *expr) {
+    ENTER(ctx, NULL);
+    Expr *number = checked_number(ctx, expr);
+    if (number->count > 0 && !has_only_sizes(ctx, number))
+        fail_on(ctx, expr, SV_ERROR_ARGUMENT, "cannot precompute `%.200s`: it does not depend on sizes alone",
+                expr_string(ctx, expr));
+    begin_work(ctx, number->size);
+    leave_loops(ctx);
+    (void)normalise(ctx, number); /* reports a divisor that is always zero */
+    return precomputed_size_for(ctx, number);
+}
+
+sv_status sv_precomputed_sizes(sv_context *ctx, sv_definitions *sizes) {
+    ENTER_STATUS(ctx);
+    check_pointer(ctx, sizes, "a place for the sizes");
+    *sizes = precomputed_in_scope(ctx);
+    return SV_OK;
+}
+
+sv_status sv_lanes(sv_context *ctx, sv_expr *index, sv_expr *var, int64_t lanes, sv_lane_pattern *pattern) {
+    if (pattern)
+        *pattern = SV_LANES_UNKNOWN;
+    ENTER_STATUS(ctx);
+    Expr *number = checked_number(ctx, index);
+    const Symbol *loop = checked_symbol(ctx, var)->symbol;
+    check_pointer(ctx, pattern, "a place for the pattern");
+    if (!loop->declaration || loop->declaration->kind != SV_LOOP_SYMBOL)
+        fail_on(ctx, var, SV_ERROR_ARGUMENT, "`%.60s` is not a loop variable", loop->name);
+    if (lanes < 1)
+        fail(ctx, SV_ERROR_ARGUMENT, "a vector has at least one lane");
+    begin_query(ctx, number);
+    *pattern = lane_pattern(ctx, number, var, num_from_int64(ctx, lanes));
+    return SV_OK;
+}
+
+sv_status sv_fits_32_bits(sv_context *ctx, sv_expr *index, sv_width *width) {
+    if (width)
+        *width = (sv_width){0};
+    ENTER_STATUS(ctx);
+    check_pointer(ctx, width, "a place for the answer");
+    begin_query(ctx, checked(ctx, index));
+    *width = width_of(ctx, index);
+    return SV_OK;
+}

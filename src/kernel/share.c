@@ -1,0 +1,101 @@
+/* Names the subexpressions that a kernel would compute more than once. A temporary is computed at every step,
+ * so it is one that is defined everywhere, or one that the kernel computes at every step anyway. */
+#include <string.h>
+
+#include "base/text.h"
+#include "guards/guards.h"
+#include "kernel/kernel.h"
+#include "kernel/walk.h"
+#include "rewrite/rewrite.h"
+#include "rewrite/scopes.h"
+
+enum { MANY_USES = 2 };
+
+typedef struct {
+    int uses; /* up to MANY_USES */
+    bool may_be_undefined, is_always_evaluated;
+    Expr *image;
+} Part;
+
+typedef struct {
+    Context *ctx;
+    Table parts;
+    VEC(sv_definition) temporaries;
+    uint32_t names_tried;
+} Sharing;
+
+static Part *part_of(Sharing *sharing, const Expr *expr) {
+    return NOTE_FOR(sharing->ctx, &sharing->parts, expr, NULL, Part);
+}
+
+/* A fused variable has another range than the declared one of its name, so only sizes are judged. */
+static bool may_be_zero(Context *ctx, Expr *divisor) {
+    return !has_only_sizes(ctx, divisor) || !shows_nonzero(ctx, normalise(ctx, divisor), EFFORT_QUICK);
+}
+
+static void note_definedness(Sharing *sharing, const Expr *expr) {
+    Part *part = part_of(sharing, expr);
+    for (uint32_t i = 0; i < expr->count; i++)
+        part->may_be_undefined |= part_of(sharing, expr->operands[i])->may_be_undefined;
+    if (expr_is_division(expr) && !part->may_be_undefined)
+        part->may_be_undefined = may_be_zero(sharing->ctx, expr->operands[1]);
+}
+
+static void add_uses(Part *part, int uses, bool is_always_evaluated) {
+    part->uses = part->uses + uses < MANY_USES ? part->uses + uses : MANY_USES;
+    part->is_always_evaluated |= is_always_evaluated;
+}
+
+/* A symbol cannot stand for a condition, and the negation in a - b is no operation of its own. */
+static bool gets_a_name(const Expr *expr, const Part *part) {
+    return part->uses == MANY_USES && expr->count > 0 && !expr_is_condition(expr) && expr->kind != SV_NEG &&
+           (part->is_always_evaluated || !part->may_be_undefined);
+}
+
+/* All the users of `expr` have had their turn. */
+static void pass_uses_to_operands(Sharing *sharing, const Expr *expr) {
+    const Part *part = part_of(sharing, expr);
+    for (uint32_t i = 0; i < expr->count; i++)
+        add_uses(part_of(sharing, expr->operands[i]), gets_a_name(expr, part) ? 1 : part->uses,
+                 part->is_always_evaluated && (i == 0 || !is_lazy(expr->kind)));
+}
+
+/* Temporaries are local to a kernel, so each kernel starts again at tmp0. */
+static Expr *new_temporary(Sharing *sharing, Expr *value) {
+    for (;;) {
+        const char *name = format_string(sharing->ctx, "tmp%u", sharing->names_tried++);
+        Expr *symbol = expr_symbol(sharing->ctx, name, strlen(name));
+        if (!symbol->symbol->declaration && !symbol->symbol->mentions && !part_of(sharing, symbol)->uses) {
+            VEC_PUSH(sharing->ctx, sharing->temporaries, {symbol, value});
+            return symbol;
+        }
+    }
+}
+
+static void rewrite_over_temporaries(Sharing *sharing, Expr *expr) {
+    Context *ctx = sharing->ctx;
+    Part *part = part_of(sharing, expr);
+    uint32_t base = ctx->state.operands.count;
+    for (uint32_t i = 0; i < expr->count; i++)
+        VEC_PUSH(ctx, ctx->state.operands, part_of(sharing, expr->operands[i])->image);
+    part->image = expr->count ? expr_from_stack(ctx, expr->kind, base) : expr;
+    if (gets_a_name(expr, part))
+        part->image = new_temporary(sharing, part->image);
+}
+
+sv_definitions share_subexpressions(Context *ctx, Exprs exprs) {
+    Sharing sharing = {.ctx = ctx};
+    Exprs all = subexpressions_of(ctx, exprs);
+    enter_loops(ctx);
+    for (uint32_t i = 0; i < all.count; i++)
+        note_definedness(&sharing, all.items[i]);
+    for (uint32_t i = 0; i < exprs.count; i++)
+        add_uses(part_of(&sharing, exprs.items[i]), 1, true);
+    for (uint32_t i = all.count; i-- > 0;)
+        pass_uses_to_operands(&sharing, all.items[i]);
+    for (uint32_t i = 0; i < all.count; i++)
+        rewrite_over_temporaries(&sharing, all.items[i]);
+    for (uint32_t i = 0; i < exprs.count; i++)
+        exprs.items[i] = part_of(&sharing, exprs.items[i])->image;
+    return (sv_definitions){sharing.temporaries.items, sharing.temporaries.count};
+}
