@@ -364,9 +364,10 @@ typedef struct {
 
 /* The loop variables in scope, outermost first. */
 sv_status sv_loop_vars(sv_context *ctx, sv_list *vars);
-/* Fills strides[k] for vars.items[k]. */
+/* Fills strides[k] for vars.items[k]. Here and below, `vars` are loop variables in scope. A loop with one
+ * step has the stride 0. */
 sv_status sv_stride_vars(sv_context *ctx, sv_expr *index, sv_list vars, sv_stride *strides);
-/* The index where all of `vars` are 0. */
+/* The index where all of `vars` are 0; SV_ERROR_DIVISION if it is not defined there. */
 sv_expr *sv_offset_var(sv_context *ctx, sv_expr *index, sv_list vars);
 /* The first steps at the hints, for tuning. An `int` counts as 0, and so does a step that has no hint or no
  * value. */
@@ -392,7 +393,7 @@ typedef struct {
 } sv_nest;
 
 typedef struct {
-    bool keep_innermost; /* fuse no loop with the innermost one */
+    bool keep_innermost; /* fuse no loop with the innermost one whose extent is not 1 */
     size_t reduced;      /* so many of the innermost loops are a reduction, and fuse only with each other */
 } sv_fusion_options;
 
