@@ -397,10 +397,12 @@ typedef struct {
     size_t reduced;      /* so many of the innermost loops are a reduction, and fuse only with each other */
 } sv_fusion_options;
 
-/* Drops loops of extent 1, and fuses the others, adjacent or not, as far as that adds no hard operation to
- * the formulas. Those may be conditions, and there may be none. `options` may be NULL. Declares nothing. */
+/* Drops loops of extent 1, and fuses the others, adjacent or not, as far as the formulas need no more hard
+ * operations than they were given with. A group takes the place of its last member, and loops linked by an
+ * extent stay apart. The formulas may be conditions, and there may be none. `options` may be NULL.
+ * Declares nothing. */
 const sv_nest *sv_simplify_loops(sv_context *ctx, sv_list formulas, const sv_fusion_options *options);
-/* Rewrites an expression over the old variables as one over the new. */
+/* Rewrites an expression over the old variables as one over the new, by substitution alone. */
 sv_expr *sv_reindex(sv_context *ctx, const sv_nest *nest, sv_expr *expr);
 /* Of a list with one item for each old loop, the items of the loops that are left. */
 sv_status sv_prune(sv_context *ctx, const sv_nest *nest, sv_list items, sv_list *kept);
