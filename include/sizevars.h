@@ -435,12 +435,14 @@ typedef struct {
 } sv_kernel;
 
 /* Fuses the loops, simplifies every access, hoists what depends on sizes alone, and names what is shared.
- * Nothing is moved out of a Where or a condition that protects it from a division by zero. `options` may be
+ * A
+ * temporary never leaves a Where or a condition that protects it from a division by zero. `options` may be
  * NULL. */
 const sv_kernel *sv_simplify_kernel(sv_context *ctx, const sv_access *accesses, size_t count,
                                     const sv_fusion_options *options);
 /* The size ps0, ps1, ... that stands for an expression of sizes; the same one for equal expressions. A
- * literal or a symbol is returned as it is. */
+ * literal or a symbol is returned as it is. It is computed even if the loops are empty, so a divisor that may
+ * be 0 is made 1 there. */
 sv_expr *sv_lookup_precomputed_size(sv_context *ctx, sv_expr *expr);
 /* All those in scope, oldest first. */
 sv_status sv_precomputed_sizes(sv_context *ctx, sv_definitions *sizes);
@@ -454,7 +456,7 @@ typedef enum {
 } sv_lane_pattern;
 
 /* The pattern that is proved for every block of `lanes` steps of `var` that starts at a multiple of `lanes`,
- * over the steps that are within the loop. */
+ * over the steps that are within the loop. An `int` may differ from lane to lane. */
 sv_status sv_lanes(sv_context *ctx, sv_expr *index, sv_expr *var, int64_t lanes, sv_lane_pattern *pattern);
 
 typedef struct {

@@ -69,6 +69,12 @@ sv_expr *job_parse_rest(Job *job) {
     return expr;
 }
 
+bool job_parse_list(Job *job, sv_list *exprs) {
+    *exprs = (sv_list){NULL, 0};
+    return job_at_end(job) || sv_parse_list(job->ctx, job->cursor, exprs) == SV_OK ||
+           job_fail_in_library(job, job->cursor + sv_last_error(job->ctx)->offset);
+}
+
 bool job_fail(Job *job, const char *blamed, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -34,6 +34,8 @@ sv_expr *job_read_symbol(Job *job);
 sv_expr *job_read_integer(Job *job);
 /* Parses the rest of the statement. The cursor stays, for job_fail_in_expression(). */
 sv_expr *job_parse_rest(Job *job);
+/* The same for a list with commas, which may be empty. */
+bool job_parse_list(Job *job, sv_list *exprs);
 
 bool job_fail(Job *job, const char *blamed, const char *format, ...) PRINTF_LIKE(3);
 /* Takes the message from the library's last error. */

@@ -54,18 +54,6 @@ static void answer_strings(const Output *output, const char *key, Strings string
     answer_list(output, key, (const char *const *)strings.items, strings.count);
 }
 
-static void answer_groups(const Output *output, const sv_nest *nest) {
-    answer_punctuation(output, "groups ");
-    answer_list_open(output, "groups");
-    for (size_t i = 0; i < nest->count; i++) {
-        answer_list_open(output, NULL);
-        for (size_t k = 0; k < nest->groups[i].count; k++)
-            answer_string(output, NULL, sv_symbol_name(nest->groups[i].items[k]));
-        answer_list_close(output);
-    }
-    answer_list_close(output);
-}
-
 static bool answer_kernel(Job *job, const sv_kernel *kernel) {
     enum { SIZES, INDICES, PRECOMPUTED, TEMPORARIES, LIST_COUNT };
     static const char *const keys[LIST_COUNT] = {"sizes", "indices", "precomputed", "temporaries"};
@@ -88,8 +76,8 @@ static bool answer_kernel(Job *job, const sv_kernel *kernel) {
 
 bool run_kernel(Job *job) {
     sv_list indices = {NULL, 0};
-    if (!job_at_end(job) && sv_parse_list(job->ctx, job->cursor, &indices) != SV_OK)
-        return job_fail_in_library(job, job->cursor + sv_last_error(job->ctx)->offset);
+    if (!job_parse_list(job, &indices))
+        return false;
     if (!job_set_origin(job))
         return false;
     sv_access *loads = calloc(indices.count + 1, sizeof *loads);

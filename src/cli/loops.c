@@ -10,6 +10,14 @@ static void answer_names(const Output *output, const char *key, sv_list symbols)
     answer_list_close(output);
 }
 
+void answer_groups(const Output *output, const sv_nest *nest) {
+    answer_punctuation(output, "groups ");
+    answer_list_open(output, "groups");
+    for (size_t i = 0; i < nest->count; i++)
+        answer_names(output, NULL, nest->groups[i]);
+    answer_list_close(output);
+}
+
 static bool print_all(sv_context *ctx, sv_list exprs, const char **texts) {
     for (size_t i = 0; i < exprs.count; i++) {
         texts[i] = sv_print(ctx, exprs.items[i]);
@@ -25,11 +33,7 @@ static bool answer_nest(Job *job, const sv_nest *nest, const char **texts) {
     if (!print_all(job->ctx, nest->sizes, texts) || !print_all(job->ctx, nest->indices, texts + nest->count))
         return job_fail_in_expression(job);
     answer_begin(output, job->statement, "loops");
-    answer_punctuation(output, "groups ");
-    answer_list_open(output, "groups");
-    for (size_t i = 0; i < nest->count; i++)
-        answer_names(output, NULL, nest->groups[i]);
-    answer_list_close(output);
+    answer_groups(output, nest);
     answer_punctuation(output, " sizes ");
     answer_list(output, "sizes", texts, nest->count);
     answer_punctuation(output, " indices ");
@@ -40,8 +44,8 @@ static bool answer_nest(Job *job, const sv_nest *nest, const char **texts) {
 
 bool run_loops(Job *job) {
     sv_list formulas = {NULL, 0};
-    if (!job_at_end(job) && sv_parse_list(job->ctx, job->cursor, &formulas) != SV_OK)
-        return job_fail_in_library(job, job->cursor + sv_last_error(job->ctx)->offset);
+    if (!job_parse_list(job, &formulas))
+        return false;
     const sv_nest *nest = sv_simplify_loops(job->ctx, formulas, NULL);
     if (!nest)
         return job_fail_in_expression(job);

@@ -29,6 +29,7 @@ bool run_pop(Job *job);
 /* loops.c */
 bool run_loops(Job *job);
 bool run_strides(Job *job);
+void answer_groups(const Output *output, const sv_nest *nest);
 
 /* kernel.c */
 bool run_kernel(Job *job);
