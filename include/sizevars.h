@@ -48,6 +48,7 @@ typedef enum {
     SV_ERROR_MEMORY,        /* the allocator failed, or `max_bytes` is reached */
     SV_ERROR_NO_HINT,       /* a guard or a hint that depends on something other than sizes with hints */
     SV_ERROR_FROZEN,        /* a new guard while the guards are frozen */
+    SV_ERROR_SHAPE, /* a view that PyTorch would refuse, or a prologue whose inputs do not determine a size */
 } sv_status;
 
 typedef struct {
@@ -469,6 +470,101 @@ typedef struct {
 /* Whether int32_t holds every constant and intermediate value of `index` as it is written, with sums and
  * products taken from the left. Records no guard. */
 sv_status sv_fits_32_bits(sv_context *ctx, sv_expr *index, sv_width *width);
+
+/* ---- Tensors ----
+ * Views take PyTorch's arguments and follow its rules: a dimension may count from the end, and one size may
+ * be -1. Like sv_guard(), a view records what it cannot prove. Where PyTorch raises an error it fails with
+ * SV_ERROR_SHAPE. Given a NULL tensor, a call fails and keeps the earlier reason. A tensor is valid until its
+ * scope is popped. */
+
+typedef struct sv_tensor sv_tensor;
+
+typedef struct {
+    const int64_t *items;
+    size_t count;
+} sv_dims;
+
+typedef struct {
+    sv_list sizes, strides; /* as PyTorch would report them */
+    sv_expr *offset;        /* from the first element of the input, or of the latest copy */
+    bool copy;         /* whether it is in new memory: a reshape on the way had to copy, or it is a result */
+    const char *input; /* the name of the input that its elements come from; NULL for a result */
+} sv_layout;
+
+/* A tensor argument, whose sizes and strides are expressions of sizes. With `strides` NULL it is contiguous.
+ */
+const sv_tensor *sv_input(sv_context *ctx, const char *name, sv_list sizes, const sv_list *strides);
+/* Gives a view a name, by which sv_parse() reads NAME[INDEX, ...] and a prologue defines it. Returns
+ * `tensor`. */
+const sv_tensor *sv_name_tensor(sv_context *ctx, const char *name, const sv_tensor *tensor);
+const sv_tensor *sv_find_tensor(sv_context *ctx, const char *name);
+
+const sv_tensor *sv_view(sv_context *ctx, const sv_tensor *tensor, sv_list sizes);
+/* A view if the strides allow one, and otherwise a contiguous copy. */
+const sv_tensor *sv_reshape(sv_context *ctx, const sv_tensor *tensor, sv_list sizes);
+const sv_tensor *sv_flatten(sv_context *ctx, const sv_tensor *tensor, int64_t first, int64_t last);
+const sv_tensor *sv_permute(sv_context *ctx, const sv_tensor *tensor, sv_dims dims);
+const sv_tensor *sv_transpose(sv_context *ctx, const sv_tensor *tensor, int64_t a, int64_t b);
+const sv_tensor *sv_slice(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *start, sv_expr *end,
+                          sv_expr *step);
+const sv_tensor *sv_select(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *index);
+const sv_tensor *sv_expand(sv_context *ctx, const sv_tensor *tensor, sv_list sizes);
+const sv_tensor *sv_squeeze(sv_context *ctx, const sv_tensor *tensor, int64_t dim);
+const sv_tensor *sv_unsqueeze(sv_context *ctx, const sv_tensor *tensor, int64_t dim);
+const sv_tensor *sv_unfold(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *size,
+                           sv_expr *step);
+const sv_tensor *sv_diagonal(sv_context *ctx, const sv_tensor *tensor, sv_expr *offset, int64_t a, int64_t b);
+/* `offset` counts as in sv_layout. */
+const sv_tensor *sv_as_strided(sv_context *ctx, const sv_tensor *tensor, sv_list sizes, sv_list strides,
+                               sv_expr *offset);
+/* The result of an elementwise operation: a new contiguous tensor with the broadcast shape of the operands.
+ * sv_expand() to its sizes gives each operand as the operation reads it. */
+const sv_tensor *sv_broadcast(sv_context *ctx, const sv_tensor *const *operands, size_t count);
+
+/* NULL if `tensor` is. */
+const sv_layout *sv_layout_of(const sv_tensor *tensor);
+/* The offset of an element in the input that it came from, read through any copies; for a result, in that
+ * result. */
+sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index);
+
+typedef struct {
+    sv_expr *is_held; /* a condition */
+    sv_list index;    /* where the view has the element, if it does */
+} sv_inverse;
+
+/* Where `view` holds the element at `index` of `base`, a tensor that it was derived from: what it takes to
+ * write a mutated view back. Fails with SV_ERROR_SHAPE if the view may overlap itself, or is a copy. */
+sv_status sv_invert_view(sv_context *ctx, const sv_tensor *view, const sv_tensor *base, sv_list index,
+                         sv_inverse *inverse);
+
+/* Adds a shape to those that the prologue returns. */
+sv_status sv_output(sv_context *ctx, sv_list sizes);
+sv_status sv_output_tensor(sv_context *ctx, const sv_tensor *tensor);
+
+/* ---- Generated code ---- */
+
+typedef enum { SV_PYTHON, SV_C, SV_CPP, SV_TRITON } sv_language;
+
+/* `expr` as an expression of the language, with the same value wherever the facts hold. It uses a bare `/` or
+ * `%` that truncates only on operands that are proved not to be negative. */
+const char *sv_print_as(sv_context *ctx, sv_expr *expr, sv_language language);
+/* The identifier that all generated code uses for a symbol or tensor: its name, unless that would clash. */
+const char *sv_name_in(sv_context *ctx, const char *name, sv_language language);
+/* The imports, includes and helpers that the text of sv_print_as() may rely on. */
+const char *sv_preamble(sv_language language);
+
+typedef struct {
+    sv_language language; /* not SV_TRITON */
+    const char *function; /* its name; NULL is "prologue" */
+    bool statements_only; /* no function around them, for a host's own wrapper */
+} sv_prologue_options;
+
+/* Code that binds the sizes from the inputs, checks every rank, size, stride, range, fact and guard, and
+ * computes the precomputed sizes, the named views and the output shapes. docs/prologues.md gives its
+ * signature in each language. */
+const char *sv_prologue(sv_context *ctx, const sv_prologue_options *options);
+/* The symbol `seed`, which the prologue then draws at random for each call. */
+sv_expr *sv_random_seed(sv_context *ctx);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -78,6 +78,9 @@ typedef struct {
     struct Spelling *spelling;
 
     const struct Guard *newest_guard;
+    const struct TensorEntry *newest_tensor;
+    Table tensor_names;
+    struct Symbol *seed; /* the random seed, once a kernel has asked for it */
     const char *origin;
     bool is_frozen;
     Table ducks;

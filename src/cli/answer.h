@@ -7,7 +7,9 @@
 
 typedef struct {
     bool is_json;
-    bool names_files; /* JSON objects have a "file" key */
+    bool names_files;  /* JSON objects have a "file" key */
+    bool has_language; /* expressions are printed in `language`, and not in our own syntax */
+    sv_language language;
     sv_context *ctx;
     size_t guard_mark; /* an answer lists the guards recorded since */
     bool *starts_list; /* the next element is the first of its list */

@@ -36,4 +36,11 @@ bool run_kernel(Job *job);
 bool run_lanes(Job *job);
 bool run_fits32(Job *job);
 
+/* tensors.c */
+bool run_input(Job *job);
+bool run_tensor(Job *job);
+bool run_layout(Job *job);
+bool run_output(Job *job);
+bool run_invert(Job *job);
+
 #endif

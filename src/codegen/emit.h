@@ -1,0 +1,14 @@
+/* Expressions as source code of a target language. */
+#ifndef SV_CODEGEN_EMIT_H
+#define SV_CODEGEN_EMIT_H
+
+#include "expr/expr.h"
+
+/* The identifier for a user's name: the name itself, unless the target or the generated code has another use
+ * for it. It depends on the name and the language alone, and no two names share one. */
+const char *target_name(Context *ctx, const char *name, sv_language language);
+
+/* Appends `expr`, relying on the facts of the current view for the signs of dividends and divisors. */
+void emit_expr(Context *ctx, Text *text, Expr *expr, sv_language language);
+
+#endif
