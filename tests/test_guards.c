@@ -67,6 +67,7 @@ static void a_running_loop_is_no_excuse(void **state) {
     guards_as("size n = 5; int t; assume 0 <= t < n", "n > 0", true, "n >= 1");
     guards_as("size n = 5; var i < n", "i < n", true, "");
     guards_as("size n = 5; var i < n", "i < 8", true, "n < 9");
+    guards_as("size n = 4; var i < n; var j < i", "j < 100", true, "n < 102");
 }
 
 static void every_guard_is_zero_or_positive(void **state) {
@@ -97,6 +98,14 @@ static void implied_guards_are_dropped_until_their_scope_ends(void **state) {
     sv_verdict verdict;
     assert_int_equal(sv_prove(ctx, sv_parse(ctx, "n >= 20"), &verdict), SV_OK);
     assert_int_equal(verdict, SV_UNKNOWN);
+    sv_destroy(ctx);
+}
+
+static void a_guard_that_keeps_a_divisor_from_zero_stays(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("size n = 4; size m = 2");
+    assert_true(guard(ctx, "m // n < 96") && guard(ctx, "n > 0") && guard(ctx, "m < 9"));
+    assert_guards(ctx, "m // n < 96; m < 9");
     sv_destroy(ctx);
 }
 
@@ -230,6 +239,7 @@ static void speculation_pays_and_never_pins(void **state) {
     speculates("size n = 50; var i < n", "i % 8", "i % 8", "");
     speculates("size n = 9", "n // 2", "n // 2", "");
     speculates("size n = 2 in 2..; var i < n", "i // 2", "i // 2", "");
+    speculates("size n = 1", "Min(n, 1)", "Min(n, 1)", "");
     speculates("size u; var i < u", "i % 8", "i % 8", "");
 }
 
@@ -299,6 +309,7 @@ int main(void) {
         cmocka_unit_test(a_running_loop_is_no_excuse),
         cmocka_unit_test(every_guard_is_zero_or_positive),
         cmocka_unit_test(implied_guards_are_dropped_until_their_scope_ends),
+        cmocka_unit_test(a_guard_that_keeps_a_divisor_from_zero_stays),
         cmocka_unit_test(pinning_names_its_guards),
         cmocka_unit_test(a_size_without_a_hint_is_never_guarded),
         cmocka_unit_test(the_named_guards_do_what_they_say),

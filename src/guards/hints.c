@@ -34,6 +34,8 @@ void fail_without_hint(Context *ctx, const char *action, Expr *expr, Expr *symbo
     if (declaration && declaration->origin)
         text_format(ctx, &message, ", declared at %.200s,", declaration->origin);
     text_format(ctx, &message, " %s", what);
+    if (settling && !is_size(ctx, symbol))
+        text_add(ctx, &message, ", and no guard on sizes was found that settles this");
     if (settling)
         text_format(ctx, &message, "; if it always holds, write `assume %.200s`", expr_string(ctx, settling));
     fail_on(ctx, symbol, SV_ERROR_NO_HINT, "%s", message.items);

@@ -72,9 +72,28 @@ static void add_related(Context *ctx, Expr *expr, Related *related) {
     }
 }
 
+static void push_divisor_checks(Context *ctx, Expr *expr, Stamp visit) {
+    if (expr->visit == visit)
+        return;
+    expr->visit = visit;
+    for (uint32_t i = 0; i < expr->count; i++)
+        push_divisor_checks(ctx, expr->operands[i], visit);
+    if (expr_is_division(expr) && expr->operands[1]->kind != SV_INT)
+        VEC_PUSH(ctx, ctx->state.operands, expr_binary(ctx, SV_NE, expr->operands[1], expr_int(ctx, NUM(0))));
+}
+
+/* A guard also says that its divisors are not zero, and answers may have relied on that. */
+static Expr *defined_and_true(Context *ctx, Expr *condition) {
+    uint32_t base = ctx->state.operands.count;
+    push_divisor_checks(ctx, condition, fresh_stamp(ctx));
+    VEC_PUSH(ctx, ctx->state.operands, condition);
+    return expr_from_stack(ctx, SV_AND, base);
+}
+
 /* By the newest guard alone or, where they are few, by all the other guards and facts. */
 static bool is_implied(Context *ctx, const Guard *guard, const Guard *newest, const Related *related) {
-    if (poly_is(in_bare_view(ctx, guard->info.condition, &newest->info.condition, 1), 1))
+    Expr *claim = defined_and_true(ctx, guard->info.condition);
+    if (poly_is(in_bare_view(ctx, claim, &newest->info.condition, 1), 1))
         return true;
     if (related->count <= 2 || related->count > MOST_TAKEN_TOGETHER)
         return false;
@@ -84,7 +103,7 @@ static bool is_implied(Context *ctx, const Guard *guard, const Guard *newest, co
         bool is_usable = !other || (other != guard && !other->dropped_for && !other->info.is_assertion);
         premises[related->count - 1 - i] = is_usable ? related->items[i]->fact : NULL;
     }
-    return poly_is(in_bare_view(ctx, guard->info.condition, premises, related->count), 1);
+    return poly_is(in_bare_view(ctx, claim, premises, related->count), 1);
 }
 
 void drop_implied_guards(Context *ctx, const Guard *newest) {

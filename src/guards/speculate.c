@@ -32,7 +32,7 @@ static bool all_hold(Context *ctx, const Exprs *guards, Variation variation) {
 }
 
 /* A guard that confines a size to the neighbourhood of its hint would fail at almost every new shape. The
- * size must be free to double or to halve. */
+ * size must be free to double, or to halve to 2 or more. */
 static bool has_room(Context *ctx, const Exprs *guards, const Expr *size) {
     Num hint = size->symbol->declaration->hint;
     Range range = range_of_atom(ctx, size->symbol->declaration->atom);
@@ -40,7 +40,8 @@ static bool has_room(Context *ctx, const Exprs *guards, const Expr *size) {
                     num_div(ctx, hint, NUM(2))};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         bool is_allowed = !num_less(others[i], range.lo) && !num_less(range.hi, others[i]);
-        if (is_allowed && !num_equal(others[i], hint) && all_hold(ctx, guards, (Variation){size, others[i]}))
+        if (is_allowed && (num_less(hint, others[i]) || num_less(NUM(1), others[i])) &&
+            all_hold(ctx, guards, (Variation){size, others[i]}))
             return true;
     }
     return false;
@@ -80,8 +81,8 @@ static void wish_for_exact_divisions(Context *ctx, const Poly *p, Polys *wishes)
 static Polys gather_wishes(Context *ctx, Expr *expr) {
     Polys wishes = {0};
     enter_loops(ctx);
-    if (ctx->state.facts.broken_samples & (1 << HINT_SAMPLE))
-        return wishes; /* the hints break a fact */
+    if ((ctx->state.facts.broken_samples | SAMPLES_OFF_HINTS) == (1 << SAMPLE_COUNT) - 1)
+        return wishes; /* the hints break a fact, or leave a loop empty */
     wish_for_exact_divisions(ctx, normalise(ctx, expr), &wishes);
     FactState mark = facts_open_case(ctx);
     ctx->state.facts.stamp = fresh_stamp(ctx);
