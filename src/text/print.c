@@ -2,19 +2,17 @@
  * reader the precedence table: (2*x) // 3, (-x) // 2, 3*(x // 2), not (a < b). */
 #include "text/print.h"
 
+#include <string.h>
+
 #include "base/text.h"
-#include "text/precedence.h"
 
 typedef struct {
     Context *ctx;
     Text *text;
+    const Form *dialect; /* may be NULL */
 } Printer;
 
-/* The function's name, or the operator. */
-static const struct {
-    const char *spelling;
-    Precedence precedence;
-} forms[] = {
+static const Form own_forms[] = {
     [SV_INT] = {"", PRECEDENCE_ATOM},
     [SV_SYMBOL] = {"", PRECEDENCE_ATOM},
     [SV_ADD] = {" + ", PRECEDENCE_SUM},
@@ -46,6 +44,11 @@ static void put(const Printer *printer, const char *string) {
     text_add(printer->ctx, printer->text, string);
 }
 
+static const Form *form_of(const Printer *printer, const Expr *expr) {
+    bool is_respelled = printer->dialect && printer->dialect[expr->kind].spelling;
+    return &(is_respelled ? printer->dialect : own_forms)[expr->kind];
+}
+
 static bool is_negative_int(const Expr *expr) {
     return expr->kind == SV_INT && num_sign(expr->value) < 0;
 }
@@ -58,13 +61,13 @@ static bool starts_with_minus(const Expr *expr) {
     return is_negation(expr->kind == SV_MUL ? expr->operands[0] : expr);
 }
 
-static Precedence precedence_of(const Expr *expr) {
-    return is_negative_int(expr) ? PRECEDENCE_SIGN : forms[expr->kind].precedence;
+static Precedence precedence_of(const Printer *printer, const Expr *expr) {
+    return is_negative_int(expr) ? PRECEDENCE_SIGN : form_of(printer, expr)->precedence;
 }
 
 /* In brackets unless it binds at least as tightly as `loosest`. */
 static void print_operand(const Printer *printer, const Expr *operand, Precedence loosest) {
-    bool is_bracketed = precedence_of(operand) < loosest;
+    bool is_bracketed = precedence_of(printer, operand) < loosest;
     if (is_bracketed)
         put(printer, "(");
     print(printer, operand);
@@ -75,7 +78,7 @@ static void print_operand(const Printer *printer, const Expr *operand, Precedenc
 /* The operands but the first, each after the operator. */
 static void print_rest(const Printer *printer, const Expr *expr, Precedence loosest) {
     for (uint32_t i = 1; i < expr->count; i++) {
-        put(printer, forms[expr->kind].spelling);
+        put(printer, form_of(printer, expr)->spelling);
         print_operand(printer, expr->operands[i], loosest);
     }
 }
@@ -111,12 +114,12 @@ static void print_division(const Printer *printer, const Expr *division) {
 }
 
 static void print_prefix(const Printer *printer, const Expr *expr) {
-    put(printer, forms[expr->kind].spelling);
+    put(printer, form_of(printer, expr)->spelling);
     print_operand(printer, expr->operands[0], PRECEDENCE_POWER);
 }
 
 static void print_call(const Printer *printer, const Expr *call) {
-    put(printer, forms[call->kind].spelling);
+    put(printer, form_of(printer, call)->spelling);
     for (uint32_t i = 0; i < call->count; i++) {
         put(printer, i ? ", " : "(");
         print(printer, call->operands[i]);
@@ -124,12 +127,34 @@ static void print_call(const Printer *printer, const Expr *call) {
     put(printer, ")");
 }
 
+/* Spelled `&` and `|`, these bind tighter than the comparisons that they join. */
+static void print_connective(const Printer *printer, const Expr *expr) {
+    bool is_bitwise = precedence_of(printer, expr) > PRECEDENCE_COMPARISON;
+    Precedence loosest = is_bitwise ? PRECEDENCE_ATOM : PRECEDENCE_NOT;
+    print_infix(printer, expr, loosest, loosest);
+}
+
+static void print_pattern(const Printer *printer, const Expr *expr, const char *pattern) {
+    for (const char *slot; (slot = strpbrk(pattern, PATTERN_SLOTS)); pattern = slot + 2) {
+        text_add_span(printer->ctx, printer->text, pattern, (size_t)(slot - pattern));
+        Precedence loosest = *slot == '$'   ? PRECEDENCE_POWER
+                             : *slot == '#' ? PRECEDENCE_SUM
+                                            : PRECEDENCE_NONE;
+        print_operand(printer, expr->operands[slot[1] - '0'], loosest);
+    }
+    put(printer, pattern);
+}
+
 static void print(const Printer *printer, const Expr *expr) {
+    if (printer->dialect && strpbrk(form_of(printer, expr)->spelling, PATTERN_SLOTS)) {
+        print_pattern(printer, expr, form_of(printer, expr)->spelling);
+        return;
+    }
     switch (expr->kind) {
     case SV_INT: num_print(printer->ctx, printer->text, expr->value); break;
     case SV_SYMBOL: put(printer, expr->symbol->name); break;
     case SV_TRUE:
-    case SV_FALSE: put(printer, forms[expr->kind].spelling); break;
+    case SV_FALSE: put(printer, form_of(printer, expr)->spelling); break;
     case SV_ADD: print_sum(printer, expr); break;
     case SV_MUL: print_infix(printer, expr, PRECEDENCE_SIGN, PRECEDENCE_POWER); break;
     case SV_POW: print_infix(printer, expr, PRECEDENCE_ATOM, PRECEDENCE_ATOM); break;
@@ -142,15 +167,23 @@ static void print(const Printer *printer, const Expr *expr) {
     case SV_ABS:
     case SV_WHERE: print_call(printer, expr); break;
     case SV_AND:
-    case SV_OR: print_infix(printer, expr, PRECEDENCE_NOT, PRECEDENCE_NOT); break;
+    case SV_OR: print_connective(printer, expr); break;
     default: print_infix(printer, expr, PRECEDENCE_SUM, PRECEDENCE_SUM); break;
     }
 }
 
-void print_expr(Context *ctx, Text *text, const Expr *expr) {
+void check_printable(Context *ctx, const Expr *expr) {
     if (expr->size > SV_MAX_PRINTED)
         fail(ctx, SV_ERROR_LIMIT, "written out, the expression has more than %d nodes", SV_MAX_PRINTED);
-    print(&(Printer){ctx, text}, expr);
+}
+
+void print_in_dialect(Context *ctx, Text *text, const Expr *expr, const Form *dialect) {
+    check_printable(ctx, expr);
+    print(&(Printer){ctx, text, dialect}, expr);
+}
+
+void print_expr(Context *ctx, Text *text, const Expr *expr) {
+    print_in_dialect(ctx, text, expr, NULL);
 }
 
 const char *expr_string(Context *ctx, const Expr *expr) {

@@ -1,0 +1,46 @@
+/* Expressions and names in the target languages. */
+#include <string.h>
+
+#include "api/boundary.h"
+#include "codegen/emit.h"
+#include "text/parse.h"
+
+static bool is_language(sv_language language) {
+    return (unsigned)language <= SV_TRITON;
+}
+
+static void check_language(Context *ctx, sv_language language) {
+    if (!is_language(language))
+        fail(ctx, SV_ERROR_ARGUMENT, "%d is not an sv_language", (int)language);
+}
+
+const char *sv_print_as(sv_context *ctx, sv_expr *expr, sv_language language) {
+    ENTER(ctx, NULL);
+    begin_query(ctx, checked(ctx, expr));
+    check_language(ctx, language);
+    Text text = {0};
+    emit_expr(ctx, &text, expr, language);
+    return text.items;
+}
+
+const char *sv_print_without_facts(sv_context *ctx, sv_expr *expr, sv_language language) {
+    ENTER(ctx, NULL);
+    begin_work(ctx, checked(ctx, expr)->size);
+    check_language(ctx, language);
+    Text text = {0};
+    emit_without_facts(ctx, &text, expr, language);
+    return text.items;
+}
+
+const char *sv_name_in(sv_context *ctx, const char *name, sv_language language) {
+    ENTER(ctx, NULL);
+    check_language(ctx, language);
+    check_pointer(ctx, name, "a name");
+    if (!is_symbol_name(name))
+        fail(ctx, SV_ERROR_ARGUMENT, "`%.100s` cannot be the name of a symbol or a tensor", name);
+    return target_name(ctx, arena_string(ctx, name, strlen(name)), language);
+}
+
+const char *sv_preamble(sv_language language) {
+    return is_language(language) ? target_preamble(language) : NULL;
+}
