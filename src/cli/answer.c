@@ -4,6 +4,28 @@
 
 #include "utf8.h"
 
+const char *spell_expr(const Output *output, sv_expr *expr) {
+    return output->has_language ? sv_print_as(output->ctx, expr, output->language)
+                                : sv_print(output->ctx, expr);
+}
+
+const char *spell_without_facts(const Output *output, sv_expr *expr) {
+    return output->has_language ? sv_print_without_facts(output->ctx, expr, output->language)
+                                : sv_print(output->ctx, expr);
+}
+
+const char *spell_name(const Output *output, const sv_expr *symbol) {
+    const char *name = sv_symbol_name(symbol);
+    return output->has_language ? sv_name_in(output->ctx, name, output->language) : name;
+}
+
+const char *spell_guard(const Output *output, const sv_guard_info *guard) {
+    const char *text = guard ? spell_without_facts(output, guard->condition) : NULL;
+    if (text)
+        return text;
+    return output->has_language && (output->language == SV_C || output->language == SV_CPP) ? "0" : "False";
+}
+
 static void put_span(const char *start, size_t length) {
     (void)fwrite(start, 1, length, stdout);
 }
@@ -79,14 +101,18 @@ void answer_begin(const Output *output, const Statement *statement, const char *
     answer_string(output, "op", operation);
 }
 
-void answer_string(const Output *output, const char *key, const char *value) {
-    put_key(output, key);
+static void put_string(const Output *output, const char *value) {
     if (!value)
         put(output->is_json ? "null" : "none");
     else if (output->is_json)
         put_json_string(value);
     else
         put(value);
+}
+
+void answer_string(const Output *output, const char *key, const char *value) {
+    put_key(output, key);
+    put_string(output, value);
 }
 
 void answer_list_open(const Output *output, const char *key) {
@@ -118,24 +144,18 @@ void answer_punctuation(const Output *output, const char *punctuation) {
         put(punctuation);
 }
 
-/* A guard must never go unreported, so one that cannot be printed becomes one that never holds. */
 static void put_guards(const Output *output, const char *key, sv_guard_list guards) {
     answer_list_open(output, key);
-    for (size_t i = 0; i < guards.count; i++) {
-        const char *text = guards.items ? sv_print(output->ctx, guards.items[i]->condition) : NULL;
-        answer_string(output, NULL, text ? text : "False");
-    }
+    for (size_t i = 0; i < guards.count; i++)
+        answer_string(output, NULL, spell_guard(output, guards.items ? guards.items[i] : NULL));
     answer_list_close(output);
 }
 
 static void put_pin(const Output *output, const sv_pin *pin, bool is_first) {
-    if (output->is_json) {
+    if (output->is_json)
         put(is_first ? ", \"pinned\": [{\"size\": " : ", {\"size\": ");
-        put_json_string(sv_symbol_name(pin->size));
-    } else {
-        put("; ");
-        put(sv_symbol_name(pin->size));
-    }
+    answer_punctuation(output, "; ");
+    put_string(output, spell_name(output, pin->size));
     answer_punctuation(output, " is pinned to ");
     answer_integer(output, "value", sv_print(output->ctx, pin->value));
     answer_punctuation(output, " by ");

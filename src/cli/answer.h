@@ -15,6 +15,14 @@ typedef struct {
     bool *starts_list; /* the next element is the first of its list */
 } Output;
 
+/* An expression or a name in the language of the output; NULL on failure. The second is for code that runs
+ * where the facts may not hold. */
+const char *spell_expr(const Output *output, sv_expr *expr);
+const char *spell_without_facts(const Output *output, sv_expr *expr);
+const char *spell_name(const Output *output, const sv_expr *symbol);
+/* A guard must never go unreported, so one that is NULL or cannot be printed becomes one that never holds. */
+const char *spell_guard(const Output *output, const sv_guard_info *guard);
+
 /* A query computes its whole answer first, then calls begin, any number of those between, and end.
  * A plain answer is the values and the punctuation; a JSON answer is the keys and the values. */
 void answer_begin(const Output *output, const Statement *statement, const char *operation);

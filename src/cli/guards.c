@@ -27,8 +27,7 @@ static bool expect_nothing(Job *job) {
 
 /* "n >= 8 (file:3)" in plain output, and ["n >= 8", "file:3"] in JSON. */
 static void answer_guard(const Job *job, const char *key, const sv_guard_info *guard) {
-    const char *condition = sv_print(job->ctx, guard->condition);
-    condition = condition ? condition : "False";
+    const char *condition = spell_guard(job->output, guard);
     if (job->output->is_json) {
         answer_list(job->output, key, (const char *[]){condition, guard->origin}, 2);
         return;

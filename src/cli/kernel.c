@@ -22,10 +22,10 @@ static bool strings_reserve(Job *job, Strings *strings, size_t capacity) {
 
 /* Appends "name = value", or the value alone if `symbol` is NULL. */
 static bool strings_add(Job *job, Strings *strings, const sv_expr *symbol, sv_expr *value) {
-    const char *text = sv_print(job->ctx, value);
-    if (!text)
+    const char *text = spell_without_facts(job->output, value);
+    const char *name = symbol ? spell_name(job->output, symbol) : "";
+    if (!text || !name)
         return job_fail_in_expression(job);
-    const char *name = symbol ? sv_symbol_name(symbol) : "";
     if (asprintf(&strings->items[strings->count], "%s%s%s", name, symbol ? " = " : "", text) < 0)
         return job_fail(job, job->cursor, "out of memory");
     strings->count++;
@@ -54,14 +54,34 @@ static void answer_strings(const Output *output, const char *key, Strings string
     answer_list(output, key, (const char *const *)strings.items, strings.count);
 }
 
+/* Gives each temporary the range of its value, so that a division of one can be printed bare. The facts are
+ * about the old variables, so the range is sought in terms of those. A failure only leaves a range unknown.
+ */
+static void declare_temporaries(sv_context *ctx, const sv_kernel *kernel) {
+    const sv_nest *nest = kernel->nest;
+    for (size_t i = 0; i < kernel->temporaries.count; i++) {
+        const sv_definition *temporary = &kernel->temporaries.items[i];
+        sv_expr *value =
+            sv_substitute(ctx, temporary->value, nest->vars.items, nest->new_values.items, nest->count);
+        sv_declaration declaration = {.kind = SV_INT_SYMBOL};
+        if (sv_bounds(ctx, value, &declaration.lo, &declaration.hi) == SV_OK)
+            (void)sv_declare(ctx, sv_symbol_name(temporary->symbol), &declaration);
+    }
+}
+
 static bool answer_kernel(Job *job, const sv_kernel *kernel) {
     enum { SIZES, INDICES, PRECOMPUTED, TEMPORARIES, LIST_COUNT };
     static const char *const keys[LIST_COUNT] = {"sizes", "indices", "precomputed", "temporaries"};
     Strings lists[LIST_COUNT] = {0};
+    bool is_scoped = job->output->has_language && sv_push(job->ctx) == SV_OK;
+    if (is_scoped)
+        declare_temporaries(job->ctx, kernel);
     bool printed = print_values(job, kernel->sizes, &lists[SIZES]) &&
                    print_values(job, kernel->indices, &lists[INDICES]) &&
                    print_definitions(job, kernel->precomputed, &lists[PRECOMPUTED]) &&
                    print_definitions(job, kernel->temporaries, &lists[TEMPORARIES]);
+    if (is_scoped)
+        (void)sv_pop(job->ctx);
     if (printed) {
         answer_begin(job->output, job->statement, "kernel");
         answer_groups(job->output, kernel->nest);

@@ -6,7 +6,7 @@
 static void answer_names(const Output *output, const char *key, sv_list symbols) {
     answer_list_open(output, key);
     for (size_t i = 0; i < symbols.count; i++)
-        answer_string(output, NULL, sv_symbol_name(symbols.items[i]));
+        answer_string(output, NULL, spell_name(output, symbols.items[i]));
     answer_list_close(output);
 }
 
@@ -18,9 +18,9 @@ void answer_groups(const Output *output, const sv_nest *nest) {
     answer_list_close(output);
 }
 
-static bool print_all(sv_context *ctx, sv_list exprs, const char **texts) {
+static bool print_all(const Output *output, sv_list exprs, const char **texts) {
     for (size_t i = 0; i < exprs.count; i++) {
-        texts[i] = sv_print(ctx, exprs.items[i]);
+        texts[i] = spell_without_facts(output, exprs.items[i]);
         if (!texts[i])
             return false;
     }
@@ -30,7 +30,7 @@ static bool print_all(sv_context *ctx, sv_list exprs, const char **texts) {
 /* `texts` has room for the sizes and the indices. */
 static bool answer_nest(Job *job, const sv_nest *nest, const char **texts) {
     const Output *output = job->output;
-    if (!print_all(job->ctx, nest->sizes, texts) || !print_all(job->ctx, nest->indices, texts + nest->count))
+    if (!print_all(output, nest->sizes, texts) || !print_all(output, nest->indices, texts + nest->count))
         return job_fail_in_expression(job);
     answer_begin(output, job->statement, "loops");
     answer_groups(output, nest);
@@ -61,10 +61,10 @@ static bool answer_strides(Job *job, sv_expr *index, sv_list vars, sv_stride *st
     if (sv_stride_vars(job->ctx, index, vars, strides) != SV_OK)
         return job_fail_in_expression(job);
     for (size_t i = 0; i < vars.count; i++)
-        if (strides[i].stride && !print_all(job->ctx, (sv_list){&strides[i].stride, 1}, &texts[i]))
+        if (strides[i].stride && !print_all(output, (sv_list){&strides[i].stride, 1}, &texts[i]))
             return job_fail_in_expression(job);
     /* With a loop, the strides have shown that the index is defined elsewhere. */
-    const char *offset = sv_print(job->ctx, sv_offset_var(job->ctx, index, vars));
+    const char *offset = spell_without_facts(output, sv_offset_var(job->ctx, index, vars));
     if (!offset && (vars.count == 0 || sv_last_error(job->ctx)->status != SV_ERROR_DIVISION))
         return job_fail_in_expression(job);
     answer_begin(output, job->statement, "strides");

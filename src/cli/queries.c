@@ -5,7 +5,7 @@ bool run_simplify(Job *job) {
     sv_expr *expr = job_parse_rest(job);
     if (!expr || !job_set_origin(job))
         return false;
-    const char *result = sv_print(job->ctx, sv_simplify(job->ctx, expr));
+    const char *result = spell_expr(job->output, sv_simplify(job->ctx, expr));
     return result ? job_answer(job, "simplify", result) : job_fail_in_expression(job);
 }
 

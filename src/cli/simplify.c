@@ -6,9 +6,10 @@
 #include <string.h>
 
 #include "cli.h"
+#include "language.h"
 #include "session.h"
 
-enum { OPTION_JSON = UCHAR_MAX + 1, OPTION_SPECULATE };
+enum { OPTION_JSON = UCHAR_MAX + 1, OPTION_LANGUAGE, OPTION_SPECULATE };
 
 static const char help[] =
     "Usage: sizevars simplify [OPTION]... FILE...\n"
@@ -17,6 +18,7 @@ static const char help[] =
     "Options:\n"
     "  -e TEXT     read statements from TEXT, with `;` or line breaks between them\n"
     "  --json      write each answer as a JSON object\n"
+    "  --lang LANG write expressions as code in python, c, cpp or triton\n"
     "  --speculate rely on the hints where that saves a division, and list the guards\n"
     "  -h, --help  show this help\n\n"
     "Statements:\n"
@@ -38,7 +40,8 @@ static const char help[] =
     "Exit status: 0 on success, 1 for an error in the input, 2 for a wrong call.\n";
 
 typedef struct {
-    bool wants_help, wants_json, speculates;
+    bool wants_help, wants_json, speculates, has_language;
+    sv_language language;
     char *text; /* the -e arguments, as the lines of a file */
     size_t text_length;
     char **paths;
@@ -59,22 +62,28 @@ static bool append_statements(Call *call, const char *text) {
     return true;
 }
 
+/* `code` comes from getopt_long(). */
+static ExitStatus take_option(Call *call, int code, char **argv) {
+    switch (code) {
+    case OPTION_JSON: call->wants_json = true; return EXIT_OK;
+    case OPTION_SPECULATE: call->speculates = true; return EXIT_OK;
+    case OPTION_LANGUAGE: call->has_language = true; return read_language(optarg, &call->language);
+    case 'h': call->wants_help = true; return EXIT_OK;
+    case 'e': return append_statements(call, optarg) ? EXIT_OK : complain("out of memory");
+    default: return complain_of_option(code, argv);
+    }
+}
+
 static ExitStatus read_call(Call *call, int argc, char **argv) {
     static const struct option options[] = {{"json", no_argument, NULL, OPTION_JSON},
+                                            {"lang", required_argument, NULL, OPTION_LANGUAGE},
                                             {"speculate", no_argument, NULL, OPTION_SPECULATE},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     for (int code; (code = getopt_long(argc, argv, ":e:h", options, NULL)) != -1;) {
-        if (code == OPTION_JSON)
-            call->wants_json = true;
-        else if (code == OPTION_SPECULATE)
-            call->speculates = true;
-        else if (code == 'h')
-            call->wants_help = true;
-        else if (code != 'e')
-            return complain_of_option(code, argv);
-        else if (!append_statements(call, optarg))
-            return complain("out of memory");
+        ExitStatus status = take_option(call, code, argv);
+        if (status != EXIT_OK)
+            return status;
     }
     call->paths = argv + optind;
     call->path_count = argc - optind;
@@ -110,7 +119,10 @@ static ExitStatus run_call(const Call *call) {
         return EXIT_OK;
     }
     Session session = {.ctx = sv_create(&(sv_options){.speculate = call->speculates}),
-                       .output = {.is_json = call->wants_json, .names_files = call->path_count > 1}};
+                       .output = {.is_json = call->wants_json,
+                                  .names_files = call->path_count > 1,
+                                  .has_language = call->has_language,
+                                  .language = call->language}};
     if (!session.ctx)
         return complain("out of memory");
     bool succeeded =
