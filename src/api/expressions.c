@@ -1,5 +1,6 @@
 /* Working with expressions, without the facts. */
 #include "api/boundary.h"
+#include "tensor/tensor.h"
 #include "text/parse.h"
 #include "text/print.h"
 
@@ -51,7 +52,7 @@ sv_status sv_evaluate(sv_context *ctx, sv_expr *expr, const sv_binding *bindings
 sv_expr *sv_parse(sv_context *ctx, const char *text) {
     ENTER(ctx, NULL);
     check_pointer(ctx, text, "text");
-    return parse_expr(ctx, text, NULL);
+    return parse_expr(ctx, text, &(ParseOptions){.tensor = read_tensor_use});
 }
 
 sv_status sv_parse_list(sv_context *ctx, const char *text, sv_list *exprs) {
@@ -59,7 +60,7 @@ sv_status sv_parse_list(sv_context *ctx, const char *text, sv_list *exprs) {
     check_pointer(ctx, text, "text");
     check_pointer(ctx, exprs, "a place for the expressions");
     Exprs parsed = {0};
-    parse_list(ctx, text, NULL, &parsed);
+    parse_list(ctx, text, &(ParseOptions){.tensor = read_tensor_use}, &parsed);
     *exprs = list_of(parsed);
     return SV_OK;
 }
@@ -70,7 +71,8 @@ size_t sv_locate(sv_context *ctx, const char *text, const sv_expr *part) {
     ENTER(ctx, 0);
     size_t offset = 0;
     Exprs parsed = {0};
-    parse_list(ctx, text, &(ParseOptions){.sought = part, .offset = &offset}, &parsed);
+    parse_list(ctx, text, &(ParseOptions){.tensor = read_tensor_use, .sought = part, .offset = &offset},
+               &parsed);
     return offset;
 }
 

@@ -30,7 +30,9 @@ static const StatementKind kinds[] = {
     {"hint", run_hint, QUERY, true},        {"guards", run_guards, QUERY, true},
     {"recheck", run_recheck, QUERY, true},  {"assert", run_assert, PREMISE, true},
     {"freeze", run_freeze, PREMISE, true},  {"push", run_push, PREMISE, true},
-    {"pop", run_pop, PREMISE, true},
+    {"pop", run_pop, PREMISE, true},        {"input", run_input, PREMISE, false},
+    {"tensor", run_tensor, PREMISE, false}, {"layout", run_layout, QUERY, false},
+    {"output", run_output, PREMISE, false}, {"invert", run_invert, QUERY, true},
 };
 
 /* `asume n > 0` fails as an expression at its second word, but the first is the likelier mistake. */
@@ -50,9 +52,10 @@ static bool run_bare_expression(Job *job) {
     return false;
 }
 
-/* With the cursor after `word`: whether an operator follows, or `word` is declared and no operand does. */
+/* With the cursor after `word`: whether an operator or an index follows, or `word` is declared and no operand
+ * does. */
 static bool is_used_as_name(const Job *job, const char *word) {
-    if (*job->cursor && strchr("+*/%<>=!&|", *job->cursor))
+    if (*job->cursor && strchr("+*/%<>=!&|[", *job->cursor))
         return true;
     if (!job_at_end(job) && *job->cursor != '-')
         return false;

@@ -193,6 +193,8 @@ static TokenKind short_operator(const char *start) {
     switch (start[0]) {
     case '(': return TOKEN_OPEN;
     case ')': return TOKEN_CLOSE;
+    case '[': return TOKEN_OPEN_INDEX;
+    case ']': return TOKEN_CLOSE_INDEX;
     case ',': return TOKEN_COMMA;
     case '+': return TOKEN_PLUS;
     case '-': return TOKEN_MINUS;

@@ -12,6 +12,8 @@ typedef enum {
     TOKEN_FALSE,
     TOKEN_OPEN,
     TOKEN_CLOSE,
+    TOKEN_OPEN_INDEX,
+    TOKEN_CLOSE_INDEX,
     TOKEN_COMMA,
     TOKEN_NOT,
     TOKEN_TILDE,

@@ -61,11 +61,12 @@ static _Noreturn void fail_expecting(const Parser *parser, const char *expected)
     const Token *token = &parser->token;
     const char *found = parser->text + token->offset;
     if (token->kind == TOKEN_END && parser->open_brackets)
-        fail_at(ctx, parser->innermost_bracket, SV_ERROR_SYNTAX, "this `(` is never closed");
+        fail_at(ctx, parser->innermost_bracket, SV_ERROR_SYNTAX, "this `%c` is never closed",
+                parser->text[parser->innermost_bracket]);
     if (token->kind == TOKEN_END)
         fail_at(ctx, token->offset, SV_ERROR_SYNTAX, "expected %s", expected);
-    if (token->kind == TOKEN_CLOSE && !parser->open_brackets)
-        fail_at(ctx, token->offset, SV_ERROR_SYNTAX, "this `)` closes no bracket");
+    if ((token->kind == TOKEN_CLOSE || token->kind == TOKEN_CLOSE_INDEX) && !parser->open_brackets)
+        fail_at(ctx, token->offset, SV_ERROR_SYNTAX, "this `%c` closes no bracket", *found);
     if (token->length == 2 && strncmp(found, "if", 2) == 0)
         fail_at(ctx, token->offset, SV_ERROR_SYNTAX, "`if` is not an operator; write Where(condition, a, b)");
     bool is_long = token->length > LONGEST_QUOTED_TOKEN;
@@ -90,7 +91,7 @@ static size_t open_bracket(Parser *parser) {
 }
 
 static void close_bracket(Parser *parser, size_t outer_bracket, const char *expected) {
-    if (!accept(parser, TOKEN_CLOSE))
+    if (!accept(parser, parser->text[parser->innermost_bracket] == '[' ? TOKEN_CLOSE_INDEX : TOKEN_CLOSE))
         fail_expecting(parser, expected);
     parser->open_brackets--;
     parser->innermost_bracket = outer_bracket;
@@ -149,12 +150,30 @@ static Expr *parse_call(Parser *parser, size_t start, size_t name_length) {
     return call;
 }
 
+static Expr *parse_element(Parser *parser, size_t start, size_t name_length) {
+    Context *ctx = parser->ctx;
+    Exprs index = {0};
+    size_t outer_bracket = open_bracket(parser);
+    while (parser->token.kind != TOKEN_CLOSE_INDEX) {
+        VEC_PUSH(ctx, index, expr_as_number(ctx, parse_from(parser, PRECEDENCE_OR)));
+        if (!accept(parser, TOKEN_COMMA))
+            break;
+    }
+    close_bracket(parser, outer_bracket, "an operator, `,` or `]`");
+    return parser->options.tensor(ctx, parser->text, start, name_length,
+                                  &(sv_list){index.items, index.count});
+}
+
 static Expr *parse_name(Parser *parser) {
     size_t start = parser->token.offset;
     size_t length = parser->token.length;
     advance(parser);
     if (parser->token.kind == TOKEN_OPEN)
         return parse_call(parser, start, length);
+    if (parser->options.tensor && parser->token.kind == TOKEN_OPEN_INDEX)
+        return parse_element(parser, start, length);
+    if (parser->options.tensor)
+        parser->options.tensor(parser->ctx, parser->text, start, length, NULL);
     return (parser->options.name ? parser->options.name : expr_symbol)(parser->ctx, parser->text + start,
                                                                        length);
 }

@@ -8,6 +8,9 @@
 typedef struct {
     /* What a name stands for, instead of the symbol with that name. */
     Expr *(*name)(Context *ctx, const char *name, size_t length);
+    /* Reads NAME[INDEX, ...], whose name is the `length` bytes from text[start]. For a name on its own,
+     * `index` is NULL, and so is the result unless the hook fails. */
+    Expr *(*tensor)(Context *ctx, const char *text, size_t start, size_t length, const sv_list *index);
     /* `offset` receives the byte at which `sought` is first written, if it is. */
     const Expr *sought;
     size_t *offset;

@@ -1,0 +1,232 @@
+/* Inputs, views, elements and outputs. */
+#include <string.h>
+
+#include "api/boundary.h"
+#include "guards/guards.h"
+#include "rewrite/rewrite.h"
+#include "tensor/shape.h"
+#include "text/print.h"
+
+/* ---- Arguments ---- */
+
+static const Tensor *checked_tensor(Context *ctx, const Tensor *tensor) {
+    if (!tensor && ctx->error.status != SV_OK)
+        longjmp(ctx->boundary, 1);
+    check_pointer(ctx, tensor, "a tensor");
+    if (!tensor->in_scope)
+        fail(ctx, SV_ERROR_ARGUMENT, "the scope of this tensor has been popped");
+    return tensor;
+}
+
+static Expr *checked_size(Context *ctx, Expr *expr) {
+    Expr *number = checked_number(ctx, expr);
+    if (!has_only_sizes(ctx, number))
+        fail_on(ctx, number, SV_ERROR_ARGUMENT,
+                "a shape can use only names declared with `size`, unlike `%.200s`", expr_string(ctx, number));
+    return number;
+}
+
+/* A copy in the arena, with each item checked. */
+static sv_list checked_items(Context *ctx, sv_list list, Expr *(*check)(Context *ctx, Expr *expr)) {
+    check_rank(ctx, list.count);
+    check_list(ctx, list.items, list.count);
+    Expr **items = copy_items(ctx, list, 0);
+    for (size_t k = 0; k < list.count; k++)
+        items[k] = check(ctx, items[k]);
+    return (sv_list){items, list.count};
+}
+
+static sv_list checked_sizes(Context *ctx, sv_list sizes) {
+    return checked_items(ctx, sizes, checked_size);
+}
+
+/* Checks the tensor, and grants fuel for the questions that a view asks about each pair of dimensions. */
+static const Tensor *begin_view(Context *ctx, const Tensor *tensor) {
+    size_t rank = rank_of(checked_tensor(ctx, tensor));
+    begin_work(ctx, rank * rank);
+    return tensor;
+}
+
+/* ---- Inputs, names and outputs ---- */
+
+static const Tensor *add_input(Context *ctx, Expr *name, sv_list sizes, const sv_list *strides) {
+    sv_list given = strides ? checked_sizes(ctx, *strides) : sizes;
+    begin_work(ctx, sizes.count * sizes.count);
+    const Tensor *input = tensor_input(ctx, name->symbol->name, sizes, strides ? &given : NULL);
+    name_input(ctx, name, input);
+    return input;
+}
+
+const sv_tensor *sv_input(sv_context *ctx, const char *name, sv_list sizes, const sv_list *strides) {
+    ENTER(ctx, NULL);
+    Expr *symbol = symbol_named(ctx, name);
+    return add_input(ctx, symbol, checked_sizes(ctx, sizes), strides);
+}
+
+const sv_tensor *sv_name_tensor(sv_context *ctx, const char *name, const sv_tensor *tensor) {
+    ENTER(ctx, NULL);
+    begin_view(ctx, tensor);
+    return name_view(ctx, symbol_named(ctx, name), tensor);
+}
+
+const sv_tensor *sv_find_tensor(sv_context *ctx, const char *name) {
+    ENTER(ctx, NULL);
+    check_pointer(ctx, name, "a name");
+    const Tensor *tensor = tensor_named(ctx, name, strlen(name));
+    if (!tensor)
+        fail(ctx, SV_ERROR_ARGUMENT, "`%.100s` is not a tensor", name);
+    return tensor;
+}
+
+static void output_shape(Context *ctx, sv_list sizes) {
+    begin_work(ctx, 0);
+    for (size_t k = 0; k < sizes.count; k++)
+        if (is_proved(ctx, compared_with(ctx, sizes.items[k], SV_LT, 0)))
+            fail_on(ctx, sizes.items[k], SV_ERROR_SHAPE, "the size `%.200s` is negative",
+                    expr_string(ctx, sizes.items[k]));
+    add_output(ctx, NULL, sizes);
+}
+
+sv_status sv_output(sv_context *ctx, sv_list sizes) {
+    ENTER_STATUS(ctx);
+    output_shape(ctx, checked_sizes(ctx, sizes));
+    return SV_OK;
+}
+
+sv_status sv_output_tensor(sv_context *ctx, const sv_tensor *tensor) {
+    ENTER_STATUS(ctx);
+    begin_view(ctx, tensor);
+    add_output(ctx, tensor, tensor->layout.sizes);
+    return SV_OK;
+}
+
+/* ---- Views ---- */
+
+const sv_tensor *sv_view(sv_context *ctx, const sv_tensor *tensor, sv_list sizes) {
+    ENTER(ctx, NULL);
+    begin_view(ctx, tensor);
+    return tensor_view(ctx, tensor, checked_sizes(ctx, sizes));
+}
+
+const sv_tensor *sv_reshape(sv_context *ctx, const sv_tensor *tensor, sv_list sizes) {
+    ENTER(ctx, NULL);
+    begin_view(ctx, tensor);
+    return tensor_reshape(ctx, tensor, checked_sizes(ctx, sizes));
+}
+
+const sv_tensor *sv_flatten(sv_context *ctx, const sv_tensor *tensor, int64_t first, int64_t last) {
+    ENTER(ctx, NULL);
+    return tensor_flatten(ctx, begin_view(ctx, tensor), first, last);
+}
+
+const sv_tensor *sv_permute(sv_context *ctx, const sv_tensor *tensor, sv_dims dims) {
+    ENTER(ctx, NULL);
+    begin_view(ctx, tensor);
+    check_rank(ctx, dims.count);
+    if (dims.count > 0)
+        check_pointer(ctx, dims.items, "a list of dimensions");
+    return tensor_permute(ctx, tensor, dims);
+}
+
+const sv_tensor *sv_transpose(sv_context *ctx, const sv_tensor *tensor, int64_t a, int64_t b) {
+    ENTER(ctx, NULL);
+    return tensor_transpose(ctx, begin_view(ctx, tensor), a, b);
+}
+
+const sv_tensor *sv_slice(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *start, sv_expr *end,
+                          sv_expr *step) {
+    ENTER(ctx, NULL);
+    begin_view(ctx, tensor);
+    sv_list range = checked_sizes(ctx, (sv_list){(Expr *[]){start, end, step}, 3});
+    return tensor_slice(ctx, tensor, dim, range.items[0], range.items[1], range.items[2]);
+}
+
+const sv_tensor *sv_select(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *index) {
+    ENTER(ctx, NULL);
+    begin_view(ctx, tensor);
+    return tensor_select(ctx, tensor, dim, checked_size(ctx, index));
+}
+
+const sv_tensor *sv_expand(sv_context *ctx, const sv_tensor *tensor, sv_list sizes) {
+    ENTER(ctx, NULL);
+    begin_view(ctx, tensor);
+    return tensor_expand(ctx, tensor, checked_sizes(ctx, sizes));
+}
+
+const sv_tensor *sv_squeeze(sv_context *ctx, const sv_tensor *tensor, int64_t dim) {
+    ENTER(ctx, NULL);
+    return tensor_squeeze(ctx, begin_view(ctx, tensor), dim);
+}
+
+const sv_tensor *sv_unsqueeze(sv_context *ctx, const sv_tensor *tensor, int64_t dim) {
+    ENTER(ctx, NULL);
+    return tensor_unsqueeze(ctx, begin_view(ctx, tensor), dim);
+}
+
+const sv_tensor *sv_unfold(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *size,
+                           sv_expr *step) {
+    ENTER(ctx, NULL);
+    begin_view(ctx, tensor);
+    sv_list window = checked_sizes(ctx, (sv_list){(Expr *[]){size, step}, 2});
+    return tensor_unfold(ctx, tensor, dim, window.items[0], window.items[1]);
+}
+
+const sv_tensor *sv_diagonal(sv_context *ctx, const sv_tensor *tensor, sv_expr *offset, int64_t a,
+                             int64_t b) {
+    ENTER(ctx, NULL);
+    begin_view(ctx, tensor);
+    return tensor_diagonal(ctx, tensor, checked_size(ctx, offset), a, b);
+}
+
+const sv_tensor *sv_as_strided(sv_context *ctx, const sv_tensor *tensor, sv_list sizes, sv_list strides,
+                               sv_expr *offset) {
+    ENTER(ctx, NULL);
+    begin_view(ctx, tensor);
+    sv_list new_sizes = checked_sizes(ctx, sizes);
+    sv_list new_strides = checked_sizes(ctx, strides);
+    return tensor_as_strided(ctx, tensor, new_sizes, new_strides, checked_size(ctx, offset));
+}
+
+static const Tensor *broadcast(Context *ctx, const Tensor *const *operands, size_t count) {
+    if (count == 0 || !operands)
+        fail(ctx, SV_ERROR_ARGUMENT, "expected at least one tensor to broadcast");
+    size_t dimensions = 0;
+    for (size_t i = 0; i < count; i++)
+        dimensions += rank_of(checked_tensor(ctx, operands[i]));
+    begin_work(ctx, dimensions);
+    return tensor_broadcast(ctx, operands, count);
+}
+
+const sv_tensor *sv_broadcast(sv_context *ctx, const sv_tensor *const *operands, size_t count) {
+    ENTER(ctx, NULL);
+    return broadcast(ctx, operands, count);
+}
+
+/* ---- Questions ---- */
+
+const sv_layout *sv_layout_of(const sv_tensor *tensor) {
+    return tensor ? &tensor->layout : NULL;
+}
+
+static sv_list checked_index(Context *ctx, const Tensor *tensor, sv_list index) {
+    checked_tensor(ctx, tensor);
+    index = checked_items(ctx, index, checked_number);
+    check_index(ctx, tensor, index);
+    return index;
+}
+
+sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index) {
+    ENTER(ctx, NULL);
+    Expr *offset = element_of(ctx, tensor, checked_index(ctx, tensor, index));
+    begin_query(ctx, offset);
+    return simplify(ctx, offset);
+}
+
+sv_status sv_invert_view(sv_context *ctx, const sv_tensor *view, const sv_tensor *base, sv_list index,
+                         sv_inverse *inverse) {
+    ENTER_STATUS(ctx);
+    begin_view(ctx, view);
+    check_pointer(ctx, inverse, "a place for the inverse");
+    *inverse = invert_view(ctx, view, base, checked_index(ctx, base, index));
+    return SV_OK;
+}

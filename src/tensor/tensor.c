@@ -1,0 +1,138 @@
+/* Tensors and their names, which last as long as their scope. */
+#include "tensor/tensor.h"
+
+#include <string.h>
+
+#include "base/table.h"
+#include "guards/guards.h"
+#include "rewrite/scopes.h"
+#include "tensor/shape.h"
+#include "text/print.h"
+
+typedef struct {
+    Entry entry;
+    const char *name;
+    const Tensor *tensor; /* on the trail: NULL once its scope is popped */
+} TensorName;
+
+/* The outer trail outlasts the loops. */
+static void set_in_scope(Context *ctx, void *slot, const void *value) {
+    leave_loops(ctx);
+    facts_set(ctx, slot, (void *)value);
+}
+
+void check_rank(Context *ctx, size_t rank) {
+    if (rank > MOST_DIMENSIONS)
+        fail(ctx, SV_ERROR_LIMIT, "a tensor has at most %d dimensions, not %zu", MOST_DIMENSIONS, rank);
+}
+
+static const Tensor *place(Context *ctx, const Tensor *draft) {
+    Tensor *tensor = NEW(ctx, Tensor);
+    *tensor = *draft;
+    tensor->origin = ctx->state.origin;
+    tensor->storage =
+        draft->kind == TENSOR_FRESH || draft->kind == TENSOR_COPY ? tensor : draft->parent->storage;
+    set_in_scope(ctx, (void *)&tensor->in_scope, tensor);
+    return tensor;
+}
+
+const Tensor *tensor_derive(Context *ctx, Tensor draft) {
+    sv_layout *layout = &draft.layout;
+    check_rank(ctx, layout->sizes.count);
+    layout->sizes = simplify_sizes(ctx, layout->sizes);
+    layout->strides = simplify_sizes(ctx, layout->strides);
+    layout->offset = simplify_size(ctx, layout->offset);
+    layout->copy = draft.kind == TENSOR_COPY || !draft.parent || draft.parent->layout.copy;
+    layout->input = draft.parent ? draft.parent->layout.input : NULL;
+    return place(ctx, &draft);
+}
+
+/* No tensor has a negative size or stride, so an input makes that a fact, with no guard. */
+static void assume_nonnegative(Context *ctx, sv_list values, const char *what) {
+    for (size_t k = 0; k < values.count; k++) {
+        Expr *value = values.items[k];
+        if (is_expected(ctx, compared_with(ctx, value, SV_LT, 0)))
+            fail_on(ctx, value, SV_ERROR_SHAPE, "the %s `%.200s` is negative%s", what,
+                    expr_string(ctx, value),
+                    is_proved(ctx, compared_with(ctx, value, SV_LT, 0)) ? "" : " at the hints");
+        if (!is_proved(ctx, compared_with(ctx, value, SV_GE, 0)))
+            scopes_assume(ctx, compared_with(ctx, value, SV_GE, 0));
+    }
+}
+
+const Tensor *tensor_input(Context *ctx, const char *name, sv_list sizes, const sv_list *strides) {
+    if (strides && strides->count != sizes.count)
+        refuse(&(Request){ctx, "lay out", sizes, "with the strides", *strides}, "the ranks differ");
+    assume_nonnegative(ctx, sizes, "size");
+    if (strides)
+        assume_nonnegative(ctx, *strides, "stride");
+    sv_layout layout = {.sizes = sizes, .offset = literal(ctx, 0), .input = name};
+    layout.strides = strides ? *strides : simplify_sizes(ctx, contiguous_strides(ctx, sizes));
+    return place(ctx,
+                 &(Tensor){.kind = TENSOR_FRESH, .layout = layout, .has_given_strides = strides != NULL});
+}
+
+/* ---- Names ---- */
+
+static TensorName *find_name(const Context *ctx, const char *name, size_t length) {
+    if (ctx->state.tensor_names.count == 0)
+        return NULL;
+    for (Entry *entry = table_chain(&ctx->state.tensor_names, hash_bytes(name, length)); entry;
+         entry = entry->next) {
+        TensorName *known = (TensorName *)entry;
+        if (strncmp(known->name, name, length) == 0 && !known->name[length])
+            return known;
+    }
+    return NULL;
+}
+
+const Tensor *tensor_named(const Context *ctx, const char *name, size_t length) {
+    const TensorName *known = find_name(ctx, name, length);
+    return known ? known->tensor : NULL;
+}
+
+static void bind_name(Context *ctx, Expr *name, const Tensor *tensor) {
+    const Symbol *symbol = name->symbol;
+    size_t length = strlen(symbol->name);
+    TensorName *known = find_name(ctx, symbol->name, length);
+    if (known && known->tensor)
+        fail_on(ctx, name, SV_ERROR_ARGUMENT, "`%.100s` is already a tensor", symbol->name);
+    if (symbol->declaration || symbol->mentions)
+        fail_on(ctx, name, SV_ERROR_ARGUMENT, "`%.100s` is already an integer", symbol->name);
+    if (!known) {
+        known = NEW(ctx, TensorName);
+        known->name = symbol->name;
+        table_insert(ctx, &ctx->state.tensor_names, &known->entry, hash_bytes(symbol->name, length));
+    }
+    set_in_scope(ctx, (void *)&known->tensor, tensor);
+    /* A name that has been mentioned cannot be declared. */
+    mention_symbols(ctx, name, NULL, NULL);
+}
+
+static void add_entry(Context *ctx, TensorEntry draft) {
+    TensorEntry *entry = NEW(ctx, TensorEntry);
+    *entry = draft;
+    entry->older = ctx->state.newest_tensor;
+    set_in_scope(ctx, (void *)&ctx->state.newest_tensor, entry);
+}
+
+void name_input(Context *ctx, Expr *name, const Tensor *tensor) {
+    bind_name(ctx, name, tensor);
+    add_entry(ctx, (TensorEntry){.kind = ENTRY_INPUT,
+                                 .name = name->symbol->name,
+                                 .tensor = tensor,
+                                 .sizes = tensor->layout.sizes});
+}
+
+const Tensor *name_view(Context *ctx, Expr *name, const Tensor *tensor) {
+    bind_name(ctx, name, tensor);
+    add_entry(ctx, (TensorEntry){.kind = ENTRY_VIEW,
+                                 .name = name->symbol->name,
+                                 .tensor = tensor,
+                                 .sizes = tensor->layout.sizes});
+    return tensor;
+}
+
+void add_output(Context *ctx, const Tensor *tensor, sv_list sizes) {
+    add_entry(ctx, (TensorEntry){.kind = ENTRY_OUTPUT, .tensor = tensor, .sizes = sizes});
+}
