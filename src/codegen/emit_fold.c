@@ -1,9 +1,6 @@
-/* Leaves no operation on literals alone, and no comparison of a value with itself. */
+/* Leaves no operation on literals alone. */
 #include "codegen/emit_steps.h"
 #include "kernel/walk.h"
-
-/* Trying both orders of every sum and product is quadratic. */
-enum { LARGEST_REORDERED = 32 };
 
 static bool is_literal(const Expr *expr) {
     return expr->count == 0 && expr->kind != SV_SYMBOL;
@@ -20,18 +17,6 @@ static Expr *literal_for(Context *ctx, Expr *constant) {
     Num value = NUM(0);
     (void)expr_evaluate(ctx, constant, NULL, NULL, &value);
     return expr_is_condition(constant) ? expr_bool(ctx, num_is(value, 1)) : expr_int(ctx, value);
-}
-
-bool are_alike(const Expr *a, const Expr *b) {
-    if (a == b || a->kind != b->kind || a->count != b->count || a->count == 0 || a->size > LARGEST_REORDERED)
-        return a == b;
-    bool commutes = a->count == 2 && (a->kind == SV_ADD || a->kind == SV_MUL);
-    if (commutes && are_alike(a->operands[0], b->operands[1]) && are_alike(a->operands[1], b->operands[0]))
-        return true;
-    for (uint32_t i = 0; i < a->count; i++)
-        if (!are_alike(a->operands[i], b->operands[i]))
-            return false;
-    return true;
 }
 
 /* 2*3*x is 6*x. */
@@ -55,8 +40,6 @@ static Expr *fold_node(Context *ctx, Expr *expr) {
         return fold_leading_literals(ctx, expr, literals);
     if (expr->kind == SV_POW && num_less(operands[1]->value, NUM(2)))
         return expr_is_int(operands[1], 0) ? expr_int(ctx, NUM(1)) : operands[0];
-    if (expr_is_comparison(expr) && are_alike(operands[0], operands[1]))
-        return expr_bool(ctx, expr->kind == SV_EQ || expr->kind == SV_LE || expr->kind == SV_GE);
     return expr;
 }
 

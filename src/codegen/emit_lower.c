@@ -10,6 +10,7 @@
 enum {
     LONGEST_REPEATED = 16,     /* nodes in an operand that a form may write more than once */
     MOST_NARROW_OPERANDS = 32, /* a longer sum or product is widened with no attempt at a proof */
+    LARGEST_REORDERED = 32,    /* trying both orders of every sum and product is quadratic */
     MOST_DECIMAL_BITS = 14000, /* Python refuses a decimal literal of more than 4300 digits */
 };
 
@@ -88,6 +89,19 @@ static void widen(const Lowering *lowering, Code *operands) {
 }
 
 /* ---- Proofs ---- */
+
+/* The same but for the order of a sum or a product of two, as GCC's -Wtautological-compare sees it. */
+static bool are_alike(const Expr *a, const Expr *b) {
+    if (a == b || a->kind != b->kind || a->count != b->count || a->count == 0 || a->size > LARGEST_REORDERED)
+        return a == b;
+    bool commutes = a->count == 2 && (a->kind == SV_ADD || a->kind == SV_MUL);
+    if (commutes && are_alike(a->operands[0], b->operands[1]) && are_alike(a->operands[1], b->operands[0]))
+        return true;
+    for (uint32_t i = 0; i < a->count; i++)
+        if (!are_alike(a->operands[i], b->operands[i]))
+            return false;
+    return true;
+}
 
 static bool shows(Context *ctx, Expr *value, sv_kind relation, int64_t bound, Expr *bypass) {
     if (value->count > 0 && !has_fuel(ctx))
@@ -203,6 +217,22 @@ static Code lower_division(const Lowering *lowering, Expr *division, Code *opera
     return form_or_helper(lowering, is_mod ? CODE_MOD_BY_POSITIVE : CODE_FLOORDIV_BY_POSITIVE, operands, 2);
 }
 
+/* C compilers warn of comparing a value with itself, or an int with a literal that no int reaches. There, any
+ * int gives the result that 0 does. */
+static Code lower_comparison(Lowering *lowering, Expr *comparison, const Code *operands) {
+    Context *ctx = lowering->ctx;
+    sv_kind kind = comparison->kind;
+    if (are_alike(operands[0].expr, operands[1].expr))
+        return leaf(expr_bool(ctx, kind == SV_EQ || kind == SV_LE || kind == SV_GE), false);
+    Expr *sides[] = {comparison->operands[0], comparison->operands[1]};
+    int literal = sides[1]->kind == SV_INT;
+    if (lowering->language == SV_TRITON || sides[literal]->kind != SV_INT || !operands[literal].is_wide ||
+        operands[!literal].is_wide)
+        return node(lowering, kind, operands, 2);
+    sides[!literal] = expr_int(ctx, NUM(0));
+    return lower(lowering, fold_constants(ctx, expr_node(ctx, kind, sides, 2)), NULL);
+}
+
 static Code lower_operation(Lowering *lowering, Expr *expr, Code *operands, Expr *bypass) {
     switch (expr->kind) {
     case SV_ADD:
@@ -222,6 +252,8 @@ static Code lower_operation(Lowering *lowering, Expr *expr, Code *operands, Expr
     case SV_MAX: return lower_extremum(lowering, expr->kind, operands, expr->count);
     default: break;
     }
+    if (expr_is_comparison(expr))
+        return lower_comparison(lowering, expr, operands);
     return node(lowering, expr->kind, operands, expr->count);
 }
 

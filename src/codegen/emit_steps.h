@@ -37,8 +37,6 @@ const Target *target_of(sv_language language);
 /* emit_fold.c */
 /* Computes the parts that a compiler would compute too narrowly, or warn of. Uses no fact. */
 Expr *fold_constants(Context *ctx, Expr *expr);
-/* The same but for the order of a sum or a product of two, as GCC's -Wtautological-compare sees it. */
-bool are_alike(const Expr *a, const Expr *b);
 
 /* emit_lower.c */
 Expr *lower_expr(Context *ctx, Expr *expr, sv_language language);

@@ -24,8 +24,8 @@ static const Target python = {
     [SV_AND] = {" && ", PRECEDENCE_AND}, \
     [SV_OR] = {" || ", PRECEDENCE_OR}, \
     [SV_NOT] = {"!", PRECEDENCE_NOT}, \
-    [CODE_FLOORDIV] = {"$0 / $1 - ($0 % $1 != 0 && (#0 < 0) != (#1 < 0))", PRECEDENCE_SUM}, \
-    [CODE_MOD] = {"$0 % $1 + ($0 % $1 != 0 && (#0 < 0) != (#1 < 0) ? #1 : 0)", PRECEDENCE_SUM}, \
+    [CODE_FLOORDIV] = {"$0 / $1 - ($0 % $1 != 0 && ($0 ^ $1) < 0)", PRECEDENCE_SUM}, \
+    [CODE_MOD] = {"$0 % $1 + ($0 % $1 != 0 && ($0 ^ $1) < 0 ? #1 : 0)", PRECEDENCE_SUM}, \
     [CODE_FLOORDIV_BY_POSITIVE] = {"$0 / $1 - ($0 % $1 < 0)", PRECEDENCE_SUM}, \
     [CODE_MOD_BY_POSITIVE] = {"$0 % $1 + ($0 % $1 < 0 ? #1 : 0)", PRECEDENCE_SUM}, \
     [CODE_MOD_BY_SMALL] = {"($0 % $1 + $1) % $1", PRECEDENCE_PRODUCT}, \
@@ -42,8 +42,8 @@ static const Target python = {
 
 /* No name here is one of sizevars.h, so that a host may include both. */
 #define C_HELPER_DEFINITIONS \
-    "SV_HELPER int64_t sv_quotient(int64_t a, int64_t b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }\n" \
-    "SV_HELPER int64_t sv_remainder(int64_t a, int64_t b) { return a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0); }\n" \
+    "SV_HELPER int64_t sv_quotient(int64_t a, int64_t b) { return a / b - (a % b != 0 && (a ^ b) < 0); }\n" \
+    "SV_HELPER int64_t sv_remainder(int64_t a, int64_t b) { return a % b + (a % b != 0 && (a ^ b) < 0 ? b : 0); }\n" \
     "SV_HELPER int64_t sv_magnitude(int64_t a) { return a < 0 ? -a : a; }\n" \
     "SV_HELPER int64_t sv_power(int64_t a, int n) {\n" \
     "    int64_t power = 1;\n" \

@@ -33,7 +33,8 @@ static const char c_words[] =
     "union "
     "unsigned using virtual void volatile while xor xor_eq "
     /* Macros that are not in capitals, or are short. */
-    "I L_ctermid L_cuserid L_tmpnam P_tmpdir assert complex errno i386 imaginary linux math_errhandling "
+    "I L_ctermid L_cuserid L_tmpnam MaxTypeIndex P_tmpdir assert complex errno i386 imaginary linux "
+    "math_errhandling "
     "noreturn offsetof sched_priority stderr stdin stdout unix va_arg va_copy va_end va_list va_start "
     /* What generated code uses. */
     "at c10 main rand snprintf std vsnprintf ";
