@@ -10,7 +10,7 @@ SUPPORT_OBJECTS := $(call objects_of,$(wildcard tests/support/*.c src/fuzzer/*.c
 .PHONY: deps test test-programs test-sanitized test-docs $(TEST_RUNS)
 
 deps:
-	@sh tests/deps.sh gcc libc6-dev binutils libflint-dev libgmp-dev libcmocka-dev python3
+	@sh tests/deps.sh gcc g++ libc6-dev binutils libflint-dev libgmp-dev libcmocka-dev python3
 
 # Under -j, nothing is compiled until the packages are there.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
