@@ -1,4 +1,5 @@
 /* The statements about tensors. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,17 +7,17 @@
 
 /* ---- Reading arguments ---- */
 
-/* Inside brackets, a statement may go on after a comment. */
-static char *skip_comments(char *text) {
-    while (*text == '#')
-        text = skip_blanks(text + strcspn(text, "\r\n"));
+/* Inside brackets, a statement may go on after a comment or a line break. */
+static char *skip_filler(char *text) {
+    while (*text == '#' || isspace((unsigned char)*text))
+        text += *text == '#' ? strcspn(text, "\r\n") : 1;
     return text;
 }
 
 static bool accept_token(Job *job, const char *token) {
     if (!job_accept(job, token))
         return false;
-    job->cursor = skip_comments(job->cursor);
+    job->cursor = skip_filler(job->cursor);
     return true;
 }
 
@@ -31,8 +32,7 @@ static bool expect_finished(Job *job, const char *form) {
 /* The first of `stops` that is outside the brackets opened from `text` on, or else the end of the text. */
 static char *find_outside_brackets(char *text, const char *stops) {
     size_t depth = 0;
-    for (text = skip_comments(text); *text && (depth || !strchr(stops, *text));
-         text = skip_comments(text + 1)) {
+    for (text = skip_filler(text); *text && (depth || !strchr(stops, *text)); text = skip_filler(text + 1)) {
         depth += *text == '(' || *text == '[';
         depth -= *text == ')' || *text == ']';
     }
@@ -65,7 +65,7 @@ static sv_expr *read_expr(Job *job, const char *form) {
 
 static const char *read_word(Job *job) {
     const char *name = sv_symbol_name(job_read_symbol(job));
-    job->cursor = skip_comments(job->cursor);
+    job->cursor = skip_filler(job->cursor);
     return name;
 }
 

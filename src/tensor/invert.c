@@ -123,7 +123,7 @@ static bool solve_axes(const Solver *solver, const Tensor *view, sv_list parent_
     for (size_t k = 0; k < rank_of(view); k++)
         if (!view->axes[k].along)
             VEC_PUSH(solver->ctx, idle, (Digit){view->axes[k].size, zero, &solver->index[k]});
-    return nest_digits(solver, &idle);
+    return solve_digits(solver, zero, idle);
 }
 
 /* Turns an index of the view's parent into one of the view. False if that is not known to be unique. */

@@ -8,10 +8,13 @@
 
 /* ---- The new shape ---- */
 
-static Expr *infer_size(const Request *request, Expr *others) {
+static Expr *infer_size(const Request *request, sv_list other_sizes) {
     Context *ctx = request->ctx;
     Expr *count = element_count(ctx, request->shape);
-    demand(request, compared_with(ctx, others, SV_GT, 0), "-1 is ambiguous, as another size is 0");
+    Expr *others = element_count(ctx, other_sizes);
+    for (size_t k = 0; k < other_sizes.count; k++)
+        demand(request, compared_with(ctx, other_sizes.items[k], SV_GT, 0),
+               "-1 is ambiguous, as another size is 0");
     demand(request, compared_with(ctx, expr_binary(ctx, SV_MOD, count, others), SV_EQ, 0),
            "the other sizes do not divide the number of elements");
     return divided(ctx, count, others);
@@ -34,11 +37,11 @@ static sv_list complete_shape(const Request *request) {
         *open = literal(ctx, 1);
     }
     shape.items = sizes;
-    Expr *count = element_count(ctx, shape);
     if (open)
-        *open = infer_size(request, count);
+        *open = infer_size(request, shape);
     else
-        demand(request, expr_binary(ctx, SV_EQ, element_count(ctx, request->shape), count),
+        demand(request,
+               expr_binary(ctx, SV_EQ, element_count(ctx, request->shape), element_count(ctx, shape)),
                "the numbers of elements differ");
     return simplify_sizes(ctx, shape);
 }
