@@ -546,14 +546,16 @@ sv_status sv_output_tensor(sv_context *ctx, const sv_tensor *tensor);
 typedef enum { SV_PYTHON, SV_C, SV_CPP, SV_TRITON } sv_language;
 
 /* `expr` as an expression of the language, with the same value wherever the facts hold. It uses a bare `/` or
- * `%` that truncates only on operands that are proved not to be negative. */
+ * `%` that truncates only on operands that are proved not to be negative. Outside Python, every intermediate
+ * value must fit in 64 bits, and a constant that does not is SV_ERROR_LIMIT. */
 const char *sv_print_as(sv_context *ctx, sv_expr *expr, sv_language language);
 /* The same for code that runs where the facts may not hold, such as a guard, or a formula over the variables
  * of an sv_nest. It relies only on the declared ranges, and on loop variables not being negative. */
 const char *sv_print_without_facts(sv_context *ctx, sv_expr *expr, sv_language language);
 /* The identifier that all generated code uses for a symbol or tensor: its name, unless that would clash. */
 const char *sv_name_in(sv_context *ctx, const char *name, sv_language language);
-/* The imports, includes and helpers that the text of sv_print_as() may rely on. */
+/* The imports, includes and helpers that the text of sv_print_as() may rely on; NULL if there is no such
+ * language. */
 const char *sv_preamble(sv_language language);
 
 typedef struct {
