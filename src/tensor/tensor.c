@@ -30,8 +30,7 @@ static const Tensor *place(Context *ctx, const Tensor *draft) {
     Tensor *tensor = NEW(ctx, Tensor);
     *tensor = *draft;
     tensor->origin = ctx->state.origin;
-    tensor->storage =
-        draft->kind == TENSOR_FRESH || draft->kind == TENSOR_COPY ? tensor : draft->parent->storage;
+    tensor->storage = !draft->parent || draft->kind == TENSOR_COPY ? tensor : draft->parent->storage;
     set_in_scope(ctx, (void *)&tensor->in_scope, tensor);
     return tensor;
 }
