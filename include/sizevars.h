@@ -27,6 +27,7 @@ extern "C" {
 #define SV_MAX_DEPTH 400        /* nesting of operations or brackets; one sum or product is one level */
 #define SV_MAX_BITS 65536       /* length of a number, and the largest exponent */
 #define SV_MAX_DEGREE 256       /* symbolic factors in one product, powers counted out */
+#define SV_MAX_RANK 64          /* dimensions of a tensor */
 #define SV_MAX_PRINTED 16000000 /* nodes in an expression that is written out */
 
 #define SV_DEFAULT_MAX_BYTES ((size_t)768 << 20)
@@ -474,8 +475,9 @@ sv_status sv_fits_32_bits(sv_context *ctx, sv_expr *index, sv_width *width);
 /* ---- Tensors ----
  * Views take PyTorch's arguments and follow its rules: a dimension may count from the end, and one size may
  * be -1. Like sv_guard(), a view records what it cannot prove. Where PyTorch raises an error it fails with
- * SV_ERROR_SHAPE. Given a NULL tensor, a call fails and keeps the earlier reason. A tensor is valid until its
- * scope is popped. */
+ * SV_ERROR_SHAPE. Its arguments use sizes alone, and what it requires of a size with no hint becomes a
+ * run-time assertion. Given a NULL tensor, a call fails and keeps the earlier reason. A tensor is valid until
+ * its scope is popped. */
 
 typedef struct sv_tensor sv_tensor;
 
@@ -491,7 +493,8 @@ typedef struct {
     const char *input; /* the name of the input that its elements come from; NULL for a result */
 } sv_layout;
 
-/* A tensor argument, whose sizes and strides are expressions of sizes. With `strides` NULL it is contiguous.
+/* A tensor argument, whose sizes and strides are expressions of sizes, and from now on known not to be
+ * negative. With `strides` NULL it is contiguous.
  */
 const sv_tensor *sv_input(sv_context *ctx, const char *name, sv_list sizes, const sv_list *strides);
 /* Gives a view a name, by which sv_parse() reads NAME[INDEX, ...] and a prologue defines it. Returns
@@ -514,7 +517,7 @@ const sv_tensor *sv_unsqueeze(sv_context *ctx, const sv_tensor *tensor, int64_t 
 const sv_tensor *sv_unfold(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *size,
                            sv_expr *step);
 const sv_tensor *sv_diagonal(sv_context *ctx, const sv_tensor *tensor, sv_expr *offset, int64_t a, int64_t b);
-/* `offset` counts as in sv_layout. */
+/* `offset` counts as in sv_layout. The view must end within the input or the copy. */
 const sv_tensor *sv_as_strided(sv_context *ctx, const sv_tensor *tensor, sv_list sizes, sv_list strides,
                                sv_expr *offset);
 /* The result of an elementwise operation: a new contiguous tensor with the broadcast shape of the operands.
@@ -533,7 +536,8 @@ typedef struct {
 } sv_inverse;
 
 /* Where `view` holds the element at `index` of `base`, a tensor that it was derived from: what it takes to
- * write a mutated view back. Fails with SV_ERROR_SHAPE if the view may overlap itself, or is a copy. */
+ * write a mutated view back. Fails with SV_ERROR_SHAPE if the view may overlap itself, or is a copy. `index`
+ * must lie within the sizes of `base`. May record guards. */
 sv_status sv_invert_view(sv_context *ctx, const sv_tensor *view, const sv_tensor *base, sv_list index,
                          sv_inverse *inverse);
 

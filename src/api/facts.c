@@ -3,6 +3,7 @@
 
 #include "api/boundary.h"
 #include "rewrite/scopes.h"
+#include "tensor/tensor.h"
 #include "text/print.h"
 
 static Num literal_or(Context *ctx, Expr *literal, Num absent, const char *what) {
@@ -42,6 +43,8 @@ static Declaration checked_declaration(Context *ctx, const char *name, const sv_
 static Expr *declare(Context *ctx, const char *name, const sv_declaration *given) {
     Expr *symbol = symbol_named(ctx, name);
     check_pointer(ctx, given, "a declaration");
+    if (tensor_named(ctx, name, strlen(name)))
+        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is already the name of a tensor", name);
     Declaration declaration = checked_declaration(ctx, name, given);
     begin_work(ctx, declaration.extent ? declaration.extent->size : 0);
     scopes_declare(ctx, symbol, &declaration);

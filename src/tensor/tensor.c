@@ -22,8 +22,8 @@ static void set_in_scope(Context *ctx, void *slot, const void *value) {
 }
 
 void check_rank(Context *ctx, size_t rank) {
-    if (rank > MOST_DIMENSIONS)
-        fail(ctx, SV_ERROR_LIMIT, "a tensor has at most %d dimensions, not %zu", MOST_DIMENSIONS, rank);
+    if (rank > SV_MAX_RANK)
+        fail(ctx, SV_ERROR_LIMIT, "a tensor has at most %d dimensions, not %zu", SV_MAX_RANK, rank);
 }
 
 static const Tensor *place(Context *ctx, const Tensor *draft) {

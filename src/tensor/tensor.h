@@ -6,8 +6,7 @@
 
 typedef sv_tensor Tensor;
 
-/* As in PyTorch's permute and reductions. A set of dimensions then fits one word. */
-enum { MOST_DIMENSIONS = 64 };
+_Static_assert(SV_MAX_RANK <= 64, "a set of dimensions is one word");
 
 /* One dimension of a view: each step along it moves `step` along every dimension of the parent in `along`. */
 typedef struct {
