@@ -89,6 +89,7 @@ static void overlaps_and_copies_have_no_inverse(void **state) {
     refuses("input x [3] strides [0]\ntensor v = unsqueeze(x, 0)\ninvert v x[i]", "may overlap itself");
     refuses(TRANSPOSED "tensor f = flatten(t, 0, 1)\ninvert f x[i, j]", "it is a copy");
     refuses(TRANSPOSED "invert x t[i, j]", "it is not a view of that tensor");
+    refuses("input x [3]\nsize x", "already the name of a tensor");
 }
 
 static void errors_show_both_shapes(void **state) {
