@@ -14,7 +14,7 @@ typedef struct {
     ExitStatus (*run)(int argc, char **argv);
 } Subcommand;
 
-extern const Subcommand simplify_subcommand;
+extern const Subcommand simplify_subcommand, prologue_subcommand;
 
 /* Writes "sizevars: MESSAGE" to standard error, and returns EXIT_BAD_INPUT. */
 ExitStatus complain(const char *format, ...) PRINTF_LIKE(1);

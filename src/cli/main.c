@@ -9,7 +9,7 @@
 #include "cli.h"
 #include "sizevars.h"
 
-static const Subcommand *const subcommands[] = {&simplify_subcommand};
+static const Subcommand *const subcommands[] = {&simplify_subcommand, &prologue_subcommand};
 
 static void write_complaint(const char *format, va_list arguments, const char *ending) {
     (void)fflush(stdout);
@@ -54,7 +54,8 @@ static ExitStatus print_help(void) {
          "  --version   show the version\n\n"
          "Examples:\n"
          "  sizevars simplify -e 'var i < 128; i % 32 + 32*(i // 32 % 4)'\n"
-         "  sizevars simplify --json kernel.szv\n\n"
+         "  sizevars simplify --json kernel.szv\n"
+         "  sizevars prologue --lang python kernel.szv\n\n"
          "Exit status: 0 on success, 1 for an error in the input, 2 for a wrong call.");
     return EXIT_OK;
 }

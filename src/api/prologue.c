@@ -1,0 +1,46 @@
+/* Prologues and the random seed. */
+#include <string.h>
+
+#include "api/boundary.h"
+#include "codegen/emit.h"
+#include "prologue/writer.h"
+#include "rewrite/scopes.h"
+#include "text/parse.h"
+
+/* The caller will call it by this name, so a clash is refused rather than renamed. */
+static const char *function_name(Context *ctx, const sv_prologue_options *options) {
+    const char *name = options->function;
+    if (!name || strcmp(name, "prologue") == 0)
+        return "prologue";
+    if (!is_symbol_name(name) || strcmp(target_name(ctx, name, options->language), name) != 0)
+        fail(ctx, SV_ERROR_ARGUMENT, "`%.100s` cannot be the name of a function in this language", name);
+    return name;
+}
+
+const char *sv_prologue(sv_context *ctx, const sv_prologue_options *options) {
+    ENTER(ctx, NULL);
+    check_pointer(ctx, options, "the options of the prologue");
+    if (options->language != SV_PYTHON && options->language != SV_C && options->language != SV_CPP)
+        fail(ctx, SV_ERROR_ARGUMENT, "a prologue is written in Python, C or C++");
+    const char *name = options->statements_only ? NULL : function_name(ctx, options);
+    Plan plan = plan_prologue(ctx, options->statements_only);
+    return write_prologue(ctx, &plan, options->language, name);
+}
+
+sv_expr *sv_random_seed(sv_context *ctx) {
+    ENTER(ctx, NULL);
+    if (ctx->state.seed)
+        return ctx->state.seed->expr;
+    begin_work(ctx, 0);
+    Expr *seed = symbol_named(ctx, "seed");
+    if (tensor_named(ctx, "seed", strlen("seed")))
+        fail_on(ctx, seed, SV_ERROR_ARGUMENT, "`seed` is already the name of a tensor");
+    /* On the outer trail, so that it ends with its scope. */
+    leave_loops(ctx);
+    scopes_declare(ctx, seed,
+                   &(Declaration){.kind = SV_INT_SYMBOL,
+                                  .range = {NUM(0), NUM(INT32_MAX)},
+                                  .origin = ctx->state.origin});
+    facts_set(ctx, (void *)&ctx->state.seed, seed->symbol);
+    return seed;
+}
