@@ -156,8 +156,9 @@ static Expr *idle_value(Planner *planner, const Source *stride) {
 }
 
 /* The value from the first source that determines it at run time. */
-static Expr *first_usable_value(Planner *planner, Expr *size) {
+static Expr *first_usable_value(Planner *planner, const Source *best) {
     Context *ctx = planner->ctx;
+    Expr *size = best->size;
     Sources sources = state_of(planner, size)->sources;
     uint32_t count = sources.count < MOST_ALTERNATIVES ? sources.count : MOST_ALTERNATIVES;
     const Source *stride = NULL;
@@ -170,13 +171,11 @@ static Expr *first_usable_value(Planner *planner, Expr *size) {
             return values[i];
         stride = sources.items[i].grade == FROM_STRIDE ? &sources.items[i] : stride;
     }
-    if (count == 0)
-        __builtin_unreachable();
     if (!stride)
         add_check(planner, (Check){expr_node(ctx, SV_OR, usable, count), NULL,
                                    format_string(ctx, "cannot determine %s", size->symbol->name),
-                                   sources.items[0].claim->check.origin});
-    Expr *value = stride ? idle_value(planner, stride) : values[count - 1];
+                                   best->claim->check.origin});
+    Expr *value = stride ? idle_value(planner, stride) : value_from(planner, best);
     for (uint32_t i = count; i-- > 0;)
         value = values[i] == value ? value : expr_where(ctx, usable[i], values[i], value);
     return value;
@@ -197,7 +196,7 @@ static void check_range(Planner *planner, Expr *size) {
 static void bind(Binder *binder, const Source *source) {
     Planner *planner = binder->planner;
     bool is_dependable = source->grade < FROM_PRODUCT;
-    Expr *value = is_dependable ? value_from(planner, source) : first_usable_value(planner, source->size);
+    Expr *value = is_dependable ? value_from(planner, source) : first_usable_value(planner, source);
     VEC_PUSH(planner->ctx, planner->plan.steps, {.kind = STEP_BIND, .definition = {source->size, value}});
     check_range(planner, source->size);
     const Check *check = &source->claim->check;
