@@ -32,7 +32,8 @@ typedef struct {
 } Place;
 
 void read_rules(Context *ctx, const char *path, Rules *rules, Place *place);
-void write_c(Context *ctx, Text *out, const Rules *rules, Place *place);
+typedef void RuleWriter(Context *ctx, Text *out, const Rules *rules, Place *place);
+RuleWriter write_c, write_smt;
 
 /* The symbol behind a variable, or NULL. A condition variable, whose name is capitalised, is read as `P !=
  * 0`. */
