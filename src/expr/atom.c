@@ -18,6 +18,7 @@ static Atom *allocate(Context *ctx, AtomKind kind, uint32_t count) {
     Atom *atom = arena_alloc(ctx, sizeof *atom + count * sizeof(Operand));
     atom->id = ctx->state.atom_count++;
     atom->count = count;
+    atom->signature = kind == ATOM_PRODUCT ? 0 : 1U << atom->id % 32;
     atom->weight = 0;
     atom->kinds = (uint16_t)KIND_BIT(kind);
     atom->kind = (uint8_t)kind;
@@ -71,6 +72,7 @@ static void describe_product(Atom *product, uint64_t hash) {
     for (uint32_t i = 0; i < product->count; i++) {
         const Atom *factor = product->operands[i].factor;
         product->kinds |= factor->kinds;
+        product->signature |= factor->signature;
         product->contents |= factor->contents;
         weight += factor->weight;
     }
@@ -214,6 +216,8 @@ Atom *monomial_mul(Context *ctx, Atom *a, Atom *b) {
 Atom *monomial_gcd(Context *ctx, Atom *a, Atom *b) {
     if (a == b)
         return a;
+    if (!a || !b || !(a->signature & b->signature))
+        return NULL;
     Atom **factors = factor_buffer(ctx, factor_count(a));
     uint32_t count = 0;
     for (uint32_t i = 0, k = 0; i < factor_count(a) && k < factor_count(b);) {
@@ -227,13 +231,7 @@ Atom *monomial_gcd(Context *ctx, Atom *a, Atom *b) {
     return monomial_from(ctx, factors, count);
 }
 
-bool monomial_divide(Context *ctx, Atom *a, Atom *divisor, Atom **quotient) {
-    if (!divisor || a == divisor) {
-        *quotient = divisor ? NULL : a;
-        return true;
-    }
-    if (factor_count(a) <= factor_count(divisor))
-        return false;
+bool product_divide(Context *ctx, Atom *a, Atom *divisor, Atom **quotient) {
     Atom **factors = factor_buffer(ctx, a->count);
     uint32_t matched = 0;
     for (uint32_t i = 0; i < a->count; i++) {
@@ -248,9 +246,3 @@ bool monomial_divide(Context *ctx, Atom *a, Atom *divisor, Atom **quotient) {
     return true;
 }
 
-bool monomial_has(Atom *monomial, const Atom *factor) {
-    for (uint32_t i = 0; i < factor_count(monomial); i++)
-        if (factor_at(monomial, i) == factor)
-            return true;
-    return false;
-}

@@ -77,8 +77,12 @@ Poly *poly_combine(Context *ctx, Num j, Poly *a, Num k, Poly *b, Num constant) {
     uint32_t b_count = num_is(k, 0) ? 0 : b->count;
     constant =
         num_add(ctx, constant, num_add(ctx, num_mul(ctx, j, a->constant), num_mul(ctx, k, b->constant)));
-    if (!b_count && num_is(j, 1) && num_equal(constant, a->constant))
-        return a;
+    if (!b_count && num_is(j, 1))
+        return num_equal(constant, a->constant) ? a : intern(ctx, a->terms, a_count, constant);
+    if (!a_count && num_is(k, 1))
+        return num_equal(constant, b->constant) ? b : intern(ctx, b->terms, b_count, constant);
+    if (!a_count && !b_count)
+        return poly_constant(ctx, constant);
     VEC_RESERVE(ctx, ctx->state.terms, (size_t)a_count + b_count);
     Term *terms = ctx->state.terms.items + ctx->state.terms.count;
     uint32_t count = 0;

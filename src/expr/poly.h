@@ -49,6 +49,7 @@ struct Atom {
     uint64_t order;
     uint32_t id; /* breaks a tie in `order` */
     uint32_t count;
+    uint32_t signature; /* a bit for each factor, so that most non-divisors show at once */
     uint32_t weight; /* an estimate of the operations needed; saturates */
     uint16_t kinds;  /* KIND_BIT of itself and of its factors */
     uint8_t kind, contents;
@@ -152,8 +153,23 @@ Atom *atom_from_stack(Context *ctx, AtomKind kind, uint32_t base);
 /* Monomials are atoms, with NULL for 1. */
 Atom *monomial_mul(Context *ctx, Atom *a, Atom *b);
 Atom *monomial_gcd(Context *ctx, Atom *a, Atom *b);
-bool monomial_divide(Context *ctx, Atom *a, Atom *divisor, Atom **quotient);
-bool monomial_has(Atom *monomial, const Atom *factor);
+bool product_divide(Context *ctx, Atom *a, Atom *divisor, Atom **quotient);
+
+static inline bool monomial_divide(Context *ctx, Atom *a, Atom *divisor, Atom **quotient) {
+    if (!divisor || a == divisor) {
+        *quotient = divisor ? NULL : a;
+        return true;
+    }
+    return a && !(divisor->signature & ~a->signature) && factor_count(a) > factor_count(divisor) &&
+           product_divide(ctx, a, divisor, quotient);
+}
+
+static inline bool monomial_has(Atom *monomial, const Atom *factor) {
+    for (uint32_t i = 0; i < factor_count(monomial) && (monomial->signature & factor->signature); i++)
+        if (factor_at(monomial, i) == factor)
+            return true;
+    return false;
+}
 
 /* poly.c */
 void polys_init(Context *ctx);

@@ -19,8 +19,8 @@ void learn_equation(Context *ctx, Poly *zero, Term lead) {
 }
 
 static bool divide_by_lead(Context *ctx, Term term, const Link *equation, Term *quotient) {
-    if (!num_divides(ctx, equation->lead.coefficient, term.coefficient) ||
-        !monomial_divide(ctx, term.atom, equation->lead.atom, &quotient->atom))
+    if (!monomial_divide(ctx, term.atom, equation->lead.atom, &quotient->atom) ||
+        !num_divides(ctx, equation->lead.coefficient, term.coefficient))
         return false;
     quotient->coefficient = num_div(ctx, term.coefficient, equation->lead.coefficient);
     return true;

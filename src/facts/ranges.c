@@ -60,11 +60,21 @@ Range range_of_uncached(Context *ctx, Atom *atom) {
     return range;
 }
 
+/* sum + coefficient*end, where an open `end` leaves the sum open too. */
+static inline Num add_end(Context *ctx, Num sum, Num coefficient, Num end, Num open) {
+    if (num_equal(sum, open) || !num_is_finite(end))
+        return open;
+    return num_add(ctx, sum, num_mul(ctx, coefficient, end));
+}
+
 Range range_of(Context *ctx, const Poly *p) {
     Range range = {p->constant, p->constant};
-    for (uint32_t i = 0; i < p->count; i++)
-        range = range_add(ctx, range,
-                          range_scale(ctx, range_of_atom(ctx, p->terms[i].atom), p->terms[i].coefficient));
+    for (const Term *term = p->terms; term < p->terms + p->count; term++) {
+        Range own = range_of_atom(ctx, term->atom);
+        bool falls = num_sign(term->coefficient) < 0;
+        range.lo = add_end(ctx, range.lo, term->coefficient, falls ? own.hi : own.lo, NUM_MINUS_INFINITY);
+        range.hi = add_end(ctx, range.hi, term->coefficient, falls ? own.lo : own.hi, NUM_INFINITY);
+    }
     return range;
 }
 

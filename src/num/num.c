@@ -94,17 +94,11 @@ uint64_t big_hash(Num a) {
     return big_of(a)->entry.hash;
 }
 
-static int infinite_side(Num a) {
-    return num_equal(a, NUM_INFINITY) - num_equal(a, NUM_MINUS_INFINITY);
-}
 
 int big_compare(Num a, Num b) {
-    int order = infinite_side(a) - infinite_side(b);
-    if (num_is_finite(a) && num_is_finite(b)) {
-        mpz_t views[2];
-        mp_limb_t limbs[2];
-        order = mpz_cmp(num_view(a, views[0], &limbs[0]), num_view(b, views[1], &limbs[1]));
-    }
+    mpz_t views[2];
+    mp_limb_t limbs[2];
+    int order = mpz_cmp(num_view(a, views[0], &limbs[0]), num_view(b, views[1], &limbs[1]));
     return (order > 0) - (order < 0);
 }
 
@@ -119,24 +113,29 @@ static Num compute_limit(BigOperation operation, Num a, Num b) {
     if (operation == BIG_ADD)
         return num_is_finite(a) ? b : a;
     if (operation == BIG_SUB)
-        return num_is_finite(a) ? infinity_with_sign(-infinite_side(b)) : a;
+        return num_is_finite(a) ? (Num){-b.bits} : a;
     int sign = num_sign(a) * num_sign(b);
     if (operation == BIG_DIV && num_is_finite(a))
         return NUM(sign < 0 ? -1 : 0);
     return infinity_with_sign(sign);
 }
 
-Num big_compute(Context *ctx, BigOperation operation, Num a, Num b) {
+__attribute__((noinline)) static Num compute_with_gmp(Context *ctx, BigOperation operation, Num a, Num b) {
     static void (*const compute[])(mpz_ptr, mpz_srcptr, mpz_srcptr) = {
         [BIG_ADD] = mpz_add,    [BIG_SUB] = mpz_sub,    [BIG_MUL] = mpz_mul,
         [BIG_DIV] = mpz_fdiv_q, [BIG_MOD] = mpz_fdiv_r, [BIG_GCD] = mpz_gcd,
     };
-    if (!num_is_finite(a) || !num_is_finite(b))
-        return compute_limit(operation, a, b);
+    
     mpz_t views[2];
     mp_limb_t limbs[2];
     compute[operation](ctx->big_result, num_view(a, views[0], &limbs[0]), num_view(b, views[1], &limbs[1]));
     return num_from_mpz(ctx, ctx->big_result);
+}
+
+Num big_compute(Context *ctx, BigOperation operation, Num a, Num b) {
+    if (!num_is_finite(a) || !num_is_finite(b))
+        return compute_limit(operation, a, b);
+    return compute_with_gmp(ctx, operation, a, b);
 }
 
 Num num_pow(Context *ctx, Num base, uint32_t exponent) {

@@ -11,8 +11,9 @@ typedef struct {
 
 /* For values of at most 62 bits. */
 #define NUM(small) ((Num){2 * (int64_t)(small)})
-#define NUM_INFINITY ((Num){1})
-#define NUM_MINUS_INFINITY ((Num){3})
+/* Odd like a tagged pointer, and with the sign of what they stand for. */
+#define NUM_INFINITY ((Num){INT64_MAX})
+#define NUM_MINUS_INFINITY ((Num){-INT64_MAX})
 
 typedef enum { BIG_ADD, BIG_SUB, BIG_MUL, BIG_DIV, BIG_MOD, BIG_GCD } BigOperation;
 
@@ -44,7 +45,11 @@ static inline int64_t num_small_value(Num a) {
 }
 
 static inline bool num_is_finite(Num a) {
-    return (a.bits | 2) != 3;
+    return a.bits != INT64_MAX && a.bits != -INT64_MAX;
+}
+
+static inline bool num_is_big(Num a) {
+    return !num_is_small(a) && num_is_finite(a);
 }
 
 static inline bool num_equal(Num a, Num b) {
@@ -60,11 +65,15 @@ static inline bool num_is_unit(Num a) {
 }
 
 static inline bool num_less(Num a, Num b) {
-    return num_both_small(a, b) ? a.bits < b.bits : big_compare(a, b) < 0;
+    if (num_both_small(a, b))
+        return a.bits < b.bits;
+    if (num_is_finite(a) && num_is_finite(b))
+        return big_compare(a, b) < 0;
+    return a.bits != b.bits && (a.bits == -INT64_MAX || b.bits == INT64_MAX);
 }
 
 static inline int num_sign(Num a) {
-    return num_is_small(a) ? (a.bits > 0) - (a.bits < 0) : big_compare(a, NUM(0));
+    return num_is_big(a) ? big_compare(a, NUM(0)) : (a.bits > 0) - (a.bits < 0);
 }
 
 static inline Num num_min(Num a, Num b) {

@@ -4,7 +4,7 @@
 enum { LONGEST_BOUND_BITS = 2048 };
 
 static bool is_too_long(Num a) {
-    return !num_is_small(a) && num_is_finite(a) && num_bit_length(a) > LONGEST_BOUND_BITS;
+    return num_is_big(a) && num_bit_length(a) > LONGEST_BOUND_BITS;
 }
 
 static Range loosen(Range range) {
