@@ -93,36 +93,55 @@ static bool shares_top_factor(const Poly *a, const Poly *b) {
     return a->count && poly_has_factor(b, factor_at(a->terms[0].atom, 0));
 }
 
+static Poly *cofactor_in(Context *ctx, Poly *sum, Atom *atom) {
+    Poly *cofactor;
+    poly_split(ctx, sum, atom, &cofactor, NULL);
+    return cofactor;
+}
+
+static Atom *remainder_in(const Poly *sum, const Atom *quotient) {
+    for (uint32_t i = 0; (sum->kinds & KIND_BIT(ATOM_MOD)) && i < sum->count; i++) {
+        for (uint32_t k = 0; k < factor_count(sum->terms[i].atom); k++) {
+            Atom *atom = factor_at(sum->terms[i].atom, k);
+            if (atom->kind == ATOM_MOD && operand(atom, 0) == operand(quotient, 0) && operand(atom, 1) == operand(quotient, 1))
+                return atom;
+        }
+    }
+    return NULL;
+}
+
 /* The j that cancels the quotient of k*(a // d) + b, if a or a % d is there to take its place. */
-bool propose_remainder_scale(Context *ctx, Poly *k, Poly *a, Poly *d, Poly *b, Poly **j) {
-    bool has_dividend = shares_top_factor(a, b);
-    if (!has_dividend && !(b->kinds & KIND_BIT(ATOM_MOD)) && !ctx->state.facts.has_equations)
+bool propose_remainder_scale(Context *ctx, Poly *division, Poly *sum, Poly **j) {
+    Atom *quotient = poly_as_atom(division);
+    bool has_dividend = shares_top_factor(operand(quotient, 0), sum);
+    Atom *remainder = has_dividend ? NULL : remainder_in(sum, quotient);
+    if (!has_dividend && !remainder && !ctx->state.facts.has_equations)
         return false;
-    *j = poly_neg(ctx, poly_whole_part(ctx, k, d));
+    *j = poly_neg(ctx, poly_whole_part(ctx, cofactor_in(ctx, sum, quotient), operand(quotient, 1)));
     if (has_dividend || poly_is(*j, 0))
         return !poly_is(*j, 0);
-    Atom *remainder = atom_binary(ctx, ATOM_MOD, a, d);
-    Poly *scale;
-    poly_split(ctx, b, remainder, &scale, NULL);
-    return scale == poly_neg(ctx, *j) || range_is_point(range_of_atom(ctx, remainder));
+    if (remainder)
+        return cofactor_in(ctx, sum, remainder) == poly_neg(ctx, *j);
+    return range_is_point(range_of_atom(ctx, atom_make(ctx, ATOM_MOD, quotient->operands, 2)));
 }
 
 /* The j for which b holds j*x, going by the first term of x. */
 bool propose_multiple_in(Context *ctx, Poly *x, Poly *b, Poly **j) {
     if (!shares_top_factor(x, b))
         return false;
-    poly_split(ctx, b, x->terms[0].atom, j, NULL);
+    *j = cofactor_in(ctx, b, x->terms[0].atom);
     return !poly_is(*j, 0) && propose_exact_quotient(ctx, *j, poly_constant(ctx, x->terms[0].coefficient), j);
 }
 
-/* Half of d, if b has a quotient by d or by that half with the coefficient k or -k. */
-bool propose_half_period(Context *ctx, Poly *k, Poly *d, Poly *b, Poly **c) {
-    if (!(b->kinds & KIND_BIT(ATOM_DIV)) || k->count)
-        return false;
-    for (uint32_t i = 0; i < b->count; i++) {
-        Term term = b->terms[i];
-        if (term.atom->kind == ATOM_DIV &&
-            num_equal(num_abs(ctx, term.coefficient), num_abs(ctx, k->constant)) &&
+/* Half of d, if the sum has another quotient by d or by that half, with the same coefficient or its negation. */
+bool propose_half_period(Context *ctx, Poly *division, Poly *sum, Poly **c) {
+    const Atom *quotient = poly_as_atom(division);
+    Poly *d = operand(quotient, 1);
+    Num k = num_abs(ctx, poly_coefficient(sum, quotient));
+    for (uint32_t i = 0; i < sum->count; i++) {
+        Term term = sum->terms[i];
+        if (term.atom->kind == ATOM_DIV && term.atom != quotient && num_equal(num_abs(ctx, term.coefficient), k) &&
+            operand(term.atom, 0)->count == operand(quotient, 0)->count &&
             propose_exact_quotient(ctx, d, poly_constant(ctx, NUM(2)), c) &&
             (operand(term.atom, 1) == d || operand(term.atom, 1) == *c))
             return true;
@@ -130,25 +149,25 @@ bool propose_half_period(Context *ctx, Poly *k, Poly *d, Poly *b, Poly **c) {
     return false;
 }
 
-/* The same for a digit: each quotient in b by a factor c of d may be the a // c of a // c % m. */
-bool propose_digit_scale(Context *ctx, Cursor *cursor, Poly *k, Poly *a, Poly *d, Poly *b, Poly **c, Poly **m,
-                         Poly **j) {
-    (void)a;
-    for (; cursor->position < b->count; cursor->position++) {
-        Atom *quotient = factor_at(b->terms[cursor->position].atom, 0);
-        if (quotient->kind != ATOM_DIV)
+/* The same for a digit: each quotient in the sum by a factor c of d may be the a // c of a // c % m. */
+bool propose_digit_scale(Context *ctx, Cursor *cursor, Poly *division, Poly *sum, Poly **c, Poly **m, Poly **j) {
+    Atom *quotient = poly_as_atom(division);
+    Poly *d = operand(quotient, 1);
+    while (cursor->position < sum->count) {
+        const Atom *lower = factor_at(sum->terms[cursor->position++].atom, 0);
+        if (lower->kind != ATOM_DIV || operand(lower, 1) == d || !shares_top_factor(operand(lower, 0), operand(quotient, 0)))
             continue;
-        *c = operand(quotient, 1);
-        if (*c != d && propose_exact_quotient(ctx, d, *c, m) &&
-            propose_exact_quotient(ctx, poly_neg(ctx, k), *m, j)) {
-            cursor->position++;
+        *c = operand(lower, 1);
+        if (propose_exact_quotient(ctx, d, *c, m) &&
+            propose_exact_quotient(ctx, poly_neg(ctx, cofactor_in(ctx, sum, quotient)), *m, j))
             return true;
-        }
     }
     return false;
 }
 
 static Poly *restore_terms(Context *ctx, Poly *p) {
+    if (!(p->kinds & KIND_BIT(ATOM_DIV)))
+        return p;
     CheaperThan best = cheaper_than(p);
     for (Poly *next; (next = rules_restore(ctx, best.rival, &best.chooser));)
         best.rival = next;

@@ -90,10 +90,10 @@ bool propose_congruent_quotient(Context *ctx, Cursor *cursor, Poly *a, Poly *d, 
 bool propose_mirrored_quotient(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b, Poly **j);
 bool propose_same_step(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b, Poly **e, Poly **i,
                        Poly **j);
-bool propose_remainder_scale(Context *ctx, Poly *k, Poly *a, Poly *d, Poly *b, Poly **j);
+bool propose_remainder_scale(Context *ctx, Poly *division, Poly *sum, Poly **j);
 bool propose_multiple_in(Context *ctx, Poly *x, Poly *b, Poly **j);
-bool propose_half_period(Context *ctx, Poly *k, Poly *d, Poly *b, Poly **c);
-bool propose_digit_scale(Context *ctx, Cursor *cursor, Poly *k, Poly *a, Poly *d, Poly *b, Poly **c, Poly **m,
+bool propose_half_period(Context *ctx, Poly *division, Poly *sum, Poly **c);
+bool propose_digit_scale(Context *ctx, Cursor *cursor, Poly *division, Poly *sum, Poly **c, Poly **m,
                          Poly **j);
 
 #endif

@@ -286,7 +286,7 @@ static void write_rule(Context *ctx, Text *out, const Rule *rule) {
     if (atom_kind_of(rule->left))
         match_operands(w, rule->left, "subject");
     else
-        match(w, rule->left, "subject");
+        match(w, rule->left, remember(w, expr_symbol(ctx, "sum", strlen("sum")), "subject"));
     for (uint32_t i = 0; i < rule->totals.count; i++)
         require(w, CODE(w, "poly_is_total(%s)", value_of(w, rule->totals.items[i])));
     if (rule->binder)
