@@ -245,4 +245,3 @@ bool product_divide(Context *ctx, Atom *a, Atom *divisor, Atom **quotient) {
     *quotient = monomial_from(ctx, factors, a->count - matched);
     return true;
 }
-

@@ -50,8 +50,8 @@ struct Atom {
     uint32_t id; /* breaks a tie in `order` */
     uint32_t count;
     uint32_t signature; /* a bit for each factor, so that most non-divisors show at once */
-    uint32_t weight; /* an estimate of the operations needed; saturates */
-    uint16_t kinds;  /* KIND_BIT of itself and of its factors */
+    uint32_t weight;    /* an estimate of the operations needed; saturates */
+    uint16_t kinds;     /* KIND_BIT of itself and of its factors */
     uint8_t kind, contents;
     bool has_samples;
     Poly *as_poly;

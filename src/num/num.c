@@ -94,7 +94,6 @@ uint64_t big_hash(Num a) {
     return big_of(a)->entry.hash;
 }
 
-
 int big_compare(Num a, Num b) {
     mpz_t views[2];
     mp_limb_t limbs[2];
@@ -125,7 +124,7 @@ __attribute__((noinline)) static Num compute_with_gmp(Context *ctx, BigOperation
         [BIG_ADD] = mpz_add,    [BIG_SUB] = mpz_sub,    [BIG_MUL] = mpz_mul,
         [BIG_DIV] = mpz_fdiv_q, [BIG_MOD] = mpz_fdiv_r, [BIG_GCD] = mpz_gcd,
     };
-    
+
     mpz_t views[2];
     mp_limb_t limbs[2];
     compute[operation](ctx->big_result, num_view(a, views[0], &limbs[0]), num_view(b, views[1], &limbs[1]));

@@ -103,7 +103,8 @@ static Atom *remainder_in(const Poly *sum, const Atom *quotient) {
     for (uint32_t i = 0; (sum->kinds & KIND_BIT(ATOM_MOD)) && i < sum->count; i++) {
         for (uint32_t k = 0; k < factor_count(sum->terms[i].atom); k++) {
             Atom *atom = factor_at(sum->terms[i].atom, k);
-            if (atom->kind == ATOM_MOD && operand(atom, 0) == operand(quotient, 0) && operand(atom, 1) == operand(quotient, 1))
+            if (atom->kind == ATOM_MOD && operand(atom, 0) == operand(quotient, 0) &&
+                operand(atom, 1) == operand(quotient, 1))
                 return atom;
         }
     }
@@ -133,14 +134,16 @@ bool propose_multiple_in(Context *ctx, Poly *x, Poly *b, Poly **j) {
     return !poly_is(*j, 0) && propose_exact_quotient(ctx, *j, poly_constant(ctx, x->terms[0].coefficient), j);
 }
 
-/* Half of d, if the sum has another quotient by d or by that half, with the same coefficient or its negation. */
+/* Half of d, if the sum has another quotient by d or by that half, with the same coefficient or its negation.
+ */
 bool propose_half_period(Context *ctx, Poly *division, Poly *sum, Poly **c) {
     const Atom *quotient = poly_as_atom(division);
     Poly *d = operand(quotient, 1);
     Num k = num_abs(ctx, poly_coefficient(sum, quotient));
     for (uint32_t i = 0; i < sum->count; i++) {
         Term term = sum->terms[i];
-        if (term.atom->kind == ATOM_DIV && term.atom != quotient && num_equal(num_abs(ctx, term.coefficient), k) &&
+        if (term.atom->kind == ATOM_DIV && term.atom != quotient &&
+            num_equal(num_abs(ctx, term.coefficient), k) &&
             operand(term.atom, 0)->count == operand(quotient, 0)->count &&
             propose_exact_quotient(ctx, d, poly_constant(ctx, NUM(2)), c) &&
             (operand(term.atom, 1) == d || operand(term.atom, 1) == *c))
@@ -150,12 +153,14 @@ bool propose_half_period(Context *ctx, Poly *division, Poly *sum, Poly **c) {
 }
 
 /* The same for a digit: each quotient in the sum by a factor c of d may be the a // c of a // c % m. */
-bool propose_digit_scale(Context *ctx, Cursor *cursor, Poly *division, Poly *sum, Poly **c, Poly **m, Poly **j) {
+bool propose_digit_scale(Context *ctx, Cursor *cursor, Poly *division, Poly *sum, Poly **c, Poly **m,
+                         Poly **j) {
     Atom *quotient = poly_as_atom(division);
     Poly *d = operand(quotient, 1);
     while (cursor->position < sum->count) {
         const Atom *lower = factor_at(sum->terms[cursor->position++].atom, 0);
-        if (lower->kind != ATOM_DIV || operand(lower, 1) == d || !shares_top_factor(operand(lower, 0), operand(quotient, 0)))
+        if (lower->kind != ATOM_DIV || operand(lower, 1) == d ||
+            !shares_top_factor(operand(lower, 0), operand(quotient, 0)))
             continue;
         *c = operand(lower, 1);
         if (propose_exact_quotient(ctx, d, *c, m) &&

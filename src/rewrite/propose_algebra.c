@@ -88,7 +88,8 @@ bool propose_reduced_pair(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly *
         if (!equation) {
             cursor->last = d;
             cursor->position = 0;
-        } else if (meets_equation(cursor->last ? a : d, equation) || (!d->count && equation->poly->count > 2)) {
+        } else if (meets_equation(cursor->last ? a : d, equation) ||
+                   (!d->count && equation->poly->count > 2)) {
             *b = reduce_by_equation(ctx, a, equation);
             *e = reduce_by_equation(ctx, d, equation);
             return true;

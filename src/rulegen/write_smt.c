@@ -1,5 +1,6 @@
-/* Writes what must be proved of each rule: wherever its left side is defined and its condition has been shown, its
- * right side is defined and equal. A rule's hints are lemmas, each proved from the same premises before it is used. */
+/* Writes what must be proved of each rule: wherever its left side is defined and its condition has been
+ * shown, its right side is defined and equal. A rule's hints are lemmas, each proved from the same premises
+ * before it is used. */
 #include "base/text.h"
 #include "rulegen/rule.h"
 #include "text/smt.h"
@@ -47,8 +48,10 @@ static Expr *obligation_of_hint(Context *ctx, Expr *hint) {
     Expr *y = hint->operands[0]->operands[1];
     Expr *zero = expr_int(ctx, NUM(0));
     Expr *rest = expr_sub(ctx, x, expr_binary(ctx, SV_MUL, y, hint->operands[1]));
-    Expr *above = expr_binary(ctx, SV_AND, expr_binary(ctx, SV_LE, zero, rest), expr_binary(ctx, SV_LT, rest, y));
-    Expr *below = expr_binary(ctx, SV_AND, expr_binary(ctx, SV_LT, y, rest), expr_binary(ctx, SV_LE, rest, zero));
+    Expr *above =
+        expr_binary(ctx, SV_AND, expr_binary(ctx, SV_LE, zero, rest), expr_binary(ctx, SV_LT, rest, y));
+    Expr *below =
+        expr_binary(ctx, SV_AND, expr_binary(ctx, SV_LT, y, rest), expr_binary(ctx, SV_LE, rest, zero));
     return expr_binary(ctx, SV_OR, above, below);
 }
 

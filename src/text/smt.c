@@ -1,5 +1,6 @@
-/* SMT-LIB's own `div` and `mod` round differently for a negative divisor, and solvers do poorly on them when it is
- * symbolic. So each division gets a fresh quotient and remainder, tied to its operands by Python's definition. */
+/* SMT-LIB's own `div` and `mod` round differently for a negative divisor, and solvers do poorly on them when
+ * it is symbolic. So each division gets a fresh quotient and remainder, tied to its operands by Python's
+ * definition. */
 #include "text/smt.h"
 
 #include <string.h>
@@ -95,23 +96,26 @@ static SmtTerm choice(SmtScript *script, const Expr *expr) {
     SmtTerm condition = smt_term(script, expr->operands[0]);
     SmtTerm then = smt_term(script, expr->operands[1]);
     SmtTerm otherwise = smt_term(script, expr->operands[2]);
-    const char *arm = then.defined == always && otherwise.defined == always
-                          ? always
-                          : FORMULA(script, "(ite %s %s %s)", condition.value, then.defined, otherwise.defined);
+    const char *arm =
+        then.defined == always && otherwise.defined == always
+            ? always
+            : FORMULA(script, "(ite %s %s %s)", condition.value, then.defined, otherwise.defined);
     return (SmtTerm){FORMULA(script, "(ite %s %s %s)", condition.value, then.value, otherwise.value),
                      both(script, condition.defined, arm)};
 }
 
 static SmtTerm apply(SmtScript *script, sv_kind kind, SmtTerm a, SmtTerm b) {
     static const char *const operators[] = {
-        [SV_ADD] = "+", [SV_MUL] = "*", [SV_MIN] = "<=", [SV_MAX] = ">=", [SV_EQ] = "=",    [SV_NE] = "distinct",
-        [SV_LT] = "<",  [SV_LE] = "<=", [SV_GT] = ">",   [SV_GE] = ">=",  [SV_AND] = "and", [SV_OR] = "or"};
+        [SV_ADD] = "+", [SV_MUL] = "*",       [SV_MIN] = "<=",  [SV_MAX] = ">=",
+        [SV_EQ] = "=",  [SV_NE] = "distinct", [SV_LT] = "<",    [SV_LE] = "<=",
+        [SV_GT] = ">",  [SV_GE] = ">=",       [SV_AND] = "and", [SV_OR] = "or"};
     const char *value = FORMULA(script, "(%s %s %s)", operators[kind], a.value, b.value);
     if (kind == SV_MIN || kind == SV_MAX)
         value = FORMULA(script, "(ite %s %s %s)", value, a.value, b.value);
     if (kind >= SV_AND && b.defined != always)
         b.defined = FORMULA(script, "(%s %s %s)", kind == SV_AND ? "=>" : "or", a.value, b.defined);
-    return (SmtTerm){define(script, kind >= SV_EQ ? "Bool" : "Int", value), both(script, a.defined, b.defined)};
+    return (SmtTerm){define(script, kind >= SV_EQ ? "Bool" : "Int", value),
+                     both(script, a.defined, b.defined)};
 }
 
 static SmtTerm operation(SmtScript *script, const Expr *expr) {
@@ -152,7 +156,8 @@ SmtTerm smt_term(SmtScript *script, Expr *expr) {
 
 void smt_declare_partial(SmtScript *script, Expr *symbol) {
     const char *value = declare(script, symbol_name(script, symbol, "v"), "Int");
-    remember(script, symbol, (SmtTerm){value, declare(script, symbol_name(script, symbol, "defined"), "Bool")});
+    remember(script, symbol,
+             (SmtTerm){value, declare(script, symbol_name(script, symbol, "defined"), "Bool")});
 }
 
 SmtScript smt_begin(Context *ctx, Text *out, const char *label) {

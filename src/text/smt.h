@@ -1,4 +1,5 @@
-/* Expressions as SMT-LIB terms. Each subexpression gets a value and a flag that says whether it is defined. */
+/* Expressions as SMT-LIB terms. Each subexpression gets a value and a flag that says whether it is defined.
+ */
 #ifndef SV_TEXT_SMT_H
 #define SV_TEXT_SMT_H
 

@@ -24,6 +24,7 @@ Times the simplify and prove queries of problem files. Each time is the best of 
 
   --repeats=N     passes over the queries (default 5)
   --alone         run sizevars without its peers, as for perf
+  --interleave    change tools after each query, and not after each pass
   --slowest=N     list the N queries that take sizevars longest
   --command=PATH  also time `PATH simplify FILE...`, less its start-up
 )";
@@ -37,6 +38,7 @@ constexpr struct {
 
 struct Options {
     int repeats = 5, tool_count = TOOL_COUNT, slowest = 0;
+    bool interleaves = false;
     std::string command;
     std::vector<std::string> paths;
 };
@@ -60,14 +62,17 @@ void measure(sv_context *ctx, Record &record, int tool) try {
                              error.what());
 }
 
-// A query's repeats are a whole pass apart, so the processor has not just seen it. The tools take turns to go
-// first, and share whatever else slows the machine.
+// A query's repeats are a whole pass apart, and each starts from an empty context. The tools take turns, so
+// they share whatever else slows the machine: a pass at a time, or a query at a time, which also empties the
+// processor's caches between two queries of one tool.
 void measure_all(std::vector<Record> &records, const Options &options) {
     std::unique_ptr<sv_context, void (*)(sv_context *)> ctx(sv_create(nullptr), sv_destroy);
+    size_t batch = options.interleaves ? 1 : records.size();
     for (int pass = 0; pass < options.repeats; pass++)
-        for (Record &record : records)
+        for (size_t first = 0; first < records.size(); first += batch)
             for (int turn = 0; turn < options.tool_count; turn++)
-                measure(ctx.get(), record, (pass + turn) % options.tool_count);
+                for (size_t i = first; i < first + batch; i++)
+                    measure(ctx.get(), records[i], (pass + turn) % options.tool_count);
 }
 
 // The figures of `tool` on the queries that `peer` answers.
@@ -165,14 +170,18 @@ void run_task(const std::vector<Query> &queries, Task task, const Options &optio
 }
 
 bool read_options(int argc, char **argv, Options &options) {
-    static const option known[] = {
-        {"repeats", required_argument, nullptr, 'r'}, {"alone", no_argument, nullptr, 'a'},
-        {"slowest", required_argument, nullptr, 's'}, {"command", required_argument, nullptr, 'c'},
-        {"help", no_argument, nullptr, 'h'},          {}};
+    static const option known[] = {{"repeats", required_argument, nullptr, 'r'},
+                                   {"alone", no_argument, nullptr, 'a'},
+                                   {"slowest", required_argument, nullptr, 's'},
+                                   {"command", required_argument, nullptr, 'c'},
+                                   {"interleave", no_argument, nullptr, 'i'},
+                                   {"help", no_argument, nullptr, 'h'},
+                                   {}};
     for (int letter = 0; (letter = getopt_long(argc, argv, "", known, nullptr)) != -1;) {
         switch (letter) {
         case 'r': options.repeats = std::atoi(optarg); break;
         case 'a': options.tool_count = 1; break;
+        case 'i': options.interleaves = true; break;
         case 's': options.slowest = std::atoi(optarg); break;
         case 'c': options.command = optarg; break;
         case 'h': std::fputs(USAGE, stdout); std::exit(0);
