@@ -142,8 +142,12 @@ void mark_as_assumed(Context *ctx, Expr *condition) {
 }
 
 bool assume_expr(Context *ctx, Expr *condition) {
-    if (!assume_condition(ctx, normalise(ctx, condition)))
+    Poly *normal = normalise(ctx, condition);
+    Stamp before = ctx->state.facts.stamp;
+    if (!assume_condition(ctx, normal))
         return false;
     mark_as_assumed(ctx, condition);
+    if (poly_is(normal, 1))
+        ctx->state.facts.stamp = before; /* nothing new is known, so the caches stay good */
     return true;
 }

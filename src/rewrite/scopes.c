@@ -104,18 +104,15 @@ static void place_loop(Context *ctx, Expr *symbol, Declaration *loop) {
         return;
     }
     VEC_PUSH(ctx, scopes->inner, symbol);
-    begin_inner_entry(ctx);
-    enter_loop(ctx, loop);
 }
 
 void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) {
     Scopes *scopes = ctx->state.scopes;
     const char *name = symbol->symbol->name;
     bool is_loop = declaration->kind == SV_LOOP_SYMBOL;
-    if (is_loop && declaration->extent->kind != SV_INT) {
+    if (is_loop && declaration->extent->kind != SV_INT &&
+        !mention_symbols(ctx, declaration->extent, NULL, NULL))
         enter_loops(ctx);
-        mention_symbols(ctx, declaration->extent, NULL, NULL);
-    }
     if (symbol->symbol->declaration)
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is already declared", name);
     if (symbol->symbol->mentions)
@@ -131,7 +128,8 @@ void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) 
         samples_choose(copy->atom, copy->range, copy->has_hint ? &copy->hint : NULL);
     VEC_PUSH(ctx, scopes->declared, symbol);
     symbol->symbol->declaration = copy;
-    scopes_touch(ctx);
+    if (symbol->symbol->undeclared_atom)
+        scopes_touch(ctx); /* some cached result may hold the name in its old meaning */
 }
 
 void scopes_assume(Context *ctx, Expr *condition) {
