@@ -258,6 +258,29 @@ sv_status sv_sign(sv_context *ctx, sv_expr *expr, unsigned *signs);
 /* The verdict on `expr % divisor == 0`. */
 sv_status sv_is_multiple_of(sv_context *ctx, sv_expr *expr, sv_expr *divisor, sv_verdict *verdict);
 
+/* ---- Reasons ----
+ * Both calls take a query and its answer. For a proof, the answer is True or False; for bounds, the query is
+ * the condition that they hold. */
+
+typedef struct {
+    const char *rule; /* its name in rules/; or "range" or "proof", for a value that the facts decide */
+    sv_expr *from, *to;
+    sv_list facts; /* the declarations and facts that the step takes, as conditions */
+} sv_step;
+
+typedef struct {
+    const sv_step *steps; /* inner steps come before the step that they are part of */
+    size_t step_count;
+    sv_list facts; /* those that the answer takes */
+} sv_explanation;
+
+/* Repeats the query several times for each step, so it is far slower than the query. */
+sv_status sv_explain(sv_context *ctx, sv_expr *query, sv_expr *answer, sv_explanation *explanation);
+/* An SMT-LIB script that echoes `label`, and is `unsat` exactly if `answer` is defined and equal to `query`
+ * wherever the declarations, facts and guards hold and `query` is defined. Scripts can be joined into one
+ * file. */
+const char *sv_smt_obligation(sv_context *ctx, const char *label, sv_expr *query, sv_expr *answer);
+
 /* ---- Hints ---- */
 
 /* Says where the declarations and guards that follow come from, such as "model.py:12". May be NULL. */

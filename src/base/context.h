@@ -45,6 +45,14 @@ typedef VEC(Expr *) Exprs;
 typedef VEC(Poly *) Polys;
 typedef VEC(Atom *) Atoms;
 
+/* One use of a rule. */
+typedef struct {
+    const char *rule;
+    Poly *from, *to;
+} Firing;
+
+typedef VEC(Firing) Firings;
+
 /* Enough to return the facts to an earlier state. */
 typedef struct {
     Stamp stamp;
@@ -52,8 +60,9 @@ typedef struct {
     uint16_t case_depth;    /* how many temporary assumptions are open */
     uint8_t broken_samples; /* bit k: sample point k breaks a fact */
     bool has_congruences, has_equations, has_disequalities;
-    bool is_bare;  /* the facts stated so far are being left aside */
-    Polys *wishes; /* while speculating: the conditions that the prover has granted */
+    bool is_bare;     /* the facts stated so far are being left aside */
+    Polys *wishes;    /* while speculating: the conditions that the prover has granted */
+    Firings *firings; /* while explaining */
 } FactState;
 
 /* What a reset discards: it all lives in the arena. */

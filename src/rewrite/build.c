@@ -11,8 +11,11 @@ static bool may_rewrite(const Context *ctx) {
 /* NULL if the facts leave the atom as it is. */
 static Poly *settled(Context *ctx, Atom *atom) {
     Range range = range_of_atom(ctx, atom);
-    if (range_is_point(range))
+    if (range_is_point(range)) {
+        if (ctx->state.facts.firings)
+            note_firing(ctx, "range", poly_of(ctx, atom), poly_constant(ctx, range.lo));
         return poly_constant(ctx, range.lo);
+    }
     if (!atom->knowledge || !atom->knowledge->replacement)
         return NULL;
     if (!may_rewrite(ctx))
@@ -74,7 +77,9 @@ static Poly *rewrite(Context *ctx, Atom *atom) {
     if (atom->kind == ATOM_DIV || atom->kind == ATOM_MOD)
         return rewrite_division(ctx, atom);
     Poly *result = rules_normal(ctx, atom, NULL);
-    return result || atom->kind < ATOM_GE ? result : decide_comparison(ctx, atom);
+    if (!result && atom->kind >= ATOM_GE && (result = decide_comparison(ctx, atom)))
+        note_firing(ctx, "proof", poly_of(ctx, atom), result);
+    return result;
 }
 
 static Poly *build(Context *ctx, Atom *atom) {

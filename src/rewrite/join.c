@@ -227,6 +227,10 @@ Poly *join_digits(Context *ctx, Poly *p) {
         p = cheapest_by_equations(ctx, p);
     if (!(p->contents & HAS_QUOTIENT) || !has_fuel(ctx))
         return p;
+    Firings *firings = ctx->state.facts.firings;
+    uint32_t fired = firings ? firings->count : 0;
     Poly *joined = spell_and_restore(ctx, p);
+    if (firings && !joined)
+        firings->count = fired; /* they led nowhere */
     return joined ? joined : restore_terms(ctx, p);
 }

@@ -51,9 +51,19 @@ static inline bool next_match(Context *ctx, Poly *sum, AtomKind kind, Shape shap
 /* Whether `claim` is shown wherever `excuse` is false. */
 bool holds_unless(Context *ctx, Poly *excuse, Poly *claim);
 
-static inline bool rule_applies(Context *ctx, const char *name, Chooser *chooser, Poly *result) {
-    (void)name;
-    return !chooser || chooser->accepts(ctx, chooser, result);
+static inline void note_firing(Context *ctx, const char *rule, Poly *from, Poly *to) {
+    if (ctx->state.facts.firings)
+        VEC_PUSH(ctx, *ctx->state.facts.firings, {rule, from, to});
+}
+
+/* The subject is `atom`, or else `sum`. */
+static inline bool rule_applies(Context *ctx, const char *rule, Atom *atom, Poly *sum, Chooser *chooser,
+                                Poly *result) {
+    if (chooser && !chooser->accepts(ctx, chooser, result))
+        return false;
+    if (ctx->state.facts.firings)
+        note_firing(ctx, rule, atom ? poly_of(ctx, atom) : sum, result);
+    return true;
 }
 
 /* ---- Binders ----

@@ -10,8 +10,12 @@ void scopes_init(Context *ctx) {
 
 Checkpoint scopes_checkpoint(const Context *ctx) {
     const Scopes *scopes = ctx->state.scopes;
-    return (Checkpoint){scopes->entered ? scopes->outside : facts_mark(ctx), scopes->declared.count,
-                        scopes->mentioned.count, scopes->inner.count, scopes->loops.count};
+    return (Checkpoint){scopes->entered ? scopes->outside : facts_mark(ctx),
+                        scopes->declared.count,
+                        scopes->mentioned.count,
+                        scopes->inner.count,
+                        scopes->loops.count,
+                        scopes->stated.count};
 }
 
 void scopes_rewind(Context *ctx, Checkpoint checkpoint) {
@@ -25,6 +29,7 @@ void scopes_rewind(Context *ctx, Checkpoint checkpoint) {
     }
     scopes->inner.count = checkpoint.inner;
     scopes->loops.count = checkpoint.loops;
+    scopes->stated.count = checkpoint.stated;
     scopes->entered = scopes->revisit_depth = 0;
     scopes_touch(ctx);
 }
@@ -78,6 +83,8 @@ bool mention_symbols(Context *ctx, Expr *expr, Expr *fact, struct Guard *guard) 
     Exprs *stack = &ctx->state.operands;
     uint32_t base = stack->count;
     bool only_sizes = true;
+    if (fact)
+        VEC_PUSH(ctx, ctx->state.scopes->stated, fact);
     expr_collect_symbols(ctx, expr, stack);
     for (; stack->count > base; stack->count--) {
         Symbol *symbol = stack->items[stack->count - 1]->symbol;
@@ -126,6 +133,7 @@ void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) 
         place_loop(ctx, symbol, copy);
     else
         samples_choose(copy->atom, copy->range, copy->has_hint ? &copy->hint : NULL);
+    VEC_PUSH(ctx, scopes->stated, symbol);
     VEC_PUSH(ctx, scopes->declared, symbol);
     symbol->symbol->declaration = copy;
     if (symbol->symbol->undeclared_atom)

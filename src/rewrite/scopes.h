@@ -18,11 +18,12 @@ typedef struct Mention {
 /* Enough to forget all later declarations and facts. */
 typedef struct {
     FactState outside;
-    uint32_t declared, mentioned, inner, loops;
+    uint32_t declared, mentioned, inner, loops, stated;
 } Checkpoint;
 
 typedef struct Scopes {
     Exprs declared, mentioned, loops;
+    Exprs stated;      /* the declared symbols, facts and guards, in order */
     Exprs inner;       /* loop variables and facts of the inner view, in order */
     uint32_t entered;  /* how many of them are in force */
     FactState outside; /* the state before the first of them, while `entered` is not 0 */

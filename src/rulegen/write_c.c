@@ -294,7 +294,8 @@ static void write_rule(Context *ctx, Text *out, const Rule *rule) {
     if (rule->condition)
         check(w, rule->condition);
     const char *result = value_of(w, rule->right);
-    LINE(w, "if (rule_applies(ctx, \"%s\", chooser, %s)) return %s;", rule->name, result, result);
+    LINE(w, "if (rule_applies(ctx, \"%s\", %s, chooser, %s)) return %s;", rule->name,
+         atom_kind_of(rule->left) ? "subject, NULL" : "NULL, subject", result, result);
     while (w->open_loops-- > 0)
         LINE(w, "}");
     text_add(ctx, out, "    return NULL;\n}\n");

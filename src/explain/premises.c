@@ -1,0 +1,35 @@
+/* Declarations and facts as plain conditions. */
+#include "base/text.h"
+#include "explain/explain.h"
+#include "kernel/kernel.h"
+#include "rewrite/scopes.h"
+#include "text/smt.h"
+
+Expr *premise_condition(Context *ctx, Expr *premise) {
+    if (premise->kind != SV_SYMBOL)
+        return premise;
+    const Declaration *declaration = premise->symbol->declaration;
+    uint32_t base = ctx->state.operands.count;
+    if (num_is_finite(declaration->range.lo))
+        VEC_PUSH(ctx, ctx->state.operands,
+                 expr_binary(ctx, SV_GE, premise, expr_int(ctx, declaration->range.lo)));
+    if (num_is_finite(declaration->range.hi))
+        VEC_PUSH(ctx, ctx->state.operands,
+                 expr_binary(ctx, SV_LE, premise, expr_int(ctx, declaration->range.hi)));
+    if (declaration->extent)
+        VEC_PUSH(ctx, ctx->state.operands, expr_binary(ctx, SV_LT, premise, declaration->extent));
+    return ctx->state.operands.count > base ? expr_from_stack(ctx, SV_AND, base) : expr_bool(ctx, true);
+}
+
+const char *obligation_for(Context *ctx, const char *label, Expr *query, Expr *answer) {
+    Text out = {0};
+    SmtScript script = smt_begin(ctx, &out, label);
+    const Exprs *stated = &ctx->state.scopes->stated;
+    for (uint32_t i = 0; i < stated->count; i++)
+        smt_assert(&script,
+                   smt_holds(&script, expand_precomputed(ctx, premise_condition(ctx, stated->items[i]))));
+    query = expand_precomputed(ctx, query);
+    smt_assert(&script, smt_term(&script, query).defined);
+    smt_finish(&script, smt_agrees(&script, query, expand_precomputed(ctx, answer)));
+    return out.items;
+}
