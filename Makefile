@@ -57,5 +57,5 @@ demo: $(BUILD)/sizevars
 clean:
 	rm -rf $(BUILD)
 
--include tests/tests.mk tests/prologue.mk tests/bench/bench.mk
+-include fuzz/fuzz.mk tests/tests.mk tests/prologue.mk tests/bench/bench.mk
 -include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/generated/*.d)

@@ -263,7 +263,8 @@ sv_status sv_is_multiple_of(sv_context *ctx, sv_expr *expr, sv_expr *divisor, sv
  * the condition that they hold. */
 
 typedef struct {
-    const char *rule; /* its name in rules/; or "range" or "proof", for a value that the facts decide */
+    const char *rule; /* a constant string: its name in rules/; or "range" or "proof", for a value that the
+                         facts decide */
     sv_expr *from, *to;
     sv_list facts; /* the declarations and facts that the step takes, as conditions */
 } sv_step;

@@ -1,6 +1,9 @@
 /* The simplifier, one identity at a time. */
 #include "support/check.h"
 
+#include <glob.h>
+#include <stdio.h>
+
 static void trivial_divisions_go(void **state) {
     (void)state;
     simplifies("", "x // 1 + y % 1 + 0 // z + 0 % z", "x");
@@ -84,6 +87,7 @@ static void digits_join(void **state) {
     simplifies("var y < 5", "(16*y + x + 64*(x // 16)) % 80", "x % 16 + 16*y");
     /* 30 is not the period of the higher digit. */
     simplifies("", "i % 30 + 32*(i // 32 % 4)", "i % 30 + 32*(i // 32 % 4)");
+    simplifies("", "x % 4 + 4*(x // 4 % 8) + 100*(x // 32 % 5)", "x - 500*(x // 160) + 68*(x // 32)");
 }
 
 static void facts_about_residues_are_used(void **state) {
@@ -93,6 +97,20 @@ static void facts_about_residues_are_used(void **state) {
     simplifies("size s in 8..; assume s % 8 == 0", "s // (s // 8)", "8");
     simplifies("size s in 8..; assume s % 8 == 0", "(s + x*(s // 8)) % (s // 8)", "0");
     simplifies("size s; assume s % 8 == 0", "8*(s // 8)", "s");
+    simplifies("size a in 1..; size b in 1..; assume a % b == 0", "a // (a // b)", "b");
+    simplifies("size a in 1..; size b in 1..; assume a % b == 0", "(a*x + y) % b", "(a*x + y) % b");
+}
+
+static void a_long_chain_of_equalities_is_followed(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("");
+    char fact[64];
+    for (int i = 300; i > 0; i--) {
+        (void)snprintf(fact, sizeof fact, "a%d == a%d + 1", i, i - 1);
+        assert_int_equal(sv_assume(ctx, sv_parse(ctx, fact)), SV_OK);
+    }
+    assert_string_equal(sv_print(ctx, sv_simplify(ctx, sv_parse(ctx, "a300 - a0"))), "300");
+    sv_destroy(ctx);
 }
 
 static void equalities_replace(void **state) {
@@ -174,6 +192,7 @@ static void conditions_lose_their_divisions(void **state) {
     simplifies("", "Where(x < 3, y, 2) != 4", "x >= 3 or y != 4");
     simplifies("size n in 1..", "n*x >= 3*n", "x >= 3");
     simplifies("size n in 1..", "n*x == 3*n", "x == 3");
+    simplifies("var i < 9", "x // 10 == i", "10*i <= x and x - 9 <= 10*i");
 }
 
 static void numbers_never_wrap(void **state) {
@@ -190,6 +209,30 @@ static void answers_are_factored_again(void **state) {
     simplifies("", "4*x - 4*y + 1", "4*(x - y) + 1");
 }
 
+/* Runs last, from the root of the project. */
+static void every_rule_has_fired(void **state) {
+    (void)state;
+    glob_t files;
+    assert_int_equal(glob("rules/*.rules", 0, NULL, &files), 0);
+    int rules = 0, idle = 0;
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        FILE *file = fopen(files.gl_pathv[i], "r");
+        assert_non_null(file);
+        char line[512], name[64], colon[2];
+        while (fgets(line, sizeof line, file)) {
+            if (sscanf(line, "%63[a-z_0-9]%1[:]", name, colon) != 2)
+                continue;
+            rules++;
+            if (!has_fired(name) && ++idle)
+                print_error("no test fires the rule %s\n", name);
+        }
+        (void)fclose(file);
+    }
+    globfree(&files);
+    assert_true(rules > 0);
+    assert_int_equal(idle, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(trivial_divisions_go),
@@ -202,6 +245,7 @@ int main(void) {
         cmocka_unit_test(digits_join),
         cmocka_unit_test(facts_about_residues_are_used),
         cmocka_unit_test(equalities_replace),
+        cmocka_unit_test(a_long_chain_of_equalities_is_followed),
         cmocka_unit_test(dividends_stay_non_negative),
         cmocka_unit_test(min_and_max_follow_the_facts),
         cmocka_unit_test(choices_merge),
@@ -209,6 +253,7 @@ int main(void) {
         cmocka_unit_test(conditions_lose_their_divisions),
         cmocka_unit_test(numbers_never_wrap),
         cmocka_unit_test(answers_are_factored_again),
+        cmocka_unit_test(every_rule_has_fired),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 # `make deps` and `make test`. SIZEVARS_TEST_MULTIPLIER=N makes the random tests N times as long.
 PYTHON ?= python3
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -DSV_CHECKED_ARENA
 
 TEST_SOURCES := $(sort $(wildcard tests/test_*.c))
 TEST_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
@@ -18,6 +18,15 @@ $(call objects_of,$(wildcard src/*/*.c tests/*.c tests/*/*.c)) test-sanitized: |
 endif
 
 test: test-programs test-sanitized test-docs
+
+# These need more than `deps`: cvc5, a kernel that TSan can run on, and clang.
+.PHONY: prove test-threads
+prove: $(BUILD)/rulegen
+	@sh tests/deps.sh cvc5
+	@sh tests/rules/prove.sh $(BUILD)/rulegen
+
+test-threads:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' run-test-threads
 
 test-programs: $(TEST_RUNS)
 

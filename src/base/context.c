@@ -5,7 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* With SV_CHECKED_ARENA every object is a block of its own, so that ASan sees its ends and a test can fail
+ * it. */
+#ifdef SV_CHECKED_ARENA
+enum { FIRST_CHUNK_BYTES = 0, LARGEST_CHUNK_BYTES = 0 };
+#else
 enum { FIRST_CHUNK_BYTES = 1 << 17, LARGEST_CHUNK_BYTES = 1 << 24 };
+#endif
 
 typedef struct Chunk {
     struct Chunk *older;

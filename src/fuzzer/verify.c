@@ -58,7 +58,7 @@ static bool has_skippable_division(const sv_expr *expr, bool is_skippable) {
 static Finding refusal(const Problem *problem, sv_expr *expr, bool has_value) {
     const sv_error *error = sv_last_error(problem->ctx);
     if (error->status == SV_ERROR_DIVISION && (!has_value || has_skippable_division(expr, false)))
-        return (Finding){FAULT_NONE};
+        return (Finding){.fault = FAULT_NONE};
     return fault(FAULT_REFUSED, error->message, NULL);
 }
 

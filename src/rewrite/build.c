@@ -8,6 +8,20 @@ static bool may_rewrite(const Context *ctx) {
     return has_fuel(ctx) && ctx->state.rewrite_depth < DEEPEST_REWRITE;
 }
 
+static Poly *replaced_once(Context *ctx, Mapping *mapping, Atom *atom) {
+    (void)mapping;
+    return atom->knowledge && atom->knowledge->replacement ? atom->knowledge->replacement
+                                                           : poly_of(ctx, atom);
+}
+
+/* A chain of equalities is followed in a loop, as it may be far longer than the stack is deep. */
+static Poly *end_of_chain(Context *ctx, Poly *p) {
+    for (Poly *next;
+         has_fuel(ctx) && (next = poly_map(ctx, &(Mapping){replaced_once, fresh_stamp(ctx)}, p)) != p;)
+        p = next;
+    return p;
+}
+
 /* NULL if the facts leave the atom as it is. */
 static Poly *settled(Context *ctx, Atom *atom) {
     Range range = range_of_atom(ctx, atom);
@@ -21,7 +35,7 @@ static Poly *settled(Context *ctx, Atom *atom) {
     if (!may_rewrite(ctx))
         return atom->knowledge->replacement;
     ctx->state.rewrite_depth++;
-    Poly *replacement = renormalise(ctx, atom->knowledge->replacement);
+    Poly *replacement = renormalise(ctx, end_of_chain(ctx, atom->knowledge->replacement));
     ctx->state.rewrite_depth--;
     return replacement;
 }

@@ -107,6 +107,27 @@ static sv_cost cost_of(Check check, sv_expr *expr) {
     return cost;
 }
 
+enum { MAX_RULES = 256 };
+static const char *fired[MAX_RULES];
+
+bool has_fired(const char *rule) {
+    for (int i = 0; i < MAX_RULES && fired[i]; i++)
+        if (strcmp(fired[i], rule) == 0)
+            return true;
+    return false;
+}
+
+static void note_rules(Check check, sv_expr *question, sv_expr *answer) {
+    sv_explanation explanation;
+    require(check, sv_explain(check.ctx, question, answer, &explanation) == SV_OK, "sv_explain");
+    for (size_t k = 0; k < explanation.step_count; k++) {
+        int slot = 0;
+        while (slot + 1 < MAX_RULES && fired[slot] && strcmp(fired[slot], explanation.steps[k].rule) != 0)
+            slot++;
+        fired[slot] = explanation.steps[k].rule;
+    }
+}
+
 void check_simplify(Caller caller, const char *setup, const char *input, const char *expected) {
     Check check = {caller, context_at(caller, setup)};
     sv_expr *question = parsed(check, input);
@@ -117,6 +138,8 @@ void check_simplify(Caller caller, const char *setup, const char *input, const c
     sv_cost before = cost_of(check, question), after = cost_of(check, answer);
     if (after.hard > before.hard || (after.hard == before.hard && after.operations > before.operations))
         fail_check(check, "`%s` costs more than `%s`", text, input);
+
+    note_rules(check, question, answer);
 
     /* A new context remembers no answer, so it does the work again. */
     Check second = {caller, context_at(caller, setup)};

@@ -33,6 +33,9 @@ typedef struct {
 /* `expected` is a range such as "0..191", "2.." or "..". */
 #define has_bounds(setup, input, expected) check_bounds(HERE, setup, input, expected)
 
+/* Whether the rule has fired in a simplifies() of this program. */
+bool has_fired(const char *rule);
+
 sv_context *context_at(Caller caller, const char *setup);
 void check_simplify(Caller caller, const char *setup, const char *input, const char *expected);
 void check_verdict(Caller caller, const char *setup, const char *condition, sv_verdict expected);

@@ -1,0 +1,36 @@
+/* Any bytes are an expression or a placed error, and printed text means the same. */
+#include "target.h"
+
+/* At one point, where both are defined or neither is. */
+static bool same_value(sv_context *ctx, sv_expr *a, sv_expr *b) {
+    enum { MOST_SYMBOLS = 512 };
+    sv_binding point[MOST_SYMBOLS];
+    sv_list symbols;
+    if (sv_symbols_of(ctx, a, &symbols) != SV_OK || symbols.count > MOST_SYMBOLS)
+        return true;
+    for (size_t i = 0; i < symbols.count; i++)
+        point[i] = (sv_binding){symbols.items[i], (int64_t)(i * 7 % 23) - 5};
+    int64_t values[2] = {0, 0};
+    sv_status first = sv_evaluate(ctx, a, point, symbols.count, &values[0]);
+    sv_status second = sv_evaluate(ctx, b, point, symbols.count, &values[1]);
+    return first >= SV_ERROR_LIMIT || second >= SV_ERROR_LIMIT || (first == second && values[0] == values[1]);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    char *text = as_string(data, size);
+    sv_context *ctx = sv_create(FUZZ_OPTIONS);
+    sv_expr *expr = sv_parse(ctx, text);
+    const char *printed = expr ? sv_print(ctx, expr) : NULL;
+    sv_expr *reread = printed ? sv_parse(ctx, printed) : NULL;
+    if (!expr)
+        expect(sv_last_error(ctx)->offset <= strlen(text) && *sv_last_error(ctx)->message,
+               "an error has a place");
+    else if (!reread)
+        expect(sv_last_error(ctx)->status >= SV_ERROR_LIMIT, "printed text is read back");
+    else
+        expect(same_value(ctx, expr, reread), "printed text has the same value");
+    expect(sv_locate(ctx, text, sv_operand(expr, 0)) <= strlen(text), "a part lies within the text");
+    sv_destroy(ctx);
+    free(text);
+    return 0;
+}
