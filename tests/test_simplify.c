@@ -88,6 +88,7 @@ static void digits_join(void **state) {
     /* 30 is not the period of the higher digit. */
     simplifies("", "i % 30 + 32*(i // 32 % 4)", "i % 30 + 32*(i // 32 % 4)");
     simplifies("", "x % 4 + 4*(x // 4 % 8) + 100*(x // 32 % 5)", "x - 500*(x // 160) + 68*(x // 32)");
+    simplifies("", "x // 4 % 8 + 8*(x // 32 % 5)", "x // 4 % 40");
 }
 
 static void facts_about_residues_are_used(void **state) {
@@ -98,7 +99,7 @@ static void facts_about_residues_are_used(void **state) {
     simplifies("size s in 8..; assume s % 8 == 0", "(s + x*(s // 8)) % (s // 8)", "0");
     simplifies("size s; assume s % 8 == 0", "8*(s // 8)", "s");
     simplifies("size a in 1..; size b in 1..; assume a % b == 0", "a // (a // b)", "b");
-    simplifies("size a in 1..; size b in 1..; assume a % b == 0", "(a*x + y) % b", "(a*x + y) % b");
+    simplifies("size a in 1..; size b in 1..; assume a % b == 0", "(a*x + y) % b", "y % b");
 }
 
 static void a_long_chain_of_equalities_is_followed(void **state) {

@@ -36,7 +36,7 @@ static bool by_rules(Context *ctx, Trade *trade) {
     trade->chooser.accepts = subject->kind == ATOM_NE ? offer_negated : offer_for_subject;
     if (subject->kind == ATOM_NE)
         subject = poly_as_atom(poly_not(ctx, poly_of(ctx, subject)));
-    return rules_trade(ctx, subject, &trade->chooser) != NULL;
+    return (subject->kind == ATOM_MOD ? rules_retry : rules_trade)(ctx, subject, &trade->chooser) != NULL;
 }
 
 /* A choice inside a choice is idle if the outer one is provably the same with one of its operands in its
@@ -117,7 +117,8 @@ static Poly *one_trade(Context *ctx, Poly *whole) {
     uint32_t end = stack->count;
     uint32_t kept = base;
     for (uint32_t i = base; i < end; i++)
-        if (stack->items[i]->kind >= ATOM_MIN)
+        if (stack->items[i]->kind >= ATOM_MIN ||
+            (stack->items[i]->kind == ATOM_MOD && ctx->state.facts.has_equations))
             stack->items[kept++] = stack->items[i];
     uint32_t first = kept - base > MOST_ATOMS_TRIED ? kept - MOST_ATOMS_TRIED : base;
     Trade trade = {.whole = whole};
@@ -129,9 +130,13 @@ static Poly *one_trade(Context *ctx, Poly *whole) {
     return trade.improved;
 }
 
+static bool has_subjects(const Context *ctx, const Poly *p) {
+    return (p->contents & HAS_CHOICE) || p->kinds >= KIND_BIT(ATOM_GE) ||
+           ((p->contents & HAS_QUOTIENT) && ctx->state.facts.has_equations);
+}
+
 Poly *trade_for_cheaper(Context *ctx, Poly *p) {
-    for (Poly *cheaper;
-         ((p->contents & HAS_CHOICE) || p->kinds >= KIND_BIT(ATOM_GE)) && (cheaper = one_trade(ctx, p));)
+    for (Poly *cheaper; has_subjects(ctx, p) && (cheaper = one_trade(ctx, p));)
         p = cheaper;
     return p;
 }
