@@ -83,6 +83,9 @@ void sv_destroy(sv_context *ctx);
 void sv_reset(sv_context *ctx);
 /* The latest failure. A call that succeeds leaves it alone. */
 const sv_error *sv_last_error(const sv_context *ctx);
+/* Whether the latest query used up its fuel, so that more fuel or a second call might give a better answer.
+ */
+bool sv_ran_out_of_fuel(const sv_context *ctx);
 /* Frees the caches that FLINT keeps for the calling thread, about 230 KB once a divisor has been factored.
  * It also clears the thread's MPFR caches, so the library never calls it for you. */
 void sv_thread_cleanup(void);

@@ -32,6 +32,10 @@ const sv_error *sv_last_error(const sv_context *ctx) {
     return ctx ? &ctx->error : &no_context;
 }
 
+bool sv_ran_out_of_fuel(const sv_context *ctx) {
+    return ctx && ctx->state.scopes && !has_fuel(ctx);
+}
+
 void sv_thread_cleanup(void) {
     flint_release_thread();
 }

@@ -110,6 +110,7 @@ static Finding verify_simplify(Verifier *verifier, const Problem *problem) {
     sv_expr *answer = sv_simplify(ctx, problem->query);
     if (!answer)
         return query_refusal(verifier, problem);
+    bool is_final = !sv_ran_out_of_fuel(ctx);
     Finding finding = compare_values(verifier, problem, answer);
     if (finding.fault)
         return finding;
@@ -118,7 +119,7 @@ static Finding verify_simplify(Verifier *verifier, const Problem *problem) {
         return fault(FAULT_MISPRINTED, sv_print(ctx, answer), NULL);
     if (is_costlier(ctx, answer, problem->query))
         return fault(FAULT_COSTLIER, sv_print(ctx, answer), NULL);
-    if (verifier->point_count > 0 && !is_stable(problem, answer))
+    if (is_final && verifier->point_count > 0 && !is_stable(problem, answer))
         return fault(FAULT_UNSTABLE, sv_print(ctx, answer), NULL);
     return finding;
 }
