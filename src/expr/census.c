@@ -48,9 +48,9 @@ static Atom *quotient_of(Context *ctx, Atom *division) {
     return division->quotient;
 }
 
-uint32_t poly_hard_cost(Context *ctx, const Poly *p) {
-    if (!(p->contents & HAS_HARD))
-        return 0;
+uint32_t poly_hard_cost(Context *ctx, Poly *p) {
+    if (p->hard || !(p->contents & HAS_HARD))
+        return p->hard;
     Atoms *stack = &ctx->state.visited;
     uint32_t base = poly_push_atoms(ctx, p, HAS_HARD);
     Stamp counted = fresh_stamp(ctx);
@@ -66,10 +66,11 @@ uint32_t poly_hard_cost(Context *ctx, const Poly *p) {
         }
     }
     stack->count = base;
+    p->hard = hard;
     return hard;
 }
 
-bool poly_is_cheaper(Context *ctx, const Poly *a, const Poly *b) {
+bool poly_is_cheaper(Context *ctx, Poly *a, Poly *b) {
     if (a == b)
         return false;
     uint32_t a_hard = poly_hard_cost(ctx, a);

@@ -9,8 +9,8 @@
 uint32_t poly_push_atoms(Context *ctx, const Poly *p, unsigned wanted);
 bool poly_contains(Context *ctx, const Poly *p, const Atom *atom);
 /* The distinct quotients and choices. */
-uint32_t poly_hard_cost(Context *ctx, const Poly *p);
+uint32_t poly_hard_cost(Context *ctx, Poly *p);
 /* Fewer hard operations, or as many and less weight. */
-bool poly_is_cheaper(Context *ctx, const Poly *a, const Poly *b);
+bool poly_is_cheaper(Context *ctx, Poly *a, Poly *b);
 
 #endif

@@ -32,7 +32,8 @@ static Poly *create(Context *ctx, const Term *terms, uint32_t count, Num constan
     p->weight = weight < UINT32_MAX ? (uint32_t)weight : UINT32_MAX;
     p->kinds = (uint16_t)kinds;
     p->contents = (uint8_t)contents;
-    p->verdict_stamp = 0;
+    p->verdict_stamp = p->joined_stamp = 0;
+    p->hard = 0;
     p->factors = NULL;
     p->constant = constant;
     return p;

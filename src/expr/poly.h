@@ -85,7 +85,9 @@ struct Poly {
     uint8_t contents;
     bool is_nonnegative; /* the prover's verdict, with this effort and in this state */
     uint16_t verdict_effort;
-    Stamp verdict_stamp;
+    Stamp verdict_stamp, joined_stamp;
+    Poly *joined;
+    uint32_t hard;  /* its hard cost, once known; see census.h */
     Polys *factors; /* once known */
     Num constant;
     Term terms[]; /* in falling order */

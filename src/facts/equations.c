@@ -58,3 +58,14 @@ Poly *reduce_by_equation(Context *ctx, Poly *p, const Link *equation) {
     }
     return poly_add_product(ctx, p, NUM(-1), sum_finish(ctx, &multiple), equation->poly);
 }
+
+bool meets_equation(const Poly *p, const Link *equation) {
+    const Poly *zero = equation->poly;
+    for (uint32_t i = 0; i < zero->count; i++) {
+        Atom *monomial = zero->terms[i].atom;
+        for (uint32_t k = 0; monomial != equation->lead.atom && k < factor_count(monomial); k++)
+            if (poly_has_factor(p, factor_at(monomial, k)))
+                return true;
+    }
+    return zero->count == 1;
+}

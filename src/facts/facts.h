@@ -71,6 +71,9 @@ bool is_stored_as_nonzero(Context *ctx, Poly *p);
 void learn_equation(Context *ctx, Poly *zero, Term lead);
 /* Equation number `index` of those whose lead divides a term of `p`, or NULL. */
 const Link *equation_for(Context *ctx, const Poly *p, uint32_t index);
+/* Whether the equation brings in no atom, or one that is a factor in `p` already. If not, nothing can cancel.
+ */
+bool meets_equation(const Poly *p, const Link *equation);
 /* `p` with the multiples of the equation's lead written through its other terms. */
 Poly *reduce_by_equation(Context *ctx, Poly *p, const Link *equation);
 

@@ -66,8 +66,6 @@ static Poly *rewrite_division(Context *ctx, Atom *division) {
     if (!result && has_other_forms && ctx->state.retry_depth < DEEPEST_RETRY) {
         CheaperThan itself = less_hard_than(poly_of(ctx, division));
         ctx->state.retry_depth++;
-        ctx->state.facts.stamp =
-            fresh_stamp(ctx); /* a retry has fewer retries left, so it keeps its own results */
         result = rules_retry(ctx, division, &itself.chooser);
         ctx->state.retry_depth--;
     }
@@ -97,7 +95,10 @@ static Poly *rewrite(Context *ctx, Atom *atom) {
 }
 
 static Poly *build(Context *ctx, Atom *atom) {
-    if (atom->normal_stamp == ctx->state.facts.stamp)
+    /* A retry has fewer retries left, so its results are kept apart: answers must not depend on earlier
+     * queries. */
+    Stamp stamp = ctx->state.facts.stamp * (DEEPEST_RETRY + 1) + ctx->state.retry_depth;
+    if (atom->normal_stamp == stamp)
         return atom->normal;
     Poly *result = settled(ctx, atom);
     if (!result && !may_rewrite(ctx))
@@ -108,7 +109,7 @@ static Poly *build(Context *ctx, Atom *atom) {
         ctx->state.rewrite_depth--;
     }
     atom->normal = result ? result : poly_of(ctx, atom);
-    atom->normal_stamp = ctx->state.facts.stamp;
+    atom->normal_stamp = stamp;
     return atom->normal;
 }
 

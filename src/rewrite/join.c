@@ -198,6 +198,8 @@ static Poly *restored(Context *ctx, Mapping *mapping, Atom *atom) {
 static Poly *cheapest_by_equations(Context *ctx, Poly *p) {
     const Link *equation;
     for (uint32_t i = 0; has_fuel(ctx) && (equation = equation_for(ctx, p, i)); i++) {
+        if (equation->lead.atom->weight < equation->poly->weight / 2 && !meets_equation(p, equation))
+            continue;
         Poly *reduced = reduce_by_equation(ctx, p, equation);
         if (poly_is_cheaper(ctx, reduced, p))
             p = reduced;
@@ -222,7 +224,7 @@ static Poly *spell_and_restore(Context *ctx, Poly *p) {
     return poly_is_cheaper(ctx, spelt_out, joined) ? restore_terms(ctx, spelt_out) : joined;
 }
 
-Poly *join_digits(Context *ctx, Poly *p) {
+static Poly *join(Context *ctx, Poly *p) {
     if (ctx->state.facts.has_equations)
         p = cheapest_by_equations(ctx, p);
     if (!(p->contents & HAS_QUOTIENT) || !has_fuel(ctx))
@@ -233,4 +235,14 @@ Poly *join_digits(Context *ctx, Poly *p) {
     if (firings && !joined)
         firings->count = fired; /* they led nowhere */
     return joined ? joined : restore_terms(ctx, p);
+}
+
+Poly *join_digits(Context *ctx, Poly *p) {
+    if (!(p->contents & HAS_QUOTIENT) && !ctx->state.facts.has_equations)
+        return p;
+    if (p->joined_stamp != ctx->state.facts.stamp) {
+        p->joined = join(ctx, p);
+        p->joined_stamp = ctx->state.facts.stamp;
+    }
+    return p->joined;
 }

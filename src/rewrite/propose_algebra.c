@@ -66,18 +66,6 @@ bool propose_one_factor(Context *ctx, Cursor *cursor, Poly *a, Poly **g, Poly **
     return propose_exact_quotient(ctx, a, *g, rest);
 }
 
-/* Whether an atom that the equation brings in is a factor in `p` already, or it brings in none. */
-static bool meets_equation(const Poly *p, const Link *equation) {
-    const Poly *zero = equation->poly;
-    for (uint32_t i = 0; i < zero->count; i++) {
-        Atom *monomial = zero->terms[i].atom;
-        for (uint32_t k = 0; monomial != equation->lead.atom && k < factor_count(monomial); k++)
-            if (poly_has_factor(p, factor_at(monomial, k)))
-                return true;
-    }
-    return zero->count == 1;
-}
-
 /* Both operands through one equation: with s == 8*(s // 8), the pair of s // (s // 8) shows its common
  * factor. */
 bool propose_reduced_pair(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b, Poly **e) {
