@@ -21,9 +21,9 @@ RULE_FILES := $(sort $(wildcard rules/*.rules))
 all: $(BUILD)/sizevars $(BUILD)/libsizevars.a $(BUILD)/libsizevars.so
 
 # The command sees the public header alone.
-$(BUILD)/src/cli/%.o: src/cli/%.c
+$(call objects_of,$(CLI_SOURCES)): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(PUBLIC_FLAGS) -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
+	$(CC) $(PUBLIC_FLAGS) -Isrc -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
 
 $(BUILD)/src/%.o: src/%.c
 	@mkdir -p $(@D)

@@ -233,6 +233,9 @@ sv_expr *sv_declare_var(sv_context *ctx, const char *name, sv_expr *extent);
 /* How `symbol` is declared now; an undeclared one is an SV_INT_SYMBOL with no range. */
 sv_status sv_declaration_of(sv_context *ctx, sv_expr *symbol, sv_declaration *declaration);
 
+/* The declared symbols, facts and guards in scope, in the order stated. */
+sv_status sv_premises(sv_context *ctx, sv_list *premises);
+
 /* Takes a condition as a fact. Fails with SV_ERROR_CONTRADICTION if it is provably false. */
 sv_status sv_assume(sv_context *ctx, sv_expr *condition);
 /* sv_pop() forgets the declarations and facts since the matching sv_push(). Expressions stay valid, and a

@@ -38,6 +38,7 @@ static void run_problems(Verifier *verifier, const sv_options *options, uint64_t
         Problem problem;
         sv_reset(ctx);
         generate_problem(ctx, &verifier->oracle, first + i, &problem);
+        vary_query_kind(&problem);
         Finding finding = verify_problem(verifier, &problem);
         tested += finding.was_tested;
         if (finding.fault && finding.fault != tolerated) {

@@ -69,6 +69,9 @@ static void falling_dividends_are_mirrored(void **state) {
     simplifies("var i < 24", "(23 - i) % 2", "(i + 1) % 2");
     simplifies("var i < 7", "Max(i, 1, 2) % 2", "Max(i, 2) % 2");
     simplifies("size n in 1..; var i < 3*n", "(n - 1 - i // 3) % n", "n - i // 3 - 1");
+    simplifies("int n in -9..-1", "n // 8 // n", "(7 - n) // (-8*n)");
+    simplifies("int n in -11..-5", "(n - Max((n + 8) % (n*(-4)) - 4, 1, n)) // 7",
+               "(n - Max((8 - 3*n) % (-4*n) - 4, 1) + 49) // 7 - 7");
 }
 
 static void digits_join(void **state) {
@@ -133,7 +136,7 @@ static void dividends_stay_non_negative(void **state) {
     simplifies("size n; size m", "(n + m - 1) // m", "(n + m - 1) // m");
     simplifies("size s in 2..10", "(6 - s) // (s - 5) // 8 % 2", "((7*s - 34) // (8*s - 40) + 37) % 2");
     simplifies("size s in 2..; var i < s*s; int n in -14..-2", "(1 % i)*((12 // n + i) // i // 4)",
-               "(1 % i)*((3*n*i - 12) // (-4*n*i) + 1)");
+               "(1 % i)*((-9*n*i - 12) // (-4*n*i) - 2)");
     simplifies("size s in 2..; var i < 30*s", "(s*(5*s + 1 - i) + (5*s + 1 - i) // 5) // 5",
                "(1 - 5*s*(i - 30*s - 7) - i) // 25 - s*(5*s + 1)");
 }

@@ -19,11 +19,14 @@ endif
 
 test: test-programs test-sanitized test-docs
 
-# These need more than `deps`: cvc5, a kernel that TSan can run on, and clang.
-.PHONY: prove test-threads
+# These are slower, or need more than `deps`: cvc5, and a kernel that TSan can run on.
+.PHONY: prove test-threads test-planted
 prove: $(BUILD)/rulegen
 	@sh tests/deps.sh cvc5
 	@sh tests/rules/prove.sh $(BUILD)/rulegen
+
+test-planted:
+	$(PYTHON) tests/planted_bugs.py
 
 test-threads:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' run-test-threads

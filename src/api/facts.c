@@ -97,6 +97,17 @@ sv_status sv_declaration_of(sv_context *ctx, sv_expr *symbol, sv_declaration *de
     return SV_OK;
 }
 
+sv_status sv_premises(sv_context *ctx, sv_list *premises) {
+    ENTER_STATUS(ctx);
+    check_pointer(ctx, premises, "a place for the premises");
+    const Exprs *stated = &ctx->state.scopes->stated;
+    Exprs copy = {0};
+    for (uint32_t i = 0; i < stated->count; i++)
+        VEC_PUSH(ctx, copy, stated->items[i]);
+    *premises = list_of(copy);
+    return SV_OK;
+}
+
 sv_status sv_assume(sv_context *ctx, sv_expr *condition) {
     ENTER_STATUS(ctx);
     begin_work(ctx, checked_condition(ctx, condition)->size);

@@ -26,12 +26,14 @@ const char *spell_guard(const Output *output, const sv_guard_info *guard) {
     return output->has_language && (output->language == SV_C || output->language == SV_CPP) ? "0" : "False";
 }
 
-static void put_span(const char *start, size_t length) {
-    (void)fwrite(start, 1, length, stdout);
+static void put_span(const Output *output, const char *start, size_t length) {
+    if (!output->is_silent)
+        (void)fwrite(start, 1, length, stdout);
 }
 
-static void put(const char *text) {
-    (void)fputs(text, stdout);
+static void put(const Output *output, const char *text) {
+    if (!output->is_silent)
+        (void)fputs(text, stdout);
 }
 
 char *write_count(char *start, size_t count) {
@@ -43,9 +45,9 @@ char *write_count(char *start, size_t count) {
     return end;
 }
 
-static void put_count(size_t count) {
+static void put_count(const Output *output, size_t count) {
     char digits[3 * sizeof count];
-    put_span(digits, (size_t)(write_count(digits, count) - digits));
+    put_span(output, digits, (size_t)(write_count(digits, count) - digits));
 }
 
 /* The length of the start of `text` that JSON takes as it is. */
@@ -56,45 +58,53 @@ static size_t unescaped_length(const char *text) {
     return (size_t)(end - text);
 }
 
-static void put_escaped(unsigned char byte) {
+static void put_escaped(const Output *output, unsigned char byte) {
+    char escape[8];
     if (byte == '"' || byte == '\\')
-        printf("\\%c", byte);
+        (void)snprintf(escape, sizeof escape, "\\%c", byte);
     else
-        printf("\\u%04x", byte < ' ' ? byte : 0xFFFDU);
+        (void)snprintf(escape, sizeof escape, "\\u%04x", byte < ' ' ? byte : 0xFFFDU);
+    put(output, escape);
 }
 
-static void put_json_string(const char *text) {
-    put("\"");
+static void put_json_string(const Output *output, const char *text) {
+    put(output, "\"");
     while (*text) {
         size_t length = unescaped_length(text);
-        put_span(text, length);
+        put_span(output, text, length);
         text += length;
         if (*text)
-            put_escaped((unsigned char)*text++);
+            put_escaped(output, (unsigned char)*text++);
     }
-    put("\"");
+    put(output, "\"");
 }
 
 /* Starts a member of the object, or with no key an element of the open list. */
 static void put_key(const Output *output, const char *key) {
     if (key && output->is_json) {
-        put(", \"");
-        put(key);
-        put("\": ");
+        put(output, ", \"");
+        put(output, key);
+        put(output, "\": ");
     } else if (!key && !*output->starts_list) {
-        put(", ");
+        put(output, ", ");
     }
     *output->starts_list = false;
 }
 
 static void begin_object(const Output *output, const Statement *statement) {
-    put("{\"line\": ");
-    put_count(statement->line);
+    put(output, "{\"line\": ");
+    put_count(output, statement->line);
     if (output->names_files)
         answer_string(output, "file", statement->file);
 }
 
 void answer_begin(const Output *output, const Statement *statement, const char *operation) {
+    if (output->shows_checks) {
+        put(output, statement->file);
+        put(output, ":");
+        put_count(output, statement->line);
+        put(output, ": ");
+    }
     if (!output->is_json)
         return;
     begin_object(output, statement);
@@ -103,11 +113,11 @@ void answer_begin(const Output *output, const Statement *statement, const char *
 
 static void put_string(const Output *output, const char *value) {
     if (!value)
-        put(output->is_json ? "null" : "none");
+        put(output, output->is_json ? "null" : "none");
     else if (output->is_json)
-        put_json_string(value);
+        put_json_string(output, value);
     else
-        put(value);
+        put(output, value);
 }
 
 void answer_string(const Output *output, const char *key, const char *value) {
@@ -117,13 +127,27 @@ void answer_string(const Output *output, const char *key, const char *value) {
 
 void answer_list_open(const Output *output, const char *key) {
     put_key(output, key);
-    put("[");
+    put(output, "[");
     *output->starts_list = true;
 }
 
 void answer_list_close(const Output *output) {
-    put("]");
+    put(output, "]");
     *output->starts_list = false;
+}
+
+void answer_object_open(const Output *output, const char *key, const char *value) {
+    if (output->is_json) {
+        put_key(output, NULL);
+        put(output, "{");
+        put_json_string(output, key);
+        put(output, ": ");
+    }
+    (output->is_json ? put_json_string : put)(output, value);
+}
+
+void answer_object_close(const Output *output) {
+    put(output, output->is_json ? "}" : "");
 }
 
 void answer_list(const Output *output, const char *key, const char *const *items, size_t count) {
@@ -136,12 +160,12 @@ void answer_list(const Output *output, const char *key, const char *const *items
 void answer_integer(const Output *output, const char *key, const char *digits) {
     put_key(output, key);
     if (digits || output->is_json)
-        put(digits ? digits : "null");
+        put(output, digits ? digits : "null");
 }
 
 void answer_punctuation(const Output *output, const char *punctuation) {
     if (!output->is_json)
-        put(punctuation);
+        put(output, punctuation);
 }
 
 static void put_guards(const Output *output, const char *key, sv_guard_list guards) {
@@ -153,14 +177,14 @@ static void put_guards(const Output *output, const char *key, sv_guard_list guar
 
 static void put_pin(const Output *output, const sv_pin *pin, bool is_first) {
     if (output->is_json)
-        put(is_first ? ", \"pinned\": [{\"size\": " : ", {\"size\": ");
+        put(output, is_first ? ", \"pinned\": [{\"size\": " : ", {\"size\": ");
     answer_punctuation(output, "; ");
     put_string(output, spell_name(output, pin->size));
     answer_punctuation(output, " is pinned to ");
     answer_integer(output, "value", sv_print(output->ctx, pin->value));
     answer_punctuation(output, " by ");
     put_guards(output, "by", pin->guards);
-    put(output->is_json ? "}" : "");
+    put(output, output->is_json ? "}" : "");
 }
 
 static void put_new_guards(const Output *output) {
@@ -173,13 +197,13 @@ static void put_new_guards(const Output *output) {
     for (size_t i = 0; guards.items && i < guards.count; i++)
         for (size_t k = 0; k < guards.items[i]->pin_count; k++)
             put_pin(output, &guards.items[i]->pins[k], pins++ == 0);
-    put(pins && output->is_json ? "]" : "");
+    put(output, pins && output->is_json ? "]" : "");
 }
 
 void answer_end(const Output *output) {
     if (sv_guard_mark(output->ctx) > output->guard_mark)
         put_new_guards(output);
-    put(output->is_json ? "}\n" : "\n");
+    put(output, output->is_json ? "}\n" : "\n");
 }
 
 void answer_error(const Output *output, const Statement *statement, const char *message) {

@@ -5,7 +5,22 @@
 #include "reader.h"
 #include "sizevars.h"
 
+enum { DEFAULT_DRAWS = 10000 };
+
+/* How claims are tested at sample points, and the tally. */
 typedef struct {
+    uint64_t seed, draws, claims, findings;
+} Sampling;
+
+struct Job;
+
+typedef struct {
+    /* If not NULL, is shown what each answer claims; see job_claim(). */
+    bool (*audit)(struct Job *job, sv_expr *query, sv_expr *answer);
+    Sampling *sampling; /* may be NULL */
+    bool is_silent,
+        shows_checks; /* no answer is written, except perhaps those of `check`, with their place */
+    bool explains;
     bool is_json;
     bool names_files;  /* JSON objects have a "file" key */
     bool has_language; /* expressions are printed in `language`, and not in our own syntax */
@@ -34,6 +49,9 @@ void answer_integer(const Output *output, const char *key, const char *digits);
 void answer_list(const Output *output, const char *key, const char *const *items, size_t count);
 void answer_list_open(const Output *output, const char *key);
 void answer_list_close(const Output *output);
+/* An element of a JSON list, with its first member. In plain output, just the value. */
+void answer_object_open(const Output *output, const char *key, const char *value);
+void answer_object_close(const Output *output);
 void answer_punctuation(const Output *output, const char *punctuation);
 void answer_end(const Output *output);
 

@@ -15,6 +15,7 @@ typedef struct {
 } Subcommand;
 
 extern const Subcommand simplify_subcommand, prologue_subcommand;
+extern const Subcommand fuzz_subcommand, smt_subcommand;
 
 /* Writes "sizevars: MESSAGE" to standard error, and returns EXIT_BAD_INPUT. */
 ExitStatus complain(const char *format, ...) PRINTF_LIKE(1);

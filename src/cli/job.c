@@ -119,3 +119,7 @@ bool job_answer(const Job *job, const char *operation, const char *result) {
     answer_end(job->output);
     return true;
 }
+
+bool job_claim(Job *job, sv_expr *query, sv_expr *answer) {
+    return !job->output->audit || job->output->audit(job, query, answer);
+}

@@ -6,7 +6,7 @@
 #include "cli.h"
 #include "sizevars.h"
 
-typedef struct {
+typedef struct Job {
     sv_context *ctx;
     const Output *output;
     const Statement *statement;
@@ -26,6 +26,8 @@ bool job_at_end(const Job *job);
 
 /* Makes this statement the origin of the declarations and guards that follow. */
 bool job_set_origin(Job *job);
+/* Says that the coming answer makes `query` equal to `answer` wherever `query` is defined. */
+bool job_claim(Job *job, sv_expr *query, sv_expr *answer);
 /* Answers with one value, under the key "result". Returns true. */
 bool job_answer(const Job *job, const char *operation, const char *result);
 /* Reads a name, and returns its symbol. */

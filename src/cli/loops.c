@@ -49,6 +49,11 @@ bool run_loops(Job *job) {
     const sv_nest *nest = sv_simplify_loops(job->ctx, formulas, NULL);
     if (!nest)
         return job_fail_in_expression(job);
+    for (size_t i = 0; job->output->audit && i < formulas.count; i++)
+        if (!job_claim(job, formulas.items[i],
+                       sv_substitute(job->ctx, nest->indices.items[i], nest->vars.items,
+                                     nest->new_values.items, nest->count)))
+            return false;
     const char **texts = (const char **)calloc(nest->count + formulas.count + 1, sizeof *texts);
     bool is_answered = texts ? answer_nest(job, nest, texts) : job_fail(job, job->cursor, "out of memory");
     free((void *)texts);

@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "diagnostic.h"
@@ -30,9 +31,10 @@ static const StatementKind kinds[] = {
     {"hint", run_hint, QUERY, true},        {"guards", run_guards, QUERY, true},
     {"recheck", run_recheck, QUERY, true},  {"assert", run_assert, PREMISE, true},
     {"freeze", run_freeze, PREMISE, true},  {"push", run_push, PREMISE, true},
-    {"pop", run_pop, PREMISE, true},        {"input", run_input, PREMISE, false},
-    {"tensor", run_tensor, PREMISE, false}, {"layout", run_layout, QUERY, false},
-    {"output", run_output, PREMISE, false}, {"invert", run_invert, QUERY, true},
+    {"pop", run_pop, PREMISE, true},        {"check", run_check, QUERY, true},
+    {"input", run_input, PREMISE, false},   {"tensor", run_tensor, PREMISE, false},
+    {"layout", run_layout, QUERY, false},   {"output", run_output, PREMISE, false},
+    {"invert", run_invert, QUERY, true},
 };
 
 /* `asume n > 0` fails as an expression at its second word, but the first is the likelier mistake. */
@@ -120,4 +122,34 @@ bool session_run_file(Session *session, FILE *stream, const char *name) {
         complain("cannot read %s: %s", name, strerror(reader.error));
     reader_free(&reader);
     return succeeded && !reader.error;
+}
+
+/* Closes `stream`, which is NULL if opening it has just failed. */
+static bool run_stream(Session *session, FILE *stream, const char *name) {
+    if (!stream) {
+        complain("cannot read %s: %s", name, strerror(errno));
+        return false;
+    }
+    bool succeeded = session_run_file(session, stream, name);
+    if (stream != stdin)
+        (void)fclose(stream);
+    return succeeded;
+}
+
+static bool run_path(Session *session, const char *path) {
+    if (strcmp(path, "-") == 0)
+        return run_stream(session, stdin, "<stdin>");
+    return run_stream(session, fopen(path, "r"), path);
+}
+
+ExitStatus run_problem_files(const sv_options *options, Output output, FILE *text, char *const *paths) {
+    Session session = {.ctx = sv_create(options), .output = output};
+    if (!session.ctx)
+        return complain("out of memory");
+    bool succeeded = !text || run_stream(&session, text, "<-e>");
+    for (; *paths && !ferror(stdout); paths++)
+        succeeded &= run_path(&session, *paths);
+    sv_destroy(session.ctx);
+    sv_thread_cleanup();
+    return succeeded ? EXIT_OK : EXIT_BAD_INPUT;
 }

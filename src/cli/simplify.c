@@ -1,5 +1,4 @@
 /* `sizevars simplify`: answers the queries of problem files. */
-#include <errno.h>
 #include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -9,7 +8,7 @@
 #include "language.h"
 #include "session.h"
 
-enum { OPTION_JSON = UCHAR_MAX + 1, OPTION_LANGUAGE, OPTION_SPECULATE };
+enum { OPTION_JSON = UCHAR_MAX + 1, OPTION_LANGUAGE, OPTION_SPECULATE, OPTION_EXPLAIN };
 
 static const char help[] =
     "Usage: sizevars simplify [OPTION]... FILE...\n"
@@ -20,6 +19,7 @@ static const char help[] =
     "  --json      write each answer as a JSON object\n"
     "  --lang LANG write expressions as code in python, c, cpp or triton\n"
     "  --speculate rely on the hints where that saves a division, and list the guards\n"
+    "  --explain   list the rules that fire, and the facts that they take\n"
     "  -h, --help  show this help\n\n"
     "Statements:\n"
     "  size NAME [= HINT] [in LO..HI]  a size; by default 0 or more\n"
@@ -29,6 +29,7 @@ static const char help[] =
     "  EXPR, or simplify EXPR          the cheapest equal expression found\n"
     "  prove COND                      true, false or unknown\n"
     "  bounds EXPR                     constant bounds, as LO..HI\n"
+    "  check A == B                    proved, a counterexample, or not refuted\n"
     "  guard COND                      true or false, by proof or else by the hints\n"
     "  loops EXPR, ...                 the loops, fused as far as the formulas allow\n"
     "  strides EXPR                    the step of each loop variable\n"
@@ -40,7 +41,7 @@ static const char help[] =
     "Exit status: 0 on success, 1 for an error in the input, 2 for a wrong call.\n";
 
 typedef struct {
-    bool wants_help, wants_json, speculates, has_language;
+    bool wants_help, wants_json, speculates, explains, has_language;
     sv_language language;
     char *text; /* the -e arguments, as the lines of a file */
     size_t text_length;
@@ -67,6 +68,7 @@ static ExitStatus take_option(Call *call, int code, char **argv) {
     switch (code) {
     case OPTION_JSON: call->wants_json = true; return EXIT_OK;
     case OPTION_SPECULATE: call->speculates = true; return EXIT_OK;
+    case OPTION_EXPLAIN: call->explains = true; return EXIT_OK;
     case OPTION_LANGUAGE: call->has_language = true; return read_language(optarg, &call->language);
     case 'h': call->wants_help = true; return EXIT_OK;
     case 'e': return append_statements(call, optarg) ? EXIT_OK : complain("out of memory");
@@ -78,6 +80,7 @@ static ExitStatus read_call(Call *call, int argc, char **argv) {
     static const struct option options[] = {{"json", no_argument, NULL, OPTION_JSON},
                                             {"lang", required_argument, NULL, OPTION_LANGUAGE},
                                             {"speculate", no_argument, NULL, OPTION_SPECULATE},
+                                            {"explain", no_argument, NULL, OPTION_EXPLAIN},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     for (int code; (code = getopt_long(argc, argv, ":e:h", options, NULL)) != -1;) {
@@ -95,43 +98,20 @@ static ExitStatus read_call(Call *call, int argc, char **argv) {
     return EXIT_OK;
 }
 
-/* Closes `stream`, which is NULL if opening it has just failed. */
-static bool run_stream(Session *session, FILE *stream, const char *name) {
-    if (!stream) {
-        complain("cannot read %s: %s", name, strerror(errno));
-        return false;
-    }
-    bool succeeded = session_run_file(session, stream, name);
-    if (stream != stdin)
-        (void)fclose(stream);
-    return succeeded;
-}
-
-static bool run_path(Session *session, const char *path) {
-    if (strcmp(path, "-") == 0)
-        return run_stream(session, stdin, "<stdin>");
-    return run_stream(session, fopen(path, "r"), path);
-}
-
 static ExitStatus run_call(const Call *call) {
     if (call->wants_help) {
         (void)fputs(help, stdout);
         return EXIT_OK;
     }
-    Session session = {.ctx = sv_create(&(sv_options){.speculate = call->speculates}),
-                       .output = {.is_json = call->wants_json,
-                                  .names_files = call->path_count > 1,
-                                  .has_language = call->has_language,
-                                  .language = call->language}};
-    if (!session.ctx)
+    FILE *text = call->text ? fmemopen(call->text, call->text_length, "r") : NULL;
+    if (call->text && !text)
         return complain("out of memory");
-    bool succeeded =
-        !call->text || run_stream(&session, fmemopen(call->text, call->text_length, "r"), "<-e>");
-    for (int i = 0; i < call->path_count && !ferror(stdout); i++)
-        succeeded &= run_path(&session, call->paths[i]);
-    sv_destroy(session.ctx);
-    sv_thread_cleanup();
-    return succeeded ? EXIT_OK : EXIT_BAD_INPUT;
+    Output output = {.explains = call->explains,
+                     .is_json = call->wants_json,
+                     .names_files = call->path_count > 1,
+                     .has_language = call->has_language,
+                     .language = call->language};
+    return run_problem_files(&(sv_options){.speculate = call->speculates}, output, text, call->paths);
 }
 
 static ExitStatus run(int argc, char **argv) {

@@ -3,6 +3,7 @@
 #ifndef SV_CLI_STATEMENTS_H
 #define SV_CLI_STATEMENTS_H
 
+#include "fuzzer/survey.h"
 #include "job.h"
 
 /* declarations.c */
@@ -15,6 +16,13 @@ bool run_assume(Job *job);
 bool run_simplify(Job *job);
 bool run_prove(Job *job);
 bool run_bounds(Job *job);
+
+/* explain.c */
+void answer_explanation(const Output *output, const sv_explanation *explanation);
+
+/* check.c */
+bool run_check(Job *job);
+void answer_counterexample(const Output *output, const Survey *survey);
 
 /* guards.c */
 bool run_guard(Job *job);

@@ -156,3 +156,11 @@ void generate_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *p
     add_facts(&gen);
     point_clear(&gen.witness);
 }
+
+void vary_query_kind(Problem *problem) {
+    Random random = {problem->seed * 3};
+    if (problem->kind == QUERY_PROVE && random_one_in(&random, 3))
+        problem->kind = QUERY_GUARD;
+    if (problem->kind == QUERY_SIMPLIFY && random_one_in(&random, 3))
+        problem->kind = random_one_in(&random, 2) ? QUERY_SPECULATE : QUERY_LOOPS;
+}

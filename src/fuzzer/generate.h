@@ -16,6 +16,9 @@ typedef struct {
 /* Builds the problem for `seed` in `ctx`, and declares nothing there. The oracle is left on that problem. */
 void generate_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *problem);
 
+/* Asks some problems for a guard, a speculative answer or a fused nest instead. */
+void vary_query_kind(Problem *problem);
+
 /* Adds a symbol to the problem and picks its witness. A loop that would be empty there gets another extent.
  */
 sv_expr *generate_symbol(Generator *gen, sv_declaration declaration);

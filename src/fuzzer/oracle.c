@@ -10,6 +10,11 @@ void point_clear(Point *point) {
         mpz_clear(point->values[i]);
 }
 
+void point_copy(const Problem *problem, Point *to, const Point *from) {
+    for (int i = 0; i < problem->symbol_count; i++)
+        mpz_set(to->values[i], from->values[i]);
+}
+
 void oracle_init(Oracle *oracle) {
     oracle->problem = NULL;
     for (int i = 0; i <= SV_MAX_DEPTH; i++)

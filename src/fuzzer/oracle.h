@@ -19,6 +19,7 @@ typedef struct {
 
 void point_init(Point *point);
 void point_clear(Point *point);
+void point_copy(const Problem *problem, Point *to, const Point *from);
 void oracle_init(Oracle *oracle);
 void oracle_clear(Oracle *oracle);
 

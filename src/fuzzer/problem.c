@@ -58,7 +58,7 @@ static void write_declaration(sv_context *ctx, const ProblemSymbol *entry, FILE 
     fputc('\n', out);
 }
 
-void problem_write(const Problem *problem, FILE *out) {
+size_t problem_write(const Problem *problem, FILE *out) {
     static const struct {
         const char *keyword, *ending;
     } queries[] = {
@@ -67,6 +67,9 @@ void problem_write(const Problem *problem, FILE *out) {
         [QUERY_BOUNDS] = {"bounds", ""},
         [QUERY_SIGN] = {"bounds", "  # asked through sv_sign"},
         [QUERY_MULTIPLE] = {"prove", " == 0  # asked through sv_is_multiple_of"},
+        [QUERY_SPECULATE] = {"simplify", "  # with --speculate"},
+        [QUERY_GUARD] = {"guard", ""},
+        [QUERY_LOOPS] = {"loops", ""},
     };
     fprintf(out, "case seed-%" PRIu64 "\n", problem->seed);
     for (int i = 0; i < problem->symbol_count; i++)
@@ -75,4 +78,5 @@ void problem_write(const Problem *problem, FILE *out) {
         fprintf(out, "assume %s\n", text_of(problem->ctx, problem->facts[i]));
     fprintf(out, "%s %s%s\n", queries[problem->kind].keyword, text_of(problem->ctx, problem->query),
             queries[problem->kind].ending);
+    return (size_t)problem->symbol_count + (size_t)problem->fact_count + 2;
 }

@@ -7,9 +7,19 @@
 
 #include "sizevars.h"
 
-enum { MAX_SYMBOLS = 12, MAX_FACTS = 4 };
+#define MAX_SYMBOLS 48
+enum { MAX_FACTS = 4 };
 
-typedef enum { QUERY_SIMPLIFY, QUERY_PROVE, QUERY_BOUNDS, QUERY_SIGN, QUERY_MULTIPLE } QueryKind;
+typedef enum {
+    QUERY_SIMPLIFY,
+    QUERY_PROVE,
+    QUERY_BOUNDS,
+    QUERY_SIGN,
+    QUERY_MULTIPLE,
+    QUERY_SPECULATE,
+    QUERY_GUARD,
+    QUERY_LOOPS
+} QueryKind;
 
 typedef struct {
     sv_expr *symbol;
@@ -31,7 +41,8 @@ typedef struct {
 sv_status problem_load(const Problem *problem, sv_expr **refused);
 /* The same problem in another context, by way of its text. */
 Problem problem_copy(const Problem *problem, sv_context *ctx);
-/* Writes a problem file. A query that the file format lacks becomes the nearest one that it has. */
-void problem_write(const Problem *problem, FILE *out);
+/* Writes a problem file, and returns its number of lines. A query that the file format lacks becomes the
+ * nearest one that it has. */
+size_t problem_write(const Problem *problem, FILE *out);
 
 #endif

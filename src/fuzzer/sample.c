@@ -77,14 +77,49 @@ static bool satisfies_facts(Oracle *oracle, const Point *point) {
     return holds;
 }
 
+/* Moves a symbol so that `side == other` holds, where `side` is that symbol or its remainder. */
+static bool solve_side(Oracle *oracle, Point *point, sv_expr *side, sv_expr *other, mpz_t scratch[2]) {
+    sv_expr *symbol = sv_kind_of(side) == SV_MOD ? sv_operand(side, 0) : side;
+    for (int i = 0; i < oracle->problem->symbol_count; i++) {
+        if (oracle->problem->symbols[i].symbol == symbol &&
+            oracle_evaluate(oracle, point, side, scratch[0]) &&
+            oracle_evaluate(oracle, point, other, scratch[1])) {
+            mpz_sub(point->values[i], point->values[i], scratch[0]);
+            mpz_add(point->values[i], point->values[i], scratch[1]);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void solve_equalities(Oracle *oracle, Random *random, Point *point, sv_expr *fact) {
+    for (size_t i = 0; sv_kind_of(fact) == SV_AND && i < sv_operand_count(fact); i++)
+        solve_equalities(oracle, random, point, sv_operand(fact, i));
+    if (sv_kind_of(fact) != SV_EQ)
+        return;
+    mpz_t scratch[2];
+    mpz_inits(scratch[0], scratch[1], NULL);
+    size_t first = random_one_in(random, 2);
+    if (!solve_side(oracle, point, sv_operand(fact, first), sv_operand(fact, !first), scratch))
+        solve_side(oracle, point, sv_operand(fact, !first), sv_operand(fact, first), scratch);
+    mpz_clears(scratch[0], scratch[1], NULL);
+}
+
 /* A fresh draw seldom meets an equality, so under facts a point keeps some values of an earlier one. */
-static bool draw_neighbour(Oracle *oracle, Random *random, const Point *earlier, Point *point) {
+bool sample_neighbour(Oracle *oracle, Random *random, const Point *earlier, Point *point) {
     const Problem *problem = oracle->problem;
     for (int i = 0; i < problem->symbol_count; i++) {
         mpz_set(point->values[i], earlier->values[i]);
         if (!draw_symbol(oracle, random, point, i, problem->fact_count > 0 && random_one_in(random, 2)))
             return false;
     }
+    if (satisfies_facts(oracle, point))
+        return true;
+    for (int i = 0; i < problem->fact_count; i++)
+        solve_equalities(oracle, random, point, problem->facts[i]);
+    for (int i = 0; i < problem->symbol_count; i++)
+        if (!draw_symbol(oracle, random, point, i, true))
+            return false;
     return satisfies_facts(oracle, point);
 }
 
@@ -95,6 +130,6 @@ int sample_points(Oracle *oracle, Point *points, int capacity) {
     Random random = {~problem->seed};
     int count = 1;
     for (int draws = 0; count < capacity && draws < DRAWS_PER_POINT * capacity; draws++)
-        count += draw_neighbour(oracle, &random, &points[count - 1], &points[count]);
+        count += sample_neighbour(oracle, &random, &points[count - 1], &points[count]);
     return count;
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MAX_ATTEMPTS = 1000 };
+enum { MAX_ATTEMPTS = 1000, MAX_ATTEMPTS_ON_RIVAL = 150 };
 
 typedef struct {
     Verifier *verifier;
@@ -14,7 +14,7 @@ typedef struct {
 } Shrinker;
 
 static bool adopt_if_failing(Shrinker *shrinker, const Problem *smaller) {
-    if (shrinker->attempts++ >= MAX_ATTEMPTS)
+    if (shrinker->attempts++ >= (shrinker->verifier->rival ? MAX_ATTEMPTS_ON_RIVAL : MAX_ATTEMPTS))
         return false;
     sv_reset(shrinker->scratch);
     Problem copy = problem_copy(smaller, shrinker->scratch);

@@ -7,6 +7,8 @@
 void verifier_init(Verifier *verifier) {
     oracle_init(&verifier->oracle);
     mpz_init(verifier->actual);
+    point_init(&verifier->scratch);
+    verifier->rival = NULL;
     for (int i = 0; i < MAX_POINTS; i++) {
         point_init(&verifier->points[i]);
         mpz_init(verifier->expected[i]);
@@ -16,6 +18,7 @@ void verifier_init(Verifier *verifier) {
 void verifier_clear(Verifier *verifier) {
     oracle_clear(&verifier->oracle);
     mpz_clear(verifier->actual);
+    point_clear(&verifier->scratch);
     for (int i = 0; i < MAX_POINTS; i++) {
         point_clear(&verifier->points[i]);
         mpz_clear(verifier->expected[i]);
@@ -142,6 +145,13 @@ static Finding verify_sign(const Verifier *verifier, const Problem *problem) {
     return compare_signs(verifier, signs, names[signs % 8]);
 }
 
+/* A false condition is 0, and so is the remainder of a multiple. */
+static Finding compare_verdict(const Verifier *verifier, const Problem *problem, bool truth) {
+    bool claims_zero = truth == (problem->kind == QUERY_MULTIPLE);
+    return compare_signs(verifier, claims_zero ? SV_ZERO : SV_NEGATIVE | SV_POSITIVE,
+                         truth ? "true" : "false");
+}
+
 static Finding verify_verdict(const Verifier *verifier, const Problem *problem) {
     sv_expr *query = problem->query;
     sv_verdict verdict = SV_UNKNOWN;
@@ -151,12 +161,8 @@ static Finding verify_verdict(const Verifier *verifier, const Problem *problem) 
                     : sv_prove(problem->ctx, query, &verdict);
     if (status != SV_OK)
         return query_refusal(verifier, problem);
-    if (verdict == SV_UNKNOWN)
-        return passed(verifier, false);
-    /* A false condition is 0, and so is the remainder of a multiple. */
-    bool claims_zero = (verdict == SV_PROVED) == is_multiple;
-    return compare_signs(verifier, claims_zero ? SV_ZERO : SV_NEGATIVE | SV_POSITIVE,
-                         verdict == SV_PROVED ? "true" : "false");
+    return verdict == SV_UNKNOWN ? passed(verifier, false)
+                                 : compare_verdict(verifier, problem, verdict == SV_PROVED);
 }
 
 /* `direction` is -1 for a lower bound and 1 for an upper one. */
@@ -179,6 +185,70 @@ static Finding verify_bounds(Verifier *verifier, const Problem *problem) {
     return lower.fault || !hi ? lower : compare_bound(verifier, problem, hi, 1);
 }
 
+static Finding verify_speculation(Verifier *verifier, const Problem *problem) {
+    sv_set_speculation(problem->ctx, true);
+    sv_expr *answer = sv_simplify(problem->ctx, problem->query);
+    sv_set_speculation(problem->ctx, false);
+    return answer ? verify_under_guards(verifier, problem, answer) : query_refusal(verifier, problem);
+}
+
+/* The hints may be missing, or be a point where the condition is not defined. */
+static Finding verify_guard(Verifier *verifier, const Problem *problem) {
+    bool truth = false;
+    sv_status status = sv_guard(problem->ctx, problem->query, &truth);
+    if (status == SV_OK)
+        return verify_under_guards(verifier, problem, sv_bool(problem->ctx, truth));
+    return status == SV_ERROR_NO_HINT || status == SV_ERROR_DIVISION ? passed(verifier, false)
+                                                                     : query_refusal(verifier, problem);
+}
+
+static Finding verify_loops(Verifier *verifier, const Problem *problem) {
+    const sv_nest *nest = sv_simplify_loops(problem->ctx, (sv_list){&problem->query, 1}, NULL);
+    return nest ? verify_nest(verifier, problem, nest) : query_refusal(verifier, problem);
+}
+
+static Finding verify_reply_bound(Verifier *verifier, const Problem *problem, const char *digits,
+                                  int direction) {
+    sv_expr *bound = digits ? sv_parse(problem->ctx, digits) : NULL;
+    if (digits && sv_kind_of(bound) != SV_INT)
+        return fault(FAULT_UNREADABLE, "a bound that is no integer", NULL);
+    return bound ? compare_bound(verifier, problem, bound, direction) : passed(verifier, false);
+}
+
+Finding verify_reply(Verifier *verifier, const Problem *problem, const Reply *reply) {
+    tabulate_query(verifier, problem);
+    if (!reply->is_given)
+        return passed(verifier, false);
+    if (problem->kind == QUERY_BOUNDS || problem->kind == QUERY_SIGN) {
+        Finding lower = verify_reply_bound(verifier, problem, reply->lo, -1);
+        return lower.fault || !reply->hi ? lower : verify_reply_bound(verifier, problem, reply->hi, 1);
+    }
+    const char *result = reply->result ? reply->result : "";
+    if (problem->kind == QUERY_SIMPLIFY) {
+        sv_expr *answer = sv_parse(problem->ctx, result);
+        return answer ? compare_values(verifier, problem, answer)
+                      : fault(FAULT_UNREADABLE, sv_last_error(problem->ctx)->message, NULL);
+    }
+    if (strcmp(result, "true") != 0 && strcmp(result, "false") != 0)
+        return strcmp(result, "unknown") == 0 ? passed(verifier, false)
+                                              : fault(FAULT_UNREADABLE, "no verdict", NULL);
+    return compare_verdict(verifier, problem, *result == 't');
+}
+
+static size_t write_only_problem(void *problem, size_t index, FILE *out) {
+    (void)index;
+    return problem_write(problem, out);
+}
+
+static Finding verify_rival(Verifier *verifier, const Problem *problem) {
+    Problem copy = *problem;
+    Reply reply;
+    (void)rival_ask(verifier->rival, write_only_problem, &copy, 1, &reply);
+    Finding finding = verify_reply(verifier, problem, &reply);
+    reply_free(&reply);
+    return finding;
+}
+
 static Finding verify_in_scope(Verifier *verifier, const Problem *problem) {
     sv_expr *refused = NULL;
     if (problem_load(problem, &refused) != SV_OK)
@@ -186,12 +256,17 @@ static Finding verify_in_scope(Verifier *verifier, const Problem *problem) {
     switch (problem->kind) {
     case QUERY_SIMPLIFY: return verify_simplify(verifier, problem);
     case QUERY_BOUNDS: return verify_bounds(verifier, problem);
+    case QUERY_SPECULATE: return verify_speculation(verifier, problem);
+    case QUERY_GUARD: return verify_guard(verifier, problem);
+    case QUERY_LOOPS: return verify_loops(verifier, problem);
     case QUERY_SIGN: return verify_sign(verifier, problem);
     default: return verify_verdict(verifier, problem);
     }
 }
 
 Finding verify_problem(Verifier *verifier, const Problem *problem) {
+    if (problem->query && verifier->rival)
+        return verify_rival(verifier, problem);
     if (!problem->query || sv_push(problem->ctx) != SV_OK)
         return refusal(problem, NULL, false);
     tabulate_query(verifier, problem);
@@ -214,6 +289,8 @@ void finding_write(const Finding *finding, const Problem *problem, FILE *out) {
         [FAULT_COSTLIER] = "the answer costs more than the query",
         [FAULT_UNSTABLE] = "simplifying the answer changes it",
         [FAULT_MISPRINTED] = "the query or this answer reads back as something else",
+        [FAULT_BAD_GUARD] = "a guard of this answer is false at the hints",
+        [FAULT_UNREADABLE] = "the answer cannot be read",
     };
     problem_write(problem, out);
     fprintf(out, "# %s: %s\n", descriptions[finding->fault], finding->answer ? finding->answer : "");

@@ -3,6 +3,7 @@
 #define SIZEVARS_FUZZER_VERIFY_H
 
 #include "fuzzer/oracle.h"
+#include "fuzzer/rival.h"
 
 enum { MAX_POINTS = 32 };
 
@@ -14,6 +15,8 @@ typedef enum {
     FAULT_COSTLIER,
     FAULT_UNSTABLE,
     FAULT_MISPRINTED,
+    FAULT_BAD_GUARD,
+    FAULT_UNREADABLE,
 } Fault;
 
 typedef struct {
@@ -28,6 +31,8 @@ typedef struct {
     Point points[MAX_POINTS]; /* those at which the query is defined */
     mpz_t expected[MAX_POINTS], actual;
     int point_count;
+    Point scratch;
+    const char *rival; /* if not NULL, the command that is asked instead of the library */
 } Verifier;
 
 void verifier_init(Verifier *verifier);
@@ -37,6 +42,13 @@ void verifier_clear(Verifier *verifier);
 Finding verify_problem(Verifier *verifier, const Problem *problem);
 /* Checks that `answer`, whoever gave it, equals the query and is defined wherever the query is. */
 Finding verify_answer(Verifier *verifier, const Problem *problem, sv_expr *answer);
+/* Checks a rival's reply. It may be costly, unknown or missing, but not wrong. */
+Finding verify_reply(Verifier *verifier, const Problem *problem, const Reply *reply);
+
+/* verify_plans.c: steps of verify_problem(), with the problem loaded and its points drawn. */
+Finding verify_under_guards(Verifier *verifier, const Problem *problem, sv_expr *answer);
+Finding verify_nest(Verifier *verifier, const Problem *problem, const sv_nest *nest);
+
 /* Writes the problem, with the finding in comments under it. */
 void finding_write(const Finding *finding, const Problem *problem, FILE *out);
 

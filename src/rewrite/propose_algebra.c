@@ -23,8 +23,12 @@ static bool all_terms_fall(const Poly *p) {
     return p->count > 0;
 }
 
-bool propose_falling(Context *ctx, Poly *a) {
+/* Under a divisor that falls too, taking out its multiples would turn the dividend round again. */
+bool propose_falling(Context *ctx, Poly *a, Poly *d) {
     (void)ctx;
+    for (uint32_t i = 0; i < d->count; i++)
+        if (term_falls(d->terms[i]))
+            return false;
     return all_terms_fall(a);
 }
 

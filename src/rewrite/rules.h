@@ -88,7 +88,7 @@ bool propose_excess_of_inner_quotient(Context *ctx, Poly *a, Poly *d, Poly **q);
 bool propose_periods_below_zero(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **j);
 
 /* propose_algebra.c */
-bool propose_falling(Context *ctx, Poly *a);
+bool propose_falling(Context *ctx, Poly *a, Poly *d);
 bool propose_exact_quotient(Context *ctx, Poly *a, Poly *d, Poly **q);
 bool propose_common_factor(Context *ctx, Poly *a, Poly *b, Poly **g, Poly **a_part, Poly **b_part);
 bool propose_common_terms(Context *ctx, Poly *a, Poly *b, Poly **t);
