@@ -240,6 +240,7 @@ static void speculation_pays_and_never_pins(void **state) {
     speculates("size n = 9", "n // 2", "n // 2", "");
     speculates("size n = 2 in 2..; var i < n", "i // 2", "i // 2", "");
     speculates("size n = 1", "Min(n, 1)", "Min(n, 1)", "");
+    speculates("size n in 2..; size m = 0", "n % (m // n)", "n % (m // n)", "");
     speculates("size u; var i < u", "i % 8", "i % 8", "");
 }
 

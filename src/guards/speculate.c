@@ -83,6 +83,9 @@ static Polys gather_wishes(Context *ctx, Expr *expr) {
     enter_loops(ctx);
     if ((ctx->state.facts.broken_samples | SAMPLES_OFF_HINTS) == (1 << SAMPLE_COUNT) - 1)
         return wishes; /* the hints break a fact, or leave a loop empty */
+    Samples values = samples_of(normalise(ctx, expr));
+    if (values.at[HINT_SAMPLE] == SAMPLE_UNKNOWN && values.at[HINT_SAMPLE + 1] == SAMPLE_UNKNOWN)
+        return wishes; /* it divides by zero at the hints */
     wish_for_exact_divisions(ctx, normalise(ctx, expr), &wishes);
     FactState mark = facts_open_case(ctx);
     ctx->state.facts.stamp = fresh_stamp(ctx);
@@ -193,5 +196,10 @@ Expr *simplify_speculating(Context *ctx, Expr *expr) {
     ctx->fuel = fuel;
     record_outcome(ctx, &(Outcome){.guards = guards});
     enter_loops(ctx);
-    return simplify(ctx, expr);
+    /* The plain run has found no divisor that is always zero, and one that our own guards make so is no
+     * error. */
+    FactState mark = facts_open_case(ctx);
+    Expr *answer = simplify(ctx, expr);
+    facts_restore(ctx, mark);
+    return answer;
 }
