@@ -117,6 +117,26 @@ static void a_long_chain_of_equalities_is_followed(void **state) {
     sv_destroy(ctx);
 }
 
+static void thousands_of_digits_join(void **state) {
+    (void)state;
+    enum { PAIRS = 3000 };
+    sv_context *ctx = context_with("");
+    sv_expr *terms[PAIRS * 2];
+    char name[16];
+    for (size_t i = 0; i < PAIRS; i++) {
+        (void)snprintf(name, sizeof name, "a%zu", i);
+        terms[i] = sv_mod(ctx, sv_symbol(ctx, name), sv_int(ctx, 8));
+        terms[PAIRS + i] =
+            sv_mul(ctx, sv_int(ctx, 8), sv_floordiv(ctx, sv_symbol(ctx, name), sv_int(ctx, 8)));
+    }
+    sv_expr *answer = sv_simplify(ctx, sv_build(ctx, SV_ADD, terms, sizeof terms / sizeof *terms));
+    sv_cost cost;
+    assert_int_equal(sv_cost_of(ctx, &answer, 1, &cost), SV_OK);
+    assert_int_equal(cost.hard, 0);
+    assert_int_equal(cost.operations, PAIRS - 1);
+    sv_destroy(ctx);
+}
+
 static void equalities_replace(void **state) {
     (void)state;
     simplifies("size a; size b; size c; assume c == b; assume b == 2*a", "c // 2", "a");
@@ -248,6 +268,7 @@ int main(void) {
         cmocka_unit_test(falling_dividends_are_mirrored),
         cmocka_unit_test(digits_join),
         cmocka_unit_test(facts_about_residues_are_used),
+        cmocka_unit_test(thousands_of_digits_join),
         cmocka_unit_test(equalities_replace),
         cmocka_unit_test(a_long_chain_of_equalities_is_followed),
         cmocka_unit_test(dividends_stay_non_negative),

@@ -1,10 +1,14 @@
 /* The digit joiner. With every remainder spelt out as a - d*(a // d), the digits of one number cancel like
  * any other terms, whatever shape earlier rules have left them in. The rewrites are in rules/join.rules. */
+#include <stdlib.h>
+
 #include "expr/census.h"
 #include "rewrite/rules.h"
 
 /* The latest quotients that a new one is compared with. */
 enum { MOST_PARTNERS = 32 };
+/* Restoring takes quadratic time, so a longer sum is joined in parts. */
+enum { LONGEST_JOINED_SUM = 96 };
 
 typedef struct Spelling {
     Mapping mapping;
@@ -237,11 +241,42 @@ static Poly *join(Context *ctx, Poly *p) {
     return joined ? joined : restore_terms(ctx, p);
 }
 
+/* The symbol that a term's digits are most likely digits of. */
+static const Atom *root_of(Term term) {
+    const Atom *atom = factor_at(term.atom, 0);
+    while (atom->count > 0 && operand(atom, 0)->count > 0)
+        atom = poly_top_atom(operand(atom, 0));
+    return atom;
+}
+
+static int by_root(const void *a, const void *b) {
+    const Atom *left = root_of(*(const Term *)a);
+    const Atom *right = root_of(*(const Term *)b);
+    return atom_above(left, right) - atom_above(right, left);
+}
+
+static Poly *join_by_roots(Context *ctx, Poly *p) {
+    Term *terms = NEW_ARRAY(ctx, Term, p->count);
+    for (uint32_t i = 0; i < p->count; i++)
+        terms[i] = p->terms[i];
+    qsort(terms, p->count, sizeof *terms, by_root);
+    ctx->fuel -= p->count;
+    Sum whole = sum_begin(ctx);
+    whole.constant = p->constant;
+    for (uint32_t start = 0, end = 0; start < p->count; start = end) {
+        Sum part = sum_begin(ctx);
+        for (; end < p->count && root_of(terms[end]) == root_of(terms[start]); end++)
+            sum_add_term(ctx, &part, terms[end].coefficient, terms[end].atom);
+        sum_add(ctx, &whole, NUM(1), join(ctx, sum_finish(ctx, &part)));
+    }
+    return sum_finish(ctx, &whole);
+}
+
 Poly *join_digits(Context *ctx, Poly *p) {
     if (!(p->contents & HAS_QUOTIENT) && !ctx->state.facts.has_equations)
         return p;
     if (p->joined_stamp != ctx->state.facts.stamp) {
-        p->joined = join(ctx, p);
+        p->joined = p->count > LONGEST_JOINED_SUM && has_fuel(ctx) ? join_by_roots(ctx, p) : join(ctx, p);
         p->joined_stamp = ctx->state.facts.stamp;
     }
     return p->joined;

@@ -1,7 +1,8 @@
-// How our time depends on what else is in the context.
+// How our time and memory depend on the size of a problem, and on what else is in the context.
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <stdexcept>
 
@@ -48,6 +49,115 @@ double time_of_unrelated_query(int guards) {
     return total / QUERIES;
 }
 
+sv_expr *symbol(sv_context *ctx, const char *stem, int index) {
+    return sv_symbol(ctx, (stem + std::to_string(index)).c_str());
+}
+
+void simplify_sum(sv_context *ctx, const std::vector<sv_expr *> &terms, int divisor) {
+    sv_expr *sum = sv_build(ctx, SV_ADD, terms.data(), terms.size());
+    expect(ctx, sv_simplify(ctx, sv_floordiv(ctx, sum, sv_int(ctx, divisor))));
+    if (sv_ran_out_of_fuel(ctx))
+        std::printf("(%zu terms used up the fuel)\n", terms.size());
+}
+
+void many_terms(sv_context *ctx, int count) {
+    std::vector<sv_expr *> terms;
+    for (int i = 0; i < count; i++)
+        terms.push_back(sv_mul(ctx, sv_int(ctx, 1 + i % 7), symbol(ctx, "a", i)));
+    simplify_sum(ctx, terms, 5);
+}
+
+void many_digits(sv_context *ctx, int count) {
+    std::vector<sv_expr *> terms;
+    for (int i = 0; i < count; i++) {
+        terms.push_back(sv_mod(ctx, symbol(ctx, "a", i), sv_int(ctx, 8)));
+        terms.push_back(
+            sv_mul(ctx, sv_int(ctx, 8 + i % 2), sv_floordiv(ctx, symbol(ctx, "a", i), sv_int(ctx, 8))));
+    }
+    simplify_sum(ctx, terms, 1);
+}
+
+void many_symbols(sv_context *ctx, int count) {
+    for (int i = 0; i < count; i++) {
+        sv_expr *size = sv_allocate_size(ctx, 2 + i, true);
+        expect(ctx, sv_simplify(ctx, sv_max(ctx, size, sv_int(ctx, 1))) == size);
+    }
+}
+
+void many_facts(sv_context *ctx, int count) {
+    for (int i = 0; i < count; i++) {
+        sv_verdict verdict = SV_UNKNOWN;
+        sv_assume(ctx, sv_compare(ctx, symbol(ctx, "a", i), SV_LT, symbol(ctx, "a", i + 1)));
+        sv_prove(ctx, sv_compare(ctx, symbol(ctx, "a", i / 2), SV_NE, symbol(ctx, "a", i / 2 + 1)), &verdict);
+        expect(ctx, verdict == SV_PROVED);
+    }
+}
+
+void many_loops(sv_context *ctx, int count) {
+    std::vector<sv_expr *> terms;
+    for (int i = 0; i < count; i++) {
+        sv_expr *size = sv_allocate_size(ctx, 2 + i, false);
+        terms.push_back(sv_mod(ctx, sv_declare_var(ctx, sv_symbol_name(symbol(ctx, "i", i)), size), size));
+    }
+    simplify_sum(ctx, terms, 1);
+}
+
+void many_cases(sv_context *ctx, int count) {
+    for (int i = 0; i < count; i++) {
+        sv_reset(ctx);
+        many_digits(ctx, 2);
+    }
+}
+
+struct Usage {
+    double microseconds = INFINITY, bytes = 0;
+};
+
+// The arena frees nothing until a reset, so all that it has asked for is its peak.
+Usage usage_of(void (*work)(sv_context *, int), int count, int repeats) {
+    Usage usage;
+    sv_options options{};
+    options.user = &usage.bytes;
+    options.allocate = [](void *bytes, size_t size) {
+        return *static_cast<double *>(bytes) += double(size), std::malloc(size);
+    };
+    options.release = [](void *, void *memory) { std::free(memory); };
+    for (int pass = 0; pass < repeats; pass++) {
+        usage.bytes = 0;
+        Context owner(sv_create(&options), sv_destroy);
+        usage.microseconds =
+            std::min(usage.microseconds, microseconds_for([&] { work(owner.get(), count); }));
+    }
+    return usage;
+}
+
+void print_tenfold(int repeats) {
+    constexpr struct {
+        const char *name;
+        void (*work)(sv_context *, int);
+    } KINDS[] = {{"terms", many_terms}, {"digit pairs", many_digits}, {"symbols", many_symbols},
+                 {"facts", many_facts}, {"loops", many_loops},        {"cases", many_cases}};
+    std::printf("\n%-22s %10s %10s\n", "from 1000 to 10000", "time", "memory");
+    for (const auto &kind : KINDS) {
+        Usage few = usage_of(kind.work, 1000, repeats), many = usage_of(kind.work, 10000, repeats);
+        std::printf("%-22s %9.1fx %9.1fx\n", kind.name, many.microseconds / few.microseconds,
+                    many.bytes / few.bytes);
+    }
+}
+
+void print_repeated_query() {
+    constexpr int QUERIES = 100000;
+    Context owner = context_with_guards(0);
+    sv_context *ctx = owner.get();
+    sv_expr *query = sv_parse(ctx, "i % 32 + 32*(i // 32 % 4)");
+    expect(ctx, sv_simplify(ctx, query));
+    double total = microseconds_for([&] {
+        for (int i = 0; i < QUERIES; i++)
+            sv_simplify(ctx, query);
+    });
+    std::printf("A repeated query: %.0f ns\n", 1000 * total / QUERIES);
+}
+
 } // namespace
 
 void print_growth(int repeats) {
@@ -58,6 +168,8 @@ void print_growth(int repeats) {
     }
     std::printf("\nA query beside 5000 guards on other sizes: %.2f us, %.2fx the %.2f us with none\n",
                 guarded, guarded / alone, alone);
+    print_repeated_query();
+    print_tenfold(repeats);
 }
 
 } // namespace bench

@@ -25,6 +25,7 @@ Times the simplify and prove queries of problem files. Each time is the best of 
   --repeats=N     passes over the queries (default 5)
   --alone         run sizevars without its peers, as for perf
   --interleave    change tools after each query, and not after each pass
+  --plot=PATH     draw time against hard operations left, as SVG
   --slowest=N     list the N queries that take sizevars longest
   --command=PATH  also time `PATH simplify FILE...`, less its start-up
 )";
@@ -39,7 +40,7 @@ constexpr struct {
 struct Options {
     int repeats = 5, tool_count = TOOL_COUNT, slowest = 0;
     bool interleaves = false;
-    std::string command;
+    std::string command, plot;
     std::vector<std::string> paths;
 };
 
@@ -113,6 +114,38 @@ void print_table(const std::vector<Record> &records, Task task) {
     }
 }
 
+// Mean time against the share of hard operations left, on the queries that all the tools can state.
+void write_plot(const std::vector<Record> &records, const std::string &path) {
+    std::unique_ptr<FILE, int (*)(FILE *)> out(std::fopen(path.c_str(), "w"), std::fclose);
+    if (!out)
+        throw std::runtime_error("cannot write " + path);
+    std::vector<Record> common;
+    std::copy_if(records.begin(), records.end(), std::back_inserter(common),
+                 [](auto &r) { return r.best[HALIDE] && r.best[ISL]; });
+    auto x_of = [](double microseconds) { return 70 + 130 * std::log10(microseconds); };
+    auto y_of = [](double left) { return 270 - 100 * left; };
+    std::fputs(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='620' height='330' font-family='sans-serif' "
+        "font-size='13'>\n"
+        "<rect width='620' height='330' fill='white'/><path d='M70 15V270H600' fill='none' stroke='black'/>\n"
+        "<text x='335' y='315' text-anchor='middle'>mean time a query, microseconds</text>\n"
+        "<text transform='translate(20 145) rotate(-90)' text-anchor='middle'>hard operations left a "
+        "query</text>\n",
+        out.get());
+    for (int tick = 1; tick <= 10000; tick *= 10)
+        std::fprintf(out.get(), "<text x='%.0f' y='290' text-anchor='middle'>%d</text>\n", x_of(tick), tick);
+    for (int tick = 0; tick <= 2; tick++)
+        std::fprintf(out.get(), "<text x='60' y='%.0f' text-anchor='end'>%d</text>\n", y_of(tick) + 4, tick);
+    for (int tool = 0; tool < TOOL_COUNT && !common.empty(); tool++) {
+        Summary summary = summarise(common, tool, tool);
+        double x = x_of(summary.total / double(summary.count)),
+               y = y_of(double(summary.left) / double(summary.count));
+        std::fprintf(out.get(), "<circle cx='%.0f' cy='%.0f' r='5'/><text x='%.0f' y='%.0f'>%s</text>\n", x,
+                     y, x + 9, y + 4, TOOLS[tool].name);
+    }
+    std::fputs("</svg>\n", out.get());
+}
+
 void run_command(const std::string &command, const std::set<std::string> &paths) {
     std::vector<const char *> arguments = {command.c_str(), "simplify"};
     for (const std::string &path : paths)
@@ -164,24 +197,25 @@ void run_task(const std::vector<Query> &queries, Task task, const Options &optio
         return;
     measure_all(records, options);
     print_table(records, task);
+    if (!options.plot.empty() && task == Task::Simplify)
+        write_plot(records, options.plot);
     if (!options.command.empty())
         print_command_time(records, options);
     print_slowest(records, size_t(options.slowest));
 }
 
 bool read_options(int argc, char **argv, Options &options) {
-    static const option known[] = {{"repeats", required_argument, nullptr, 'r'},
-                                   {"alone", no_argument, nullptr, 'a'},
-                                   {"slowest", required_argument, nullptr, 's'},
-                                   {"command", required_argument, nullptr, 'c'},
-                                   {"interleave", no_argument, nullptr, 'i'},
-                                   {"help", no_argument, nullptr, 'h'},
-                                   {}};
+    static const option known[] = {
+        {"repeats", required_argument, nullptr, 'r'}, {"alone", no_argument, nullptr, 'a'},
+        {"slowest", required_argument, nullptr, 's'}, {"command", required_argument, nullptr, 'c'},
+        {"interleave", no_argument, nullptr, 'i'},    {"plot", required_argument, nullptr, 'p'},
+        {"help", no_argument, nullptr, 'h'},          {}};
     for (int letter = 0; (letter = getopt_long(argc, argv, "", known, nullptr)) != -1;) {
         switch (letter) {
         case 'r': options.repeats = std::atoi(optarg); break;
         case 'a': options.tool_count = 1; break;
         case 'i': options.interleaves = true; break;
+        case 'p': options.plot = optarg; break;
         case 's': options.slowest = std::atoi(optarg); break;
         case 'c': options.command = optarg; break;
         case 'h': std::fputs(USAGE, stdout); std::exit(0);
