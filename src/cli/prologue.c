@@ -1,10 +1,8 @@
 /* `sizevars prologue`: runs one problem, and prints its prologue. */
 #include <errno.h>
-#include <fcntl.h>
 #include <getopt.h>
 #include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli.h"
 #include "diagnostic.h"
@@ -135,26 +133,13 @@ static bool run_problem(const Request *request, Session *session, Reader *reader
 }
 
 /* Queries run for their guards and precomputed sizes, and their answers are dropped. */
-static bool run_silently(const Request *request, Session *session, Reader *reader) {
-    int kept = dup(STDOUT_FILENO);
-    int sink = open("/dev/null", O_WRONLY);
-    bool is_silent = kept >= 0 && sink >= 0 && dup2(sink, STDOUT_FILENO) >= 0;
-    if (!is_silent)
-        complain("cannot set the output aside: %s", strerror(errno));
-    bool succeeded = is_silent && run_problem(request, session, reader);
-    (void)fflush(stdout);
-    succeeded &= is_silent && dup2(kept, STDOUT_FILENO) >= 0;
-    (void)close(kept);
-    (void)close(sink);
-    return succeeded;
-}
-
 static ExitStatus print_prologue(const Request *request, Reader *reader) {
-    Session session = {.ctx = sv_create(&(sv_options){.speculate = request->speculates})};
+    Session session = {.ctx = sv_create(&(sv_options){.speculate = request->speculates}),
+                       .output = {.is_silent = true}};
     if (!session.ctx)
         return complain("out of memory");
     ExitStatus status = EXIT_BAD_INPUT;
-    if (run_silently(request, &session, reader)) {
+    if (run_problem(request, &session, reader)) {
         const char *code = sv_prologue(session.ctx, &request->options);
         status = code ? EXIT_OK : complain("%s", sv_last_error(session.ctx)->message);
         (void)fputs(code ? code : "", stdout);
