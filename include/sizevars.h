@@ -594,15 +594,16 @@ const char *sv_preamble(sv_language language);
 
 typedef struct {
     sv_language language; /* not SV_TRITON */
-    const char *function; /* its name; NULL is "prologue" */
-    bool statements_only; /* no function around them, for a host's own wrapper */
+    const char *function; /* its name, which the language must not reserve; NULL is "prologue" */
+    bool statements_only; /* no function around them, for a host's own wrapper; only these define the views */
 } sv_prologue_options;
 
 /* Code that binds the sizes from the inputs, checks every rank, size, stride, range, fact and guard, and
  * computes the precomputed sizes, the named views and the output shapes. docs/prologues.md gives its
  * signature in each language. */
 const char *sv_prologue(sv_context *ctx, const sv_prologue_options *options);
-/* The symbol `seed`, which the prologue then draws at random for each call. */
+/* Declares `seed` in this scope, an `int` in 0..2147483647, which the prologue then draws at random for each
+ * call. */
 sv_expr *sv_random_seed(sv_context *ctx);
 
 #pragma GCC visibility pop

@@ -44,6 +44,7 @@ static void wrong_options_are_refused(void **unused) {
     sv_context *ctx = context_with("");
     assert_null(sv_prologue(ctx, NULL));
     assert_null(sv_prologue(ctx, &(sv_prologue_options){.language = SV_TRITON}));
+    assert_null(sv_prologue(ctx, &(sv_prologue_options){.language = SV_C, .function = "div"}));
     assert_null(sv_prologue(ctx, &(sv_prologue_options){.function = "f()"}));
     assert_int_equal(sv_last_error(ctx)->status, SV_ERROR_ARGUMENT);
     sv_destroy(ctx);

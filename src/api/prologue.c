@@ -12,7 +12,8 @@ static const char *function_name(Context *ctx, const sv_prologue_options *option
     const char *name = options->function;
     if (!name || strcmp(name, "prologue") == 0)
         return "prologue";
-    if (!is_symbol_name(name) || strcmp(target_name(ctx, name, options->language), name) != 0)
+    if (!is_symbol_name(name) || is_library_function(name, options->language) ||
+        strcmp(target_name(ctx, name, options->language), name) != 0)
         fail(ctx, SV_ERROR_ARGUMENT, "`%.100s` cannot be the name of a function in this language", name);
     return name;
 }

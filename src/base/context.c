@@ -106,7 +106,7 @@ void *arena_grow(Context *ctx, size_t size) {
     if (size > room || size + sizeof(Chunk) > room)
         fail(ctx, SV_ERROR_MEMORY, "the problem needs more than the limit of %zu bytes",
              ctx->options.max_bytes);
-    size_t usual = ctx->bytes_held < FIRST_CHUNK_BYTES ? FIRST_CHUNK_BYTES : ctx->bytes_held;
+    size_t usual = ctx->bytes_held > FIRST_CHUNK_BYTES ? ctx->bytes_held : FIRST_CHUNK_BYTES;
     usual = usual > LARGEST_CHUNK_BYTES ? LARGEST_CHUNK_BYTES : usual;
     usual = usual > room ? room : usual;
     size_t bytes = size + sizeof(Chunk) > usual ? size + sizeof(Chunk) : usual;

@@ -9,6 +9,10 @@
  * for itself any name that is `sv_` and a letter, and whatever follows. */
 const char *target_name(Context *ctx, const char *name, sv_language language);
 
+/* Whether the C library or a compiler has a function of this name, which a variable may hide but a function
+ * not. */
+bool is_library_function(const char *name, sv_language language);
+
 /* Appends `expr`, relying on the facts of the current view for the signs of dividends and divisors. */
 void emit_expr(Context *ctx, Text *text, Expr *expr, sv_language language);
 /* The same, relying only on the declared ranges, and on loop variables not being negative. */

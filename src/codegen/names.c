@@ -71,6 +71,22 @@ static bool is_c_like(sv_language language) {
     return language == SV_C || language == SV_CPP;
 }
 
+bool is_library_function(const char *name, sv_language language) {
+    static const char functions[] =
+        " abort abs acos aligned_alloc alloca asin at_quick_exit atan atan2 atexit atof atoi atol atoll"
+        " bcopy bsearch bzero calloc cbrt ceil clearerr clock conj copysign cos cosh div erf erfc exit exp"
+        " exp2 expm1 fabs fclose fdim feof ferror fflush fgetc fgetpos fgets floor fma fmax fmin fmod fopen"
+        " fprintf fputc fputs fread free freopen frexp fscanf fseek fsetpos ftell fwrite gamma getc getchar"
+        " getenv getline hypot imaxabs imaxdiv index isinf isnan j0 j1 jn labs ldexp ldiv lgamma llabs lldiv"
+        " log log10 log1p log2 logb malloc mblen mbstowcs mbtowc memcmp memcpy memmove memset modf nan"
+        " nearbyint nextafter perror pow printf putc putchar puts qsort quick_exit rand random realloc"
+        " remainder remove rename rewind rindex rint round scanf setbuf setvbuf signbit sin sinh sprintf"
+        " sqrt srand sscanf strcat strchr strcmp strcpy strlen strtod strtof strtoimax strtol strtold"
+        " strtoll strtoul strtoull strtoumax system tan tanh tgamma time tmpfile tmpnam trunc ungetc"
+        " vfprintf vfscanf vprintf vscanf vsprintf vsscanf wcstombs wctomb y0 y1 yn ";
+    return is_c_like(language) && is_listed(functions, name);
+}
+
 static bool is_taken(const char *name, sv_language language) {
     return is_listed(generated_words, name) ||
            (is_c_like(language) ? is_taken_in_c(name) : is_listed(python_words, name));

@@ -47,10 +47,9 @@ static sv_expr *result_of(sv_context *ctx, int step) {
 
 bool workload_step(sv_context *ctx, int step, char *answer) {
     sv_expr *result = result_of(ctx, step);
-    const char *text = result && sv_symbol_name(result) ? sv_symbol_name(result) : sv_print(ctx, result);
     /* A step that has changed the facts must not be repeated, so its answer is not left to a call that may
      * fail. */
-    if (sv_kind_of(result) == SV_TRUE)
-        text = "True";
+    const char *text = sv_kind_of(result) == SV_TRUE ? "True" : sv_symbol_name(result);
+    text = text ? text : sv_print(ctx, result);
     return text && snprintf(answer, WORKLOAD_ANSWER_BYTES, "%s", text) > 0;
 }
