@@ -7,7 +7,7 @@
 #include "text/parse.h"
 
 /* The fuel is granted once more for each so many nodes of the input, up to a limit. */
-enum { NODES_FOR_MORE_FUEL = 400, MOST_REFILLS = 12 };
+enum { NODES_FOR_MORE_FUEL = 400, MOST_REFILLS = 8 };
 
 const char *sv_version(void) {
     return SV_VERSION;
