@@ -10,6 +10,8 @@ static void loop_extents_bound_their_variables(void **state) {
     proves("size n; var b < (n + 31) // 32", "32*b < n");
     refutes("size n; var i < n", "n == 0");
     proves("size n; var i < n; var j < i", "n >= 2");
+    proves("size w; var i < w*w", "(i // w)*(2*w - 1) <= (w - 1)*(2*w - 1)");
+    leaves_unknown("size w; var i < w*w", "(i // w)*(2*w - 1) < (w - 1)*(2*w - 1)");
 }
 
 static void quotients_and_remainders_are_related(void **state) {

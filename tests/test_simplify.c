@@ -103,6 +103,8 @@ static void facts_about_residues_are_used(void **state) {
     simplifies("size s; assume s % 8 == 0", "8*(s // 8)", "s");
     simplifies("size a in 1..; size b in 1..; assume a % b == 0", "a // (a // b)", "b");
     simplifies("size a in 1..; size b in 1..; assume a % b == 0", "(a*x + y) % b", "y % b");
+    simplifies("size n in 1..; size t in 1..; assume n % t == 0", "CeilDiv(n, t)", "n // t");
+    simplifies("size n in 1..; size t in 1..; assume n % t == 0", "t*((n + t - 1) // t)", "n");
 }
 
 static void a_long_chain_of_equalities_is_followed(void **state) {

@@ -93,6 +93,37 @@ static bool by_quotient(Search *s, const Step *step) {
     return search(s, goal_at_ratio(ctx, step, numerator, d));
 }
 
+/* `p` at the last step of each loop that it rises with. */
+static Poly *at_last_steps(Context *ctx, Poly *p) {
+    Poly *last = p;
+    for (uint32_t i = 0; i < p->count; i++) {
+        Atom *top = factor_at(p->terms[i].atom, 0);
+        if (top->kind == ATOM_SYMBOL && top->knowledge->extent && num_sign(p->terms[i].coefficient) > 0)
+            last = poly_substitute(ctx, last, top, poly_shift(ctx, top->knowledge->extent, NUM(-1)));
+    }
+    return last;
+}
+
+/* Multiplying through forgets that the quotient is whole, which matters under a symbolic cofactor. So its
+ * last value is guessed, as w - 1 for i // w with i < w*w, and shown to be a bound. */
+static bool by_last_quotient(Search *s, const Step *step) {
+    Context *ctx = s->ctx;
+    Poly *a = operand(step->atom, 0);
+    Poly *d = operand(step->atom, 1);
+    if (step->side > 0 || !step->cofactor->count || !(a->contents & HAS_LOOP) || poly_is(d, 0) ||
+        !range_shows(ctx, d))
+        return false;
+    Poly *last = at_last_steps(ctx, a);
+    Poly *bound = poly_whole_part(ctx, last, d);
+    Num periods;
+    if (last == a || !poly_is_total(bound) ||
+        !samples_quotient(ctx, poly_add_product(ctx, last, NUM(-1), bound, d), d, &periods))
+        return false;
+    bound = poly_shift(ctx, bound, periods);
+    Poly *room = poly_add_product(ctx, poly_combine(ctx, NUM(1), d, NUM(-1), a, NUM(-1)), NUM(1), d, bound);
+    return search(s, room) && by_bound(s, step, bound);
+}
+
 static bool by_remainder(Search *s, const Step *step) {
     Context *ctx = s->ctx;
     Poly *a = operand(step->atom, 0);
@@ -165,7 +196,7 @@ static bool by_meaning(Search *s, const Step *step) {
         return (step->side < 0 && atom->knowledge && atom->knowledge->extent &&
                 by_bound(s, step, poly_shift(s->ctx, atom->knowledge->extent, NUM(-1)))) ||
                by_range(s, step);
-    case ATOM_DIV: return by_quotient(s, step) || by_range(s, step);
+    case ATOM_DIV: return by_last_quotient(s, step) || by_quotient(s, step) || by_range(s, step);
     case ATOM_MOD: return by_remainder(s, step);
     case ATOM_MIN:
         return (step->side < 0 &&

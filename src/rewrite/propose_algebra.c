@@ -74,13 +74,14 @@ bool propose_one_factor(Context *ctx, Cursor *cursor, Poly *a, Poly **g, Poly **
  * factor. */
 bool propose_reduced_pair(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b, Poly **e) {
     for (;;) {
-        const Link *equation = equation_for(ctx, cursor->last ? d : a, cursor->position++);
-        if (!equation && cursor->last)
+        bool is_in_divisor = cursor->last != NULL;
+        const Link *equation = equation_for(ctx, is_in_divisor ? d : a, cursor->position++);
+        if (!equation && is_in_divisor)
             return false;
         if (!equation) {
-            cursor->last = d;
+            cursor->last = a;
             cursor->position = 0;
-        } else if (meets_equation(cursor->last ? a : d, equation) ||
+        } else if (meets_equation(is_in_divisor ? a : d, equation) ||
                    (!d->count && equation->poly->count > 2)) {
             *b = reduce_by_equation(ctx, a, equation);
             *e = reduce_by_equation(ctx, d, equation);

@@ -36,7 +36,7 @@ static bool by_rules(Context *ctx, Trade *trade) {
     trade->chooser.accepts = subject->kind == ATOM_NE ? offer_negated : offer_for_subject;
     if (subject->kind == ATOM_NE)
         subject = poly_as_atom(poly_not(ctx, poly_of(ctx, subject)));
-    return (subject->kind == ATOM_MOD ? rules_retry : rules_trade)(ctx, subject, &trade->chooser) != NULL;
+    return (subject->kind < ATOM_MIN ? rules_retry : rules_trade)(ctx, subject, &trade->chooser) != NULL;
 }
 
 /* A choice inside a choice is idle if the outer one is provably the same with one of its operands in its
@@ -118,7 +118,7 @@ static Poly *one_trade(Context *ctx, Poly *whole) {
     uint32_t kept = base;
     for (uint32_t i = base; i < end; i++)
         if (stack->items[i]->kind >= ATOM_MIN ||
-            (stack->items[i]->kind == ATOM_MOD && ctx->state.facts.has_equations))
+            (stack->items[i]->kind >= ATOM_DIV && ctx->state.facts.has_equations))
             stack->items[kept++] = stack->items[i];
     uint32_t first = kept - base > MOST_ATOMS_TRIED ? kept - MOST_ATOMS_TRIED : base;
     Trade trade = {.whole = whole};
