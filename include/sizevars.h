@@ -285,8 +285,9 @@ typedef struct {
 sv_status sv_explain(sv_context *ctx, sv_expr *query, sv_expr *answer, sv_explanation *explanation);
 /* An SMT-LIB script that echoes `label`, and is `unsat` exactly if `answer` is defined and equal to `query`
  * wherever the declarations, facts and guards hold and `query` is defined. Scripts can be joined into one
- * file. */
-const char *sv_smt_obligation(sv_context *ctx, const char *label, sv_expr *query, sv_expr *answer);
+ * file. With `is_guard`, a query on sizes alone gets no help from the loops. */
+const char *sv_smt_obligation(sv_context *ctx, const char *label, sv_expr *query, sv_expr *answer,
+                              bool is_guard);
 
 /* ---- Hints ---- */
 

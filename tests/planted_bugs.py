@@ -12,25 +12,54 @@ ROOT = Path(__file__).resolve().parent.parent
 # (what is wrong, file, right text, wrong text)
 BUGS = [
     ("a period one too long", "rules/div.rules", "q if 0 <= a - d*q < d", "q if 0 <= a - d*q <= d"),
-    ("nested division under any divisor", "rules/div.rules", "(x + c*b) // (c*d) if d > 0", "(x + c*b) // (c*d)"),
+    (
+        "nested division under any divisor",
+        "rules/div.rules",
+        "(x + c*b) // (c*d) if d > 0",
+        "(x + c*b) // (c*d)",
+    ),
     ("a remainder's sign lost", "rules/mod.rules", "=> -(-a % -d)", "=> -a % -d"),
-    ("an inner remainder always dropped", "rules/mod.rules", " if k*m == d*j with j = exact_quotient(k*m, d)", ""),
+    (
+        "an inner remainder always dropped",
+        "rules/mod.rules",
+        " if k*m == d*j with j = exact_quotient(k*m, d)",
+        "",
+    ),
     ("Min decided one too early", "rules/choice.rules", "=> a if a <= b", "=> a if a <= b + 1"),
     ("a quotient's comparison off by one", "rules/compare.rules", "x < c*b + c", "x <= c*b + c"),
     ("a remainder's range one short", "src/num/range.c", "divisor.hi, NUM(1))", "divisor.hi, NUM(2))"),
     ("division that truncates", "src/num/num.h", "a / b - (a % b != 0 && (a < 0) != (b < 0))", "a / b"),
     ("a loop one step short", "src/prove/search.c", "->extent, NUM(-1))", "->extent, NUM(-2))"),
-    ("a negation that keeps the boundary", "src/expr/algebra.c", "operand(atom, 0), NUM(-1))", "operand(atom, 0), NUM(0))"),
-    ("an arm's condition leaking out", "src/rewrite/normalise.c", "index) : NULL;\n    facts_restore(ctx, mark);",
-     "index) : NULL;\n    (void)mark;"),
-    ("a guard for the other outcome", "src/guards/decide.c", "outcome.truth ? outcome.open : expr_negate(ctx, outcome.open)",
-     "outcome.open"),
+    (
+        "a negation that keeps the boundary",
+        "src/expr/algebra.c",
+        "operand(atom, 0), NUM(-1))",
+        "operand(atom, 0), NUM(0))",
+    ),
+    (
+        "an arm's condition leaking out",
+        "src/rewrite/normalise.c",
+        "index) : NULL;\n    facts_restore(ctx, mark);",
+        "index) : NULL;\n    (void)mark;",
+    ),
+    (
+        "a guard for the other outcome",
+        "src/guards/decide.c",
+        "outcome.truth ? outcome.open : expr_negate(ctx, outcome.open)",
+        "outcome.open",
+    ),
 ]
 
 
 def fuzz(copy):
-    subprocess.run(["make", "-s", f"-j{os.cpu_count()}", "CFLAGS=-O1", "BUILD=build", "build/sizevars"], cwd=copy, check=True)
-    return subprocess.run([copy / "build/sizevars", "fuzz", "--count", "50000"], capture_output=True, text=True, check=False)
+    subprocess.run(
+        ["make", "-s", f"-j{os.cpu_count()}", "CFLAGS=-O1", "BUILD=build", "build/sizevars"],
+        cwd=copy,
+        check=True,
+    )
+    return subprocess.run(
+        [copy / "build/sizevars", "fuzz", "--count", "50000"], capture_output=True, text=True, check=False
+    )
 
 
 def main():

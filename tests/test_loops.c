@@ -335,6 +335,8 @@ static void check_trial(Random *random, Trial *trial) {
     require(trial,
             nest && sv_stride_vars(ctx, trial->formulas.items[0], trial->vars, trial->strides) == SV_OK,
             sv_last_error(ctx)->message);
+    if (!nest)
+        return;
     sv_cost before;
     sv_cost after;
     assert_int_equal(sv_cost_of(ctx, trial->formulas.items, trial->formulas.count, &before), SV_OK);

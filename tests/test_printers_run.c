@@ -277,9 +277,9 @@ static void agrees_with_the_oracle(sv_language language) {
     assert_int_equal(setenv("PROGRAM_FOLDER", folder, 1), 0);
     snprintf(path, sizeof path, "%s/%s", folder, targets[language].file);
     save_program(path, language);
-    if (system(targets[language].command) != 0)
+    if (system(targets[language].command) != 0) // NOLINT(cert-env33-c)
         fail_msg("%s failed", path);
-    assert_int_equal(system("rm -r \"$PROGRAM_FOLDER\""), 0);
+    assert_int_equal(system("rm -r \"$PROGRAM_FOLDER\""), 0); // NOLINT(cert-env33-c)
 }
 
 static void python_runs(void **state) {

@@ -66,7 +66,7 @@ static void *ask_everything(void *argument) {
     bool answered = sv_print(ctx, sv_simplify(ctx, expr)) && sv_bounds(ctx, expr, &lo, &hi) == SV_OK &&
                     sv_stride_vars(ctx, expr, (sv_list){&var, 1}, &stride) == SV_OK &&
                     sv_simplify_kernel(ctx, &load, 1, NULL) && sv_fits_32_bits(ctx, expr, &width) == SV_OK &&
-                    sv_smt_obligation(ctx, "deep", expr, expr);
+                    sv_smt_obligation(ctx, "deep", expr, expr, false);
     ordeal->status = answered ? SV_OK : sv_last_error(ctx)->status;
     sv_destroy(ctx);
     sv_thread_cleanup();

@@ -27,7 +27,11 @@ static void check_finds_narrow_counterexamples(void **state) {
     outputs(0, "\"result\": \"refuted\", \"at\": [\"x = -1\"]", "check x // 2 == -(-x // 2) or x >= 0",
             "simplify", "--json", "-");
     outputs(1, "<stdin>:2: refuted at [i = 7]", "var i < 8\ncheck i % 7 == i", "fuzz", "-");
-    outputs(0, "2 claims tested, 0 findings", "var i < 5\nvar j < 6\nloops 6*i + j\nbounds i - j", "fuzz",
+    outputs(0, "not refuted in 0 points", "size n\nvar k < 0\ncheck n == 99", "simplify", "-");
+    outputs(0, "refuted at [n = 100]", "size n\ncheck n != 100", "simplify", "-");
+    outputs(0, "refuted", "size n\ncheck ((((n + 1)**15 // 2)**15 // 2)**15 // 2)**15 % 3 == n**3 % 3",
+            "simplify", "-");
+    outputs(0, "3 claims tested, 0 findings", "var i < 5\nvar j < 6\nloops 6*i + j\nbounds i - j", "fuzz",
             "-");
 }
 
@@ -37,6 +41,8 @@ static void a_rival_is_held_to_its_answers(void **state) {
             "\"$SIZEVARS\" simplify --json - 2>/dev/null");
     outputs(1, "# the answer is wrong", NULL, "fuzz", "--against",
             "\"$SIZEVARS\" simplify --json {} 2>/dev/null | sed s/true/false/");
+    outputs(0, "0 findings", NULL, "fuzz", "--count", "100", "--against",
+            "\"$SIZEVARS\" simplify --json - 2>/dev/null | sed 's,/,\\\\/,g; s,+,\\\\u002b,g'");
     outputs(1, "answered no query", NULL, "fuzz", "--against", "true");
     outputs(2, "whole number", NULL, "fuzz", "--count", "-3");
 }
@@ -50,6 +56,15 @@ static void each_claim_is_an_obligation(void **state) {
     assert_null(strstr(outcome.out, "<stdin>:3"));
     assert_non_null(strstr(outcome.out, "<stdin>:4"));
     assert_non_null(strstr(outcome.out, "<stdin>:5"));
+    outcome_free(&outcome);
+}
+
+static void a_guard_is_checked_outside_the_loops(void **state) {
+    (void)state;
+    Outcome outcome = command_run(
+        (Command){.arguments = ARGUMENTS("smt", "-"), .input = "size n = 0\nvar i < n\nguard n >= 1"});
+    assert_non_null(strstr(outcome.out, "|v.n|"));
+    assert_null(strstr(outcome.out, "|v.i|"));
     outcome_free(&outcome);
 }
 
@@ -123,6 +138,7 @@ int main(void) {
         cmocka_unit_test(check_finds_narrow_counterexamples),
         cmocka_unit_test(a_rival_is_held_to_its_answers),
         cmocka_unit_test(each_claim_is_an_obligation),
+        cmocka_unit_test(a_guard_is_checked_outside_the_loops),
         cmocka_unit_test(an_explanation_names_only_the_facts_that_count),
         cmocka_unit_test(the_pitfalls_are_avoided),
     };

@@ -16,8 +16,9 @@ sv_status sv_explain(sv_context *ctx, sv_expr *query, sv_expr *answer, sv_explan
     return SV_OK;
 }
 
-const char *sv_smt_obligation(sv_context *ctx, const char *label, sv_expr *query, sv_expr *answer) {
+const char *sv_smt_obligation(sv_context *ctx, const char *label, sv_expr *query, sv_expr *answer,
+                              bool is_guard) {
     ENTER(ctx, NULL);
     check_pointer(ctx, label, "a label");
-    return obligation_for(ctx, label, query, checked_answer(ctx, query, answer));
+    return obligation_for(ctx, label, query, checked_answer(ctx, query, answer), is_guard);
 }

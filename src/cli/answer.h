@@ -9,7 +9,7 @@ enum { DEFAULT_DRAWS = 10000 };
 
 /* How claims are tested at sample points, and the tally. */
 typedef struct {
-    uint64_t seed, draws, claims, findings;
+    uint64_t seed, draws, claims, unsampled, findings;
 } Sampling;
 
 struct Job;

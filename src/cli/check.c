@@ -4,6 +4,12 @@
 #include "fuzzer/survey.h"
 #include "statements.h"
 
+void tally_survey(Sampling *sampling, const Survey *survey) {
+    sampling->claims += survey->points > 0;
+    sampling->unsampled += survey->points == 0;
+    sampling->findings += survey->is_refuted;
+}
+
 void answer_counterexample(const Output *output, const Survey *survey) {
     answer_list_open(output, "at");
     for (int i = 0; i < survey->problem.symbol_count; i++) {
@@ -52,10 +58,8 @@ bool run_check(Job *job) {
                    sampling ? sampling->draws : DEFAULT_DRAWS);
     if (!obstacle)
         answer_survey(job, &survey);
-    if (sampling) {
-        sampling->claims++;
-        sampling->findings += survey.is_refuted;
-    }
+    if (sampling)
+        tally_survey(sampling, &survey);
     survey_clear(&survey);
     return !obstacle || job_fail(job, job->cursor, "%s", obstacle);
 }

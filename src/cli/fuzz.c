@@ -152,8 +152,7 @@ static bool sample_answer(Job *job, sv_expr *query, sv_expr *answer) {
     Sampling *sampling = job->output->sampling;
     Survey survey;
     const char *obstacle = survey_run(&survey, job->ctx, query, answer, sampling->seed, sampling->draws);
-    sampling->claims++;
-    sampling->findings += survey.is_refuted;
+    tally_survey(sampling, &survey);
     if (survey.is_refuted) {
         Output output = *job->output;
         output.is_silent = false;
@@ -172,6 +171,8 @@ static ExitStatus fuzz_files(const Call *call, char **paths) {
     Sampling sampling = {.seed = call->seed, .draws = call->count};
     Output output = {.is_silent = true, .shows_checks = true, .audit = sample_answer, .sampling = &sampling};
     ExitStatus status = run_problem_files(NULL, output, NULL, paths);
+    if (sampling.unsampled)
+        printf("# no point was found for %" PRIu64 " of the claims\n", sampling.unsampled);
     printf("# %" PRIu64 " claims tested, %" PRIu64 " finding%s\n", sampling.claims, sampling.findings,
            sampling.findings == 1 ? "" : "s");
     return sampling.findings ? EXIT_BAD_INPUT : status;

@@ -12,6 +12,7 @@ bool run_guard(Job *job) {
         return false;
     if (sv_guard(job->ctx, condition, &truth) != SV_OK)
         return job_fail_in_expression(job);
+    job->is_guard = true;
     return job_claim(job, condition, sv_bool(job->ctx, truth)) &&
            job_answer(job, "guard", truth ? "true" : "false");
 }

@@ -10,6 +10,7 @@ void job_start(Job *job, sv_context *ctx, const Output *output, const Statement 
     job->statement = statement;
     job->cursor = skip_blanks(statement->text);
     job->blamed = job->cursor;
+    job->is_guard = false;
     job->message[0] = '\0';
 }
 

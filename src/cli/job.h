@@ -12,6 +12,8 @@ typedef struct Job {
     const Statement *statement;
     char *cursor; /* never at a blank */
     const char *blamed;
+    bool is_guard;
+
     char message[1024];
 } Job;
 

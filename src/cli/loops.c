@@ -42,6 +42,30 @@ static bool answer_nest(Job *job, const sv_nest *nest, const char **texts) {
     return true;
 }
 
+static sv_expr *steps_of(sv_context *ctx, sv_list loops) {
+    sv_expr *steps = sv_int(ctx, 1);
+    for (size_t i = 0; i < loops.count; i++) {
+        sv_declaration loop = {.extent = NULL};
+        (void)sv_declaration_of(ctx, loops.items[i], &loop);
+        steps = sv_mul(ctx, steps, loop.extent);
+    }
+    return steps;
+}
+
+/* Over the old variables, each new formula is the old one, and each new extent is that of its group. */
+static bool claim_nest(Job *job, sv_list formulas, const sv_nest *nest) {
+    for (size_t i = 0; i < formulas.count + nest->count; i++) {
+        bool is_formula = i < formulas.count;
+        sv_expr *before =
+            is_formula ? formulas.items[i] : steps_of(job->ctx, nest->groups[i - formulas.count]);
+        sv_expr *after = is_formula ? nest->indices.items[i] : nest->sizes.items[i - formulas.count];
+        if (!job_claim(job, before,
+                       sv_substitute(job->ctx, after, nest->vars.items, nest->new_values.items, nest->count)))
+            return false;
+    }
+    return true;
+}
+
 bool run_loops(Job *job) {
     sv_list formulas = {NULL, 0};
     if (!job_parse_list(job, &formulas))
@@ -49,11 +73,8 @@ bool run_loops(Job *job) {
     const sv_nest *nest = sv_simplify_loops(job->ctx, formulas, NULL);
     if (!nest)
         return job_fail_in_expression(job);
-    for (size_t i = 0; job->output->audit && i < formulas.count; i++)
-        if (!job_claim(job, formulas.items[i],
-                       sv_substitute(job->ctx, nest->indices.items[i], nest->vars.items,
-                                     nest->new_values.items, nest->count)))
-            return false;
+    if (job->output->audit && !claim_nest(job, formulas, nest))
+        return false;
     const char **texts = (const char **)calloc(nest->count + formulas.count + 1, sizeof *texts);
     bool is_answered = texts ? answer_nest(job, nest, texts) : job_fail(job, job->cursor, "out of memory");
     free((void *)texts);

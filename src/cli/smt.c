@@ -14,7 +14,7 @@ static const char help[] =
 static bool write_obligation(Job *job, sv_expr *query, sv_expr *answer) {
     char label[256];
     (void)snprintf(label, sizeof label, "%.200s:%zu", job->statement->file, job->statement->line);
-    const char *script = sv_smt_obligation(job->ctx, label, query, answer);
+    const char *script = sv_smt_obligation(job->ctx, label, query, answer, job->is_guard);
     if (script)
         (void)fputs(script, stdout);
     return script || job_fail_in_expression(job);

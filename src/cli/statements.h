@@ -22,6 +22,7 @@ void answer_explanation(const Output *output, const sv_explanation *explanation)
 
 /* check.c */
 bool run_check(Job *job);
+void tally_survey(Sampling *sampling, const Survey *survey);
 void answer_counterexample(const Output *output, const Survey *survey);
 
 /* guards.c */

@@ -7,7 +7,7 @@
 /* premises.c. A premise is a declared symbol, or a fact or guard. */
 /* What a premise says, as a condition. */
 Expr *premise_condition(Context *ctx, Expr *premise);
-const char *obligation_for(Context *ctx, const char *label, Expr *query, Expr *answer);
+const char *obligation_for(Context *ctx, const char *label, Expr *query, Expr *answer, bool is_guard);
 
 /* needs.c */
 /* Premises from which the engine finds that `query` is `answer`, none of them idle. If it cannot find that

@@ -1,6 +1,7 @@
 /* Declarations and facts as plain conditions. */
 #include "base/text.h"
 #include "explain/explain.h"
+#include "guards/guards.h"
 #include "kernel/kernel.h"
 #include "rewrite/scopes.h"
 #include "text/smt.h"
@@ -21,13 +22,15 @@ Expr *premise_condition(Context *ctx, Expr *premise) {
     return ctx->state.operands.count > base ? expr_from_stack(ctx, SV_AND, base) : expr_bool(ctx, true);
 }
 
-const char *obligation_for(Context *ctx, const char *label, Expr *query, Expr *answer) {
+const char *obligation_for(Context *ctx, const char *label, Expr *query, Expr *answer, bool is_guard) {
+    bool is_outside_loops = is_guard && has_only_sizes(ctx, query);
     Text out = {0};
     SmtScript script = smt_begin(ctx, &out, label);
     const Exprs *stated = &ctx->state.scopes->stated;
     for (uint32_t i = 0; i < stated->count; i++)
-        smt_assert(&script,
-                   smt_holds(&script, expand_precomputed(ctx, premise_condition(ctx, stated->items[i]))));
+        if (!is_outside_loops || has_only_sizes(ctx, stated->items[i]))
+            smt_assert(&script,
+                       smt_holds(&script, expand_precomputed(ctx, premise_condition(ctx, stated->items[i]))));
     query = expand_precomputed(ctx, query);
     smt_assert(&script, smt_term(&script, query).defined);
     smt_finish(&script, smt_agrees(&script, query, expand_precomputed(ctx, answer)));

@@ -17,6 +17,7 @@ void point_copy(const Problem *problem, Point *to, const Point *from) {
 
 void oracle_init(Oracle *oracle) {
     oracle->problem = NULL;
+    oracle->gave_up = false;
     for (int i = 0; i <= SV_MAX_DEPTH; i++)
         mpz_init(oracle->operands[i]);
 }
@@ -80,6 +81,15 @@ static bool apply_binary(sv_kind kind, mpz_t left, const mpz_t right) {
     return true;
 }
 
+static bool is_affordable(Oracle *oracle, sv_kind kind, const mpz_t left, const mpz_t right) {
+    if (kind != SV_MUL && kind != SV_POW)
+        return true;
+    size_t bits = mpz_sizeinbase(left, 2) - 1;
+    bits = kind == SV_MUL ? bits + mpz_sizeinbase(right, 2) : bits * mpz_get_ui(right);
+    oracle->gave_up |= bits > SV_MAX_BITS;
+    return bits <= SV_MAX_BITS;
+}
+
 static bool evaluate(Oracle *oracle, const Point *point, sv_expr *expr, int depth, mpz_t value) {
     sv_kind kind = sv_kind_of(expr);
     if (kind == SV_INT)
@@ -99,6 +109,7 @@ static bool evaluate(Oracle *oracle, const Point *point, sv_expr *expr, int dept
         if (kind == (mpz_sgn(value) ? SV_OR : SV_AND))
             break;
         if (!evaluate(oracle, point, sv_operand(expr, i), depth + 1, oracle->operands[depth]) ||
+            !is_affordable(oracle, kind, value, oracle->operands[depth]) ||
             !apply_binary(kind, value, oracle->operands[depth]))
             return false;
     }

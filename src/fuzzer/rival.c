@@ -22,8 +22,29 @@ static const char *after_value(const char *text) {
     return text;
 }
 
-/* A copy of a member of a JSON object: a string without its quotes, or a number or word as it is. Expressions
- * need no escapes, so none are undone. */
+/* The text of a JSON string. An expression is ASCII, so any other character becomes a `?`. */
+static char *unquoted(const char *string) {
+    char *text = strndup(string + 1, (size_t)(after_string(string) - string - 1));
+    char *end = text;
+    for (const char *at = text; at && *at && *at != '"'; at++) {
+        char code[5] = "";
+        if (at[0] == '\\' && at[1] == 'u' && strnlen(at + 2, 4) == 4) {
+            unsigned long character = strtoul(memcpy(code, at + 2, 4), NULL, 16);
+            *end++ = (char)(character > 0 && character < 0x80 ? character : '?');
+            at += 5;
+        } else if (at[0] == '\\' && at[1]) {
+            at++;
+            *end++ = (char)(strchr("bfnrt", *at) ? ' ' : *at);
+        } else {
+            *end++ = *at;
+        }
+    }
+    if (end)
+        *end = '\0';
+    return text;
+}
+
+/* A copy of a member of a JSON object: a string without its quotes, or a number or word as it is. */
 static char *member(const char *object, const char *key) {
     for (const char *at = skip_space(object);
          (*at == '{' || *at == ',') && *(at = skip_space(at + 1)) == '"';) {
@@ -34,7 +55,7 @@ static char *member(const char *object, const char *key) {
         const char *value = skip_space(colon + 1);
         bool is_sought = (size_t)(key_end - at) == strlen(key) + 2 && strncmp(at + 1, key, strlen(key)) == 0;
         if (is_sought && *value == '"')
-            return strndup(value + 1, strcspn(value + 1, "\""));
+            return unquoted(value);
         if (is_sought)
             return strncmp(value, "null", 4) == 0 ? NULL : strndup(value, strcspn(value, ",} \t\r\n"));
         at = after_value(value);
@@ -70,8 +91,8 @@ static FILE *start(const char *command, const char *path) {
     if (length < 0)
         return NULL;
     (void)fflush(NULL);
-    FILE *output = setenv("SIZEVARS_PROBLEMS", path, 1) == 0 ? popen(line, "r")
-                                                             : NULL; // NOLINT(cert-env33-c): asked for
+    bool is_set = setenv("SIZEVARS_PROBLEMS", path, 1) == 0;
+    FILE *output = is_set ? popen(line, "r") : NULL; // NOLINT(cert-env33-c): the user gave a shell command
     free(line);
     return output;
 }

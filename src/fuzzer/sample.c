@@ -105,6 +105,13 @@ static void solve_equalities(Oracle *oracle, Random *random, Point *point, sv_ex
     mpz_clears(scratch[0], scratch[1], NULL);
 }
 
+bool sample_repair(Oracle *oracle, Random *random, Point *point) {
+    for (int i = 0; i < oracle->problem->symbol_count; i++)
+        if (!draw_symbol(oracle, random, point, i, true))
+            return false;
+    return satisfies_facts(oracle, point);
+}
+
 /* A fresh draw seldom meets an equality, so under facts a point keeps some values of an earlier one. */
 bool sample_neighbour(Oracle *oracle, Random *random, const Point *earlier, Point *point) {
     const Problem *problem = oracle->problem;
@@ -117,10 +124,7 @@ bool sample_neighbour(Oracle *oracle, Random *random, const Point *earlier, Poin
         return true;
     for (int i = 0; i < problem->fact_count; i++)
         solve_equalities(oracle, random, point, problem->facts[i]);
-    for (int i = 0; i < problem->symbol_count; i++)
-        if (!draw_symbol(oracle, random, point, i, true))
-            return false;
-    return satisfies_facts(oracle, point);
+    return sample_repair(oracle, random, point);
 }
 
 int sample_points(Oracle *oracle, Point *points, int capacity) {

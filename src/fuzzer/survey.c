@@ -72,16 +72,31 @@ static void add_symbol(Problem *problem, sv_expr *symbol) {
         (ProblemSymbol){symbol, declaration_of(problem->ctx, symbol), NULL};
 }
 
+/* Any premise may rule out every point, so all are taken if there is room, and otherwise those that are tied
+ * to the query. */
+static Reach reach_of(sv_context *ctx, sv_expr *query, sv_expr *answer, sv_list premises) {
+    Reach tied = {.ctx = ctx};
+    spread(&tied, query, true);
+    spread(&tied, answer, true);
+    Reach all = tied;
+    for (size_t i = 0; i < premises.count && all.count <= MAX_SYMBOLS; i++) {
+        sv_expr *extent = declaration_of(ctx, premises.items[i]).extent;
+        if (extent || sv_is_condition(premises.items[i]))
+            spread(&all, extent ? sv_add(ctx, premises.items[i], extent) : premises.items[i], true);
+    }
+    if (all.count <= MAX_SYMBOLS)
+        return all;
+    close_over(&tied, premises);
+    return tied;
+}
+
 /* Undeclared names come first, and the others in their order, so that an extent follows what it uses. */
 static const char *gather(Problem *problem, sv_expr *answer) {
     sv_context *ctx = problem->ctx;
     sv_list premises;
     if (!problem->query || !answer || sv_premises(ctx, &premises) != SV_OK)
         return sv_last_error(ctx)->message;
-    Reach reach = {.ctx = ctx};
-    spread(&reach, problem->query, true);
-    spread(&reach, answer, true);
-    close_over(&reach, premises);
+    Reach reach = reach_of(ctx, problem->query, answer, premises);
     if (reach.count > MAX_SYMBOLS)
         return too_many_symbols;
     for (int k = 0; k < reach.count; k++) {
@@ -113,14 +128,31 @@ static size_t size_of(const Problem *problem, const Point *point) {
 
 static void test_point(Survey *survey, Oracle *oracle, const Point *point, sv_expr *answer, mpz_t values[2]) {
     const Problem *problem = &survey->problem;
+    oracle->gave_up = false;
     if (!oracle_evaluate(oracle, point, problem->query, values[0]))
         return;
-    survey->points++;
-    if (oracle_evaluate(oracle, point, answer, values[1]) && mpz_cmp(values[0], values[1]) == 0)
+    bool agrees = oracle_evaluate(oracle, point, answer, values[1]) && mpz_cmp(values[0], values[1]) == 0;
+    survey->points += !oracle->gave_up;
+    if (agrees || oracle->gave_up)
         return;
     if (!survey->is_refuted || size_of(problem, point) < size_of(problem, &survey->counterexample))
         point_copy(problem, &survey->counterexample, point);
     survey->is_refuted = true;
+}
+
+/* Formulas tend to go wrong at their own constants, so one symbol moves to one of those, or next to it. */
+static bool move_to_a_constant(Oracle *oracle, Random *random, Point *point) {
+    const Problem *problem = oracle->problem;
+    sv_expr *part = problem->query;
+    while (sv_operand_count(part) > 0)
+        part = sv_operand(part, random_bits(random) % sv_operand_count(part));
+    if (sv_kind_of(part) != SV_INT || problem->symbol_count == 0)
+        return true;
+    mpz_ptr value = point->values[random_between(random, 0, problem->symbol_count - 1)];
+    oracle_evaluate(oracle, point, part, value);
+    mpz_add_ui(value, value, (unsigned long)random_between(random, 0, 2));
+    mpz_sub_ui(value, value, 1);
+    return sample_repair(oracle, random, point);
 }
 
 /* A walk from point to neighbouring point. It sets out from the hints, where real facts hold. */
@@ -135,7 +167,8 @@ static void walk(Survey *survey, Oracle *oracle, sv_expr *answer, uint64_t draws
     for (int i = 0; i < problem->symbol_count; i++)
         oracle_evaluate(oracle, &here, problem->symbols[i].declaration.hint, here.values[i]);
     for (uint64_t draw = 0; draw < draws; draw++) {
-        if (sample_neighbour(oracle, &random, &here, &next)) {
+        if (sample_neighbour(oracle, &random, &here, &next) &&
+            (draw % 4 < 3 || move_to_a_constant(oracle, &random, &next))) {
             test_point(survey, oracle, &next, answer, values);
             point_copy(problem, &here, &next);
         }
