@@ -1,4 +1,4 @@
-"""Shows that `sizevars fuzz` has teeth: each bug below, planted alone in a copy of the source, must be found."""
+"""Shows that `sizevars fuzz` has teeth: it must find each bug below, planted in a copy of the source."""
 
 import os
 import shutil
