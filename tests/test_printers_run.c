@@ -137,11 +137,6 @@ static bool add_formula(Program *program, const Problem *problem, sv_expr *expr)
     return true;
 }
 
-static uint64_t setting(const char *name, uint64_t fallback) {
-    const char *text = getenv(name);
-    return text && *text ? strtoull(text, NULL, 10) : fallback;
-}
-
 /* Each query as it is written, and simplified. */
 static void add_random_formulas(Program *program) {
     uint64_t first = setting("SIZEVARS_TEST_SEED", 1),

@@ -9,11 +9,6 @@
 
 enum { PROBLEMS = 5000, MAX_FINDINGS = 10 };
 
-static uint64_t setting(const char *name, uint64_t fallback) {
-    const char *text = getenv(name);
-    return text && *text ? strtoull(text, NULL, 10) : fallback;
-}
-
 static int create_verifier(void **state) {
     *state = malloc(sizeof(Verifier));
     if (*state)

@@ -47,6 +47,13 @@ static void a_rival_is_held_to_its_answers(void **state) {
     outputs(2, "whole number", NULL, "fuzz", "--count", "-3");
 }
 
+/* Solving this problem's equality again and again squares a symbol at each point. */
+static void sampling_stays_within_the_limit_on_numbers(void **state) {
+    (void)state;
+    outputs(0, "1 formulas from seed 5607245, 1 with an answer to test, 0 findings", NULL, "fuzz", "--seed",
+            "5607245", "--count", "1");
+}
+
 static void each_claim_is_an_obligation(void **state) {
     (void)state;
     Outcome outcome =
@@ -137,6 +144,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(check_finds_narrow_counterexamples),
         cmocka_unit_test(a_rival_is_held_to_its_answers),
+        cmocka_unit_test(sampling_stays_within_the_limit_on_numbers),
         cmocka_unit_test(each_claim_is_an_obligation),
         cmocka_unit_test(a_guard_is_checked_outside_the_loops),
         cmocka_unit_test(an_explanation_names_only_the_facts_that_count),

@@ -172,3 +172,8 @@ void check_bounds(Caller caller, const char *setup, const char *input, const cha
         fail_check(check, "`%s` has bounds %s, not %s", input, range, expected);
     sv_destroy(check.ctx);
 }
+
+uint64_t setting(const char *name, uint64_t fallback) {
+    const char *text = getenv(name);
+    return text && *text ? strtoull(text, NULL, 10) : fallback;
+}

@@ -33,6 +33,9 @@ typedef struct {
 /* `expected` is a range such as "0..191", "2.." or "..". */
 #define has_bounds(setup, input, expected) check_bounds(HERE, setup, input, expected)
 
+/* The number in an environment variable, or `fallback`. */
+uint64_t setting(const char *name, uint64_t fallback);
+
 /* Whether the rule has fired in a simplifies() of this program. */
 bool has_fired(const char *rule);
 
