@@ -29,7 +29,12 @@ BUGS = [
     ("a quotient's comparison off by one", "rules/compare.rules", "x < c*b + c", "x <= c*b + c"),
     ("a remainder's range one short", "src/num/range.c", "divisor.hi, NUM(1))", "divisor.hi, NUM(2))"),
     ("division that truncates", "src/num/num.h", "a / b - (a % b != 0 && (a < 0) != (b < 0))", "a / b"),
-    ("a loop one step short", "src/prove/search.c", "->extent, NUM(-1))", "->extent, NUM(-2))"),
+    (
+        "a loop one step short",
+        "src/prove/search.c",
+        "atom->knowledge->extent, NUM(-1))",
+        "atom->knowledge->extent, NUM(-2))",
+    ),
     (
         "a negation that keeps the boundary",
         "src/expr/algebra.c",
