@@ -47,11 +47,12 @@ static void a_rival_is_held_to_its_answers(void **state) {
     outputs(2, "whole number", NULL, "fuzz", "--count", "-3");
 }
 
-/* Solving this problem's equality again and again squares a symbol at each point. */
+/* Solving these problems' equalities again and again squares a symbol at each point. */
 static void sampling_stays_within_the_limit_on_numbers(void **state) {
     (void)state;
     outputs(0, "1 formulas from seed 5607245, 1 with an answer to test, 0 findings", NULL, "fuzz", "--seed",
             "5607245", "--count", "1");
+    outputs(0, "1 with an answer to test, 0 findings", NULL, "fuzz", "--seed", "4681437", "--count", "1");
 }
 
 static void each_claim_is_an_obligation(void **state) {

@@ -127,6 +127,15 @@ bool sample_neighbour(Oracle *oracle, Random *random, const Point *earlier, Poin
     return sample_repair(oracle, random, point);
 }
 
+/* Solving an equality can square a value at each point, until the oracle gives up on formulas that use it. */
+static bool is_modest(const Problem *problem, const Point *point) {
+    enum { MOST_BITS = 512 };
+    for (int i = 0; i < problem->symbol_count; i++)
+        if (mpz_sizeinbase(point->values[i], 2) > MOST_BITS)
+            return false;
+    return true;
+}
+
 int sample_points(Oracle *oracle, Point *points, int capacity) {
     const Problem *problem = oracle->problem;
     for (int i = 0; i < problem->symbol_count; i++)
@@ -134,6 +143,7 @@ int sample_points(Oracle *oracle, Point *points, int capacity) {
     Random random = {~problem->seed};
     int count = 1;
     for (int draws = 0; count < capacity && draws < DRAWS_PER_POINT * capacity; draws++)
-        count += sample_neighbour(oracle, &random, &points[count - 1], &points[count]);
+        count += sample_neighbour(oracle, &random, &points[count - 1], &points[count]) &&
+                 is_modest(problem, &points[count]);
     return count;
 }
