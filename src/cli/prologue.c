@@ -83,14 +83,6 @@ static ExitStatus read_request(Request *request, int argc, char **argv) {
 
 /* ---- Running one problem ---- */
 
-/* The text after `case`, or NULL for any other statement. */
-static const char *label_of(const Statement *statement) {
-    char *word = skip_blanks(statement->text);
-    size_t length = strlen("case");
-    return word_length(word) == length && strncmp(word, "case", length) == 0 ? skip_blanks(word + length)
-                                                                             : NULL;
-}
-
 static bool is_label(const char *text, const char *label) {
     size_t length = strcspn(text, "#");
     while (length > 0 && (text[length - 1] == ' ' || text[length - 1] == '\t'))
@@ -110,7 +102,7 @@ static bool run_problem(const Request *request, Session *session, Reader *reader
     bool has_started = false;
     bool succeeded = has_seed_if_wanted(request, session->ctx);
     for (Statement statement; reader_next(reader, &statement);) {
-        const char *label = label_of(&statement);
+        const char *label = case_label(statement.text);
         if (label && request->label)
             is_chosen = is_label(label, request->label);
         if (!is_chosen)

@@ -89,8 +89,7 @@ static bool is_blank_or_comment(char *line) {
     return first == '\n' || first == '#';
 }
 
-/* What follows the word `case` at the start of `line`, or NULL. */
-static char *case_label(char *line) {
+char *case_label(char *line) {
     char *word = skip_blanks(line);
     size_t length = strlen("case");
     return word_length(word) == length && memcmp(word, "case", length) == 0 ? skip_blanks(word + length)

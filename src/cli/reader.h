@@ -37,5 +37,7 @@ void reader_free(Reader *reader);
 size_t word_length(const char *text);
 /* The first character of `text` that is no space or tab. */
 char *skip_blanks(char *text);
+/* What follows the word `case` at the start of `line`, or NULL. */
+char *case_label(char *line);
 
 #endif

@@ -111,7 +111,8 @@ bool session_run(Session *session, const Statement *statement) {
     return false;
 }
 
-bool session_run_file(Session *session, FILE *stream, const char *name) {
+/* Runs every statement of a file, as a new problem. False if any failed, or the file could not be read. */
+static bool session_run_file(Session *session, FILE *stream, const char *name) {
     sv_reset(session->ctx);
     session->case_state = CASE_SOUND;
     Reader reader = {.stream = stream, .file = name};

@@ -18,8 +18,6 @@ typedef struct {
 
 /* Writes the statement's answer, if it has one. On failure, reports that and returns false. */
 bool session_run(Session *session, const Statement *statement);
-/* Runs every statement of a file, as a new problem. False if any failed, or the file could not be read. */
-bool session_run_file(Session *session, FILE *stream, const char *name);
 
 /* Runs and closes `text`, if it is not NULL, and then the files of `paths`, which ends with NULL. */
 ExitStatus run_problem_files(const sv_options *options, Output output, FILE *text, char *const *paths);
