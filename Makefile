@@ -3,7 +3,12 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 
+ifneq ($(words $(BUILD)),1)
+$(error BUILD must name one folder, with no space in its path, but is "$(BUILD)")
+endif
+
 VERSION := $(shell sed -n 's/^.define SV_VERSION "\(.*\)"/\1/p' include/sizevars.h)
+SONAME := libsizevars.so.$(firstword $(subst ., ,$(VERSION)))
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 PUBLIC_FLAGS := -std=c11 $(WARNINGS) -Iinclude
 PRIVATE_FLAGS := $(PUBLIC_FLAGS) -Isrc -I$(BUILD)/generated -fPIC -fvisibility=hidden -fno-strict-aliasing
@@ -45,8 +50,14 @@ $(BUILD)/libsizevars.a: $(LIBRARY_OBJECTS)
 	$(OBJCOPY) --localize-hidden $(BUILD)/sizevars.o
 	$(AR) rcs $@ $(BUILD)/sizevars.o
 
-$(BUILD)/libsizevars.so: $(LIBRARY_OBJECTS)
-	$(CC) -shared $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+$(BUILD)/libsizevars.so.$(VERSION): $(LIBRARY_OBJECTS)
+	$(CC) -shared -Wl,-soname,$(SONAME) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/$(SONAME): $(BUILD)/libsizevars.so.$(VERSION)
+	ln -sf $(<F) $@
+
+$(BUILD)/libsizevars.so: $(BUILD)/$(SONAME)
+	ln -sf $(<F) $@
 
 $(BUILD)/sizevars: $(call objects_of,$(CLI_SOURCES)) $(BUILD)/libsizevars.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
@@ -57,5 +68,6 @@ demo: $(BUILD)/sizevars
 clean:
 	rm -rf $(BUILD)
 
--include fuzz/fuzz.mk tests/tests.mk tests/prologue.mk tests/bench/bench.mk
+include src/install/install.mk
+-include fuzz/fuzz.mk tests/tests.mk tests/prologue.mk tests/python.mk tests/bench/bench.mk
 -include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/generated/*.d)

@@ -28,6 +28,7 @@ extern "C" {
 #define SV_MAX_BITS 65536       /* length of a number, and the largest exponent */
 #define SV_MAX_DEGREE 256       /* symbolic factors in one product, powers counted out */
 #define SV_MAX_RANK 64          /* dimensions of a tensor */
+#define SV_MAX_ARGUMENTS 1000   /* arguments, or returns, of an operator's schema */
 #define SV_MAX_PRINTED 16000000 /* nodes in an expression that is written out */
 
 #define SV_DEFAULT_MAX_BYTES ((size_t)768 << 20)
@@ -125,7 +126,8 @@ typedef enum {
 sv_expr *sv_int(sv_context *ctx, int64_t value);
 sv_expr *sv_bool(sv_context *ctx, bool value);
 /* The symbol with this name: ASCII letters, digits and `_`, not starting with a digit, and not a word of the
- * expression syntax such as `and`. Until it is declared it stands for any integer. */
+ * expression syntax such as `and`; or a source from a guard log, such as `L['x'].size()[0]`, in any spelling.
+ * Until it is declared it stands for any integer. */
 sv_expr *sv_symbol(sv_context *ctx, const char *name);
 /* Any kind but SV_INT and SV_SYMBOL. Where two or more operands are taken, one is returned as it is.
  * This is also the way to build a sum of many thousands of terms. */
@@ -194,13 +196,19 @@ sv_expr *sv_substitute(sv_context *ctx, sv_expr *expr, sv_expr *const *from, sv_
 sv_status sv_evaluate(sv_context *ctx, sv_expr *expr, const sv_binding *bindings, size_t count,
                       int64_t *value);
 
-/* Reads one expression in the syntax of docs/language.md. Line breaks and `#` comments count as space. */
+typedef enum { SV_PYTHON, SV_C, SV_CPP, SV_TRITON } sv_language;
+
+/* The language that sv_parse(), sv_parse_list() and sv_locate() read from now on; SV_PYTHON, the default, is
+ * the syntax of docs/language.md. Survives sv_reset(). Under SV_C, SV_CPP and SV_TRITON, division truncates;
+ * see docs/pasting.md. sv_print() always writes SV_PYTHON. */
+sv_status sv_set_source_language(sv_context *ctx, sv_language language);
+/* Reads one expression in the source language. Line breaks and `#` comments count as space. */
 sv_expr *sv_parse(sv_context *ctx, const char *text);
 /* Reads one or more expressions with commas between them. */
 sv_status sv_parse_list(sv_context *ctx, const char *text, sv_list *exprs);
 /* The byte at which `part` is first written in `text`, an expression or a list of them; else 0. */
 size_t sv_locate(sv_context *ctx, const char *text, const sv_expr *part);
-/* Text that sv_parse() reads back. */
+/* Text that sv_parse() reads back under SV_PYTHON. */
 const char *sv_print(sv_context *ctx, sv_expr *expr);
 
 /* ---- Declarations and facts ---- */
@@ -578,8 +586,6 @@ sv_status sv_output_tensor(sv_context *ctx, const sv_tensor *tensor);
 
 /* ---- Generated code ---- */
 
-typedef enum { SV_PYTHON, SV_C, SV_CPP, SV_TRITON } sv_language;
-
 /* `expr` as an expression of the language, with the same value wherever the facts hold. It uses a bare `/` or
  * `%` that truncates only on operands that are proved not to be negative. Outside Python, every intermediate
  * value must fit in 64 bits, and a constant that does not is SV_ERROR_LIMIT. */
@@ -597,6 +603,7 @@ typedef struct {
     sv_language language; /* not SV_TRITON */
     const char *function; /* its name, which the language must not reserve; NULL is "prologue" */
     bool statements_only; /* no function around them, for a host's own wrapper; only these define the views */
+    bool lazy;            /* with SV_CPP and an operator: the shape function of a lazy tensor back end */
 } sv_prologue_options;
 
 /* Code that binds the sizes from the inputs, checks every rank, size, stride, range, fact and guard, and
@@ -606,6 +613,51 @@ const char *sv_prologue(sv_context *ctx, const sv_prologue_options *options);
 /* Declares `seed` in this scope, an `int` in 0..2147483647, which the prologue then draws at random for each
  * call. */
 sv_expr *sv_random_seed(sv_context *ctx);
+
+/* ---- PyTorch's operators ----
+ * docs/operators.md gives the syntax of a schema, and how its arguments bind. */
+
+typedef struct {
+    const char *const *items;
+    size_t count;
+} sv_names;
+
+typedef enum { SV_SCHEMA_FUNCTIONAL, SV_SCHEMA_INPLACE, SV_SCHEMA_OUT, SV_SCHEMA_MUTABLE } sv_schema_kind;
+
+/* What torchgen derives from a schema. */
+typedef struct {
+    const char *text; /* with the usual spacing */
+    sv_schema_kind kind;
+    const char *dispatcher; /* its signature in C++ */
+    const char *lazy_node;  /* NULL if lazy tensors do not support one of its types */
+    sv_names lazy_values;
+    const char *out_variant, *copy_variant; /* schemas, or NULL for none */
+} sv_schema;
+
+/* Changes nothing. After a failure, the error's offset is the byte to blame. */
+const sv_schema *sv_parse_schema(sv_context *ctx, const char *text);
+/* Gives sv_prologue() the operator's parameters, until this scope is popped. It is sv_prologue() that
+ * compares them with the declarations. A problem has one operator. */
+sv_status sv_operator(sv_context *ctx, const char *text);
+
+typedef struct {
+    sv_list sizes;
+    bool has_leading; /* any number of sizes may come before them */
+    size_t most_rank; /* with `has_leading`; 0 for no limit */
+    bool expands;     /* the tensor need only broadcast to them */
+} sv_argument_shape;
+
+typedef struct {
+    sv_list sizes;
+    bool has_leading;  /* they follow the leading sizes of the inputs */
+    bool is_broadcast; /* it has no sizes of its own, but is the broadcast of `operands` */
+    sv_names operands; /* arguments; none stands for all the tensors that are not out arguments */
+    const char *dtype; /* for a lazy shape: an argument, or a type such as "int64"; may be NULL */
+} sv_result_shape;
+
+/* Like sv_input() and sv_output(), for the shapes that only an operator has. */
+sv_status sv_operator_input(sv_context *ctx, const char *name, const sv_argument_shape *shape);
+sv_status sv_operator_output(sv_context *ctx, const sv_result_shape *shape);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -6,6 +6,7 @@ In README.md and docs/*.md:
 - A `c` block whose first line is `/* NAME.c` is the text of docs/examples/NAME.c.
 - A relative link leads to a file.
 Each docs/examples/NAME.c is compiled and must exit with 0; commands can run it as `./NAME`.
+The examples that need an installed copy, in docs/install.md, are run by install_test.py.
 """
 
 from __future__ import annotations

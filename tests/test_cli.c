@@ -174,6 +174,76 @@ static void each_file_is_a_problem_and_is_named(void **state) {
     unlink(path);
 }
 
+static void names_from_guard_logs_are_declared_like_any_other(void **state) {
+    (void)state;
+    answers(
+        JSON("size L['x'].size()[0] = 8 in 2..\nvar L[ \"a b\" ]<L['x'].size()[0]\nint k.item() in ..3 # [\n"
+             "L['a b'] % L['x'].size(0)\nbounds k.item()\nrecheck L['x'].size()[0]=1\nlanes 2 L['a b'] L['a "
+             "b']\n"),
+        "{\"line\": 4, \"op\": \"simplify\", \"result\": \"L['a b']\"}\n"
+        "{\"line\": 5, \"op\": \"bounds\", \"lo\": null, \"hi\": 3}\n"
+        "{\"line\": 6, \"op\": \"recheck\", \"result\": \"false\", \"failed\": [\"L['x'].size()[0] >= 2\", "
+        "\"<stdin>:1\"]}\n"
+        "{\"line\": 7, \"op\": \"lanes\", \"result\": \"contiguous\"}\n");
+    answers(PLAIN("size L['n']\ninput x[L['n'], 4]\ntensor y = view(x, [L['n']*4])\n"), "y [4*L['n']]\n");
+    answers(PLAIN("var i < 8\nlanes 4 i(i + 1)\n"), "contiguous\n");
+    fails(PLAIN("size n\ninput x [4]\nint x[k]\n"), "", "<stdin>:3:5: expected a name");
+    fails(PLAIN("size L['x'].size()[n]\n"), "", "<stdin>:1:20: a subscript in a name");
+}
+
+static void a_keyword_may_start_a_name_from_a_guard_log(void **state) {
+    (void)state;
+    answers(
+        PLAIN("size input.size(0)\ninput.size(0) >= 0\nsize['a'] * 0\npop.k\ncase.2\nbounds input.size(0)\n"),
+        "True\n0\npop.k\n..\n");
+}
+
+/* The parser refuses these keys, and must get each of them whole to say so. */
+static void a_quoted_key_ends_no_statement_and_opens_no_bracket(void **state) {
+    (void)state;
+    fails(PLAIN("L['(']\n1\nL[')']\n"), "1\n", "<stdin>:3:4: expected the closing quote");
+    fails(PLAIN("(L['#'] +\n1)\n2\n"), "2\n", "<stdin>:1:5: expected the closing quote");
+    fails(CALL("simplify", "-e", "L[';1;']; 2"), "2\n", "<-e>:1:4: expected the closing quote");
+    answers(CALL("simplify", "-e", "case n's; 1; case m's"), "1\n");
+}
+
+static Command reading(const char *const *arguments, const char *input) {
+    return (Command){.arguments = arguments, .input = input};
+}
+
+static void code_is_read_in_the_language_given(void **state) {
+    (void)state;
+    answers(CALL("simplify", "--from", "cpp", "-e", "-7 / 2; case; -7 % 2; int k in -8..-1; bounds k / 2"),
+            "-3\n-1\n-4..0\n");
+    answers(CALL("simplify", "--from", "triton", "-e", "-7 // 2"), "-3\n");
+    answers(CALL("simplify", "--from", "python", "-e", "-7 // 2"), "-4\n");
+    answers(CALL("simplify", "-e", "int(-7/2)"), "-3\n");
+    answers(reading(ARGUMENTS("simplify", "--from", "c", "-"), "std::min<int64_t>({4L,\n3L}\n)\n"), "3\n");
+    fails(PLAIN("{1 +\n2\n}\n3\n"), "3\n", "<stdin>:1:1: ");
+    answers(reading(ARGUMENTS("fuzz", "--from", "cpp", "-"),
+                    "int k in -9..9\n(k / 2)*2 + k % 2 + c10::div_mod(k, 3L)\n"),
+            "# 1 claims tested, 0 findings\n");
+    is_wrong_call(CALL("simplify", "--from", "rust", "-"), "unknown language `rust`");
+    is_wrong_call(CALL("fuzz", "--from", "cpp"), "--from is for a FILE");
+    is_wrong_call(CALL("serve", "problem.szv"), "takes no FILE");
+}
+
+/* The two of a pair say the same. */
+static void obligations_and_prologues_take_the_language_too(void **state) {
+    (void)state;
+    const Command pairs[][2] = {
+        {reading(ARGUMENTS("smt", "--from", "cpp", "-"), "c10::div_floor_integer(k, 2) + true\n"),
+         reading(ARGUMENTS("smt", "-"), "k // 2 + True\n")},
+        {reading(ARGUMENTS("prologue", "--lang", "c", "--from", "c", "-"), "input x [true + 2]\n"),
+         reading(ARGUMENTS("prologue", "--lang", "c", "-"), "input x [True + 2]\n")},
+    };
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        Outcome expected = command_run(pairs[i][1]);
+        answers(pairs[i][0], expected.out);
+        outcome_free(&expected);
+    }
+}
+
 static void a_failed_write_is_reported(void **state) {
     (void)state;
     for (size_t count = 1; count <= 100000; count *= 100000) {
@@ -225,6 +295,11 @@ int main(void) {
         cmocka_unit_test(an_unclosed_bracket_loses_no_other_answer),
         cmocka_unit_test(answers_and_errors_keep_their_order),
         cmocka_unit_test(each_file_is_a_problem_and_is_named),
+        cmocka_unit_test(names_from_guard_logs_are_declared_like_any_other),
+        cmocka_unit_test(a_keyword_may_start_a_name_from_a_guard_log),
+        cmocka_unit_test(a_quoted_key_ends_no_statement_and_opens_no_bracket),
+        cmocka_unit_test(code_is_read_in_the_language_given),
+        cmocka_unit_test(obligations_and_prologues_take_the_language_too),
         cmocka_unit_test(a_failed_write_is_reported),
         cmocka_unit_test(wrong_calls_exit_with_2),
         cmocka_unit_test(help_and_version_go_to_standard_output),

@@ -1,9 +1,9 @@
 /* The parser and the printer, through the public API. */
-#include <pthread.h>
 #include <string.h>
 
 #include "support/check.h"
 #include "support/repeat.h"
+#include "support/small_stack.h"
 
 static int create_context(void **state) {
     *state = sv_create(NULL);
@@ -96,10 +96,9 @@ static void mistakes_are_named_and_placed(void **state) {
     refused("a / b", 2, "`//`");
     refused("a ^ 2", 2, "`**`");
     refused("a = b", 2, "`==`");
-    refused("a < b && c < d", 6, "`and`");
-    refused("a < b || c < d", 6, "`or`");
-    refused("a >> 1", 2, "`//`");
-    refused("a if c else b", 2, "Where(");
+    refused("a >> b", 2, "literal");
+    refused("a if c", 6, "`else`");
+    refused("a < 3 & b < 4", 6, "binds tighter");
     refused("a < b & c < d", 6, "binds tighter");
     refused("~a", 0, "takes a condition");
     refused("a and b < c", 2, "takes conditions");
@@ -178,19 +177,8 @@ static void *parse_and_print(void *argument) {
 
 /* Frees `text`. */
 static sv_status status_on_small_stack(sv_context *ctx, char *text) {
-#ifdef __SANITIZE_ADDRESS__
-    const size_t stack_bytes = 1024 << 10; /* its frames have red zones */
-#else
-    const size_t stack_bytes = 256 << 10;
-#endif
     RoundTrip trip = {ctx, text, SV_OK};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    assert_int_equal(pthread_attr_setstacksize(&attributes, stack_bytes), 0);
-    assert_int_equal(pthread_create(&thread, &attributes, parse_and_print, &trip), 0);
-    pthread_join(thread, NULL);
-    pthread_attr_destroy(&attributes);
+    pthread_join(start_on_small_stack(parse_and_print, &trip), NULL);
     free(text);
     return trip.status;
 }
@@ -221,6 +209,14 @@ static void input_past_a_limit_is_refused(void **state) {
     repeated_gives(SV_ERROR_LIMIT, "", "a", " // 2", 1000000);
     repeated_gives(SV_ERROR_LIMIT, "Max(a, b < ", "", "", 1000);
     repeated_gives(SV_ERROR_LIMIT, "True or True and not a < True | True & a + b*-(", "", "", 1000);
+    repeated_gives(SV_ERROR_LIMIT, "a if b else ", "c", "", 1000000);
+    repeated_gives(SV_ERROR_LIMIT, "a ? b : ", "c", "", 1000000);
+    repeated_gives(SV_ERROR_LIMIT, "(int64_t)", "a", "", 1000000);
+    repeated_gives(SV_ERROR_LIMIT, "std::max(a, b*", "", "", 1000);
+    repeated_gives(SV_ERROR_LIMIT, "static_cast<long>(a + ", "", "", 1000);
+    repeated_gives(SV_ERROR_LIMIT, "tl.cast(a + ", "", "", 1000);
+    repeated_gives(SV_ERROR_LIMIT, "math.floor(a / ", "", "", 1000);
+    repeated_gives(SV_ERROR_LIMIT, "t[a + ", "", "", 1000);
     repeated_gives(SV_ERROR_LIMIT, "9", "", "", 10000000);
     repeated_gives(SV_ERROR_LIMIT, "9", "", "", 19729);
     assert_refused(*state, "(a + b)**100000", SV_ERROR_LIMIT, 7, "exponent");

@@ -1,27 +1,11 @@
 /* Contexts on threads: side by side, and on small stacks. `make test-threads` runs this under TSan. */
 #include "support/check.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 #include "support/repeat.h"
+#include "support/small_stack.h"
 #include "support/workload.h"
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-enum { STACK_BYTES = 4 << 20 };
-#else
-enum { STACK_BYTES = 256 << 10 };
-#endif
-
-static pthread_t start(void *(*work)(void *), void *argument) {
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    assert_int_equal(pthread_attr_setstacksize(&attributes, STACK_BYTES), 0);
-    assert_int_equal(pthread_create(&thread, &attributes, work, argument), 0);
-    pthread_attr_destroy(&attributes);
-    return thread;
-}
 
 static void *count_right_answers(void *count) {
     sv_context *ctx = sv_create(NULL);
@@ -42,7 +26,7 @@ static void contexts_run_side_by_side(void **state) {
     pthread_t threads[THREADS];
     int right[THREADS] = {0};
     for (int i = 0; i < THREADS; i++)
-        threads[i] = start(count_right_answers, &right[i]);
+        threads[i] = start_on_small_stack(count_right_answers, &right[i]);
     for (int i = 0; i < THREADS; i++) {
         pthread_join(threads[i], NULL);
         assert_int_equal(right[i], 50 * WORKLOAD_STEPS);
@@ -75,7 +59,7 @@ static void *ask_everything(void *argument) {
 
 static sv_status status_of(char *text) {
     Ordeal ordeal = {text, SV_OK};
-    pthread_join(start(ask_everything, &ordeal), NULL);
+    pthread_join(start_on_small_stack(ask_everything, &ordeal), NULL);
     free(text);
     return ordeal.status;
 }

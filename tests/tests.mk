@@ -7,17 +7,18 @@ TEST_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 TEST_RUNS := $(TEST_SOURCES:tests/test_%.c=run-test-%)
 SUPPORT_OBJECTS := $(call objects_of,$(wildcard tests/support/*.c src/fuzzer/*.c))
 
-.PHONY: deps test test-programs test-sanitized test-docs $(TEST_RUNS)
+.PHONY: deps test test-programs test-sanitized test-docs test-man test-install $(TEST_RUNS)
 
 deps:
-	@sh tests/deps.sh gcc g++ libc6-dev binutils libflint-dev libgmp-dev libcmocka-dev python3
+	@sh tests/deps.sh gcc g++ libc6-dev binutils libflint-dev libgmp-dev libcmocka-dev python3 \
+		pkg-config cmake groff-base
 
 # Under -j, nothing is compiled until the packages are there.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
-$(call objects_of,$(wildcard src/*/*.c tests/*.c tests/*/*.c)) test-sanitized: | deps
+$(call objects_of,$(wildcard src/*/*.c tests/*.c tests/*/*.c)) test-sanitized test-install: | deps
 endif
 
-test: test-programs test-sanitized test-docs
+test: test-programs test-sanitized test-docs test-man test-install
 
 # These are slower, or need more than `deps`: cvc5, and a kernel that TSan can run on.
 .PHONY: prove test-threads test-planted
@@ -39,9 +40,16 @@ test-sanitized:
 test-docs: $(BUILD)/sizevars $(BUILD)/libsizevars.a
 	CC='$(CC) $(CFLAGS) $(LDFLAGS)' $(PYTHON) tests/docs_test.py $(BUILD)
 
+test-man: $(BUILD)/sizevars
+	SIZEVARS=$(call quoted,$(abspath $<)) $(PYTHON) tests/man_test.py
+
+# Builds a copy of its own, from the archive of `make dist`.
+test-install:
+	CC='$(CC)' CXX='$(CXX)' $(PYTHON) tests/install_test.py
+
 # `make run-test-api` runs tests/test_api.c alone. A pass shows cmocka's closing lines; a failure shows more.
 $(TEST_RUNS): run-test-%: $(BUILD)/tests/test_% $(BUILD)/sizevars
-	@if SIZEVARS=$(abspath $(BUILD)/sizevars) $< >$<.log 2>&1; then echo $<; tail -n 2 $<.log; \
+	@if SIZEVARS=$(call quoted,$(abspath $(BUILD)/sizevars)) $< >$<.log 2>&1; then echo $<; tail -n 2 $<.log; \
 	else echo $<; grep -v -e '^\[ RUN ' -e '^\[ *OK \]' $<.log; exit 1; fi
 
 $(BUILD)/tests/%.o: tests/%.c

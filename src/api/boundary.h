@@ -42,6 +42,9 @@ Expr *checked_symbol(Context *ctx, Expr *expr);
 void check_list(Context *ctx, sv_expr *const *exprs, size_t count);
 int64_t checked_int64(Context *ctx, Num value);
 Expr *symbol_named(Context *ctx, const char *name);
+/* The work of sv_input() and sv_output(), with their checks. */
+const sv_tensor *declare_input(Context *ctx, const char *name, sv_list sizes, const sv_list *strides);
+void declare_output(Context *ctx, sv_list sizes);
 
 /* Gives symbols the values that bound_value(), a Lookup, returns until the next call. */
 void bind_values(Context *ctx, const sv_binding *bindings, size_t count);

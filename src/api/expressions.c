@@ -49,10 +49,23 @@ sv_status sv_evaluate(sv_context *ctx, sv_expr *expr, const sv_binding *bindings
     return SV_OK;
 }
 
+sv_status sv_set_source_language(sv_context *ctx, sv_language language) {
+    ENTER_STATUS(ctx);
+    if ((unsigned)language > SV_TRITON)
+        fail(ctx, SV_ERROR_ARGUMENT, "%d is not an sv_language", (int)language);
+    ctx->source_language = language;
+    return SV_OK;
+}
+
+static ParseOptions user_syntax(const Context *ctx) {
+    return (ParseOptions){.language = ctx->source_language, .tensor = read_tensor_use};
+}
+
 sv_expr *sv_parse(sv_context *ctx, const char *text) {
     ENTER(ctx, NULL);
     check_pointer(ctx, text, "text");
-    return parse_expr(ctx, text, &(ParseOptions){.tensor = read_tensor_use});
+    ParseOptions options = user_syntax(ctx);
+    return parse_expr(ctx, text, &options);
 }
 
 sv_status sv_parse_list(sv_context *ctx, const char *text, sv_list *exprs) {
@@ -60,7 +73,8 @@ sv_status sv_parse_list(sv_context *ctx, const char *text, sv_list *exprs) {
     check_pointer(ctx, text, "text");
     check_pointer(ctx, exprs, "a place for the expressions");
     Exprs parsed = {0};
-    parse_list(ctx, text, &(ParseOptions){.tensor = read_tensor_use}, &parsed);
+    ParseOptions options = user_syntax(ctx);
+    parse_list(ctx, text, &options, &parsed);
     *exprs = list_of(parsed);
     return SV_OK;
 }
@@ -71,8 +85,10 @@ size_t sv_locate(sv_context *ctx, const char *text, const sv_expr *part) {
     ENTER(ctx, 0);
     size_t offset = 0;
     Exprs parsed = {0};
-    parse_list(ctx, text, &(ParseOptions){.tensor = read_tensor_use, .sought = part, .offset = &offset},
-               &parsed);
+    ParseOptions options = user_syntax(ctx);
+    options.sought = part;
+    options.offset = &offset;
+    parse_list(ctx, text, &options, &parsed);
     return offset;
 }
 

@@ -36,6 +36,7 @@ const char *sv_name_in(sv_context *ctx, const char *name, sv_language language) 
     ENTER(ctx, NULL);
     check_language(ctx, language);
     check_pointer(ctx, name, "a name");
+    name = symbol_spelling(ctx, name);
     if (!is_symbol_name(name))
         fail(ctx, SV_ERROR_ARGUMENT, "`%.100s` cannot be the name of a symbol or a tensor", name);
     return target_name(ctx, arena_string(ctx, name, strlen(name)), language);

@@ -5,6 +5,7 @@
 #include "codegen/emit.h"
 #include "prologue/writer.h"
 #include "rewrite/scopes.h"
+#include "schema/operator.h"
 #include "text/parse.h"
 
 /* The caller will call it by this name, so a clash is refused rather than renamed. */
@@ -18,13 +19,27 @@ static const char *function_name(Context *ctx, const sv_prologue_options *option
     return name;
 }
 
+static const char *shape_function(Context *ctx, const sv_prologue_options *options) {
+    if (!schema_in_scope(ctx))
+        fail(ctx, SV_ERROR_ARGUMENT, "a lazy shape function needs an operator; state its schema with `op`");
+    if (options->language != SV_CPP && (options->language != SV_PYTHON || options->lazy))
+        fail(ctx, SV_ERROR_ARGUMENT,
+             "an operator's prologue is written in Python or C++, and a lazy one in C++");
+    if (options->statements_only || ctx->state.seed)
+        fail(ctx, SV_ERROR_ARGUMENT, "an operator's prologue is a whole function, and has no seed");
+    return write_shape_function(ctx, options->language,
+                                options->function ? function_name(ctx, options) : NULL, options->lazy);
+}
+
 const char *sv_prologue(sv_context *ctx, const sv_prologue_options *options) {
     ENTER(ctx, NULL);
     check_pointer(ctx, options, "the options of the prologue");
     if (options->language != SV_PYTHON && options->language != SV_C && options->language != SV_CPP)
         fail(ctx, SV_ERROR_ARGUMENT, "a prologue is written in Python, C or C++");
+    if (schema_in_scope(ctx) || options->lazy)
+        return shape_function(ctx, options);
     const char *name = options->statements_only ? NULL : function_name(ctx, options);
-    Plan plan = plan_prologue(ctx, options->statements_only);
+    Plan plan = plan_prologue(ctx, &(PlanOptions){.with_views = options->statements_only});
     return write_prologue(ctx, &plan, options->language, name);
 }
 

@@ -49,18 +49,19 @@ static const Tensor *begin_view(Context *ctx, const Tensor *tensor) {
 
 /* ---- Inputs, names and outputs ---- */
 
-static const Tensor *add_input(Context *ctx, Expr *name, sv_list sizes, const sv_list *strides) {
+const Tensor *declare_input(Context *ctx, const char *name, sv_list sizes, const sv_list *strides) {
+    Expr *symbol = symbol_named(ctx, name);
+    sizes = checked_sizes(ctx, sizes);
     sv_list given = strides ? checked_sizes(ctx, *strides) : sizes;
     begin_work(ctx, sizes.count * sizes.count);
-    const Tensor *input = tensor_input(ctx, name->symbol->name, sizes, strides ? &given : NULL);
-    name_input(ctx, name, input);
+    const Tensor *input = tensor_input(ctx, symbol->symbol->name, sizes, strides ? &given : NULL);
+    name_input(ctx, symbol, input);
     return input;
 }
 
 const sv_tensor *sv_input(sv_context *ctx, const char *name, sv_list sizes, const sv_list *strides) {
     ENTER(ctx, NULL);
-    Expr *symbol = symbol_named(ctx, name);
-    return add_input(ctx, symbol, checked_sizes(ctx, sizes), strides);
+    return declare_input(ctx, name, sizes, strides);
 }
 
 const sv_tensor *sv_name_tensor(sv_context *ctx, const char *name, const sv_tensor *tensor) {
@@ -78,7 +79,8 @@ const sv_tensor *sv_find_tensor(sv_context *ctx, const char *name) {
     return tensor;
 }
 
-static void output_shape(Context *ctx, sv_list sizes) {
+void declare_output(Context *ctx, sv_list sizes) {
+    sizes = checked_sizes(ctx, sizes);
     begin_work(ctx, 0);
     for (size_t k = 0; k < sizes.count; k++)
         if (is_proved(ctx, compared_with(ctx, sizes.items[k], SV_LT, 0)))
@@ -89,7 +91,7 @@ static void output_shape(Context *ctx, sv_list sizes) {
 
 sv_status sv_output(sv_context *ctx, sv_list sizes) {
     ENTER_STATUS(ctx);
-    output_shape(ctx, checked_sizes(ctx, sizes));
+    declare_output(ctx, sizes);
     return SV_OK;
 }
 

@@ -89,6 +89,8 @@ typedef struct {
     const struct Guard *newest_guard;
     const struct TensorEntry *newest_tensor;
     Table tensor_names;
+    bool has_used_strides; /* some answer rests on where an element lies */
+    const struct OperatorNote *newest_operator_note;
     struct Symbol *seed; /* the random seed, once a kernel has asked for it */
     const char *origin;
     bool is_frozen;
@@ -102,6 +104,7 @@ struct sv_context {
     struct Chunk *chunks;
     size_t bytes_held;
     sv_options options;
+    sv_language source_language;
 
     int64_t fuel;
     Stamp last_stamp;

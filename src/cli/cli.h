@@ -14,8 +14,8 @@ typedef struct {
     ExitStatus (*run)(int argc, char **argv);
 } Subcommand;
 
-extern const Subcommand simplify_subcommand, prologue_subcommand;
-extern const Subcommand fuzz_subcommand, smt_subcommand;
+extern const Subcommand simplify_subcommand, serve_subcommand, prologue_subcommand;
+extern const Subcommand schema_subcommand, fuzz_subcommand, smt_subcommand;
 
 /* Writes "sizevars: MESSAGE" to standard error, and returns EXIT_BAD_INPUT. */
 ExitStatus complain(const char *format, ...) PRINTF_LIKE(1);

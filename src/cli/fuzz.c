@@ -10,15 +10,16 @@
 
 #include "fuzzer/generate.h"
 #include "fuzzer/shrink.h"
+#include "language.h"
 #include "session.h"
 #include "statements.h"
 
-enum { OPTION_SEED = UCHAR_MAX + 1, OPTION_COUNT, OPTION_SECONDS, OPTION_AGAINST };
+enum { OPTION_SEED = UCHAR_MAX + 1, OPTION_COUNT, OPTION_SECONDS, OPTION_AGAINST, OPTION_FROM };
 enum { DEFAULT_COUNT = 10000, BATCH = 500, MOST_FINDINGS = 3 };
 
 static const char help[] =
     "Usage: sizevars fuzz [--seed N] [--count N] [--seconds N] [--against COMMAND]\n"
-    "       sizevars fuzz [--seed N] [--count N] FILE...\n"
+    "       sizevars fuzz [--seed N] [--count N] [--from LANG] FILE...\n"
     "Checks answers with an independent evaluator: to random formulas, or to the queries of a FILE.\n\n"
     "Options:\n"
     "  --seed N           the first formula; formula N is the same on every machine (default 1)\n"
@@ -26,6 +27,7 @@ static const char help[] =
     "  --seconds N        stop after so long\n"
     "  --against COMMAND  test a shell command that reads a problem file, from standard input or\n"
     "                     where it has {}, and writes JSON lines as `sizevars simplify --json` does\n"
+    "  --from LANG        read a FILE's expressions as code in python (the default), c, cpp or triton\n"
     "  -h, --help         show this help\n\n"
     "Examples:\n"
     "  sizevars fuzz --seed 1000000 --seconds 60\n"
@@ -36,6 +38,7 @@ static const char help[] =
 typedef struct {
     uint64_t seed, count, seconds; /* 0 is no limit on the count or the time */
     const char *command;
+    sv_language source;
     bool wants_help;
 } Call;
 
@@ -127,6 +130,8 @@ static bool run_batches(Run *run) {
 }
 
 static ExitStatus fuzz_randomly(const Call *call) {
+    if (call->source != SV_PYTHON)
+        return complain_of_call("--from is for a FILE; random formulas are in Python's syntax");
     Run *run = calloc(1, sizeof *run);
     if (!run || !(run->ctx = sv_create(NULL))) {
         free(run);
@@ -170,7 +175,7 @@ static ExitStatus fuzz_files(const Call *call, char **paths) {
         return complain_of_call("--against and --seconds are for random formulas, and take no FILE");
     Sampling sampling = {.seed = call->seed, .draws = call->count};
     Output output = {.is_silent = true, .shows_checks = true, .audit = sample_answer, .sampling = &sampling};
-    ExitStatus status = run_problem_files(NULL, output, NULL, paths);
+    ExitStatus status = run_problem_files(NULL, call->source, output, NULL, paths);
     if (sampling.unsampled)
         printf("# no point was found for %" PRIu64 " of the claims\n", sampling.unsampled);
     printf("# %" PRIu64 " claims tested, %" PRIu64 " finding%s\n", sampling.claims, sampling.findings,
@@ -195,6 +200,7 @@ static ExitStatus take_option(Call *call, int code, char **argv) {
     case OPTION_COUNT: return read_number("--count", 1, &call->count);
     case OPTION_SECONDS: return read_number("--seconds", 1, &call->seconds);
     case OPTION_AGAINST: call->command = optarg; return EXIT_OK;
+    case OPTION_FROM: return read_language(optarg, &call->source);
     case 'h': call->wants_help = true; return EXIT_OK;
     default: return complain_of_option(code, argv);
     }
@@ -205,6 +211,7 @@ static ExitStatus run(int argc, char **argv) {
                                             {"count", required_argument, NULL, OPTION_COUNT},
                                             {"seconds", required_argument, NULL, OPTION_SECONDS},
                                             {"against", required_argument, NULL, OPTION_AGAINST},
+                                            {"from", required_argument, NULL, OPTION_FROM},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     Call call = {.seed = 1};

@@ -111,8 +111,10 @@ bool run_recheck(Job *job) {
 }
 
 bool run_freeze(Job *job) {
+    if (!expect_nothing(job))
+        return false;
     sv_freeze_guards(job->ctx, true);
-    return expect_nothing(job);
+    return true;
 }
 
 bool run_push(Job *job) {

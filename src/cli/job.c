@@ -11,6 +11,7 @@ void job_start(Job *job, sv_context *ctx, const Output *output, const Statement 
     job->cursor = skip_blanks(statement->text);
     job->blamed = job->cursor;
     job->is_guard = false;
+    job->precomputed = (sv_definitions){NULL, 0};
     job->message[0] = '\0';
 }
 
@@ -41,7 +42,7 @@ static sv_expr *read_with(Job *job, sv_expr *(*read)(sv_context *ctx, const char
     return expr;
 }
 
-sv_expr *job_read_symbol(Job *job) {
+sv_expr *job_read_word(Job *job) {
     char *end = job->cursor + word_length(job->cursor);
     if ((unsigned char)*end > 0x7F)
         job_fail(job, end, "a non-ASCII character; a name has only ASCII letters, digits and `_`");
@@ -49,6 +50,25 @@ sv_expr *job_read_symbol(Job *job) {
         job_fail(job, end, "expected a name");
     else
         return read_with(job, sv_symbol, end);
+    return NULL;
+}
+
+sv_expr *job_read_symbol(Job *job) {
+    char *start = job->cursor;
+    size_t word = word_length(start);
+    size_t length = name_length(start);
+    if (length == word)
+        return job_read_word(job);
+    sv_expr *parsed = read_with(job, sv_parse, start + length);
+    if (!parsed) {
+        job->blamed += sv_last_error(job->ctx)->offset;
+        return NULL;
+    }
+    /* The element x[i] of a tensor may come out as a symbol too, but under another name. */
+    const char *name = sv_symbol_name(parsed);
+    if (name && strncmp(name, start, word + 1) == 0)
+        return parsed;
+    job_fail(job, start, "expected a name");
     return NULL;
 }
 
@@ -117,6 +137,12 @@ bool job_set_origin(Job *job) {
 bool job_answer(const Job *job, const char *operation, const char *result) {
     answer_begin(job->output, job->statement, operation);
     answer_string(job->output, "result", result);
+    answer_end(job->output);
+    return true;
+}
+
+bool job_answer_nothing(const Job *job, const char *operation) {
+    answer_begin(job->output, job->statement, operation);
     answer_end(job->output);
     return true;
 }

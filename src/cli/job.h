@@ -13,6 +13,7 @@ typedef struct Job {
     char *cursor; /* never at a blank */
     const char *blamed;
     bool is_guard;
+    sv_definitions precomputed; /* the sizes that the statement has named or used */
 
     char message[1024];
 } Job;
@@ -32,7 +33,11 @@ bool job_set_origin(Job *job);
 bool job_claim(Job *job, sv_expr *query, sv_expr *answer);
 /* Answers with one value, under the key "result". Returns true. */
 bool job_answer(const Job *job, const char *operation, const char *result);
-/* Reads a name, and returns its symbol. */
+/* Answers with the operation alone. Returns true. */
+bool job_answer_nothing(const Job *job, const char *operation);
+/* Reads a name that is one word, as a tensor's is, and returns its symbol. */
+sv_expr *job_read_word(Job *job);
+/* The same for any name of a symbol. */
 sv_expr *job_read_symbol(Job *job);
 /* Reads an integer literal, with its sign. */
 sv_expr *job_read_integer(Job *job);

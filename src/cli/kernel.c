@@ -107,7 +107,10 @@ bool run_kernel(Job *job) {
         loads[i] = (sv_access){SV_LOAD, indices.items[i]};
     const sv_kernel *kernel = sv_simplify_kernel(job->ctx, loads, indices.count, NULL);
     free(loads);
-    return kernel ? answer_kernel(job, kernel) : job_fail_in_expression(job);
+    if (!kernel)
+        return job_fail_in_expression(job);
+    job->precomputed = kernel->precomputed;
+    return answer_kernel(job, kernel);
 }
 
 static bool read_lane_count(Job *job, int64_t *lanes) {

@@ -1,4 +1,4 @@
-/* The option --lang. */
+/* The options --lang and --from. */
 #ifndef SV_CLI_LANGUAGE_H
 #define SV_CLI_LANGUAGE_H
 

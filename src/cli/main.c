@@ -9,8 +9,8 @@
 #include "cli.h"
 #include "sizevars.h"
 
-static const Subcommand *const subcommands[] = {&simplify_subcommand, &prologue_subcommand, &fuzz_subcommand,
-                                                &smt_subcommand};
+static const Subcommand *const subcommands[] = {&simplify_subcommand, &serve_subcommand, &prologue_subcommand,
+                                                &schema_subcommand,   &fuzz_subcommand,  &smt_subcommand};
 
 static void write_complaint(const char *format, va_list arguments, const char *ending) {
     (void)fflush(stdout);

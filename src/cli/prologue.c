@@ -1,5 +1,5 @@
 /* `sizevars prologue`: runs one problem, and prints its prologue. */
-#include <errno.h>
+
 #include <getopt.h>
 #include <limits.h>
 #include <string.h>
@@ -11,6 +11,7 @@
 
 enum {
     OPTION_LANGUAGE = UCHAR_MAX + 1,
+    OPTION_FROM,
     OPTION_STATEMENTS,
     OPTION_NAME,
     OPTION_SEED,
@@ -23,7 +24,8 @@ static const char help[] =
     "Prints code that binds the sizes of a problem from its inputs, checks its facts and guards,\n"
     "and computes its output shapes. The FILE `-` is standard input.\n\n"
     "Options:\n"
-    "  --lang LANG   python, cpp or c\n"
+    "  --lang LANG   python, cpp or c; or, for a problem with an `op`, lazy\n"
+    "  --from LANG   read expressions as code in python (the default), c, cpp or triton\n"
     "  --statements  print the statements alone, with the views, for a wrapper of your own\n"
     "  --name NAME   the name of the function; by default `prologue`\n"
     "  --seed        declare `seed`, and draw it at random in each call\n"
@@ -36,6 +38,7 @@ static const char help[] =
 
 typedef struct {
     bool wants_help, wants_seed, speculates, has_language;
+    sv_language source;
     sv_prologue_options options;
     const char *label, *path;
 } Request;
@@ -44,7 +47,9 @@ static ExitStatus take_prologue_option(Request *request, int code, char **argv) 
     switch (code) {
     case OPTION_LANGUAGE:
         request->has_language = true;
-        return read_language(optarg, &request->options.language);
+        request->options.lazy = strcmp(optarg, "lazy") == 0;
+        return read_language(request->options.lazy ? "cpp" : optarg, &request->options.language);
+    case OPTION_FROM: return read_language(optarg, &request->source);
     case OPTION_STATEMENTS: request->options.statements_only = true; return EXIT_OK;
     case OPTION_NAME: request->options.function = optarg; return EXIT_OK;
     case OPTION_SEED: request->wants_seed = true; return EXIT_OK;
@@ -57,6 +62,7 @@ static ExitStatus take_prologue_option(Request *request, int code, char **argv) 
 
 static ExitStatus read_request(Request *request, int argc, char **argv) {
     static const struct option options[] = {{"lang", required_argument, NULL, OPTION_LANGUAGE},
+                                            {"from", required_argument, NULL, OPTION_FROM},
                                             {"statements", no_argument, NULL, OPTION_STATEMENTS},
                                             {"name", required_argument, NULL, OPTION_NAME},
                                             {"seed", no_argument, NULL, OPTION_SEED},
@@ -73,7 +79,8 @@ static ExitStatus read_request(Request *request, int argc, char **argv) {
     if (request->wants_help)
         return EXIT_OK;
     if (!request->has_language || request->options.language == SV_TRITON)
-        return complain_of_call("a prologue needs `--lang python`, `--lang cpp` or `--lang c`");
+        return complain_of_call(
+            "a prologue needs `--lang python`, `--lang cpp`, `--lang c` or `--lang lazy`");
     if (argc - optind != 1)
         return complain_of_call("a prologue is made from one FILE, or from `-` for standard input");
     if (request->options.statements_only && request->options.function)
@@ -117,27 +124,25 @@ static bool run_problem(const Request *request, Session *session, Reader *reader
         succeeded &=
             session_run(session, &statement) && (!label || has_seed_if_wanted(request, session->ctx));
     }
-    if (reader->error)
-        complain("cannot read %s: %s", reader->file, strerror(reader->error));
-    else if (request->label && !has_started)
+    if (!reader->error && request->label && !has_started)
         complain("%s has no case `%s`", reader->file, request->label);
     return succeeded && !reader->error && (has_started || !request->label);
 }
 
 /* Queries run for their guards and precomputed sizes, and their answers are dropped. */
-static ExitStatus print_prologue(const Request *request, Reader *reader) {
-    Session session = {.ctx = sv_create(&(sv_options){.speculate = request->speculates}),
-                       .output = {.is_silent = true}};
-    if (!session.ctx)
-        return complain("out of memory");
+static ExitStatus print_prologue(void *call, Reader *reader) {
+    const Request *request = call;
+    Session session;
+    if (!session_open(&session, &(sv_options){.speculate = request->speculates}, request->source,
+                      (Output){.is_silent = true}))
+        return EXIT_BAD_INPUT;
     ExitStatus status = EXIT_BAD_INPUT;
     if (run_problem(request, &session, reader)) {
         const char *code = sv_prologue(session.ctx, &request->options);
         status = code ? EXIT_OK : complain("%s", sv_last_error(session.ctx)->message);
         (void)fputs(code ? code : "", stdout);
     }
-    sv_destroy(session.ctx);
-    sv_thread_cleanup();
+    session_close(&session);
     return status;
 }
 
@@ -150,16 +155,7 @@ static ExitStatus run_prologue(int argc, char **argv) {
         (void)fputs(help, stdout);
         return EXIT_OK;
     }
-    bool is_stdin = strcmp(request.path, "-") == 0;
-    Reader reader = {.stream = is_stdin ? stdin : fopen(request.path, "r"),
-                     .file = is_stdin ? "<stdin>" : request.path};
-    if (!reader.stream)
-        return complain("cannot read %s: %s", request.path, strerror(errno));
-    status = print_prologue(&request, &reader);
-    reader_free(&reader);
-    if (!is_stdin)
-        (void)fclose(reader.stream);
-    return status;
+    return with_reader(request.path, print_prologue, &request);
 }
 
 const Subcommand prologue_subcommand = {"prologue", "print code that binds sizes and checks guards",

@@ -1,6 +1,5 @@
 #include "reader.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,22 +7,13 @@
 /* Each failed search reads the rest of a case once more, so their number is capped to keep time linear. */
 enum { MOST_FAILED_SEARCHES = 32 };
 
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
-
-size_t word_length(const char *text) {
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_')
-        length++;
-    return length;
-}
-
-char *skip_blanks(char *text) {
-    while (*text == ' ' || *text == '\t' || *text == '\f' || *text == '\v')
-        text++;
-    return text;
-}
-
 /* ---- Lines ---- */
+
+/* Files that were joined with `cat` have their marks in the middle, so any line may start with one. */
+static size_t byte_order_mark_length(const char *line) {
+    static const char mark[] = "\xEF\xBB\xBF";
+    return strncmp(line, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
 
 static bool looks_like_utf16(const char *line, size_t length) {
     if (length >= 2 && (memcmp(line, "\xFF\xFE", 2) == 0 || memcmp(line, "\xFE\xFF", 2) == 0))
@@ -60,9 +50,7 @@ static bool read_line(Reader *reader) {
     reader->is_utf16 = !reader->pending && looks_like_utf16(reader->line, (size_t)length);
     if (reader->is_utf16)
         return false;
-    /* Files that were joined with `cat` have their marks in the middle. */
-    size_t mark = strlen(byte_order_mark);
-    size_t skipped = strncmp(reader->line, byte_order_mark, mark) == 0 ? mark : 0;
+    size_t skipped = byte_order_mark_length(reader->line);
     if (!append_line(reader, reader->line + skipped, (size_t)length - skipped))
         reader->error = ENOMEM;
     return !reader->error;
@@ -102,13 +90,9 @@ static bool surely_starts_case(char *line) {
     return label && word_length(label);
 }
 
-static size_t brackets_open_after(const char *line, size_t open) {
-    for (; *line != '\n' && *line != '#'; line++) {
-        if (*line == '(' || *line == '[')
-            open++;
-        else if ((*line == ')' || *line == ']') && open)
-            open--;
-    }
+static size_t brackets_open_after_line(const char *line, size_t open) {
+    for (; *line != '\n' && *line != '#'; line += step_length(line))
+        open = brackets_open_after(*line, open);
     return open;
 }
 
@@ -118,7 +102,7 @@ static size_t brackets_open_after(const char *line, size_t open) {
 static bool search_for_close(Reader *reader, size_t open, size_t *end) {
     size_t offset = after_line(reader, reader->next);
     while (open && has_line(reader, offset) && !surely_starts_case(reader->pending + offset)) {
-        open = brackets_open_after(reader->pending + offset, open);
+        open = brackets_open_after_line(reader->pending + offset, open);
         offset = after_line(reader, offset);
     }
     *end = offset;
@@ -143,7 +127,7 @@ static size_t statement_end(Reader *reader) {
     bool starts_case = case_label(line);
     if (starts_case)
         reader->failed_searches = 0;
-    size_t open = starts_case ? 0 : brackets_open_after(line, 0);
+    size_t open = starts_case ? 0 : brackets_open_after_line(line, 0);
     if (!open)
         return after_line(reader, reader->next);
     if (reader->failed_searches < MOST_FAILED_SEARCHES) {
@@ -170,20 +154,76 @@ static bool report_utf16(Reader *reader, Statement *statement) {
     return true;
 }
 
-bool reader_next(Reader *reader, Statement *statement) {
+static const char *defect_of_bytes(const Statement *statement) {
+    bool has_nul = strlen(statement->text) < statement->length;
+    return has_nul ? "a NUL byte: the file is binary or in UTF-16, and must be UTF-8 text" : NULL;
+}
+
+static size_t line_end(Reader *reader) {
+    return after_line(reader, reader->next);
+}
+
+static bool read_statement(Reader *reader, Statement *statement, size_t (*end_of)(Reader *reader)) {
     while (has_line(reader, reader->next) && is_blank_or_comment(reader->pending + reader->next))
         finish_lines(reader, after_line(reader, reader->next));
     if (reader->next == reader->length)
         return reader->is_utf16 && report_utf16(reader, statement);
-    size_t end = statement_end(reader);
+    size_t end = end_of(reader);
     *statement = (Statement){.file = reader->file,
                              .line = reader->lines_done + 1,
                              .text = reader->pending + reader->next,
                              .length = end - reader->next - 1};
     finish_lines(reader, end);
     statement->text[statement->length] = '\0';
-    if (strlen(statement->text) < statement->length)
-        statement->defect = "a NUL byte: the file is binary or in UTF-16, and must be UTF-8 text";
+    statement->defect = defect_of_bytes(statement);
+    return true;
+}
+
+bool reader_next(Reader *reader, Statement *statement) {
+    return read_statement(reader, statement, statement_end);
+}
+
+bool reader_next_unjoined(Reader *reader, Statement *statement) {
+    return read_statement(reader, statement, line_end);
+}
+
+/* ---- One statement a line ---- */
+
+enum { LONGEST_LINE = 16 << 20 };
+
+/* Reads a line, and keeps at most LONGEST_LINE bytes of it. `length` counts them all, but for the break. */
+static bool read_bounded_line(Reader *reader, size_t *length) {
+    if (!reader->line && !(reader->line = malloc(LONGEST_LINE + 1))) {
+        reader->error = ENOMEM;
+        return false;
+    }
+    int byte = 0;
+    int last = 0;
+    for (*length = 0; (byte = getc_unlocked(reader->stream)) != EOF && byte != '\n'; ++*length, last = byte)
+        if (*length < LONGEST_LINE)
+            reader->line[*length] = (char)byte;
+    reader->error = ferror(reader->stream) ? errno : 0;
+    bool is_line = !reader->error && (byte == '\n' || *length > 0);
+    *length -= last == '\r';
+    return is_line;
+}
+
+bool reader_next_line(Reader *reader, Statement *statement) {
+    size_t length = 0;
+    if (!read_bounded_line(reader, &length))
+        return false;
+    bool is_too_long = length > LONGEST_LINE;
+    length = is_too_long ? 0 : length;
+    reader->line[length] = '\0';
+    size_t skipped = byte_order_mark_length(reader->line);
+    *statement =
+        (Statement){reader->file, ++reader->lines_done, reader->line + skipped, length - skipped, NULL};
+    if (is_too_long)
+        statement->defect = "the line is longer than the limit of 16 MiB";
+    else if (strchr(statement->text, '\r'))
+        statement->defect = "a carriage return inside the line; end each statement with a line feed";
+    else
+        statement->defect = defect_of_bytes(statement);
     return true;
 }
 

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "scan.h"
+
 typedef struct {
     const char *file;
     size_t line; /* where it starts, from 1 */
@@ -20,7 +22,7 @@ typedef struct {
     int error; /* the errno of a failed read, or 0 */
     bool is_exhausted, is_utf16;
 
-    char *line; /* getline()'s buffer */
+    char *line; /* the latest line, as it was read */
     size_t line_capacity;
     char *pending; /* whole lines, each ending in "\n"; those before `next` are done with */
     size_t next, length, capacity;
@@ -30,13 +32,14 @@ typedef struct {
 
 /* False at the end of the file, or after an error. Reads ahead only while a bracket is open. */
 bool reader_next(Reader *reader, Statement *statement);
+/* The same, but an open bracket joins no lines. */
+bool reader_next_unjoined(Reader *reader, Statement *statement);
+/* The same for a client that waits for an answer to each line: every line is a statement, even a blank one or
+ * one with a bracket open, and nothing is read ahead. A reader takes only one of the two calls. */
+bool reader_next_line(Reader *reader, Statement *statement);
 /* Leaves the stream open. */
 void reader_free(Reader *reader);
 
-/* The number of letters, digits and underscores at the start of `text`. */
-size_t word_length(const char *text);
-/* The first character of `text` that is no space or tab. */
-char *skip_blanks(char *text);
 /* What follows the word `case` at the start of `line`, or NULL. */
 char *case_label(char *line);
 

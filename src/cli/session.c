@@ -14,8 +14,7 @@ static bool run_case(Job *job) {
 typedef struct {
     const char *keyword;
     bool (*run)(Job *job);
-    /* A query's failure is its own. Later statements rely on a premise, so they are skipped if it fails. */
-    enum { STARTS_CASE, PREMISE, QUERY } role;
+    Role role;
     /* The word is a keyword only where it cannot be a name, so that adding it broke no problem file. */
     bool yields_to_names;
 } StatementKind;
@@ -30,11 +29,11 @@ static const StatementKind kinds[] = {
     {"lanes", run_lanes, QUERY, true},      {"fits32", run_fits32, QUERY, true},
     {"hint", run_hint, QUERY, true},        {"guards", run_guards, QUERY, true},
     {"recheck", run_recheck, QUERY, true},  {"assert", run_assert, PREMISE, true},
-    {"freeze", run_freeze, PREMISE, true},  {"push", run_push, PREMISE, true},
-    {"pop", run_pop, PREMISE, true},        {"check", run_check, QUERY, true},
-    {"input", run_input, PREMISE, false},   {"tensor", run_tensor, PREMISE, false},
+    {"freeze", run_freeze, FREEZES, true},  {"push", run_push, OPENS_SCOPE, true},
+    {"pop", run_pop, CLOSES_SCOPE, true},   {"check", run_check, QUERY, true},
+    {"input", run_input, PREMISE, false},   {"tensor", run_tensor, VIEW, false},
     {"layout", run_layout, QUERY, false},   {"output", run_output, PREMISE, false},
-    {"invert", run_invert, QUERY, true},
+    {"invert", run_invert, QUERY, true},    {"op", run_op, PREMISE, true},
 };
 
 /* `asume n > 0` fails as an expression at its second word, but the first is the likelier mistake. */
@@ -66,9 +65,18 @@ static bool is_used_as_name(const Job *job, const char *word) {
            declaration.origin;
 }
 
+/* Such as input.size()[0], size['x'] or int(n/2). A case's label may be any text. */
+static bool starts_with_operand(char *text) {
+    const char *step = text + word_length(text);
+    return (*step == '.' || (*step == '[' && step_length(step) > 1) || strncmp(text, "int(", 4) == 0) &&
+           !case_label(text);
+}
+
 static const StatementKind *read_keyword(Job *job) {
     static const StatementKind bare_expression = {"", run_bare_expression, QUERY, false};
     char *start = job->cursor;
+    if (starts_with_operand(start))
+        return &bare_expression;
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (!job_accept(job, kinds[i].keyword))
             continue;
@@ -86,13 +94,25 @@ static void skip_statement(Session *session, const Statement *statement) {
     session->case_state = CASE_SKIPPING;
 }
 
+static void start_job(Session *session, const Statement *statement, Job *job) {
+    session->output.guard_mark = sv_guard_mark(session->ctx);
+    job_start(job, session->ctx, &session->output, statement);
+}
+
+/* Answers with the error if the statement fails. */
+static bool run_job(Job *job, const StatementKind *kind) {
+    const Statement *statement = job->statement;
+    if (statement->defect)
+        job_fail(job, strchr(statement->text, '\0'), "%s", statement->defect);
+    else if (kind->run(job))
+        return true;
+    answer_error(job->output, statement, job->message);
+    return false;
+}
+
 bool session_run(Session *session, const Statement *statement) {
     Job job;
-    bool starts_list = false;
-    session->output.ctx = session->ctx;
-    session->output.guard_mark = sv_guard_mark(session->ctx);
-    session->output.starts_list = &starts_list;
-    job_start(&job, session->ctx, &session->output, statement);
+    start_job(session, statement, &job);
     const StatementKind *kind = read_keyword(&job);
     if (kind->role == STARTS_CASE)
         session->case_state = CASE_SOUND;
@@ -100,57 +120,112 @@ bool session_run(Session *session, const Statement *statement) {
         skip_statement(session, statement);
         return true;
     }
-    if (statement->defect)
-        job_fail(&job, strchr(statement->text, '\0'), "%s", statement->defect);
-    else if (kind->run(&job))
+    if (run_job(&job, kind))
         return true;
-    answer_error(&session->output, statement, job.message);
     diagnose(statement, job.blamed, job.message);
+    /* A query's failure is its own. Later statements rely on any other, so they are skipped. */
     if (kind->role != QUERY)
         session->case_state = CASE_BROKEN;
     return false;
 }
 
-/* Runs every statement of a file, as a new problem. False if any failed, or the file could not be read. */
-static bool session_run_file(Session *session, FILE *stream, const char *name) {
+/* ---- A service ---- */
+
+static bool run_blank(Job *job) {
+    return job_answer_nothing(job, "blank");
+}
+
+static bool refuse_without_premises(Job *job) {
+    return job_fail(
+        job, job->cursor,
+        "the declarations and facts could not be kept in memory; send `reset`, and state them again");
+}
+
+/* In a file `reset` is a name, as any undeclared word is. Here it is one unless it stands alone, undeclared.
+ */
+static const StatementKind *read_service_keyword(Job *job) {
+    static const StatementKind blank = {"", run_blank, QUERY, false};
+    static const StatementKind reset = {"reset", run_case, STARTS_CASE, true};
+    char *start = job->cursor;
+    if (job_at_end(job))
+        return &blank;
+    if (job_accept(job, reset.keyword) && job_at_end(job) && !is_used_as_name(job, reset.keyword))
+        return &reset;
+    job->cursor = start;
+    return read_keyword(job);
+}
+
+Effect session_serve(Session *session, const Statement *statement) {
+    static const StatementKind refusal = {"", refuse_without_premises, QUERY, false};
+    Job job;
+    start_job(session, statement, &job);
+    const StatementKind *kind = read_service_keyword(&job);
+    if (session->case_state != CASE_SOUND && kind->role != STARTS_CASE)
+        kind = &refusal;
+    bool succeeded = run_job(&job, kind);
+    if (succeeded && kind->role != QUERY && kind->role != VIEW)
+        job_answer_nothing(&job, kind->keyword);
+    if (succeeded && kind->role == STARTS_CASE)
+        session->case_state = CASE_SOUND;
+    return (Effect){kind->role, succeeded, session->output.guard_mark, job.precomputed};
+}
+
+/* ---- Sessions and files ---- */
+
+bool session_open(Session *session, const sv_options *options, sv_language source, Output output) {
+    *session = (Session){.ctx = sv_create(options), .output = output};
+    session->output.ctx = session->ctx;
+    session->output.starts_list = &session->starts_list;
+    if (sv_set_source_language(session->ctx, source) == SV_OK)
+        return true;
+    session_close(session);
+    complain("out of memory");
+    return false;
+}
+
+void session_close(Session *session) {
+    sv_destroy(session->ctx);
+    sv_thread_cleanup();
+}
+
+/* Runs every statement of a file, as a new problem. */
+static ExitStatus run_file(void *request, Reader *reader) {
+    Session *session = request;
     sv_reset(session->ctx);
     session->case_state = CASE_SOUND;
-    Reader reader = {.stream = stream, .file = name};
     bool succeeded = true;
-    for (Statement statement; !ferror(stdout) && reader_next(&reader, &statement);)
+    for (Statement statement; !ferror(stdout) && reader_next(reader, &statement);)
         succeeded &= session_run(session, &statement);
-    if (reader.error)
-        complain("cannot read %s: %s", name, strerror(reader.error));
-    reader_free(&reader);
-    return succeeded && !reader.error;
+    return succeeded ? EXIT_OK : EXIT_BAD_INPUT;
 }
 
 /* Closes `stream`, which is NULL if opening it has just failed. */
-static bool run_stream(Session *session, FILE *stream, const char *name) {
-    if (!stream) {
-        complain("cannot read %s: %s", name, strerror(errno));
-        return false;
-    }
-    bool succeeded = session_run_file(session, stream, name);
+static ExitStatus use_stream(FILE *stream, const char *name, FileUser use, void *request) {
+    if (!stream)
+        return complain("cannot read %s: %s", name, strerror(errno));
+    Reader reader = {.stream = stream, .file = name};
+    ExitStatus status = use(request, &reader);
+    if (reader.error)
+        status = complain("cannot read %s: %s", name, strerror(reader.error));
+    reader_free(&reader);
     if (stream != stdin)
         (void)fclose(stream);
-    return succeeded;
+    return status;
 }
 
-static bool run_path(Session *session, const char *path) {
-    if (strcmp(path, "-") == 0)
-        return run_stream(session, stdin, "<stdin>");
-    return run_stream(session, fopen(path, "r"), path);
+ExitStatus with_reader(const char *path, FileUser use, void *request) {
+    bool is_stdin = strcmp(path, "-") == 0;
+    return use_stream(is_stdin ? stdin : fopen(path, "r"), is_stdin ? "<stdin>" : path, use, request);
 }
 
-ExitStatus run_problem_files(const sv_options *options, Output output, FILE *text, char *const *paths) {
-    Session session = {.ctx = sv_create(options), .output = output};
-    if (!session.ctx)
-        return complain("out of memory");
-    bool succeeded = !text || run_stream(&session, text, "<-e>");
+ExitStatus run_problem_files(const sv_options *options, sv_language source, Output output, FILE *text,
+                             char *const *paths) {
+    Session session;
+    if (!session_open(&session, options, source, output))
+        return EXIT_BAD_INPUT;
+    bool succeeded = !text || use_stream(text, "<-e>", run_file, &session) == EXIT_OK;
     for (; *paths && !ferror(stdout); paths++)
-        succeeded &= run_path(&session, *paths);
-    sv_destroy(session.ctx);
-    sv_thread_cleanup();
+        succeeded &= with_reader(*paths, run_file, &session) == EXIT_OK;
+    session_close(&session);
     return succeeded ? EXIT_OK : EXIT_BAD_INPUT;
 }

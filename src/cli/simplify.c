@@ -8,7 +8,7 @@
 #include "language.h"
 #include "session.h"
 
-enum { OPTION_JSON = UCHAR_MAX + 1, OPTION_LANGUAGE, OPTION_SPECULATE, OPTION_EXPLAIN };
+enum { OPTION_JSON = UCHAR_MAX + 1, OPTION_LANGUAGE, OPTION_FROM, OPTION_SPECULATE, OPTION_EXPLAIN };
 
 static const char help[] =
     "Usage: sizevars simplify [OPTION]... FILE...\n"
@@ -17,6 +17,7 @@ static const char help[] =
     "Options:\n"
     "  -e TEXT     read statements from TEXT, with `;` or line breaks between them\n"
     "  --json      write each answer as a JSON object\n"
+    "  --from LANG read expressions as code in python (the default), c, cpp or triton\n"
     "  --lang LANG write expressions as code in python, c, cpp or triton\n"
     "  --speculate rely on the hints where that saves a division, and list the guards\n"
     "  --explain   list the rules that fire, and the facts that they take\n"
@@ -42,22 +43,25 @@ static const char help[] =
 
 typedef struct {
     bool wants_help, wants_json, speculates, explains, has_language;
-    sv_language language;
+    sv_language language, source;
     char *text; /* the -e arguments, as the lines of a file */
     size_t text_length;
     char **paths;
     int path_count;
 } Call;
 
-/* Appends `text` and a line break, with each `;` outside a comment as a line break too. */
+/* Appends `text` and a line break, with each `;` outside a comment or a quoted key as a line break too. */
 static bool append_statements(Call *call, const char *text) {
     char *grown = realloc(call->text, call->text_length + strlen(text) + 1);
     if (!grown)
         return false;
     call->text = grown;
-    for (bool in_comment = false; *text; text++) {
+    for (bool in_comment = false; *text;) {
         in_comment = *text == '#' || (in_comment && *text != '\n');
-        grown[call->text_length++] = (char)(*text == ';' && !in_comment ? '\n' : *text);
+        size_t step = step_length(text);
+        memcpy(grown + call->text_length, *text == ';' && !in_comment ? "\n" : text, step);
+        call->text_length += step;
+        text += step;
     }
     grown[call->text_length++] = '\n';
     return true;
@@ -70,6 +74,7 @@ static ExitStatus take_option(Call *call, int code, char **argv) {
     case OPTION_SPECULATE: call->speculates = true; return EXIT_OK;
     case OPTION_EXPLAIN: call->explains = true; return EXIT_OK;
     case OPTION_LANGUAGE: call->has_language = true; return read_language(optarg, &call->language);
+    case OPTION_FROM: return read_language(optarg, &call->source);
     case 'h': call->wants_help = true; return EXIT_OK;
     case 'e': return append_statements(call, optarg) ? EXIT_OK : complain("out of memory");
     default: return complain_of_option(code, argv);
@@ -79,6 +84,7 @@ static ExitStatus take_option(Call *call, int code, char **argv) {
 static ExitStatus read_call(Call *call, int argc, char **argv) {
     static const struct option options[] = {{"json", no_argument, NULL, OPTION_JSON},
                                             {"lang", required_argument, NULL, OPTION_LANGUAGE},
+                                            {"from", required_argument, NULL, OPTION_FROM},
                                             {"speculate", no_argument, NULL, OPTION_SPECULATE},
                                             {"explain", no_argument, NULL, OPTION_EXPLAIN},
                                             {"help", no_argument, NULL, 'h'},
@@ -111,7 +117,8 @@ static ExitStatus run_call(const Call *call) {
                      .names_files = call->path_count > 1,
                      .has_language = call->has_language,
                      .language = call->language};
-    return run_problem_files(&(sv_options){.speculate = call->speculates}, output, text, call->paths);
+    return run_problem_files(&(sv_options){.speculate = call->speculates}, call->source, output, text,
+                             call->paths);
 }
 
 static ExitStatus run(int argc, char **argv) {

@@ -46,10 +46,14 @@ bool run_lanes(Job *job);
 bool run_fits32(Job *job);
 
 /* tensors.c */
-bool run_input(Job *job);
+
 bool run_tensor(Job *job);
 bool run_layout(Job *job);
-bool run_output(Job *job);
 bool run_invert(Job *job);
+
+/* interface.c */
+bool run_op(Job *job);
+bool run_input(Job *job);
+bool run_output(Job *job);
 
 #endif

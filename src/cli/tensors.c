@@ -1,58 +1,11 @@
-/* The statements about tensors. */
-#include <ctype.h>
+/* The statements about views. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "statements.h"
+#include "tokens.h"
 
 /* ---- Reading arguments ---- */
-
-/* Inside brackets, a statement may go on after a comment or a line break. */
-static char *skip_filler(char *text) {
-    while (*text == '#' || isspace((unsigned char)*text))
-        text += *text == '#' ? strcspn(text, "\r\n") : 1;
-    return text;
-}
-
-static bool accept_token(Job *job, const char *token) {
-    if (!job_accept(job, token))
-        return false;
-    job->cursor = skip_filler(job->cursor);
-    return true;
-}
-
-static bool expect_token(Job *job, const char *token, const char *form) {
-    return accept_token(job, token) || job_fail(job, job->cursor, "expected `%s`, as in `%s`", token, form);
-}
-
-static bool expect_finished(Job *job, const char *form) {
-    return job_at_end(job) || job_fail(job, job->cursor, "expected the end of the statement `%s`", form);
-}
-
-/* The first of `stops` that is outside the brackets opened from `text` on, or else the end of the text. */
-static char *find_outside_brackets(char *text, const char *stops) {
-    size_t depth = 0;
-    for (text = skip_filler(text); *text && (depth || !strchr(stops, *text)); text = skip_filler(text + 1)) {
-        depth += *text == '(' || *text == '[';
-        depth -= *text == ')' || *text == ']';
-    }
-    return text;
-}
-
-/* Reads expressions with commas between them, as far as one of `stops`. */
-static bool read_until(Job *job, const char *stops, sv_list *exprs) {
-    char *end = find_outside_brackets(job->cursor, stops);
-    char displaced = *end;
-    *end = '\0';
-    bool is_read = job_parse_list(job, exprs);
-    *end = displaced;
-    job->cursor = end;
-    return is_read;
-}
-
-static bool read_list(Job *job, sv_list *exprs, const char *form) {
-    return expect_token(job, "[", form) && read_until(job, ")]", exprs) && expect_token(job, "]", form);
-}
 
 static sv_expr *read_expr(Job *job, const char *form) {
     sv_list one;
@@ -61,12 +14,6 @@ static sv_expr *read_expr(Job *job, const char *form) {
     if (one.count == 0)
         job_fail(job, job->cursor, "expected an expression, as in `%s`", form);
     return one.count ? one.items[0] : NULL;
-}
-
-static const char *read_word(Job *job) {
-    const char *name = sv_symbol_name(job_read_symbol(job));
-    job->cursor = skip_filler(job->cursor);
-    return name;
 }
 
 static const sv_tensor *read_tensor(Job *job) {
@@ -258,21 +205,6 @@ static void answer_exprs(const Job *job, const char *key, sv_list exprs) {
 
 /* ---- Statements ---- */
 
-bool run_input(Job *job) {
-    static const char form[] = "input NAME [SIZE, ...] strides [STRIDE, ...]";
-    const char *start = job->cursor;
-    const char *name = read_word(job);
-    sv_list sizes;
-    sv_list strides;
-    if (!name || !read_list(job, &sizes, form))
-        return false;
-    bool has_strides = job_accept(job, "strides");
-    if ((has_strides && !read_list(job, &strides, form)) || !expect_finished(job, form) ||
-        !job_set_origin(job))
-        return false;
-    return sv_input(job->ctx, name, sizes, has_strides ? &strides : NULL) || job_fail_in_library(job, start);
-}
-
 bool run_tensor(Job *job) {
     const char *start = job->cursor;
     const char *name = read_word(job);
@@ -308,20 +240,6 @@ bool run_layout(Job *job) {
     answer_integer(output, "copy", layout->copy ? "true" : "false");
     answer_end(output);
     return true;
-}
-
-bool run_output(Job *job) {
-    static const char form[] = "output NAME [SIZE, ...]";
-    const char *start = job->cursor;
-    const char *name = read_word(job);
-    if (!name)
-        return false;
-    if (job_at_end(job))
-        return sv_output_tensor(job->ctx, sv_find_tensor(job->ctx, name)) == SV_OK ||
-               job_fail_in_library(job, start);
-    sv_list sizes;
-    return read_list(job, &sizes, form) && expect_finished(job, form) &&
-           (sv_output(job->ctx, sizes) == SV_OK || job_fail_in_library(job, start));
 }
 
 bool run_invert(Job *job) {

@@ -9,6 +9,8 @@
  * for itself any name that is `sv_` and a letter, and whatever follows. */
 const char *target_name(Context *ctx, const char *name, sv_language language);
 
+bool is_python_keyword(const char *name);
+
 /* Whether the C library or a compiler has a function of this name, which a variable may hide but a function
  * not. */
 bool is_library_function(const char *name, sv_language language);

@@ -2,21 +2,24 @@
  *
  * A name that the target uses gets a trailing `_`. Where that would not do, the name is escaped: `sv_0`, and
  * then the name with `_0` for each `_`. Names that look like either result are escaped too, so no two share
- * one. */
+ * one. A source, such as L['x'].size()[0], is always escaped: sv_0L_kx_asize_c_i0. */
 #include <string.h>
 
 #include "base/text.h"
 #include "codegen/emit.h"
+#include "text/characters.h"
+#include "text/sources.h"
 
 /* Each list has a space on both sides of every word. */
 static const char generated_words[] = " abs max min prologue torch ";
 
-static const char python_words[] =
+static const char python_keywords[] =
     " False None True and as assert async await break class continue def del elif else except finally for "
     "from "
-    "global if import in is lambda nonlocal not or pass raise return try while with yield "
-    /* What generated code uses. */
-    "ValueError int len random range tl triton tuple ";
+    "global if import in is lambda nonlocal not or pass raise return try while with yield ";
+
+/* What generated code uses. */
+static const char python_words[] = " ValueError hasattr int len random range tl triton tuple ";
 
 /* C and C++ share their lists, so that one header can serve both. */
 static const char c_words[] =
@@ -43,10 +46,6 @@ static const char c_words[] =
 static const char *const c_prefixes[] = {"PRI", "SCN", "M_", "SYS_", "sa_", "si_", "sigev_"};
 
 enum { SHORTEST_MACRO = 3 }; /* shorter names in capitals, such as N and H0, are common sizes */
-
-static bool starts_with(const char *name, const char *prefix) {
-    return strncmp(name, prefix, strlen(prefix)) == 0;
-}
 
 static bool is_listed(const char *words, const char *name) {
     size_t length = strlen(name);
@@ -87,9 +86,14 @@ bool is_library_function(const char *name, sv_language language) {
     return is_c_like(language) && is_listed(functions, name);
 }
 
+bool is_python_keyword(const char *name) {
+    return is_listed(python_keywords, name);
+}
+
 static bool is_taken(const char *name, sv_language language) {
     return is_listed(generated_words, name) ||
-           (is_c_like(language) ? is_taken_in_c(name) : is_listed(python_words, name));
+           (is_c_like(language) ? is_taken_in_c(name)
+                                : is_python_keyword(name) || is_listed(python_words, name));
 }
 
 /* Python mangles `__x` inside a class. C reserves `_X` too, and C++ `__` anywhere. */
@@ -100,17 +104,35 @@ static bool is_reserved(const char *name, sv_language language) {
            (strstr(name, "__") || (name[0] == '_' && name[1] >= 'A' && name[1] <= 'Z'));
 }
 
+/* A step of a source is marked where it opens, as a key, index, attribute or call. The next mark ends it. */
+static const char *mark_of_step(const char *punctuation) {
+    switch (*punctuation) {
+    case '[': return punctuation[1] == '\'' ? "_k" : "_i";
+    case '.': return "_a";
+    case '(': return "_c";
+    case '-': return "_m";
+    default: return "";
+    }
+}
+
 static const char *escaped(Context *ctx, const char *name) {
     Text text = {0};
     text_add(ctx, &text, "sv_0");
-    for (; *name; name++)
-        text_add_span(ctx, &text, *name == '_' ? "_0" : name, *name == '_' ? 2 : 1);
+    for (bool is_in_key = false; *name; name++) {
+        is_in_key ^= *name == '\'';
+        if (is_word_character(*name))
+            text_add_span(ctx, &text, *name == '_' ? "_0" : name, *name == '_' ? 2 : 1);
+        else if (is_in_key && *name != '\'')
+            text_format(ctx, &text, "_x%02x", (unsigned char)*name);
+        else
+            text_add(ctx, &text, mark_of_step(name));
+    }
     return text.items;
 }
 
 const char *target_name(Context *ctx, const char *name, sv_language language) {
     size_t length = strlen(name);
-    if (is_reserved(name, language))
+    if (is_reserved(name, language) || source_at(name).length)
         return escaped(ctx, name);
     if (length == 0 || name[length - 1] != '_')
         return is_taken(name, language) ? format_string(ctx, "%s_", name) : name;

@@ -252,8 +252,6 @@ bool poly_has_factor(const Poly *p, const Atom *atom);
 Atom *poly_top_atom(const Poly *p);
 /* p = cofactor*atom + rest, where `atom` is no factor in `rest`. */
 void poly_split(Context *ctx, Poly *p, Atom *atom, Poly **cofactor, Poly **rest);
-/* The gcd of the coefficients, without the constant. */
-Num poly_content(Context *ctx, const Poly *p);
 /* The greatest term with a positive coefficient that divides every term of `p`, which is not 0. */
 Term poly_common_term(Context *ctx, const Poly *p);
 /* Rounds every coefficient and the constant down. */

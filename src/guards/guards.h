@@ -54,8 +54,6 @@ void drop_implied_guards(Context *ctx, const Guard *newest);
 void find_pins(Context *ctx, Guard *newest);
 
 /* speculate.c: guards that are true at the hints and leave every size room to vary. Neither records any. */
-/* Those with which `expr` needs fewer hard operations; none if there are none. */
-Exprs guards_to_simplify(Context *ctx, Expr *expr);
 /* Those with which `condition` is proved; false if none are found. */
 bool guards_to_prove(Context *ctx, Expr *condition, Exprs *guards);
 /* simplify(), recording the guards that pay if the context speculates. */

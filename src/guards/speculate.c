@@ -165,7 +165,8 @@ static void keep_needed(Context *ctx, Expr *expr, bool is_claim, size_t plain, E
     }
 }
 
-Exprs guards_to_simplify(Context *ctx, Expr *expr) {
+/* Those with which `expr` needs fewer hard operations; none if there are none. */
+static Exprs guards_to_simplify(Context *ctx, Expr *expr) {
     enter_loops(ctx);
     Expr *answer = simplify(ctx, expr);
     size_t plain = expr_cost(ctx, &answer, 1).hard;

@@ -22,7 +22,6 @@ int big_compare(Num a, Num b);
 uint64_t big_hash(Num a);
 
 Num num_from_int64(Context *ctx, int64_t value);
-Num num_from_mpz(Context *ctx, mpz_srcptr value);
 /* `digits` is terminated and holds only digits of the base. */
 Num num_from_digits(Context *ctx, const char *digits, int base);
 bool num_to_int64(Num a, int64_t *value);

@@ -22,7 +22,7 @@ static const char c_top[] = "#include <inttypes.h>\n#include <stdarg.h>\n#includ
                             "    int64_t offset;\n"
                             "} sv_tensor_info;\n#endif\n\n";
 
-static const char cpp_top[] =
+const char cpp_prologue_top[] =
     "#include <stdint.h>\n\n#include <stdexcept>\n#include <string>\n#include <vector>\n\n"
     "#include <ATen/ATen.h>\n\n";
 
@@ -121,7 +121,7 @@ static void write_top(const Writer *writer, const Interface *interface, Text *fi
     if (writer->language == SV_PYTHON && interface->has_seed)
         text_add(ctx, file, interface->name ? "import random\n\n\n" : "import random\n");
     if (writer->language == SV_CPP && interface->name)
-        text_add(ctx, file, cpp_top);
+        text_add(ctx, file, cpp_prologue_top);
     if (writer->language == SV_C) {
         text_add(ctx, file, c_top);
         write_file_helpers(writer, file);

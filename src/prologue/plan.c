@@ -16,14 +16,15 @@ const Reading *reading_of(Context *ctx, Plan *plan, const Expr *symbol) {
     return reading->input ? reading : NULL;
 }
 
-static Expr *read_from(Planner *planner, const char *input, ReadingKind kind, size_t dim) {
+static Expr *read_from(Planner *planner, const char *input, ReadingKind kind, int dim) {
     static const char *const methods[] = {[READ_RANK] = "dim",
                                           [READ_SIZE] = "size",
                                           [READ_STRIDE] = "stride",
-                                          [READ_OFFSET] = "storage_offset"};
+                                          [READ_OFFSET] = "storage_offset",
+                                          [READ_VARIABLE] = "value"};
     Context *ctx = planner->ctx;
     const char *name = kind == READ_SIZE || kind == READ_STRIDE
-                           ? format_string(ctx, "%s.%s(%zu)", input, methods[kind], dim)
+                           ? format_string(ctx, "%s.%s(%d)", input, methods[kind], dim)
                            : format_string(ctx, "%s.%s()", input, methods[kind]);
     Expr *symbol = expr_symbol(ctx, name, strlen(name));
     *NOTE_FOR(ctx, &planner->plan.readings, symbol, NULL, Reading) = (Reading){input, kind, dim};
@@ -60,7 +61,7 @@ static Expr *row_major_stride(Context *ctx, sv_list sizes, size_t dim) {
 static void claim_stride(Planner *planner, const TensorEntry *input, sv_list sizes, size_t dim,
                          Expr *stride) {
     Context *ctx = planner->ctx;
-    Expr *reading = read_from(planner, input->name, READ_STRIDE, dim);
+    Expr *reading = read_from(planner, input->name, READ_STRIDE, (int)dim);
     Claim claim = {CLAIM_STRIDE,
                    {expr_binary(ctx, SV_EQ, reading, stride), NULL, "wrong stride", input->tensor->origin},
                    NULL,
@@ -72,7 +73,7 @@ static void claim_stride(Planner *planner, const TensorEntry *input, sv_list siz
         /* It never matters, but it may still be the only source of a size. */
         if (sizes.items[k]->kind == SV_INT)
             mark_settled(planner, claim.check.condition);
-        Expr *extent = read_from(planner, input->name, READ_SIZE, k);
+        Expr *extent = read_from(planner, input->name, READ_SIZE, (int)k);
         Expr *is_idle = compared_with(ctx, extent, k == dim ? SV_LE : SV_EQ, most_idle);
         claim.check.unless = extended(ctx, SV_OR, claim.check.unless, is_idle);
         claim.applies = extended(ctx, SV_AND, claim.applies, expr_negate(ctx, is_idle));
@@ -80,25 +81,49 @@ static void claim_stride(Planner *planner, const TensorEntry *input, sv_list siz
     add_claim(planner, claim);
 }
 
+static InputUse use_of(const Planner *planner, const TensorEntry *input) {
+    const PlanOptions *options = planner->options;
+    return options->use_of_input ? options->use_of_input(options->host, input->name) : INPUT_WHOLE;
+}
+
+static void claim_size(Planner *planner, Expr *reading, Expr *size, const char *origin) {
+    Expr *equality = expr_binary(planner->ctx, SV_EQ, reading, size);
+    add_claim(planner, (Claim){.kind = CLAIM_SIZE, .check = {equality, NULL, "wrong size", origin}});
+}
+
 static void open_input(Planner *planner, const TensorEntry *input) {
     Context *ctx = planner->ctx;
     const Tensor *tensor = input->tensor;
     sv_list sizes = expanded(ctx, input->sizes);
-    VEC_PUSH(ctx, planner->plan.steps, {.kind = STEP_INPUT, .name = input->name, .layout = tensor->layout});
+    int count = (int)sizes.count;
+    bool is_whole = use_of(planner, input) == INPUT_WHOLE;
+    bool reads_strides =
+        is_whole && count > 0 && (tensor->has_given_strides || !planner->options->ignores_contiguity);
+    VEC_PUSH(ctx, planner->plan.steps,
+             {.kind = STEP_INPUT, .name = input->name, .reads_strides = reads_strides});
     Expr *rank = read_from(planner, input->name, READ_RANK, 0);
-    add_check(planner, (Check){compared_with(ctx, rank, SV_EQ, (int64_t)sizes.count), NULL, "wrong rank",
+    add_check(planner, (Check){compared_with(ctx, rank, is_whole ? SV_EQ : SV_GE, count), NULL, "wrong rank",
                                tensor->origin});
-    for (size_t k = 0; k < sizes.count; k++) {
-        Expr *equality =
-            expr_binary(ctx, SV_EQ, read_from(planner, input->name, READ_SIZE, k), sizes.items[k]);
-        add_claim(planner,
-                  (Claim){.kind = CLAIM_SIZE, .check = {equality, NULL, "wrong size", tensor->origin}});
-    }
+    for (int k = 0; k < count; k++)
+        claim_size(planner, read_from(planner, input->name, READ_SIZE, is_whole ? k : k - count),
+                   sizes.items[k], tensor->origin);
     /* The layout has the strides of a contiguous input as the facts simplify them. */
-    for (size_t k = 0; k < sizes.count; k++)
+    for (size_t k = 0; reads_strides && k < sizes.count; k++)
         claim_stride(planner, input, sizes, k,
                      tensor->has_given_strides ? expand_precomputed(ctx, tensor->layout.strides.items[k])
                                                : row_major_stride(ctx, sizes, k));
+}
+
+/* The host's sizes come first, so that they are bound to its variables and not to a tensor. */
+static void open_inputs(Planner *planner, Entries newest_first) {
+    HostSizes given = planner->options->host_sizes;
+    for (uint32_t i = 0; i < given.count; i++)
+        claim_size(planner, read_from(planner, given.items[i].variable, READ_VARIABLE, 0),
+                   given.items[i].size, NULL);
+    for (uint32_t i = newest_first.count; i-- > 0;)
+        if (newest_first.items[i]->kind == ENTRY_INPUT &&
+            use_of(planner, newest_first.items[i]) <= INPUT_TRAILING)
+            open_input(planner, newest_first.items[i]);
 }
 
 /* ---- Facts and guards ---- */
@@ -217,7 +242,8 @@ static void define_output(Planner *planner, const TensorEntry *output) {
         if (!is_surely_at_least(planner, sizes.items[k], 0))
             add_check(planner, (Check){compared_with(planner->ctx, sizes.items[k], SV_GE, 0), NULL,
                                        "negative output size", NULL});
-    VEC_PUSH(planner->ctx, planner->plan.steps, {.kind = STEP_OUTPUT, .layout = {.sizes = sizes}});
+    VEC_PUSH(planner->ctx, planner->plan.steps,
+             {.kind = STEP_OUTPUT, .name = output->name, .layout = {.sizes = sizes}});
 }
 
 static void define_kernel_values(Planner *planner) {
@@ -231,14 +257,12 @@ static void define_kernel_values(Planner *planner) {
         VEC_PUSH(ctx, planner->plan.steps, {.kind = STEP_SEED, .definition = {ctx->state.seed->expr, NULL}});
 }
 
-Plan plan_prologue(Context *ctx, bool with_views) {
-    Planner planner = {.ctx = ctx};
+Plan plan_prologue(Context *ctx, const PlanOptions *options) {
+    Planner planner = {.ctx = ctx, .options = options};
     Entries newest_first = {0};
     for (const TensorEntry *entry = ctx->state.newest_tensor; entry; entry = entry->older)
         VEC_PUSH(ctx, newest_first, entry);
-    for (uint32_t i = newest_first.count; i-- > 0;)
-        if (newest_first.items[i]->kind == ENTRY_INPUT)
-            open_input(&planner, newest_first.items[i]);
+    open_inputs(&planner, newest_first);
     claim_premises(&planner);
     bind_sizes(&planner);
     check_claims(&planner);
@@ -246,9 +270,10 @@ Plan plan_prologue(Context *ctx, bool with_views) {
     define_kernel_values(&planner);
     for (uint32_t i = newest_first.count; i-- > 0;) {
         const TensorEntry *entry = newest_first.items[i];
-        if (entry->kind == ENTRY_OUTPUT)
+        if (entry->kind == ENTRY_OUTPUT ||
+            (entry->kind == ENTRY_INPUT && use_of(&planner, entry) == INPUT_LISTED))
             define_output(&planner, entry);
-        else if (entry->kind == ENTRY_VIEW && with_views && !entry->tensor->layout.copy)
+        else if (entry->kind == ENTRY_VIEW && options->with_views && !entry->tensor->layout.copy)
             define_view(&planner, entry);
     }
     return planner.plan;

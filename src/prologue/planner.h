@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     Context *ctx;
+    const PlanOptions *options;
     Plan plan;
     VEC(Claim) claims;
     Table sizes, intervals, settled, searched;

@@ -40,10 +40,12 @@ const char *spell_symbol(Writer *writer, const Expr *symbol) {
     const Reading *reading = reading_of(ctx, writer->plan, symbol);
     if (!reading)
         return target_name(ctx, symbol->symbol->name, writer->language);
+    if (reading->kind == READ_VARIABLE)
+        return reading->input;
     const char *const *form = forms[writer->language][reading->kind];
     const char *start =
         format_string(ctx, "%s%s%s", form[0], target_name(ctx, reading->input, writer->language), form[1]);
-    return form[2] ? format_string(ctx, "%s%zu%s", start, reading->dim, form[2]) : start;
+    return form[2] ? format_string(ctx, "%s%d%s", start, reading->dim, form[2]) : start;
 }
 
 /* ---- Python ---- */
@@ -88,9 +90,10 @@ static Lowered lower_constant(Context *ctx, Num value) {
 static Lowered lower_variable(Writer *writer, Expr *symbol) {
     Range range = int64_interval(writer->ctx);
     const Declaration *declaration = symbol->symbol->declaration;
+    const Reading *reading = reading_of(writer->ctx, writer->plan, symbol);
     if (declaration && !range_is_empty(range_intersect(range, declaration->range)))
         range = range_intersect(range, declaration->range);
-    else if (!declaration && writer->language == SV_CPP)
+    else if (reading && reading->kind != READ_VARIABLE && writer->language == SV_CPP)
         range.lo = NUM(0);
     return (Lowered){word(writer->ctx, spell_symbol(writer, symbol)), range, symbol->entry.hash, true, false};
 }

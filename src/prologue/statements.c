@@ -124,7 +124,7 @@ static void write_input(Writer *writer, const Step *input) {
     if (writer->language != SV_PYTHON)
         return;
     write_line(writer, format_string(ctx, "sv_%s_size = %s.size()", name, name));
-    if (input->layout.sizes.count > 0)
+    if (input->reads_strides)
         write_line(writer, format_string(ctx, "sv_%s_stride = %s.stride()", name, name));
 }
 

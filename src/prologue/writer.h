@@ -69,6 +69,7 @@ const char *spell_tuple(const Writer *writer, const char *const *items, size_t c
 void write_statements(Writer *writer);
 
 /* function.c */
+extern const char cpp_prologue_top[];
 /* The whole file, or with `name` NULL the statements alone. */
 const char *write_prologue(Context *ctx, Plan *plan, sv_language language, const char *name);
 

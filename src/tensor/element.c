@@ -18,6 +18,7 @@ sv_list unflatten(Context *ctx, Expr *position, sv_list sizes) {
 }
 
 Expr *element_of(Context *ctx, const Tensor *tensor, sv_list index) {
+    ctx->state.has_used_strides = true;
     Expr *address = address_of(ctx, tensor, index);
     while (tensor->storage->kind == TENSOR_COPY) {
         tensor = tensor->storage->parent;

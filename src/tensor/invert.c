@@ -182,6 +182,7 @@ static sv_inverse simplify_inverse(Context *ctx, sv_list index, Exprs conditions
 }
 
 sv_inverse invert_view(Context *ctx, const Tensor *view, const Tensor *base, sv_list index) {
+    ctx->state.has_used_strides = true;
     Request request = {ctx, "invert the view", view->layout.sizes, "of", base->layout.sizes};
     Chain chain = chain_between(&request, view, base);
     Exprs conditions = {0};

@@ -7,6 +7,7 @@
 #include "guards/guards.h"
 #include "rewrite/scopes.h"
 #include "tensor/shape.h"
+#include "text/characters.h"
 #include "text/print.h"
 
 typedef struct {
@@ -94,6 +95,8 @@ static void bind_name(Context *ctx, Expr *name, const Tensor *tensor) {
     const Symbol *symbol = name->symbol;
     size_t length = strlen(symbol->name);
     TensorName *known = find_name(ctx, symbol->name, length);
+    if (word_length(symbol->name) < length)
+        fail_on(ctx, name, SV_ERROR_ARGUMENT, "`%.100s` cannot be the name of a tensor", symbol->name);
     if (known && known->tensor)
         fail_on(ctx, name, SV_ERROR_ARGUMENT, "`%.100s` is already a tensor", symbol->name);
     if (symbol->declaration || symbol->mentions)

@@ -1,70 +1,254 @@
 #include "text/functions.h"
 
-#include <string.h>
+#include "text/characters.h"
+#include "text/integers.h"
 
 enum { LONGEST_COMPARED_NAME = 32 };
+
+typedef struct {
+    Site site;
+    const Function *function;
+    const Value *arguments;
+    uint32_t count;
+} Call;
 
 struct Function {
     const char *name;
     uint32_t arity;
     bool takes_more;
-    sv_kind kind;                                         /* the node to make of the arguments, as numbers */
-    Expr *(*build)(Context *ctx, Expr *const *arguments); /* or else this, given the arguments as written */
+    bool is_not_cpp;                  /* C++ has no such function, or another by this name */
+    sv_kind kind;                     /* the node to make of the arguments, as numbers */
+    int variant;                      /* a Rounding or a Bitwise */
+    Value (*build)(const Call *call); /* if given, it makes the value, and may use `kind` or `variant` */
 };
 
-static Expr *build_identity(Context *ctx, Expr *const *arguments) {
-    (void)ctx;
-    return arguments[0];
+static Expr *number(const Call *call, uint32_t index) {
+    return value_number(call->site.ctx, call->arguments[index]);
 }
 
-static Expr *build_ceil_div(Context *ctx, Expr *const *arguments) {
-    Expr *dividend = expr_as_number(ctx, arguments[0]);
-    return expr_ceil_div(ctx, dividend, expr_as_number(ctx, arguments[1]));
+/* ---- On integers and conditions ---- */
+
+static Value build_node(const Call *call) {
+    Context *ctx = call->site.ctx;
+    uint32_t base = ctx->state.operands.count;
+    for (uint32_t i = 0; i < call->count; i++)
+        VEC_PUSH(ctx, ctx->state.operands, number(call, i));
+    return value_of(expr_from_stack(ctx, call->function->kind, base));
 }
 
-static Expr *build_modular_indexing(Context *ctx, Expr *const *arguments) {
-    Expr *base = expr_as_number(ctx, arguments[0]);
-    Expr *divisor = expr_as_number(ctx, arguments[1]);
-    return expr_modular_indexing(ctx, base, divisor, expr_as_number(ctx, arguments[2]));
+static Value build_identity(const Call *call) {
+    return call->arguments[0];
 }
 
-static Expr *both(Context *ctx, Expr *left, Expr *right) {
-    return expr_node(ctx, SV_AND, (Expr *[]){left, right}, 2);
+static Value build_ceil_div(const Call *call) {
+    Expr *dividend = number(call, 0);
+    return value_of(expr_ceil_div(call->site.ctx, dividend, number(call, 1)));
 }
 
-/* A choice between conditions is a condition: (c and a) or (not c and b). */
-static Expr *build_where(Context *ctx, Expr *const *arguments) {
-    Expr *condition = arguments[0];
-    if (!expr_is_condition(condition))
-        condition = expr_binary(ctx, SV_NE, condition, expr_int(ctx, NUM(0)));
-    if (expr_is_condition(arguments[1]) && expr_is_condition(arguments[2])) {
-        Expr *chosen = both(ctx, condition, arguments[1]);
-        return expr_binary(ctx, SV_OR, chosen, both(ctx, expr_negate(ctx, condition), arguments[2]));
+static Value build_modular_indexing(const Call *call) {
+    Expr *base = number(call, 0);
+    Expr *divisor = number(call, 1);
+    return value_of(expr_modular_indexing(call->site.ctx, base, divisor, number(call, 2)));
+}
+
+static Value build_power(const Call *call) {
+    if (call->arguments[1].expr->kind != SV_INT)
+        fail_at(call->site.ctx, call->site.offset, SV_ERROR_SYNTAX,
+                "`%s` has no exact form unless its exponent is a literal", call->site.name);
+    Expr *base = number(call, 0);
+    return value_of(power_of(call->site.ctx, base, number(call, 1), call->site.offset));
+}
+
+static Value build_bitwise(const Call *call) {
+    Context *ctx = call->site.ctx;
+    Expr *left = value_expr(ctx, call->arguments[0]);
+    Expr *result =
+        bitwise_of(ctx, (Bitwise)call->function->variant, left, value_expr(ctx, call->arguments[1]));
+    if (!result)
+        fail_at(ctx, call->site.offset, SV_ERROR_SYNTAX,
+                "`%s` has no exact form unless one operand is a literal", call->site.name);
+    return value_of(result);
+}
+
+static Value build_nonzero(const Call *call) {
+    Context *ctx = call->site.ctx;
+    Expr *value = number(call, 0);
+    return value_of(choice_of(ctx, value, value, expr_int(ctx, NUM(1))));
+}
+
+/* ---- On fractions too ---- */
+
+static Value build_extreme(const Call *call) {
+    bool has_fraction = false;
+    for (uint32_t i = 0; i < call->count; i++)
+        has_fraction |= call->arguments[i].fraction != NULL;
+    if (!has_fraction)
+        return build_node(call);
+    Value result = call->arguments[0];
+    for (uint32_t i = 1; i < call->count; i++)
+        result = fraction_extreme(&call->site, call->function->kind, result, call->arguments[i]);
+    return result;
+}
+
+static Value build_abs(const Call *call) {
+    return value_abs(&call->site, call->arguments[0]);
+}
+
+static Value build_where(const Call *call) {
+    return value_choose(&call->site, call->arguments[0], call->arguments[1], call->arguments[2]);
+}
+
+static Value build_piecewise(const Call *call) {
+    const Value *pair = call->arguments + call->count - 2;
+    if (pair[1].expr->kind != SV_TRUE || pair[1].fraction)
+        fail_at(call->site.ctx, call->site.offset, SV_ERROR_SYNTAX,
+                "the last condition of Piecewise must be True");
+    Value result = pair[0];
+    while (pair > call->arguments) {
+        pair -= 2;
+        result = value_choose(&call->site, pair[1], pair[0], result);
     }
-    Expr *then = expr_as_number(ctx, arguments[1]);
-    return expr_where(ctx, condition, then, expr_as_number(ctx, arguments[2]));
+    return result;
 }
+
+static Value build_double(const Call *call) {
+    return fraction_as_double(&call->site, call->arguments[0]);
+}
+
+static Value build_true_div(const Call *call) {
+    return fraction_divide(&call->site, build_double(call), call->arguments[1]);
+}
+
+static Value build_zero_like(const Call *call) {
+    Value zero = value_of(expr_int(call->site.ctx, NUM(0)));
+    return call->arguments[0].fraction ? fraction_of_rounded(&call->site, zero.expr, call->arguments[0])
+                                       : zero;
+}
+
+static Value round_to_integer(const Call *call) {
+    return value_of(value_round(&call->site, call->arguments[0], (Rounding)call->function->variant, false));
+}
+
+/* In C++ the result's type matters: `/` does not truncate a double. */
+static Value round_to_float(const Call *call) {
+    return fraction_of_rounded(&call->site, round_to_integer(call).expr, call->arguments[0]);
+}
+
+static Value round_in_sympy(const Call *call) {
+    if (call->site.language == SV_CPP)
+        return round_to_float(call);
+    return value_of(value_round(&call->site, call->arguments[0], (Rounding)call->function->variant, true));
+}
+
+static Value build_floor_of_quotient(const Call *call) {
+    Value quotient = build_true_div(call);
+    return fraction_of_rounded(&call->site, value_round(&call->site, quotient, ROUND_DOWN, false), quotient);
+}
+
+/* ---- The table ---- */
+
+#define EXTREME(which) 2, .takes_more = true, .kind = (which), .build = build_extreme
+#define MAGNITUDE 1, .kind = SV_ABS, .build = build_abs
+#define SYMPY_ROUNDING(mode) 1, .is_not_cpp = true, .build = round_in_sympy, .variant = (mode)
+#define TO_INTEGER(mode) 1, .build = round_to_integer, .variant = (mode)
+#define TO_FLOAT(mode) 1, .build = round_to_float, .variant = (mode)
 
 /* The commonest come first. */
 static const Function functions[] = {
     {"ModularIndexing", 3, .build = build_modular_indexing},
     {"FloorDiv", 2, .kind = SV_FLOORDIV},
     {"Mod", 2, .kind = SV_MOD},
-    {"Min", 2, .takes_more = true, .kind = SV_MIN},
-    {"Max", 2, .takes_more = true, .kind = SV_MAX},
+    {"Min", EXTREME(SV_MIN)},
+    {"Max", EXTREME(SV_MAX)},
     {"Eq", 2, .kind = SV_EQ},
     {"Ne", 2, .kind = SV_NE},
     {"Where", 3, .build = build_where},
-    {"Abs", 1, .kind = SV_ABS},
+    {"Abs", MAGNITUDE},
     {"CeilDiv", 2, .build = build_ceil_div},
     {"CleanDiv", 2, .kind = SV_FLOORDIV},
     {"IndexingDiv", 2, .kind = SV_FLOORDIV},
     {"PythonMod", 2, .kind = SV_MOD},
     {"Identity", 1, .build = build_identity},
-    {"min", 2, .takes_more = true, .kind = SV_MIN},
-    {"max", 2, .takes_more = true, .kind = SV_MAX},
-    {"abs", 1, .kind = SV_ABS},
+    {"min", EXTREME(SV_MIN)},
+    {"max", EXTREME(SV_MAX)},
+    {"abs", MAGNITUDE},
+
+    /* SymPy, with PyTorch's additions. C has a floor() too. */
+    {"floor", 1, .build = round_in_sympy, .variant = ROUND_DOWN},
+    {"ceiling", SYMPY_ROUNDING(ROUND_UP)},
+    {"FloorToInt", SYMPY_ROUNDING(ROUND_DOWN)},
+    {"CeilToInt", SYMPY_ROUNDING(ROUND_UP)},
+    {"TruncToInt", SYMPY_ROUNDING(ROUND_TO_ZERO)},
+    {"RoundToInt", SYMPY_ROUNDING(ROUND_TO_EVEN)},
+    {"TruncToFloat", TO_FLOAT(ROUND_TO_ZERO), .is_not_cpp = true},
+    {"ToFloat", 1, .build = build_double},
+    {"IntTrueDiv", 2, .build = build_true_div},
+    {"FloatTrueDiv", 2, .build = build_true_div},
+    {"PowByNatural", 2, .build = build_power},
+    {"Piecewise", 2, .takes_more = true, .build = build_piecewise},
+    {"ITE", 3, .build = build_where},
+    {"BitwiseFn_bitwise_and", 2, .build = build_bitwise, .variant = BITWISE_AND},
+    {"BitwiseFn_bitwise_or", 2, .build = build_bitwise, .variant = BITWISE_OR},
+    {"BitwiseFn_bitwise_xor", 2, .build = build_bitwise, .variant = BITWISE_XOR},
+
+    /* Python */
+    {"math.floor", TO_INTEGER(ROUND_DOWN)},
+    {"math.ceil", TO_INTEGER(ROUND_UP)},
+    {"math.trunc", TO_INTEGER(ROUND_TO_ZERO)},
+    {"int", TO_INTEGER(ROUND_TO_ZERO), .is_not_cpp = true},
+    {"round", TO_INTEGER(ROUND_TO_EVEN), .is_not_cpp = true},
+    {"float", 1, .is_not_cpp = true, .build = build_double},
+    {"torch.sym_float", 1, .build = build_double},
+    {"torch.sym_int", TO_INTEGER(ROUND_TO_ZERO)},
+    {"torch.sym_min", EXTREME(SV_MIN)},
+    {"torch.sym_max", EXTREME(SV_MAX)},
+    {"torch.sym_ite", 3, .build = build_where},
+
+    /* C++ */
+    {"c10::div_floor_integer", 2, .kind = SV_FLOORDIV},
+    {"c10::div_floor_floating", 2, .build = build_floor_of_quotient},
+    {"c10::div_mod", 2, .kind = SV_MOD},
+    {"std::min", EXTREME(SV_MIN)},
+    {"std::max", EXTREME(SV_MAX)},
+    {"std::abs", MAGNITUDE},
+    {"std::floor", TO_FLOAT(ROUND_DOWN)},
+    {"std::ceil", TO_FLOAT(ROUND_UP)},
+    {"std::trunc", TO_FLOAT(ROUND_TO_ZERO)},
+    {"std::nearbyint", TO_FLOAT(ROUND_TO_EVEN)},
+    {"std::lrint", TO_INTEGER(ROUND_TO_EVEN)},
+    {"std::llrint", TO_INTEGER(ROUND_TO_EVEN)},
+
+    /* Triton. The result of llrint counts as a float, so that it may be cast to the index type. */
+    {"triton_helpers.div_floor_integer", 2, .kind = SV_FLOORDIV},
+    {"triton_helpers.remainder_integer", 2, .kind = SV_MOD},
+    {"triton_helpers.pow_integer", 2, .build = build_power},
+    {"triton_helpers.minimum", EXTREME(SV_MIN)},
+    {"triton_helpers.maximum", EXTREME(SV_MAX)},
+    {"tl.minimum", EXTREME(SV_MIN)},
+    {"tl.maximum", EXTREME(SV_MAX)},
+    {"tl.where", 3, .build = build_where},
+    {"tl.abs", MAGNITUDE},
+    {"tl_math.abs", MAGNITUDE},
+    {"tl.zeros_like", 1, .build = build_zero_like},
+    {"libdevice.floor", TO_FLOAT(ROUND_DOWN)},
+    {"libdevice.ceil", TO_FLOAT(ROUND_UP)},
+    {"libdevice.trunc", TO_FLOAT(ROUND_TO_ZERO)},
+    {"libdevice.nearbyint", TO_FLOAT(ROUND_TO_EVEN)},
+    {"libdevice.llrint", TO_FLOAT(ROUND_TO_EVEN)},
+
+    /* The helpers of sv_preamble() */
+    {"sv_quotient", 2, .kind = SV_FLOORDIV},
+    {"sv_quotient_by_positive", 2, .kind = SV_FLOORDIV},
+    {"sv_remainder", 2, .kind = SV_MOD},
+    {"sv_remainder_by_positive", 2, .kind = SV_MOD},
+    {"sv_lesser", 2, .kind = SV_MIN},
+    {"sv_greater", 2, .kind = SV_MAX},
+    {"sv_magnitude", 1, .kind = SV_ABS},
+    {"sv_power", 2, .build = build_power},
+    {"sv_nonzero", 1, .build = build_nonzero},
 };
+
+/* ---- Finding and applying ---- */
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
@@ -106,32 +290,51 @@ static _Noreturn void fail_unknown(Context *ctx, const char *name, size_t offset
             is_typo ? "?" : "");
 }
 
-const Function *function_named(Context *ctx, const char *text, size_t offset, size_t length) {
+/* Under any module, namespace or prefix. */
+static bool is_float_function(const char *name, size_t length) {
+    static const char names[] =
+        "sqrt rn cbrt exp exp2 log log2 log10 pow sin cos tan sinh cosh tanh asin acos "
+        "atan asinh acosh atanh FloatPow RoundDecimal round lround llround";
+    size_t start = length;
+    while (start > 0 && !strchr(".:_", name[start - 1]))
+        start--;
+    return is_one_of(name + start, length - start, names);
+}
+
+const Function *function_named(Context *ctx, sv_language language, const char *text, size_t offset,
+                               size_t length) {
     const char *name = text + offset;
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         const char *known = functions[i].name;
-        if (*known == *name && strncmp(known, name, length) == 0 && !known[length])
-            return &functions[i];
+        if (*known != *name || strncmp(known, name, length) != 0 || known[length])
+            continue;
+        if (language == SV_CPP && (functions[i].is_not_cpp || strchr(known, '.')))
+            fail_at(ctx, offset, SV_ERROR_SYNTAX, "`%s` cannot be used in text that is read as C++", known);
+        return &functions[i];
     }
+    if (length <= LONGEST_COMPARED_NAME && is_float_function(name, length))
+        fail_at(ctx, offset, SV_ERROR_SYNTAX,
+                "`%.*s` is a floating-point function with no exact integer meaning", (int)length, name);
     fail_unknown(ctx, name, offset, length);
 }
 
-Expr *function_apply(Context *ctx, const Function *function, uint32_t base, size_t offset) {
-    Exprs *stack = &ctx->state.operands;
-    uint32_t count = stack->count - base;
+bool function_takes_pairs(const Function *function) {
+    return function->build == build_piecewise;
+}
+
+bool function_rounds(const Function *function) {
+    return function->build == round_in_sympy || function->build == round_to_integer ||
+           function->build == round_to_float;
+}
+
+Value function_apply(const Site *where, const Function *function, const Value *arguments, uint32_t count) {
+    Site site = *where;
     if (count < function->arity || (count > function->arity && !function->takes_more))
-        fail_at(ctx, offset, SV_ERROR_SYNTAX, "%s takes %s%u argument%s, not %u", function->name,
+        fail_at(site.ctx, site.offset, SV_ERROR_SYNTAX, "%s takes %s%u argument%s, not %u", function->name,
                 function->takes_more ? "at least " : "", function->arity, function->arity == 1 ? "" : "s",
                 count);
-    if (function->build) {
-        /* If the stack grows meanwhile, its old items stay valid in the arena. */
-        Expr *result = function->build(ctx, stack->items + base);
-        stack->count = base;
-        return result;
-    }
-    for (uint32_t i = base; i < stack->count; i++) {
-        Expr *number = expr_as_number(ctx, stack->items[i]);
-        stack->items[i] = number;
-    }
-    return expr_from_stack(ctx, function->kind, base);
+    site.name = function->name;
+    if (function->kind > SV_INT && function->kind < SV_EQ)
+        refuse_one_bit(&site, arguments, count);
+    return (function->build ? function->build : build_node)(&(Call){site, function, arguments, count});
 }

@@ -1,14 +1,18 @@
-/* The functions of the expression syntax, such as FloorDiv and Where. */
+/* The functions of the expression syntax, such as FloorDiv and Where, and those of pasted code. */
 #ifndef SV_TEXT_FUNCTIONS_H
 #define SV_TEXT_FUNCTIONS_H
 
-#include "expr/expr.h"
+#include "text/values.h"
 
 typedef struct Function Function;
 
 /* The function whose name is the `length` bytes at `offset`. If there is none, fails and suggests one. */
-const Function *function_named(Context *ctx, const char *text, size_t offset, size_t length);
-/* Applies it to the operand stack from `base` up, which it pops. A wrong count is blamed on `offset`. */
-Expr *function_apply(Context *ctx, const Function *function, uint32_t base, size_t offset);
+const Function *function_named(Context *ctx, sv_language language, const char *text, size_t offset,
+                               size_t length);
+/* Whether the arguments are written in pairs, as in Piecewise((a, c), (b, True)). */
+bool function_takes_pairs(const Function *function);
+/* Whether it rounds its argument, as floor() does. */
+bool function_rounds(const Function *function);
+Value function_apply(const Site *where, const Function *function, const Value *arguments, uint32_t count);
 
 #endif

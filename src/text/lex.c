@@ -1,128 +1,52 @@
 #include "text/lex.h"
 
-#include <string.h>
+#include "text/characters.h"
+#include "text/literals.h"
 
 /* Any 18 decimal digits fit a small Num. */
 enum { SMALL_DECIMAL_DIGITS = 18 };
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-static bool is_word_character(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || is_digit(c);
-}
-
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-static size_t skip_space(const char *text, size_t offset) {
+static size_t skip_space(Context *ctx, const char *text, Dialect dialect, size_t offset) {
     for (;;) {
         char c = text[offset];
-        if (c == ' ' || (c >= '\t' && c <= '\r'))
+        if (is_space(c)) {
             offset++;
-        else if (c == '#')
+        } else if (c == '#') {
             offset += strcspn(text + offset, "\r\n");
-        else
+        } else if (c == '/' && text[offset + 1] == '*' && dialect.language == SV_CPP) {
+            const char *end = strstr(text + offset + 2, "*/");
+            if (!end)
+                fail_at(ctx, offset, SV_ERROR_SYNTAX, "this comment is never closed");
+            offset = (size_t)(end + 2 - text);
+        } else {
             return offset;
+        }
     }
 }
 
-/* ---- Words ---- */
+/* ---- Words and numbers ---- */
 
-size_t lex_word_length(const char *start) {
-    size_t length = 0;
-    while (is_word_character(start[length]))
-        length++;
-    return is_digit(*start) ? 0 : length;
-}
-
-static bool is_word(const char *word, size_t length, const char *reserved) {
-    return length == strlen(reserved) && memcmp(word, reserved, length) == 0;
-}
-
-TokenKind lex_word_kind(const char *word, size_t length) {
+static TokenKind word_kind(const char *word, size_t length, sv_language language) {
     switch (*word) {
     case 'a': return is_word(word, length, "and") ? TOKEN_AND : TOKEN_NAME;
     case 'o': return is_word(word, length, "or") ? TOKEN_OR : TOKEN_NAME;
     case 'n': return is_word(word, length, "not") ? TOKEN_NOT : TOKEN_NAME;
+    case 'i': return is_word(word, length, "if") ? TOKEN_IF : TOKEN_NAME;
     case 'T': return is_word(word, length, "True") ? TOKEN_TRUE : TOKEN_NAME;
     case 'F': return is_word(word, length, "False") ? TOKEN_FALSE : TOKEN_NAME;
+    case 't': return language == SV_CPP && is_word(word, length, "true") ? TOKEN_TRUE : TOKEN_NAME;
+    case 'f': return language == SV_CPP && is_word(word, length, "false") ? TOKEN_FALSE : TOKEN_NAME;
     default: return TOKEN_NAME;
     }
 }
 
-/* ---- Integer literals, as in Python ---- */
-
-typedef struct {
-    int base;
-    size_t prefix_length;
-    const char *characters;
-    size_t most_digits; /* of a number below 2**SV_MAX_BITS */
-} Radix;
-
-static Radix radix_of(const char *literal) {
-    switch (literal[0] == '0' ? literal[1] : 0) {
-    case 'x':
-    case 'X': return (Radix){16, 2, "0123456789abcdefABCDEF_", SV_MAX_BITS / 4};
-    case 'o':
-    case 'O': return (Radix){8, 2, "01234567_", SV_MAX_BITS / 3 + 1};
-    case 'b':
-    case 'B': return (Radix){2, 2, "01_", SV_MAX_BITS};
-    default: return (Radix){10, 0, "0123456789_", SV_MAX_BITS * (size_t)30103 / 100000 + 1};
-    }
-}
-
-static bool is_float_tail(const char *tail) {
-    if (*tail == 'e' || *tail == 'E')
-        return is_digit(tail[1]) || ((tail[1] == '-' || tail[1] == '+') && is_digit(tail[2]));
-    return *tail == '.';
-}
-
-static void check_literal_end(Context *ctx, const char *text, const Token *token, Radix radix) {
-    size_t end = token->offset + token->length;
-    if (radix.base == 10 && is_float_tail(text + end))
-        fail_at(ctx, token->offset, SV_ERROR_SYNTAX, "only integers are allowed, not floating-point numbers");
-    if (radix.base == 10 && is_word_character(text[end]))
-        fail_at(ctx, end, SV_ERROR_SYNTAX, "a number runs into a name; write `*` to multiply");
-    if (is_word_character(text[end]) || token->length == radix.prefix_length)
-        fail_at(ctx, end, SV_ERROR_SYNTAX, "expected a digit of base %d", radix.base);
-}
-
-/* The digits without prefix, underscores or leading zeros. */
-static const char *significant_digits(Context *ctx, const char *text, const Token *token, Radix radix) {
-    size_t end = token->offset + token->length;
-    char *digits =
-        arena_alloc(ctx, (token->length < radix.most_digits ? token->length : radix.most_digits) + 1);
-    size_t count = 0;
-    for (size_t i = token->offset + radix.prefix_length; i < end; i++) {
-        if (text[i] == '_' && (i + 1 == end || text[i + 1] == '_'))
-            fail_at(ctx, i, SV_ERROR_SYNTAX, "`_` in a number must be followed by a digit");
-        if (text[i] == '_' || (text[i] == '0' && count == 0))
-            continue;
-        if (count == radix.most_digits)
-            fail_at(ctx, token->offset, SV_ERROR_LIMIT, "a number has more than %d bits", SV_MAX_BITS);
-        digits[count++] = text[i];
-    }
-    digits[count] = '\0';
-    return digits;
-}
-
-static void read_any_literal(Context *ctx, const char *text, Token *token) {
-    const char *literal = text + token->offset;
-    Radix radix = radix_of(literal);
-    token->length = radix.prefix_length + strspn(literal + radix.prefix_length, radix.characters);
-    check_literal_end(ctx, text, token, radix);
-    const char *digits = significant_digits(ctx, text, token, radix);
-    if (radix.base == 10 && *literal == '0' && *digits)
-        fail_at(ctx, token->offset, SV_ERROR_SYNTAX,
-                "a number cannot have leading zeros; octal starts with `0o`");
-    token->value = num_from_digits(ctx, digits, radix.base);
+bool lex_is_reserved(const char *word, size_t length) {
+    TokenKind kind = word_kind(word, length, SV_PYTHON);
+    return kind != TOKEN_NAME && kind != TOKEN_IF;
 }
 
 /* Short plain decimals, which nearly all literals are, need neither a copy nor GMP. */
-static void read_literal(Context *ctx, const char *text, Token *token) {
+static void read_literal(Context *ctx, const char *text, Dialect dialect, Token *token) {
     const char *literal = text + token->offset;
     int64_t value = 0;
     size_t length = 0;
@@ -132,7 +56,7 @@ static void read_literal(Context *ctx, const char *text, Token *token) {
     token->length = length;
     token->value = NUM(value);
     if (is_word_character(literal[length]) || literal[length] == '.' || (*literal == '0' && length > 1))
-        read_any_literal(ctx, text, token);
+        read_any_literal(ctx, text, dialect, token);
 }
 
 /* ---- Operators, and what people write in their place ---- */
@@ -141,7 +65,6 @@ static _Noreturn void fail_on_character(Context *ctx, const char *text, size_t o
     static const struct {
         const char *spelling, *message;
     } mistakes[] = {
-        {"/", "`/` is not an integer operation; write `//` to divide and round down"},
         {"^", "`^` is not an operator; write `**` for a power"},
         {"=<", "`=<` is not an operator; write `<=`"},
         {"=>", "`=>` is not an operator; write `>=`"},
@@ -149,10 +72,9 @@ static _Noreturn void fail_on_character(Context *ctx, const char *text, size_t o
         {"&&", "`&&` is not an operator; write `and`"},
         {"||", "`||` is not an operator; write `or`"},
         {"!", "`!` is not an operator; write `not`"},
-        {"<<", "`<<` is not an operator; multiply by a power of 2"},
-        {">>", "`>>` is not an operator; divide by a power of 2 with `//`"},
         {"<>", "`<>` is not an operator; write `!=`"},
         {"?", "`?` is not an operator; write Where(condition, a, b)"},
+        {"::", "`::` belongs to C++, and this text is read as Triton"},
         {"\\", "`\\` does not continue a line; put the expression in brackets"},
         {"\xC2\xA0", "a non-ASCII no-break space (U+00A0); write a plain space"},
         {"\xC3\x97", "a non-ASCII multiplication sign (U+00D7); write `*`"},
@@ -166,8 +88,6 @@ static _Noreturn void fail_on_character(Context *ctx, const char *text, size_t o
         if (starts_with(text + offset, mistakes[i].spelling))
             fail_at(ctx, offset, SV_ERROR_SYNTAX, "%s", mistakes[i].message);
     unsigned char byte = (unsigned char)text[offset];
-    if (byte == '.' && is_digit(text[offset + 1]))
-        fail_at(ctx, offset, SV_ERROR_SYNTAX, "only integers are allowed, not floating-point numbers");
     if (byte > 0x7F)
         fail_at(ctx, offset, SV_ERROR_SYNTAX, "a non-ASCII character (byte 0x%02X) outside a comment", byte);
     if (byte < ' ' || byte == 0x7F)
@@ -179,58 +99,93 @@ static _Noreturn void fail_on_character(Context *ctx, const char *text, size_t o
 static TokenKind long_operator(const char *start) {
     switch (start[0]) {
     case '*': return start[1] == '*' ? TOKEN_POWER : TOKEN_END;
-    case '/': return start[1] == '/' ? TOKEN_FLOORDIV : TOKEN_END;
+    case '/': return start[1] == '/' ? TOKEN_DOUBLE_SLASH : TOKEN_END;
     case '=': return start[1] == '=' ? TOKEN_EQ : TOKEN_END;
     case '!': return start[1] == '=' ? TOKEN_NE : TOKEN_END;
-    case '<': return start[1] == '=' ? TOKEN_LE : TOKEN_END;
-    case '>': return start[1] == '=' ? TOKEN_GE : TOKEN_END;
+    case '<': return start[1] == '=' ? TOKEN_LE : start[1] == '<' ? TOKEN_SHIFT_LEFT : TOKEN_END;
+    case '>': return start[1] == '=' ? TOKEN_GE : start[1] == '>' ? TOKEN_SHIFT_RIGHT : TOKEN_END;
     default: return TOKEN_END;
     }
 }
 
-/* Likewise for one character. The first half of `&&`, `<<` and the like is no operator. */
-static TokenKind short_operator(const char *start) {
+/* Likewise for one character. The first half of `&&`, `<>` and the like is no operator. In a problem file,
+ * `^` is far more often meant as a power than as Python means it. */
+static TokenKind short_operator(const char *start, sv_language language) {
     switch (start[0]) {
     case '(': return TOKEN_OPEN;
     case ')': return TOKEN_CLOSE;
     case '[': return TOKEN_OPEN_INDEX;
     case ']': return TOKEN_CLOSE_INDEX;
     case ',': return TOKEN_COMMA;
+    case '.': return TOKEN_DOT;
     case '+': return TOKEN_PLUS;
     case '-': return TOKEN_MINUS;
     case '*': return TOKEN_STAR;
+    case '/': return TOKEN_SLASH;
     case '%': return TOKEN_PERCENT;
     case '~': return TOKEN_TILDE;
+    case '^': return language == SV_PYTHON ? TOKEN_END : TOKEN_CARET;
     case '&': return start[1] == '&' ? TOKEN_END : TOKEN_AMPERSAND;
     case '|': return start[1] == '|' ? TOKEN_END : TOKEN_BAR;
-    case '<': return start[1] == '<' || start[1] == '>' ? TOKEN_END : TOKEN_LT;
-    case '>': return start[1] == '>' ? TOKEN_END : TOKEN_GT;
+    case '<': return start[1] == '>' ? TOKEN_END : TOKEN_LT;
+    case '>': return TOKEN_GT;
     default: return TOKEN_END;
     }
 }
 
-static void read_operator(Context *ctx, const char *text, Token *token) {
+/* False unless the operator is one that only C++ has. A `//` is refused rather than skipped: whoever meant
+ * a division by it would get the dividend alone. */
+static bool read_cpp_operator(Context *ctx, const char *text, Dialect dialect, Token *token) {
+    static const struct {
+        const char *spelling;
+        TokenKind kind;
+    } operators[] = {
+        {"&&", TOKEN_AND},     {"||", TOKEN_OR},        {"!=", TOKEN_NE},
+        {"!", TOKEN_NOT},      {"::", TOKEN_SCOPE},     {":", TOKEN_COLON},
+        {"?", TOKEN_QUESTION}, {"{", TOKEN_OPEN_BRACE}, {"}", TOKEN_CLOSE_BRACE},
+    };
+    const char *start = text + token->offset;
+    if (starts_with(start, "//")) {
+        require_stated_dialect(ctx, dialect, token->offset, "`//` starts a comment");
+        fail_at(ctx, token->offset, SV_ERROR_SYNTAX,
+                "`//` starts a comment in C++; write `#` for a comment, or FloorDiv(a, b) to round down");
+    }
+    if (starts_with(start, "++") || starts_with(start, "--"))
+        fail_at(ctx, token->offset, SV_ERROR_SYNTAX, "`%.2s` changes a variable in C++", start);
+    for (size_t i = 0; i < COUNT_OF(operators); i++) {
+        if (starts_with(start, operators[i].spelling)) {
+            token->kind = operators[i].kind;
+            token->length = strlen(operators[i].spelling);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_operator(Context *ctx, const char *text, Dialect dialect, Token *token) {
+    if (dialect.language == SV_CPP && read_cpp_operator(ctx, text, dialect, token))
+        return;
     token->kind = long_operator(text + token->offset);
     token->length = 2;
     if (token->kind != TOKEN_END)
         return;
-    token->kind = short_operator(text + token->offset);
+    token->kind = short_operator(text + token->offset, dialect.language);
     token->length = 1;
     if (token->kind == TOKEN_END)
         fail_on_character(ctx, text, token->offset);
 }
 
-void lex_next(Context *ctx, const char *text, Token *token) {
+void lex_next(Context *ctx, const char *text, Dialect dialect, Token *token) {
     size_t previous_end = token->offset + token->length;
-    token->offset = skip_space(text, previous_end);
+    token->offset = skip_space(ctx, text, dialect, previous_end);
     const char *start = text + token->offset;
-    if (is_digit(*start)) {
-        read_literal(ctx, text, token);
+    if (is_digit(*start) || (*start == '.' && is_digit(start[1]))) {
+        read_literal(ctx, text, dialect, token);
     } else if (is_word_character(*start)) {
-        token->length = lex_word_length(start);
-        token->kind = lex_word_kind(start, token->length);
+        token->length = word_length(start);
+        token->kind = word_kind(start, token->length, dialect.language);
     } else if (*start) {
-        read_operator(ctx, text, token);
+        read_operator(ctx, text, dialect, token);
     } else {
         /* What is missing at the end belongs straight after the last token, not after a comment. */
         *token = (Token){.kind = TOKEN_END, .offset = previous_end};

@@ -3,10 +3,12 @@
 #define SV_TEXT_LEX_H
 
 #include "num/num.h"
+#include "text/dialect.h"
 
 typedef enum {
     TOKEN_END,
     TOKEN_NUMBER,
+    TOKEN_FLOAT,
     TOKEN_NAME,
     TOKEN_TRUE,
     TOKEN_FALSE,
@@ -14,7 +16,14 @@ typedef enum {
     TOKEN_CLOSE,
     TOKEN_OPEN_INDEX,
     TOKEN_CLOSE_INDEX,
+    TOKEN_OPEN_BRACE,
+    TOKEN_CLOSE_BRACE,
     TOKEN_COMMA,
+    TOKEN_DOT,
+    TOKEN_SCOPE,
+    TOKEN_COLON,
+    TOKEN_QUESTION,
+    TOKEN_IF, /* a name, except where an operator belongs */
     TOKEN_NOT,
     TOKEN_TILDE,
     TOKEN_POWER,
@@ -27,11 +36,15 @@ typedef enum {
     TOKEN_GT,
     TOKEN_GE,
     TOKEN_BAR,
+    TOKEN_CARET,
     TOKEN_AMPERSAND,
+    TOKEN_SHIFT_LEFT,
+    TOKEN_SHIFT_RIGHT,
     TOKEN_PLUS,
     TOKEN_MINUS,
     TOKEN_STAR,
-    TOKEN_FLOORDIV,
+    TOKEN_SLASH,
+    TOKEN_DOUBLE_SLASH,
     TOKEN_PERCENT,
     TOKEN_KIND_COUNT,
 } TokenKind;
@@ -43,10 +56,8 @@ typedef struct {
 } Token;
 
 /* Replaces `token` with the one that follows it in `text`. A zeroed token comes before the first. */
-void lex_next(Context *ctx, const char *text, Token *token);
-/* The length of the name or reserved word at `start`, or 0. */
-size_t lex_word_length(const char *start);
-/* TOKEN_NAME unless the word is reserved. */
-TokenKind lex_word_kind(const char *word, size_t length);
+void lex_next(Context *ctx, const char *text, Dialect dialect, Token *token);
+/* Whether Python's syntax keeps the word from being a name. */
+bool lex_is_reserved(const char *word, size_t length);
 
 #endif

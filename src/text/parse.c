@@ -2,112 +2,73 @@
  * and memory are linear; recursion is bounded by counting open brackets and waiting operators. */
 #include "text/parse.h"
 
-#include <string.h>
+#include "text/characters.h"
+#include "text/integers.h"
+#include "text/parser.h"
+#include "text/sources.h"
 
-#include "text/functions.h"
-#include "text/lex.h"
-#include "text/precedence.h"
+// clang-format off
+#define SHARED_PRECEDENCES \
+    [TOKEN_OR] = PRECEDENCE_OR, [TOKEN_AND] = PRECEDENCE_AND, \
+    [TOKEN_LT] = PRECEDENCE_COMPARISON, [TOKEN_LE] = PRECEDENCE_COMPARISON, \
+    [TOKEN_GT] = PRECEDENCE_COMPARISON, [TOKEN_GE] = PRECEDENCE_COMPARISON, \
+    [TOKEN_SHIFT_LEFT] = PRECEDENCE_SHIFT, [TOKEN_SHIFT_RIGHT] = PRECEDENCE_SHIFT, \
+    [TOKEN_PLUS] = PRECEDENCE_SUM, [TOKEN_MINUS] = PRECEDENCE_SUM, \
+    [TOKEN_STAR] = PRECEDENCE_PRODUCT, [TOKEN_PERCENT] = PRECEDENCE_PRODUCT, \
+    [TOKEN_SLASH] = PRECEDENCE_PRODUCT, [TOKEN_DOUBLE_SLASH] = PRECEDENCE_PRODUCT, \
+    [TOKEN_POWER] = PRECEDENCE_POWER
+// clang-format on
 
-enum { LONGEST_QUOTED_TOKEN = 40 };
-
-typedef struct {
-    Context *ctx;
-    const char *text;
-    ParseOptions options;
-    Token token; /* the next one to be consumed */
-    uint32_t open_brackets, waiting_operators;
-    size_t innermost_bracket;
-} Parser;
-
-static const struct {
-    Precedence precedence;
-    sv_kind kind;
-} infix[TOKEN_KIND_COUNT] = {
-    [TOKEN_OR] = {PRECEDENCE_OR, SV_OR},
-    [TOKEN_AND] = {PRECEDENCE_AND, SV_AND},
-    [TOKEN_EQ] = {PRECEDENCE_COMPARISON, SV_EQ},
-    [TOKEN_NE] = {PRECEDENCE_COMPARISON, SV_NE},
-    [TOKEN_LT] = {PRECEDENCE_COMPARISON, SV_LT},
-    [TOKEN_LE] = {PRECEDENCE_COMPARISON, SV_LE},
-    [TOKEN_GT] = {PRECEDENCE_COMPARISON, SV_GT},
-    [TOKEN_GE] = {PRECEDENCE_COMPARISON, SV_GE},
-    [TOKEN_BAR] = {PRECEDENCE_BAR, SV_OR},
-    [TOKEN_AMPERSAND] = {PRECEDENCE_AMPERSAND, SV_AND},
-    [TOKEN_PLUS] = {PRECEDENCE_SUM, SV_ADD},
-    [TOKEN_MINUS] = {PRECEDENCE_SUM, SV_ADD},
-    [TOKEN_STAR] = {PRECEDENCE_PRODUCT, SV_MUL},
-    [TOKEN_FLOORDIV] = {PRECEDENCE_PRODUCT, SV_FLOORDIV},
-    [TOKEN_PERCENT] = {PRECEDENCE_PRODUCT, SV_MOD},
-    [TOKEN_POWER] = {PRECEDENCE_POWER, SV_POW},
+static const Precedence python_precedences[TOKEN_KIND_COUNT] = {
+    SHARED_PRECEDENCES,
+    [TOKEN_IF] = PRECEDENCE_CHOICE,
+    [TOKEN_EQ] = PRECEDENCE_COMPARISON,
+    [TOKEN_NE] = PRECEDENCE_COMPARISON,
+    [TOKEN_BAR] = PRECEDENCE_BAR,
+    [TOKEN_CARET] = PRECEDENCE_CARET,
+    [TOKEN_AMPERSAND] = PRECEDENCE_AMPERSAND,
 };
 
-static Expr *parse_from(Parser *parser, Precedence loosest);
+static const Precedence cpp_precedences[TOKEN_KIND_COUNT] = {
+    SHARED_PRECEDENCES,
+    [TOKEN_QUESTION] = PRECEDENCE_CHOICE,
+    [TOKEN_BAR] = PRECEDENCE_C_BAR,
+    [TOKEN_CARET] = PRECEDENCE_C_CARET,
+    [TOKEN_AMPERSAND] = PRECEDENCE_C_AMPERSAND,
+    [TOKEN_EQ] = PRECEDENCE_C_EQUALITY,
+    [TOKEN_NE] = PRECEDENCE_C_EQUALITY,
+};
 
-/* ---- Tokens, brackets and errors ---- */
+static const sv_kind node_kinds[TOKEN_KIND_COUNT] = {
+    [TOKEN_OR] = SV_OR,    [TOKEN_BAR] = SV_OR, [TOKEN_AND] = SV_AND,  [TOKEN_AMPERSAND] = SV_AND,
+    [TOKEN_EQ] = SV_EQ,    [TOKEN_NE] = SV_NE,  [TOKEN_LT] = SV_LT,    [TOKEN_LE] = SV_LE,
+    [TOKEN_GT] = SV_GT,    [TOKEN_GE] = SV_GE,  [TOKEN_PLUS] = SV_ADD, [TOKEN_MINUS] = SV_ADD,
+    [TOKEN_STAR] = SV_MUL,
+};
 
-static void advance(Parser *parser) {
-    lex_next(parser->ctx, parser->text, &parser->token);
+static Precedence next_precedence(const Parser *parser) {
+    return parser->precedences[parser->token.kind];
 }
 
-static bool accept(Parser *parser, TokenKind kind) {
-    if (parser->token.kind != kind)
-        return false;
+static bool is_at_comparison(const Parser *parser) {
+    return node_kinds[parser->token.kind] >= SV_EQ && node_kinds[parser->token.kind] <= SV_GE;
+}
+
+Value parse_after_operator(Parser *parser, Precedence loosest) {
+    check_depth(parser, parser->waiting_operators++);
     advance(parser);
-    return true;
+    Value operand = parse_from(parser, loosest);
+    parser->waiting_operators--;
+    return operand;
 }
 
-static _Noreturn void fail_expecting(const Parser *parser, const char *expected) {
-    Context *ctx = parser->ctx;
-    const Token *token = &parser->token;
-    const char *found = parser->text + token->offset;
-    if (token->kind == TOKEN_END && parser->open_brackets)
-        fail_at(ctx, parser->innermost_bracket, SV_ERROR_SYNTAX, "this `%c` is never closed",
-                parser->text[parser->innermost_bracket]);
-    if (token->kind == TOKEN_END)
-        fail_at(ctx, token->offset, SV_ERROR_SYNTAX, "expected %s", expected);
-    if ((token->kind == TOKEN_CLOSE || token->kind == TOKEN_CLOSE_INDEX) && !parser->open_brackets)
-        fail_at(ctx, token->offset, SV_ERROR_SYNTAX, "this `%c` closes no bracket", *found);
-    if (token->length == 2 && strncmp(found, "if", 2) == 0)
-        fail_at(ctx, token->offset, SV_ERROR_SYNTAX, "`if` is not an operator; write Where(condition, a, b)");
-    bool is_long = token->length > LONGEST_QUOTED_TOKEN;
-    fail_at(ctx, token->offset, SV_ERROR_SYNTAX, "expected %s, found `%.*s%s`", expected,
-            is_long ? LONGEST_QUOTED_TOKEN : (int)token->length, found, is_long ? "..." : "");
-}
-
-/* The next token would add a level to `depth` others. */
-static void check_depth(const Parser *parser, uint32_t depth) {
-    if (depth >= SV_MAX_DEPTH)
-        fail_at(parser->ctx, parser->token.offset, SV_ERROR_LIMIT, "the expression nests more than %d deep",
-                SV_MAX_DEPTH);
-}
-
-/* Returns what close_bracket() needs. */
-static size_t open_bracket(Parser *parser) {
-    size_t outer_bracket = parser->innermost_bracket;
-    check_depth(parser, parser->open_brackets++);
-    parser->innermost_bracket = parser->token.offset;
-    advance(parser);
-    return outer_bracket;
-}
-
-static void close_bracket(Parser *parser, size_t outer_bracket, const char *expected) {
-    if (!accept(parser, parser->text[parser->innermost_bracket] == '[' ? TOKEN_CLOSE_INDEX : TOKEN_CLOSE))
-        fail_expecting(parser, expected);
-    parser->open_brackets--;
-    parser->innermost_bracket = outer_bracket;
-}
-
-/* Records that `expr` is written at `start`, if it is the one sought. */
-static Expr *written_at(Parser *parser, Expr *expr, size_t start) {
-    if (expr == parser->options.sought && parser->options.offset) {
-        *parser->options.offset = start;
-        parser->options.sought = NULL;
-    }
-    return expr;
+/* The same for an infix operator that groups from the left. */
+static Value parse_right_operand(Parser *parser) {
+    return parse_after_operator(parser, next_precedence(parser) + 1);
 }
 
 /* Python's `and`, `&` and `~` give numbers a meaning that nobody intends in a shape formula. */
-static Expr *require_condition(const Parser *parser, Expr *operand, TokenKind operation, size_t offset) {
+static _Noreturn void fail_on_number(const Parser *parser, TokenKind operation, size_t offset) {
     static const char *const messages[TOKEN_KIND_COUNT] = {
         [TOKEN_OR] = "`or` takes conditions, not numbers",
         [TOKEN_AND] = "`and` takes conditions, not numbers",
@@ -116,229 +77,291 @@ static Expr *require_condition(const Parser *parser, Expr *operand, TokenKind op
             "`&` takes conditions, and binds tighter than a comparison: write (a < b) & (c < d)",
         [TOKEN_TILDE] = "`~` takes a condition, and binds tighter than a comparison: write ~(a < b)",
     };
-    if (!expr_is_condition(operand))
-        fail_at(parser->ctx, offset, SV_ERROR_SYNTAX, "%s", messages[operation]);
-    return operand;
+    fail_at(parser->ctx, offset, SV_ERROR_SYNTAX, "%s", messages[operation]);
 }
 
-/* ---- Operands ---- */
+/* ---- Prefix operators ---- */
 
-/* Consumes an operator and reads the operand on its right. */
-static Expr *parse_after_operator(Parser *parser, Precedence loosest) {
-    check_depth(parser, parser->waiting_operators++);
-    advance(parser);
-    Expr *operand = parse_from(parser, loosest);
-    parser->waiting_operators--;
-    return operand;
-}
-
-static Expr *parse_call(Parser *parser, size_t start, size_t name_length) {
+static Expr *complement(const Parser *parser, Expr *operand, size_t offset) {
     Context *ctx = parser->ctx;
-    const Function *function = function_named(ctx, parser->text, start, name_length);
-    uint32_t base = ctx->state.operands.count;
-    size_t outer_bracket = open_bracket(parser);
-    while (parser->token.kind != TOKEN_CLOSE) {
-        VEC_PUSH(ctx, ctx->state.operands, parse_from(parser, PRECEDENCE_OR));
-        if (!accept(parser, TOKEN_COMMA))
-            break;
-    }
-    close_bracket(parser, outer_bracket, "an operator, `,` or `)`");
-    Expr *call = function_apply(ctx, function, base, start);
-    /* The division inside ModularIndexing or CeilDiv has no text of its own. */
-    if (call->count)
-        written_at(parser, call->operands[0], start);
-    return call;
-}
-
-static Expr *parse_element(Parser *parser, size_t start, size_t name_length) {
-    Context *ctx = parser->ctx;
-    Exprs index = {0};
-    size_t outer_bracket = open_bracket(parser);
-    while (parser->token.kind != TOKEN_CLOSE_INDEX) {
-        VEC_PUSH(ctx, index, expr_as_number(ctx, parse_from(parser, PRECEDENCE_OR)));
-        if (!accept(parser, TOKEN_COMMA))
-            break;
-    }
-    close_bracket(parser, outer_bracket, "an operator, `,` or `]`");
-    return parser->options.tensor(ctx, parser->text, start, name_length,
-                                  &(sv_list){index.items, index.count});
-}
-
-static Expr *parse_name(Parser *parser) {
-    size_t start = parser->token.offset;
-    size_t length = parser->token.length;
-    advance(parser);
-    if (parser->token.kind == TOKEN_OPEN)
-        return parse_call(parser, start, length);
-    if (parser->options.tensor && parser->token.kind == TOKEN_OPEN_INDEX)
-        return parse_element(parser, start, length);
-    if (parser->options.tensor)
-        parser->options.tensor(parser->ctx, parser->text, start, length, NULL);
-    return (parser->options.name ? parser->options.name : expr_symbol)(parser->ctx, parser->text + start,
-                                                                       length);
-}
-
-static Expr *parse_bracketed(Parser *parser) {
-    size_t outer_bracket = open_bracket(parser);
-    Expr *inner = parse_from(parser, PRECEDENCE_OR);
-    close_bracket(parser, outer_bracket, "an operator or `)`");
-    return inner;
-}
-
-static Expr *parse_literal(Parser *parser) {
-    Expr *literal = parser->token.kind == TOKEN_NUMBER
-                        ? expr_int(parser->ctx, parser->token.value)
-                        : expr_bool(parser->ctx, parser->token.kind == TOKEN_TRUE);
-    advance(parser);
-    return literal;
-}
-
-static Expr *parse_signed(Parser *parser) {
-    TokenKind sign = parser->token.kind;
-    size_t start = parser->token.offset;
-    Expr *operand = parse_after_operator(parser, PRECEDENCE_SIGN);
-    if (sign == TOKEN_TILDE)
-        return expr_unary(parser->ctx, SV_NOT, require_condition(parser, operand, sign, start));
-    operand = expr_as_number(parser->ctx, operand);
-    return sign == TOKEN_MINUS ? expr_unary(parser->ctx, SV_NEG, operand) : operand;
-}
-
-static Expr *parse_not(Parser *parser, Precedence loosest) {
-    Context *ctx = parser->ctx;
-    if (loosest > PRECEDENCE_NOT)
-        fail_at(ctx, parser->token.offset, SV_ERROR_SYNTAX, "`not` needs brackets here: (not ...)");
-    Expr *operand = parse_after_operator(parser, PRECEDENCE_NOT);
-    if (expr_is_condition(operand))
+    if (expr_is_condition(operand) && !is_cpp(parser))
         return expr_unary(ctx, SV_NOT, operand);
-    return expr_binary(ctx, SV_EQ, operand, expr_int(ctx, NUM(0)));
+    if (parser->dialect.language == SV_PYTHON)
+        fail_on_number(parser, TOKEN_TILDE, offset);
+    if (expr_is_condition(operand))
+        require_stated_dialect(ctx, parser->dialect, offset, "`~` of a condition is -1 or -2");
+    return expr_sub(ctx, expr_int(ctx, NUM(-1)), expr_as_number(ctx, operand));
 }
 
-static Expr *parse_operand(Parser *parser, Precedence loosest) {
+OWN_FRAME static Value parse_signed(Parser *parser) {
+    TokenKind sign = parser->token.kind;
+    Site site = site_at(parser, parser->token.offset);
+    Value operand = parse_after_operator(parser, PRECEDENCE_SIGN);
+    if (sign == TOKEN_TILDE)
+        return value_of(complement(parser, value_expr(site.ctx, operand), site.offset));
+    refuse_one_bit(&site, &operand, 1);
+    if (sign == TOKEN_MINUS)
+        return value_negate(&site, operand);
+    return operand.fraction ? operand : value_of(expr_as_number(site.ctx, operand.expr));
+}
+
+/* In C++, `not` is another spelling of `!`, and binds as tightly. */
+OWN_FRAME static Value parse_not(Parser *parser, Precedence loosest) {
+    Context *ctx = parser->ctx;
+    size_t start = parser->token.offset;
+    if (loosest > PRECEDENCE_NOT && !is_cpp(parser))
+        fail_at(ctx, start, SV_ERROR_SYNTAX, "`not` needs brackets here: (not ...)");
+    Expr *operand =
+        value_expr(ctx, parse_after_operator(parser, is_cpp(parser) ? PRECEDENCE_SIGN : PRECEDENCE_NOT));
+    if (parser->text[start] != '!' && next_precedence(parser) > PRECEDENCE_NOT)
+        require_stated_dialect(ctx, parser->dialect, start, "`not` binds as tightly as a sign");
+    if (expr_is_condition(operand))
+        return value_of(expr_unary(ctx, SV_NOT, operand));
+    return value_of(expr_binary(ctx, SV_EQ, operand, expr_int(ctx, NUM(0))));
+}
+
+static Value parse_prefixed(Parser *parser, Precedence loosest) {
     switch (parser->token.kind) {
-    case TOKEN_NAME: return parse_name(parser);
-    case TOKEN_OPEN: return parse_bracketed(parser);
-    case TOKEN_NUMBER:
-    case TOKEN_TRUE:
-    case TOKEN_FALSE: return parse_literal(parser);
     case TOKEN_PLUS:
     case TOKEN_MINUS:
     case TOKEN_TILDE: return parse_signed(parser);
     case TOKEN_NOT: return parse_not(parser, loosest);
-    default: fail_expecting(parser, "an expression");
+    default: return parse_operand(parser);
     }
 }
 
-/* ---- Infix operators: each function starts at the operator that follows `left` ---- */
+/* ---- Arithmetic: from here on, each function starts at the operator that follows `left` ---- */
 
-static Expr *parse_power(Parser *parser, Expr *left) {
+OWN_FRAME static Value parse_power_or_shift(Parser *parser, Value left) {
     Context *ctx = parser->ctx;
+    TokenKind operation = parser->token.kind;
     size_t offset = parser->token.offset;
-    Expr *exponent = parse_after_operator(parser, PRECEDENCE_SIGN);
-    if (exponent->kind != SV_INT || num_sign(exponent->value) < 0)
-        fail_at(ctx, offset, SV_ERROR_SYNTAX, "the exponent must be an integer literal, 0 or more");
-    if (num_less(NUM(SV_MAX_BITS), exponent->value))
-        fail_at(ctx, offset, SV_ERROR_LIMIT, "the exponent is more than %d", SV_MAX_BITS);
-    return expr_binary(ctx, SV_POW, expr_as_number(ctx, left), exponent);
+    Expr *base = value_number(ctx, left);
+    if (operation == TOKEN_POWER)
+        return value_of(
+            power_of(ctx, base, value_expr(ctx, parse_after_operator(parser, PRECEDENCE_SIGN)), offset));
+    Expr *count = value_expr(ctx, parse_right_operand(parser));
+    return value_of(shifted(ctx, base, count, operation == TOKEN_SHIFT_LEFT, offset));
 }
 
-static Expr *parse_division(Parser *parser, Expr *left) {
-    sv_kind kind = infix[parser->token.kind].kind;
-    Expr *divisor = expr_as_number(parser->ctx, parse_after_operator(parser, PRECEDENCE_SIGN));
-    return expr_binary(parser->ctx, kind, expr_as_number(parser->ctx, left), divisor);
+static Expr *truncating(Parser *parser, TokenKind operation, size_t offset, Expr *dividend, Expr *divisor) {
+    require_stated_dialect(parser->ctx, parser->dialect, offset,
+                           operation == TOKEN_PERCENT ? "`%` takes the dividend's sign"
+                           : operation == TOKEN_SLASH ? "`/` rounds towards zero"
+                                                      : "`//` rounds towards zero");
+    return (operation == TOKEN_PERCENT ? truncated_remainder : truncated_quotient)(parser->ctx, dividend,
+                                                                                   divisor);
 }
 
-static Expr *parse_sum_or_product(Parser *parser, Expr *left) {
+OWN_FRAME static Value parse_division(Parser *parser, Value left) {
     Context *ctx = parser->ctx;
-    TokenKind first = parser->token.kind;
-    uint32_t base = ctx->state.operands.count;
-    VEC_PUSH(ctx, ctx->state.operands, expr_as_number(ctx, left));
-    while (infix[parser->token.kind].kind == infix[first].kind) {
-        bool subtracts = parser->token.kind == TOKEN_MINUS;
-        Expr *operand = expr_as_number(ctx, parse_after_operator(parser, infix[first].precedence + 1));
-        VEC_PUSH(ctx, ctx->state.operands, subtracts ? expr_unary(ctx, SV_NEG, operand) : operand);
+    TokenKind operation = parser->token.kind;
+    Site site = site_at(parser, parser->token.offset);
+    Value right = parse_right_operand(parser);
+    if (operation == TOKEN_SLASH && (!is_cpp(parser) || left.fraction || right.fraction)) {
+        site.name = "/";
+        return fraction_divide(&site, left, right);
     }
-    return expr_from_stack(ctx, infix[first].kind, base);
+    refuse_one_bit(&site, (Value[]){left, right}, 2);
+    Expr *dividend = value_number(ctx, left);
+    Expr *divisor = value_number(ctx, right);
+    if (site.language == SV_PYTHON)
+        return value_of(
+            expr_binary(ctx, operation == TOKEN_PERCENT ? SV_MOD : SV_FLOORDIV, dividend, divisor));
+    return value_of(truncating(parser, operation, site.offset, dividend, divisor));
 }
+
+/* A fraction ends the run, because the order of floating-point operations matters. */
+OWN_FRAME static Value parse_sum_or_product(Parser *parser, Value left) {
+    Context *ctx = parser->ctx;
+    sv_kind kind = node_kinds[parser->token.kind];
+    uint32_t base = ctx->state.operands.count;
+    if (!left.fraction)
+        VEC_PUSH(ctx, ctx->state.operands, expr_as_number(ctx, left.expr));
+    for (bool is_first = true; node_kinds[parser->token.kind] == kind; is_first = false) {
+        bool subtracts = parser->token.kind == TOKEN_MINUS;
+        Site site = site_at(parser, parser->token.offset);
+        Value right = parse_right_operand(parser);
+        if (is_first)
+            refuse_one_bit(&site, (Value[]){left, right}, 2);
+        right = subtracts ? value_negate(&site, right) : right;
+        if (left.fraction || right.fraction) {
+            left = left.fraction ? left : value_of(expr_from_stack(ctx, kind, base));
+            return (kind == SV_ADD ? fraction_add : fraction_multiply)(&site, left, right);
+        }
+        VEC_PUSH(ctx, ctx->state.operands, expr_as_number(ctx, right.expr));
+    }
+    return value_of(expr_from_stack(ctx, kind, base));
+}
+
+/* ---- Conditions and bits ---- */
 
 /* a < b < c is a < b and b < c. */
-static Expr *parse_comparisons(Parser *parser, Expr *left) {
+OWN_FRAME static Value parse_comparisons(Parser *parser, Value first) {
     Context *ctx = parser->ctx;
     uint32_t base = ctx->state.operands.count;
-    left = expr_as_number(ctx, left);
-    while (infix[parser->token.kind].precedence == PRECEDENCE_COMPARISON) {
-        sv_kind relation = infix[parser->token.kind].kind;
-        Expr *right = expr_as_number(ctx, parse_after_operator(parser, PRECEDENCE_BAR));
+    Expr *left = value_number(ctx, first);
+    while (is_at_comparison(parser)) {
+        sv_kind relation = node_kinds[parser->token.kind];
+        Expr *right = value_number(ctx, parse_right_operand(parser));
         VEC_PUSH(ctx, ctx->state.operands, expr_binary(ctx, relation, left, right));
         left = right;
     }
-    return expr_from_stack(ctx, SV_AND, base);
+    return value_of(expr_from_stack(ctx, SV_AND, base));
 }
 
-static Expr *parse_connectives(Parser *parser, Expr *left) {
+/* a < b < c is (a < b) < c. */
+OWN_FRAME static Value parse_cpp_comparison(Parser *parser, Value left, Precedence loosest) {
+    Context *ctx = parser->ctx;
+    sv_kind relation = node_kinds[parser->token.kind];
+    size_t offset = parser->token.offset;
+    Expr *right = value_number(ctx, parse_right_operand(parser));
+    if (is_at_comparison(parser) || loosest == PRECEDENCE_C_EQUALITY + 1)
+        require_stated_dialect(ctx, parser->dialect, offset, "comparisons do not chain");
+    if (value_is_sign(left) && relation == SV_LT && expr_is_int(right, 0))
+        return value_of(left.expr);
+    return value_of(expr_binary(ctx, relation, value_number(ctx, left), right));
+}
+
+static Expr *as_condition(const Parser *parser, Value value, TokenKind connective, size_t offset) {
+    Expr *operand = value_expr(parser->ctx, value);
+    if (expr_is_condition(operand))
+        return operand;
+    if (!is_cpp(parser))
+        fail_on_number(parser, connective, offset);
+    if (connective != TOKEN_AND && connective != TOKEN_OR)
+        fail_at(parser->ctx, offset, SV_ERROR_SYNTAX,
+                "`%c` between a condition and a number has no exact form", parser->text[offset]);
+    return truth_of(parser->ctx, operand);
+}
+
+OWN_FRAME static Value parse_connectives(Parser *parser, Value left) {
     Context *ctx = parser->ctx;
     TokenKind connective = parser->token.kind;
     uint32_t base = ctx->state.operands.count;
-    VEC_PUSH(ctx, ctx->state.operands, require_condition(parser, left, connective, parser->token.offset));
+    VEC_PUSH(ctx, ctx->state.operands, as_condition(parser, left, connective, parser->token.offset));
     while (parser->token.kind == connective) {
         size_t offset = parser->token.offset;
-        Expr *operand = parse_after_operator(parser, infix[connective].precedence + 1);
-        VEC_PUSH(ctx, ctx->state.operands, require_condition(parser, operand, connective, offset));
+        VEC_PUSH(ctx, ctx->state.operands,
+                 as_condition(parser, parse_right_operand(parser), connective, offset));
     }
-    return expr_from_stack(ctx, infix[connective].kind, base);
+    return value_of(expr_from_stack(ctx, node_kinds[connective], base));
 }
 
-static Expr *parse_infix(Parser *parser, Expr *left) {
-    switch (infix[parser->token.kind].kind) {
-    case SV_ADD:
-    case SV_MUL: return parse_sum_or_product(parser, left);
-    case SV_FLOORDIV:
-    case SV_MOD: return parse_division(parser, left);
-    case SV_POW: return parse_power(parser, left);
-    case SV_AND:
-    case SV_OR: return parse_connectives(parser, left);
-    default: return parse_comparisons(parser, left);
+OWN_FRAME static Value parse_bitwise(Parser *parser, Value first, Precedence loosest) {
+    Context *ctx = parser->ctx;
+    TokenKind token = parser->token.kind;
+    Site site = site_at(parser, parser->token.offset);
+    Expr *left = value_expr(ctx, first);
+    Expr *right = value_expr(ctx, parse_right_operand(parser));
+    Bitwise operation = token == TOKEN_CARET ? BITWISE_XOR : token == TOKEN_BAR ? BITWISE_OR : BITWISE_AND;
+    /* Python reads a < 3 & b < 4 as a < (3 & b) < 4. */
+    bool lacks_brackets = loosest > PRECEDENCE_COMPARISON && is_at_comparison(parser);
+    if (operation != BITWISE_XOR && !is_cpp(parser) && (lacks_brackets || expr_is_condition(right)))
+        fail_on_number(parser, token, site.offset);
+    Expr *result = bitwise_of(ctx, operation, left, right);
+    if (result)
+        return value_of(result);
+    if (operation != BITWISE_XOR)
+        fail_at(ctx, site.offset, SV_ERROR_SYNTAX,
+                "`%c` on numbers has no exact form unless one is a literal", parser->text[site.offset]);
+    left = expr_as_number(ctx, left);
+    return sign_of_xor(&site, left, expr_as_number(ctx, right));
+}
+
+/* left if CONDITION else OTHERWISE, or left ? THEN : OTHERWISE */
+OWN_FRAME static Value parse_choice(Parser *parser, Value left) {
+    Site site = site_at(parser, parser->token.offset);
+    Value middle = parse_after_operator(parser, is_cpp(parser) ? PRECEDENCE_CHOICE : PRECEDENCE_OR);
+    if (!is_word(parser->text + parser->token.offset, parser->token.length, is_cpp(parser) ? ":" : "else"))
+        fail_expecting(parser, is_cpp(parser) ? "an operator or `:`" : "an operator or `else`");
+    Value otherwise = parse_after_operator(parser, PRECEDENCE_CHOICE);
+    return is_cpp(parser) ? value_choose(&site, left, middle, otherwise)
+                          : value_choose(&site, middle, left, otherwise);
+}
+
+static Value parse_infix(Parser *parser, Value left, Precedence loosest) {
+    switch (parser->token.kind) {
+    case TOKEN_PLUS:
+    case TOKEN_MINUS:
+    case TOKEN_STAR: return parse_sum_or_product(parser, left);
+    case TOKEN_SLASH:
+    case TOKEN_DOUBLE_SLASH:
+    case TOKEN_PERCENT: return parse_division(parser, left);
+    case TOKEN_POWER:
+    case TOKEN_SHIFT_LEFT:
+    case TOKEN_SHIFT_RIGHT: return parse_power_or_shift(parser, left);
+    case TOKEN_AND:
+    case TOKEN_OR: return parse_connectives(parser, left);
+    case TOKEN_AMPERSAND:
+    case TOKEN_BAR:
+        return expr_is_condition(left.expr) ? parse_connectives(parser, left)
+                                            : parse_bitwise(parser, left, loosest);
+    case TOKEN_CARET: return parse_bitwise(parser, left, loosest);
+    case TOKEN_IF:
+    case TOKEN_QUESTION: return parse_choice(parser, left);
+    default:
+        return is_cpp(parser) ? parse_cpp_comparison(parser, left, loosest) : parse_comparisons(parser, left);
     }
 }
 
-/* Reads as far as the operators bind at least as tightly as `loosest`. */
-static Expr *parse_from(Parser *parser, Precedence loosest) {
+Value parse_from(Parser *parser, Precedence loosest) {
     size_t start = parser->token.offset;
-    Expr *expr = written_at(parser, parse_operand(parser, loosest), start);
-    while (infix[parser->token.kind].precedence >= loosest) {
-        check_depth(parser, expr->depth);
-        expr = written_at(parser, parse_infix(parser, expr), start);
+    Value value = parse_prefixed(parser, loosest);
+    written_at(parser, value.expr, start);
+    while (next_precedence(parser) >= loosest) {
+        check_depth(parser, value.expr->depth);
+        value = parse_infix(parser, value, loosest);
+        written_at(parser, value.expr, start);
     }
-    return expr;
+    return value;
 }
 
 /* ---- Entry points ---- */
 
-static Parser start_parser(Context *ctx, const char *text, const ParseOptions *options) {
-    Parser parser = {.ctx = ctx, .text = text};
+/* Reads one expression; or, given `list`, appends to it all that have commas between them. */
+static Expr *parse_text(Context *ctx, const char *text, const ParseOptions *options, Exprs *list) {
+    /* So that reading a text again takes no more memory. */
+    enum { USUAL_ARGUMENTS = 64 };
+    Value arguments[USUAL_ARGUMENTS];
+    Parser parser = {.ctx = ctx, .text = text, .arguments = {arguments, 0, USUAL_ARGUMENTS}};
     if (options)
         parser.options = *options;
+    parser.dialect = dialect_of(ctx, text, parser.options.language);
+    parser.precedences = is_cpp(&parser) ? cpp_precedences : python_precedences;
     advance(&parser);
-    return parser;
-}
-
-Expr *parse_expr(Context *ctx, const char *text, const ParseOptions *options) {
-    Parser parser = start_parser(ctx, text, options);
-    Expr *expr = parse_from(&parser, PRECEDENCE_OR);
+    Expr *expr;
+    do {
+        expr = value_expr(ctx, parse_from(&parser, PRECEDENCE_CHOICE));
+        if (list)
+            VEC_PUSH(ctx, *list, expr);
+    } while (list && accept(&parser, TOKEN_COMMA) && parser.token.kind != TOKEN_END);
     if (parser.token.kind != TOKEN_END)
-        fail_expecting(&parser, "an operator");
+        fail_expecting(&parser, list ? "an operator or `,`" : "an operator");
     return expr;
 }
 
+Expr *parse_expr(Context *ctx, const char *text, const ParseOptions *options) {
+    return parse_text(ctx, text, options, NULL);
+}
+
 void parse_list(Context *ctx, const char *text, const ParseOptions *options, Exprs *exprs) {
-    Parser parser = start_parser(ctx, text, options);
-    do {
-        VEC_PUSH(ctx, *exprs, parse_from(&parser, PRECEDENCE_OR));
-    } while (accept(&parser, TOKEN_COMMA) && parser.token.kind != TOKEN_END);
-    if (parser.token.kind != TOKEN_END)
-        fail_expecting(&parser, "an operator or `,`");
+    parse_text(ctx, text, options, exprs);
+}
+
+static bool is_whole_source(const char *name, Source source) {
+    return source.length && !source.mistake && !name[source.length];
 }
 
 bool is_symbol_name(const char *name) {
-    size_t length = lex_word_length(name);
-    return length && !name[length] && lex_word_kind(name, length) == TOKEN_NAME;
+    size_t length = word_length(name);
+    if (!name[length])
+        return length && !lex_is_reserved(name, length);
+    Source source = source_at(name);
+    return is_whole_source(name, source) && source.is_tidy;
+}
+
+const char *symbol_spelling(Context *ctx, const char *name) {
+    Source source = source_at(name);
+    return is_whole_source(name, source) ? source_symbol(ctx, name, source)->symbol->name : name;
 }

@@ -1,4 +1,4 @@
-/* Reads the expression syntax of docs/language.md. Errors leave through fail_at(). */
+/* Reads the expression syntax of docs/language.md and docs/pasting.md. Errors leave through fail_at(). */
 #ifndef SV_TEXT_PARSE_H
 #define SV_TEXT_PARSE_H
 
@@ -6,6 +6,7 @@
 
 /* All fields are optional. */
 typedef struct {
+    sv_language language;
     /* What a name stands for, instead of the symbol with that name. */
     Expr *(*name)(Context *ctx, const char *name, size_t length);
     /* Reads NAME[INDEX, ...], whose name is the `length` bytes from text[start]. For a name on its own,
@@ -20,7 +21,9 @@ typedef struct {
 Expr *parse_expr(Context *ctx, const char *text, const ParseOptions *options);
 /* Appends one or more comma-separated expressions to `exprs`. */
 void parse_list(Context *ctx, const char *text, const ParseOptions *options, Exprs *exprs);
-/* Whether the parser reads all of `name` as one symbol. */
+/* Whether the parser reads all of `name` as one symbol, and it is a word or a source's tidy spelling. */
 bool is_symbol_name(const char *name);
+/* For any spelling of a source, such as L["x"].size(0), the name of its symbol; else `name`. */
+const char *symbol_spelling(Context *ctx, const char *name);
 
 #endif

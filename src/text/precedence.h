@@ -1,15 +1,22 @@
-/* Python's operator precedence, loosest first. */
+/* Operator precedence, loosest first. It is Python's, but for the levels that only C has. */
 #ifndef SV_TEXT_PRECEDENCE_H
 #define SV_TEXT_PRECEDENCE_H
 
 typedef enum {
     PRECEDENCE_NONE,
+    PRECEDENCE_CHOICE,
     PRECEDENCE_OR,
     PRECEDENCE_AND,
     PRECEDENCE_NOT,
+    PRECEDENCE_C_BAR,
+    PRECEDENCE_C_CARET,
+    PRECEDENCE_C_AMPERSAND,
+    PRECEDENCE_C_EQUALITY,
     PRECEDENCE_COMPARISON,
     PRECEDENCE_BAR,
+    PRECEDENCE_CARET,
     PRECEDENCE_AMPERSAND,
+    PRECEDENCE_SHIFT,
     PRECEDENCE_SUM,
     PRECEDENCE_PRODUCT,
     PRECEDENCE_SIGN,

@@ -102,7 +102,7 @@ class Problem:
 
     def layouts_at(self, point):
         layouts = [contiguous(*(value(size, point) for size in sizes)) for sizes, _ in self.inputs]
-        for layout, (_, strides) in zip(layouts, self.inputs):
+        for layout, (_, strides) in zip(layouts, self.inputs, strict=True):
             layout.strides = [value(stride, point) for stride in strides] if strides else layout.strides
         return layouts
 
@@ -113,7 +113,9 @@ class Problem:
         point = {}
         for name, source in self.sources.items():
             actual = next(
-                t.sizes[sizes.index(source)] for t, (sizes, _) in zip(layouts, self.inputs) if source in sizes
+                t.sizes[sizes.index(source)]
+                for t, (sizes, _) in zip(layouts, self.inputs, strict=True)
+                if source in sizes
             )
             found = [guess for guess in guesses if value(source, {**point, name: guess}) == actual]
             if len(found) != 1:
@@ -130,7 +132,7 @@ class Problem:
 
 
 def is_same_layout(given, wanted):
-    strides = zip(given.sizes, given.strides, wanted.strides)
+    strides = zip(given.sizes, given.strides, wanted.strides, strict=True)
     return given.sizes == wanted.sizes and (0 in given.sizes or all(n == 1 or a == b for n, a, b in strides))
 
 
@@ -341,7 +343,7 @@ def check_lines(cases, lines):
     """Returns how many trials overflowed. Small inputs do so only by large constants or powers."""
     trials = [(text, *trial) for _, text, trials in cases for trial in trials]
     assert len(lines) == len(trials)
-    for (text, layouts, expected), line in zip(trials, lines):
+    for (text, layouts, expected), line in zip(trials, lines, strict=True):
         if line.startswith("overflow"):
             is_large = any(size >= 2**31 for layout in layouts for size in layout.sizes)
             assert is_large or "2000000000" in text or text.count("**3") > 2, (text, layouts, line)

@@ -1,0 +1,12 @@
+/* Numbers as Python and C++ write them. */
+#ifndef SV_TEXT_LITERALS_H
+#define SV_TEXT_LITERALS_H
+
+#include "text/lex.h"
+
+/* Fills in the TOKEN_NUMBER or TOKEN_FLOAT that starts at token->offset. */
+void read_any_literal(Context *ctx, const char *text, Dialect dialect, Token *token);
+/* The decimal value of a TOKEN_FLOAT. False if it has too many digits, or too large an exponent. */
+bool float_literal_value(Context *ctx, const char *literal, size_t length, Num *numerator, Num *denominator);
+
+#endif
