@@ -1,0 +1,71 @@
+/* What the files of the extension `sizevars._native` share: its objects, and the conversions of arguments and
+ * results.
+ *
+ * Like the library, the conversions pass a failure along: once a Python exception is set, each does nothing
+ * and returns NULL or an empty list. A method therefore needs one check, before any call that changes the
+ * context. */
+#ifndef SV_PYTHON_BINDING_H
+#define SV_PYTHON_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "sizevars.h"
+
+typedef struct {
+    PyObject ob_base;
+    sv_context *ctx;
+    size_t resets;
+    PyObject *expr_class; /* the subclass of Handle that results get */
+    PyObject *errors;     /* a tuple of exception classes, by sv_status */
+} Context;
+
+/* An expression or a tensor. It keeps its context alive, and is refused once that has been reset. */
+typedef struct {
+    PyObject ob_base;
+    Context *context;
+    size_t resets;
+    const void *pointer;
+    bool is_tensor;
+} Handle;
+
+extern PyTypeObject handle_type;
+extern PyMethodDef expression_methods[], query_methods[], guard_methods[], loop_methods[], tensor_methods[];
+
+/* A method that takes one argument, or a tuple of them. */
+#define METHOD(name, flags, doc)                                                                             \
+    { #name, (PyCFunction)method_##name, flags, doc }
+/* One that the Python class wraps. */
+#define PRIVATE_METHOD(name, flags)                                                                          \
+    { "_" #name, (PyCFunction)method_##name, flags, NULL }
+#define END_OF_METHODS                                                                                       \
+    { NULL, NULL, 0, NULL }
+
+/* Takes an expression of this context, an int, a bool, or text to parse. */
+sv_expr *expr_argument(Context *self, PyObject *object);
+/* The same, with NULL for None. */
+sv_expr *optional_argument(Context *self, PyObject *object);
+const sv_tensor *tensor_argument(Context *self, PyObject *object);
+/* Converts each item of a list or tuple. The caller frees the result with free_list(). */
+sv_list list_argument(Context *self, PyObject *sequence);
+void free_list(sv_list list);
+/* Converts a dict of symbols and ints. The caller frees the result with PyMem_Free(). */
+sv_binding *bindings_argument(Context *self, PyObject *dict, size_t *count);
+
+/* Raises the library's last error, unless an exception is set already. Returns NULL. */
+PyObject *raise_error(Context *self);
+/* These raise it if the call that gave their argument failed. */
+PyObject *expr_result(Context *self, sv_expr *expr);
+PyObject *tensor_result(Context *self, const sv_tensor *tensor);
+PyObject *text_result(Context *self, const char *text);
+PyObject *status_result(Context *self, sv_status status);
+/* None for NULL. */
+PyObject *optional_result(Context *self, sv_expr *expr);
+/* The int of an SV_INT, or None for NULL. */
+PyObject *int_result(Context *self, sv_expr *literal);
+PyObject *list_result(Context *self, sv_list exprs);
+/* A tuple of convert(self, item) for `count` items of `size` bytes. */
+PyObject *tuple_result(Context *self, const void *items, size_t count, size_t size,
+                       PyObject *(*convert)(Context *self, const void *item));
+
+#endif

@@ -1,0 +1,89 @@
+/* The methods for declarations, facts, scopes and queries. */
+#include "binding.h"
+
+static PyObject *method_declare(Context *self, PyObject *args) {
+    const char *name = NULL;
+    int kind = 0;
+    PyObject *hint = NULL, *lo = NULL, *hi = NULL, *extent = NULL;
+    if (!PyArg_ParseTuple(args, "siOOOO", &name, &kind, &hint, &lo, &hi, &extent))
+        return NULL;
+    sv_declaration declaration = {.kind = (sv_symbol_kind)kind};
+    declaration.hint = optional_argument(self, hint);
+    declaration.lo = optional_argument(self, lo);
+    declaration.hi = optional_argument(self, hi);
+    declaration.extent = optional_argument(self, extent);
+    return PyErr_Occurred() ? NULL : expr_result(self, sv_declare(self->ctx, name, &declaration));
+}
+
+static PyObject *method_declared_range(Context *self, PyObject *symbol) {
+    sv_declaration declared;
+    if (sv_declaration_of(self->ctx, expr_argument(self, symbol), &declared))
+        return raise_error(self);
+    return Py_BuildValue("NN", int_result(self, declared.lo), int_result(self, declared.hi));
+}
+
+static PyObject *method_assume(Context *self, PyObject *condition) {
+    return status_result(self, sv_assume(self->ctx, expr_argument(self, condition)));
+}
+
+static PyObject *method_push(Context *self, PyObject *unused) {
+    (void)unused;
+    return status_result(self, sv_push(self->ctx));
+}
+
+static PyObject *method_pop(Context *self, PyObject *unused) {
+    (void)unused;
+    return status_result(self, sv_pop(self->ctx));
+}
+
+static PyObject *method_reset(Context *self, PyObject *unused) {
+    (void)unused;
+    self->resets++;
+    sv_reset(self->ctx);
+    Py_RETURN_NONE;
+}
+
+static PyObject *method_simplify(Context *self, PyObject *expr) {
+    return expr_result(self, sv_simplify(self->ctx, expr_argument(self, expr)));
+}
+
+static PyObject *verdict_result(sv_verdict verdict) {
+    return verdict == SV_UNKNOWN ? Py_NewRef(Py_None) : PyBool_FromLong(verdict == SV_PROVED);
+}
+
+static PyObject *method_prove(Context *self, PyObject *condition) {
+    sv_verdict verdict = SV_UNKNOWN;
+    return sv_prove(self->ctx, expr_argument(self, condition), &verdict) ? raise_error(self)
+                                                                         : verdict_result(verdict);
+}
+
+static PyObject *method_is_multiple_of(Context *self, PyObject *args) {
+    PyObject *expr = NULL, *divisor = NULL;
+    sv_verdict verdict = SV_UNKNOWN;
+    if (!PyArg_ParseTuple(args, "OO", &expr, &divisor) ||
+        sv_is_multiple_of(self->ctx, expr_argument(self, expr), expr_argument(self, divisor), &verdict))
+        return raise_error(self);
+    return verdict_result(verdict);
+}
+
+static PyObject *method_bounds(Context *self, PyObject *expr) {
+    sv_expr *lo = NULL, *hi = NULL;
+    if (sv_bounds(self->ctx, expr_argument(self, expr), &lo, &hi))
+        return raise_error(self);
+    return Py_BuildValue("NN", int_result(self, lo), int_result(self, hi));
+}
+
+PyMethodDef query_methods[] = {
+    PRIVATE_METHOD(declare, METH_VARARGS),
+    PRIVATE_METHOD(declared_range, METH_O),
+    METHOD(assume, METH_O, "Takes a condition as a fact."),
+    METHOD(push, METH_NOARGS, "Opens a scope."),
+    METHOD(pop, METH_NOARGS, "Forgets the declarations, facts and guards since the matching push()."),
+    METHOD(reset, METH_NOARGS,
+           "Forgets everything, and frees it. Earlier expressions can no longer be used."),
+    METHOD(simplify, METH_O, "The cheapest equal expression found."),
+    METHOD(prove, METH_O, "True if a condition always holds, False if it never does, and None if unknown."),
+    METHOD(is_multiple_of, METH_VARARGS, "The same as prove(expr % divisor == 0)."),
+    METHOD(bounds, METH_O, "Constant bounds (lo, hi), both included, with None for an open end."),
+    END_OF_METHODS,
+};

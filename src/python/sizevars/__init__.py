@@ -1,0 +1,57 @@
+"""A symbolic shape and index simplifier. `sizevars.sympy` and `sizevars.inductor` load on first use."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from ._context import Context, Cost, Kernel, Language, Nest
+from ._errors import (
+    ArgumentError,
+    ContradictionError,
+    DivisionError,
+    Error,
+    FrozenError,
+    LimitError,
+    NoHintError,
+    OutOfMemoryError,
+    ParseError,
+    ShapeError,
+    UnsupportedError,
+)
+from ._expr import Expr, Kind, Operand
+from ._native import version as __version__
+from ._tensor import Layout, Tensor
+
+__all__ = [
+    "ArgumentError",
+    "Context",
+    "ContradictionError",
+    "Cost",
+    "DivisionError",
+    "Error",
+    "Expr",
+    "FrozenError",
+    "Kernel",
+    "Kind",
+    "Language",
+    "Layout",
+    "LimitError",
+    "Nest",
+    "NoHintError",
+    "Operand",
+    "OutOfMemoryError",
+    "ParseError",
+    "ShapeError",
+    "Tensor",
+    "UnsupportedError",
+    "__version__",
+]
+
+if TYPE_CHECKING:
+    from . import inductor as inductor
+    from . import sympy as sympy
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in ("inductor", "sympy"):
+            return importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

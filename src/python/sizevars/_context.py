@@ -1,0 +1,137 @@
+"""The context. The methods that need no keywords or records come straight from the extension."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
+
+from . import _errors, _native
+from ._expr import Expr, Kind, Operand
+from ._tensor import Tensor
+
+Language = Literal["python", "c", "cpp", "triton"]  # in the order of `sv_language`
+_SIZE, _LOOP, _INT = range(3)  # `sv_symbol_kind`
+
+
+def _code_of(language: Language) -> int:
+    if language not in get_args(Language):
+        raise _errors.ArgumentError(f"the language is one of {get_args(Language)}, not {language!r}")
+    return get_args(Language).index(language)
+
+
+class Cost(NamedTuple):
+    hard: int
+    operations: int
+
+
+class Nest(NamedTuple):
+    """Fused loops; see `sv_nest`."""
+
+    groups: tuple[tuple[Expr, ...], ...]
+    vars: tuple[Expr, ...]
+    sizes: tuple[Expr, ...]
+    indices: tuple[Expr, ...]
+    old_values: tuple[Expr, ...]
+
+
+class Kernel(NamedTuple):
+    """See `sv_kernel`. A definition is a symbol and its value."""
+
+    nest: Nest
+    precomputed: tuple[tuple[Expr, Expr], ...]
+    temporaries: tuple[tuple[Expr, Expr], ...]
+    sizes: tuple[Expr, ...]
+    indices: tuple[Expr, ...]
+
+
+class Context(_native.Context):
+    """Declarations, facts and guards, and the queries on them. An operand is an Expr, an int or text."""
+
+    __slots__ = ("_spare_numbers",)
+    _spare_numbers: Iterator[int]  # for the names that its converters make up
+
+    def __new__(cls, *, fuel: int = 0, max_bytes: int = 0, speculate: bool = False) -> Context:
+        """The options are those of `sv_options`, where 0 selects the default."""
+        if fuel < 0 or max_bytes < 0:
+            raise _errors.ArgumentError("fuel and max_bytes cannot be negative")
+        self = super().__new__(cls, Expr, _errors.BY_STATUS, fuel, max_bytes, speculate)
+        self._spare_numbers = itertools.count()
+        return self
+
+    def size(self, name: str, hint: int | None = None, *, lo: int = 0, hi: int | None = None) -> Expr:
+        """Declares a size. Both ends are included, and the hint is never a fact."""
+        return self._declare(name, _SIZE, hint, lo, hi, None)
+
+    def var(self, name: str, extent: Operand) -> Expr:
+        """Declares the next loop: 0 <= name < extent."""
+        return self._declare(name, _LOOP, None, None, None, self.expr(extent))
+
+    def integer(self, name: str, *, lo: int | None = None, hi: int | None = None) -> Expr:
+        """Declares any other integer, such as an index loaded from a tensor."""
+        return self._declare(name, _INT, None, lo, hi, None)
+
+    @contextlib.contextmanager
+    def scope(self) -> Iterator[None]:
+        """push() and pop() around a `with` block."""
+        self.push()
+        try:
+            yield
+        finally:
+            self.pop()
+
+    def parse(self, text: str, language: Language = "python") -> Expr:
+        """Reads an expression. In C, C++ and Triton, division truncates."""
+        return self._parse(text, _code_of(language))
+
+    def min(self, *operands: Operand) -> Expr:
+        return self.build(Kind.MIN, operands)
+
+    def max(self, *operands: Operand) -> Expr:
+        return self.build(Kind.MAX, operands)
+
+    def where(self, condition: Operand, then: Operand, otherwise: Operand) -> Expr:
+        return self.build(Kind.WHERE, (condition, then, otherwise))
+
+    def cost(self, *exprs: Operand) -> Cost:
+        return Cost(*self._cost(exprs))
+
+    def simplify_loops(
+        self, formulas: Sequence[Operand], *, keep_innermost: bool = False, reduced: int = 0
+    ) -> Nest:
+        """Fuses the loops in scope as far as the formulas allow."""
+        return Nest(*self._simplify_loops(formulas, keep_innermost, reduced))
+
+    def simplify_kernel(
+        self,
+        indices: Sequence[Operand],
+        reduction_stores: Sequence[Operand] = (),
+        *,
+        keep_innermost: bool = False,
+        reduced: int = 0,
+    ) -> Kernel:
+        """Fuses, simplifies, hoists and shares. The result's indices are those of both lists, in order."""
+        accesses = [*indices, *reduction_stores]
+        nest, *rest = self._simplify_kernel(accesses, len(reduction_stores), keep_innermost, reduced)
+        return Kernel._make([Nest(*nest), *rest])
+
+    def input(self, name: str, sizes: Sequence[Operand], strides: Sequence[Operand] | None = None) -> Tensor:
+        """A tensor argument; contiguous unless strides are given."""
+        return Tensor(self._input(name, sizes, strides))
+
+    def print_as(self, expr: Operand, language: Language, *, use_facts: bool = True) -> str:
+        """Code with the same value wherever the facts hold; without them, wherever the ranges do."""
+        return self._print_as(expr, _code_of(language), use_facts)
+
+    def name_in(self, name: str, language: Language) -> str:
+        """The identifier that generated code uses for a symbol or tensor."""
+        return self._name_in(name, _code_of(language))
+
+    def preamble(self, language: Language) -> str:
+        """The imports and helpers that print_as() relies on."""
+        return self._preamble(_code_of(language))
+
+    def prologue(self, language: Language = "python", function: str = "prologue") -> str:
+        """Code that binds the sizes from the inputs, checks everything and returns the output shapes."""
+        return self._prologue(_code_of(language), function)

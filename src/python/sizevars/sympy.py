@@ -1,0 +1,209 @@
+"""Conversion to and from SymPy. PyTorch's functions, such as FloorDiv, are read too."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
+
+import sympy
+
+from ._context import Context
+from ._errors import UnsupportedError
+from ._expr import Expr, Kind
+
+__all__ = ["Converter", "simplify"]
+
+Node: TypeAlias = Any  # SymPy's expressions have no types
+
+_KINDS = {
+    "Add": Kind.ADD,
+    "Mul": Kind.MUL,
+    "Min": Kind.MIN,
+    "Max": Kind.MAX,
+    "Abs": Kind.ABS,
+    "Mod": Kind.MOD,
+    "PythonMod": Kind.MOD,
+    "FloorDiv": Kind.FLOORDIV,
+    "CleanDiv": Kind.FLOORDIV,
+    "Where": Kind.WHERE,
+    "Equality": Kind.EQ,
+    "Unequality": Kind.NE,
+    "StrictLessThan": Kind.LT,
+    "LessThan": Kind.LE,
+    "StrictGreaterThan": Kind.GT,
+    "GreaterThan": Kind.GE,
+    "And": Kind.AND,
+    "Or": Kind.OR,
+    "Not": Kind.NOT,
+    "BooleanTrue": Kind.TRUE,
+    "BooleanFalse": Kind.FALSE,
+}
+
+_ROUNDINGS: dict[str, Callable[[Expr, Expr], Expr]] = {
+    "floor": operator.floordiv,
+    "FloorToInt": operator.floordiv,
+    "ceiling": lambda a, b: -(-a // b),
+    "CeilToInt": lambda a, b: -(-a // b),
+    "TruncToInt": lambda a, b: a.context.where(a * b >= 0, a // b, -(-a // b)),
+}
+
+RELATIONS = {
+    Kind.EQ: sympy.Eq,
+    Kind.NE: sympy.Ne,
+    Kind.LT: sympy.Lt,
+    Kind.LE: sympy.Le,
+    Kind.GT: sympy.Gt,
+    Kind.GE: sympy.Ge,
+}
+
+# floor and Mod of symbols stay unevaluated, because SymPy's own rules for them can lose factors.
+_BUILDERS: dict[Kind, Callable[..., Node]] = {
+    Kind.ADD: sympy.Add,
+    Kind.MUL: sympy.Mul,
+    Kind.NEG: operator.neg,
+    Kind.POW: sympy.Pow,
+    Kind.FLOORDIV: lambda a, b: sympy.floor(a / b, evaluate=(a / b).is_number),
+    Kind.MOD: lambda a, b: sympy.Mod(a, b, evaluate=a.is_number and b.is_number),
+    Kind.MIN: sympy.Min,
+    Kind.MAX: sympy.Max,
+    Kind.ABS: sympy.Abs,
+    Kind.WHERE: lambda condition, a, b: sympy.Piecewise((a, condition), (b, True)),
+    **RELATIONS,
+    Kind.AND: sympy.And,
+    Kind.OR: sympy.Or,
+    Kind.NOT: sympy.Not,
+    Kind.TRUE: lambda: sympy.true,
+    Kind.FALSE: lambda: sympy.false,
+}
+
+
+def function_name(node: Node) -> str:
+    """The name of a class of SymPy or PyTorch. A user's own `Mod` could mean anything, so it has none."""
+    module = type(node).__module__ or ""
+    return type(node).__name__ if module.startswith(("sympy.", "torch.")) else ""
+
+
+def sign_range(symbol: Node) -> tuple[int | None, int | None]:
+    """The range that the assumptions of an integer symbol give."""
+    lo = 1 if symbol.is_positive else 0 if symbol.is_nonnegative else None
+    hi = -1 if symbol.is_negative else 0 if symbol.is_nonpositive else None
+    return lo, hi
+
+
+class Converter:
+    """Converts between SymPy and one context, and gives back the very symbols that it was given.
+
+    An integer symbol stands for the context's symbol of the same name. Converting declares and assumes
+    nothing.
+    """
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self._converted: dict[Node, Expr] = {}
+        self._originals: dict[str, Node] = {}
+
+    def from_sympy(self, node: Node) -> Expr:
+        """Raises UnsupportedError for anything that has no exact meaning on integers."""
+        if isinstance(node, int):
+            return self.context.expr(node)
+        expr = self._converted.get(node)
+        if expr is None:
+            expr = self._converted[node] = self._read(node)
+        return expr
+
+    def to_sympy(self, expr: Expr) -> Node:
+        """`a // b` becomes floor(a/b), and Where a Piecewise. A new symbol becomes an integer Symbol."""
+        return self._write(self.context.expr(expr), {})
+
+    def _read(self, node: Node) -> Expr:
+        if not isinstance(node, sympy.Basic):
+            raise TypeError(f"expected a SymPy expression, but got {type(node).__name__}")
+        if node.is_Integer:
+            return self.context.expr(node.p)
+        if isinstance(node, sympy.Symbol):
+            return self._read_symbol(node)
+        name = function_name(node)
+        if name in _KINDS:
+            return self.context.build(_KINDS[name], [self.from_sympy(arg) for arg in node.args])
+        if name in _ROUNDINGS:
+            return _ROUNDINGS[name](*self._read_fraction(node.args[0]))
+        if name == "Pow" and node.exp.is_Integer and node.exp.p >= 0:
+            return self.from_sympy(node.base) ** int(node.exp)
+        if name == "ModularIndexing":
+            base, divisor, modulus = map(self.from_sympy, node.args)
+            return (base if node.args[1] == 1 else base // divisor) % modulus
+        if name == "Identity":
+            return self.from_sympy(node.args[0])
+        if name == "Piecewise" and node.args[-1].cond is sympy.true:
+            return self._read_pieces(node.args)
+        raise UnsupportedError(f"`{node}` ({type(node).__name__}) has no exact meaning on integers")
+
+    def _read_fraction(self, node: Node) -> list[Expr]:
+        parts = node.args if function_name(node) == "IntTrueDiv" else node.as_numer_denom()
+        return [self.from_sympy(part) for part in parts]
+
+    def _read_pieces(self, pieces: tuple[Node, ...]) -> Expr:
+        expr = self.from_sympy(pieces[-1].expr)
+        for piece in reversed(pieces[:-1]):
+            expr = self.context.where(self.from_sympy(piece.cond), self.from_sympy(piece.expr), expr)
+        return expr
+
+    def _read_symbol(self, symbol: Node) -> Expr:
+        if not symbol.is_integer:
+            raise UnsupportedError(
+                f"`{symbol}` may not be an integer: make it with Symbol(..., integer=True)"
+            )
+        return self.context.symbol(self._name_for(symbol))
+
+    def _name_for(self, node: Node) -> str:
+        """A symbol keeps its name unless that is taken or is no name here."""
+        name = node.name if type(node) is sympy.Symbol and self._is_name(node.name) else ""
+        numbers = self._spare_numbers()
+        while not name or self._originals.setdefault(name, node) != node:
+            name = f"_sympy{next(numbers)}"
+        return name
+
+    def _spare_numbers(self) -> Iterator[int]:
+        """Two converters must not give one name to different symbols."""
+        return self.context._spare_numbers
+
+    def _is_name(self, name: str) -> bool:
+        try:
+            return str(self.context.symbol(name)) == name
+        except ValueError:
+            return False
+
+    def _write(self, expr: Expr, written: dict[int, Node]) -> Node:
+        node = written.get(expr._address)
+        if node is None:
+            node = written[expr._address] = self._write_new(expr, written)
+        return node
+
+    def _write_new(self, expr: Expr, written: dict[int, Node]) -> Node:
+        kind = expr.kind
+        if kind == Kind.INT:
+            return sympy.Integer(int(expr))
+        if kind == Kind.SYMBOL:
+            name = str(expr)
+            if name not in self._originals:
+                self._originals[name] = sympy.Symbol(name, integer=True)
+            return self._originals[name]
+        condition_count = len(expr.operands) if kind >= Kind.AND else int(kind == Kind.WHERE)
+        operands = [self._write(operand, written) for operand in expr.operands]
+        for i, operand in enumerate(expr.operands[condition_count:], condition_count):
+            if operand.is_condition:
+                operands[i] = sympy.Piecewise((1, operands[i]), (0, True))
+        return _BUILDERS[kind](*operands)
+
+
+def simplify(node: Node, facts: Iterable[Node] = ()) -> Node:
+    """Simplifies a SymPy expression of integers, given the signs of its symbols and any facts."""
+    node, facts = sympy.sympify(node, strict=True), [sympy.sympify(fact, strict=True) for fact in facts]
+    converter = Converter(Context())
+    for symbol in sympy.ordered(node.free_symbols.union(*(fact.free_symbols for fact in facts))):
+        lo, hi = sign_range(symbol)
+        converter.context.integer(str(converter.from_sympy(symbol)), lo=lo, hi=hi)
+    for fact in facts:
+        converter.context.assume(converter.from_sympy(fact))
+    return converter.to_sympy(converter.context.simplify(converter.from_sympy(node)))

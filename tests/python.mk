@@ -1,0 +1,31 @@
+# The tests that need the Python package or PyTorch. They install conda-forge's into TORCH_PREFIX unless it is there.
+TORCH_PREFIX ?= $(or $(SIZEVARS_CI_TOOLS),build/tools)/torch
+TORCH_PYTHON = $(TORCH_PREFIX)/bin/python
+PACKAGE := $(BUILD)/python
+
+PYTHON_TEST_ENVIRONMENT = $(PROLOGUE_TEST_ENVIRONMENT) \
+	PYTHONPATH=$(call quoted,$(abspath $(PACKAGE)):$(CURDIR)/tests/support:$(CURDIR)/tests/torch) \
+	TORCHINDUCTOR_CACHE_DIR=$(call quoted,$(abspath $(BUILD)/inductor))
+PYTEST = $(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
+
+.PHONY: test-python test-torch test-models bench-inductor
+test-python: $(PACKAGE)/sizevars
+	$(PYTEST) --doctest-glob=python.md tests/python docs/python.md
+
+test-torch: $(BUILD)/sizevars $(PACKAGE)/sizevars
+	$(PYTEST) --doctest-glob=inductor.md tests/torch docs/inductor.md
+
+test-models: $(PACKAGE)/sizevars
+	SIZEVARS_TEST_ALL_MODELS=1 $(PYTEST) tests/torch/test_models.py
+
+bench-inductor: $(PACKAGE)/sizevars
+	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/inductor.py $(BENCH_FLAGS)
+
+$(PACKAGE)/sizevars: setup.py pyproject.toml $(BUILD)/libsizevars.a \
+		$(wildcard src/python/*/*.[ch] src/python/*/*.py* src/python/*/*/*.py) | $(TORCH_PYTHON)
+	MAKEFLAGS= $(TORCH_PYTHON) -m pip install -q --root-user-action=ignore --no-index --no-build-isolation --upgrade --target $(PACKAGE) .
+	@touch $@
+
+$(TORCH_PYTHON):
+	micromamba create -q -y -p $(abspath $(TORCH_PREFIX)) -c conda-forge python=3.13 pytorch-cpu=2.14 pytest pip \
+		setuptools
