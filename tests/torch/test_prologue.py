@@ -1,10 +1,9 @@
 """Generated Python and C++ prologues on real tensors: `make test-torch`."""
 
-import sys
-
 import prologues
 import pytest
 import torch
+from libtorch import FLAGS
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +36,4 @@ def test_python_statements_give_the_views():
 
 
 def test_cpp(cases):
-    libraries = f"{sys.prefix}/lib"
-    flags = ["-std=c++20", "-isystem", f"{sys.prefix}/include", f"-L{libraries}", f"-Wl,-rpath,{libraries}"]
-    prologues.check_cpp(cases, [*flags, "-ltorch_cpu", "-lc10"])
+    prologues.check_cpp(cases, FLAGS)

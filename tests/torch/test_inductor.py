@@ -1,0 +1,175 @@
+"""The adapter's answers, one query at a time."""
+
+import itertools
+import random
+from types import SimpleNamespace
+
+import pytest
+import sympy
+import torch
+from torch._dynamo.source import ConstantSource
+from torch._inductor import bounds
+from torch._inductor.codegen import cpp
+from torch._inductor.sizevars import SizeVarAllocator
+from torch._inductor.virtualized import V
+from torch.fx.experimental.symbolic_shapes import DimDynamic, ShapeEnv
+from torch.utils._sympy.functions import FloorDiv, Identity, Max, Min, Mod, ModularIndexing, PythonMod
+from torch.utils._sympy.value_ranges import ValueRanges
+
+import sizevars.inductor
+
+i, j = sympy.symbols("i j", integer=True, nonnegative=True)
+
+
+@pytest.fixture
+def allocator(adapter):
+    allocator = SizeVarAllocator(ShapeEnv())
+    with V.set_graph_handler(SimpleNamespace(sizevars=allocator)):
+        yield allocator
+
+
+def size(allocator, name, hint):
+    return allocator.shape_env.create_symbol(hint, ConstantSource(name), DimDynamic.DYNAMIC)
+
+
+def in_c(node, point):
+    """The value that a generated kernel computes."""
+    if not node.args:
+        return point[node] if node.is_Symbol else int(node)
+    values = [in_c(arg, point) for arg in node.args]
+    if isinstance(node, (ModularIndexing, Mod)):
+        dividend = values[0] // values[1] if len(values) == 3 else values[0]
+        return abs(dividend) % abs(values[-1]) * (1 if dividend >= 0 else -1)
+    return int(node.func(*values))
+
+
+def random_index(rng, n, depth):
+    if depth == 0:
+        return rng.choice([i, j, i + 4 * j, i + n * j, i - 3, n - 1 - j, 2 * i + 1])
+    a, b = random_index(rng, n, depth - 1), random_index(rng, n, rng.randrange(depth))
+    c, d = rng.choice([2, 3, 4, 8, n]), rng.choice([1, 2, 4, n])
+    forms = [
+        lambda: a + c * b,
+        lambda: a - b,
+        lambda: FloorDiv(a, c),
+        lambda: ModularIndexing(a, d, c),
+        lambda: ModularIndexing(a, 1, c) + c * FloorDiv(a, c),
+        lambda: PythonMod(a, c),
+        lambda: rng.choice([Min, Max])(a, b),
+        lambda: Identity(a),
+    ]
+    return rng.choice(forms)()
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_random_indices_keep_their_values_in_c(allocator, seed):
+    rng, n = random.Random(seed), size(allocator, "n", 5)
+    index = sympy.expand(random_index(rng, n, 2))
+    extents = {j: rng.choice([sympy.Integer(3), n]), i: rng.choice([sympy.Integer(4), sympy.Integer(8), n])}
+    simplified = allocator.simplify_with_ranges(index, extents)
+    sizes, reindex, _ = allocator._simplify_loops([j, i], list(extents.values()), [index])
+    step = cpp.stride_at_vec_range(index, i, 4)
+    for value in (2, 5, 6):
+        loops = [range(in_c(extent, {n: value})) for extent in extents.values()]
+        points = [{n: value, j: y, i: x} for y, x in itertools.product(*loops)]
+        expected = [in_c(index, point) for point in points]
+        assert [in_c(simplified, point) for point in points] == expected
+        fused = map(reindex, itertools.product(*(range(in_c(extent, {n: value})) for extent in sizes)))
+        assert sorted(in_c(index, {n: value, j: int(y), i: int(x)}) for y, x in fused) == sorted(expected)
+        for point in (point for point in points if point[i] % 4 != 3 and not step.has(i)):
+            assert in_c(index, {**point, i: point[i] + 1}) - in_c(index, point) == in_c(step, point)
+    assert not allocator.shape_env.guards
+
+
+def test_symbolic_dimensions_join_and_fuse(allocator):
+    n, m = size(allocator, "n", 5), size(allocator, "m", 7)
+    index = ModularIndexing(i, 1, n) + n * ModularIndexing(i, n, m)
+    assert allocator.simplify_with_ranges(index, {i: n * m}) == i
+    assert allocator._simplify_loops([j, i], [m, n], [i + n * j])[0] == [n * m]
+    assert allocator._simplify_loops([j, i], [m, n], [i + n * j, j])[0] == [m, n]
+    assert allocator.stride_vars(3 + i + (n + 1) * j, [j, i]) == [n + 1, 1]
+    assert sizevars.inductor.stats()["fell_back"] == 0
+
+
+def test_an_empty_loop_says_nothing_of_the_others(allocator):
+    assert allocator.simplify_with_ranges(FloorDiv(i, 2), {i: 8, j: 0}) == FloorDiv(i, 2)
+
+
+def test_sizes_keep_their_spelling(allocator):
+    half = FloorDiv(size(allocator, "n", 5) - 1, 2) + 1
+    assert allocator.simplify_with_ranges(half * i + FloorDiv(j, 4), {i: 9, j: 4}) == sympy.expand(half * i)
+
+
+def test_guards_ranges_and_replacements_are_followed(allocator):
+    env, n, m = allocator.shape_env, size(allocator, "n", 8), size(allocator, "m", 16)
+    steps = [
+        (sympy.Eq(Mod(n, 4), 0), sympy.Eq(2 * FloorDiv(n, 2), n)),
+        (n < 100, n * n < 10000),
+        (sympy.Eq(m, 2 * n), sympy.Eq(Mod(m, 8), 0)),
+    ]
+    for count, (guard, consequence) in enumerate(steps):
+        assert not allocator.statically_known_true(consequence)
+        assert len(env.guards) == count
+        env.evaluate_expr(guard)
+        assert allocator.statically_known_true(consequence)
+
+
+def test_a_guard_is_no_reason_to_drop_itself(allocator):
+    guard = sympy.Eq(Mod(size(allocator, "n", 8), 4), 0)
+    allocator.shape_env.evaluate_expr(guard)
+    assert allocator.shape_env.get_nontrivial_guards() == [guard]
+
+
+def test_no_answer_rests_on_a_size_outside_the_query(allocator):
+    a, b, c = (size(allocator, name, hint) for name, hint in [("a", 3), ("b", 5), ("c", 9)])
+    assert allocator.evaluate_expr(a <= b) and allocator.evaluate_expr(b <= c)
+    assert not allocator.statically_known_leq(a, c)
+
+
+def test_a_temporary_specialisation_ends(allocator):
+    n = size(allocator, "n", 8)
+    with allocator.shape_env.patch_source_specialization(ConstantSource("n"), lambda size: size % 8 == 0):
+        assert allocator.statically_known_multiple_of(n, 4)
+    assert not allocator.statically_known_multiple_of(n, 4)
+
+
+def test_floats_go_to_pytorch(allocator):
+    assert allocator.statically_known_true(size(allocator, "n", 8) * 0.75 > 1.25)
+    assert sizevars.inductor.stats()["fell_back"] > 0
+
+
+def test_uninstall_restores_everything():
+    before = dict(vars(SizeVarAllocator)), dict(vars(ShapeEnv)), dict(vars(cpp))
+    sizevars.inductor.install()
+    sizevars.inductor.install()
+    assert vars(SizeVarAllocator) != before[0]
+    sizevars.inductor.uninstall()
+    sizevars.inductor.uninstall()
+    assert (vars(SizeVarAllocator), vars(ShapeEnv), vars(cpp)) == before
+
+
+def test_another_version_is_refused(monkeypatch):
+    monkeypatch.setattr(torch, "__version__", "2.1.4")
+    with pytest.raises(sizevars.inductor.UnsupportedVersionError, match=r"2\.14.*2\.1\.4"):
+        sizevars.inductor.install()
+
+
+def test_a_known_range_overrules_a_sign(allocator):
+    assert bounds.bound_sympy(i + 1, {i: ValueRanges(-3, 3)}) == ValueRanges(-2, 4)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_what_is_asserted_of_data_is_known(allocator, seed):
+    """PyTorch knows it by its spelling, and stops if it is open."""
+    rng, env = random.Random(seed), allocator.shape_env
+    u, v, w = (env.create_unbacked_symint().node.expr for _ in range(3))
+
+    def relation():
+        a, b = rng.sample(
+            [u * v, u + w, PythonMod(u, v), Max(u, v), FloorDiv(w, v), w * w, sympy.Integer(3)], 2
+        )
+        return rng.choice([sympy.Eq, sympy.Ne, sympy.Lt, sympy.Ge])(a, b)
+
+    fact = rng.choice([relation(), relation() | relation(), relation() & relation() | relation()])
+    env.guard_or_defer_runtime_assert(fact, "test")
+    assert allocator.statically_known_true(fact)
