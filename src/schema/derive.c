@@ -21,9 +21,7 @@ static const char *parameters_text(Context *ctx, Parameters parameters) {
     Text text = {0};
     for (uint32_t i = 0; i < parameters.count; i++) {
         const Parameter *parameter = &parameters.items[i];
-        bool starts_keywords =
-            parameter->is_keyword_only && (i == 0 || !parameters.items[i - 1].is_keyword_only);
-        text_format(ctx, &text, "%s%s%s", i ? ", " : "", starts_keywords ? "*, " : "",
+        text_format(ctx, &text, "%s%s%s", i ? ", " : "", starts_keywords(parameters, i) ? "*, " : "",
                     parameter->type->base->name);
         if (parameter->aliasing)
             text_format(ctx, &text, "(%s)", parameter->aliasing);

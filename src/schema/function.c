@@ -56,7 +56,7 @@ static const char *parameters_of(const ShapeWriter *out) {
     for (uint32_t i = 0; i < arguments.count; i++) {
         const Parameter *parameter = &arguments.items[i];
         text_add(ctx, &text, i ? ", " : "");
-        if (is_python && parameter->is_keyword_only && (i == 0 || !arguments.items[i - 1].is_keyword_only))
+        if (is_python && starts_keywords(arguments, i))
             text_add(ctx, &text, "*, ");
         if (!is_python)
             text_format(ctx, &text, "%s ", cpp_argument_type(ctx, parameter, out->has_symints));

@@ -5,6 +5,7 @@
 #include "guards/guards.h"
 #include "rewrite/scopes.h"
 #include "schema/operator.h"
+#include "text/characters.h"
 
 #define MISMATCH(ctx, ...) fail(ctx, SV_ERROR_ARGUMENT, __VA_ARGS__)
 
@@ -260,7 +261,7 @@ static void refuse_parts(Context *ctx, const Operator *op, const Parameter *list
 static void match_numbers(Context *ctx, const Operator *op, Argument *argument) {
     const Parameter *parameter = argument->parameter;
     const char *shape = parameter->type->shape;
-    bool is_list = strncmp(shape, "int[]", 5) == 0 || strncmp(shape, "SymInt[]", 8) == 0;
+    bool is_list = starts_with(shape, "int[]") || starts_with(shape, "SymInt[]");
     Expr *size = argument->input ? NULL : size_for(ctx, parameter, parameter->name);
     if (size && is_list)
         MISMATCH(ctx, "the argument `%.100s` is a list; its items are the sizes %.100s_0, %.100s_1 and so on",

@@ -61,10 +61,6 @@ static const char *read_name(Scanner *scanner, const char *what) {
     return take(scanner, word_length(scanner->cursor));
 }
 
-static size_t digit_count(const char *start) {
-    return strspn(start, "0123456789");
-}
-
 /* ---- Types ---- */
 
 static void read_alias_set(Scanner *scanner, Text *text) {

@@ -46,6 +46,12 @@ static inline bool is_out_argument(const Parameter *argument) {
     return argument->is_keyword_only && argument->is_written;
 }
 
+/* Whether a `*` stands before this parameter. */
+static inline bool starts_keywords(Parameters parameters, uint32_t position) {
+    return parameters.items[position].is_keyword_only &&
+           (position == 0 || !parameters.items[position - 1].is_keyword_only);
+}
+
 /* types.c */
 /* NULL if there is none of this name. */
 const BaseType *base_type_named(const char *name);

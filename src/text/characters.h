@@ -27,6 +27,10 @@ static inline bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static inline size_t digit_count(const char *start) {
+    return strspn(start, "0123456789");
+}
+
 /* The length of the name or reserved word at `start`, or 0. */
 static inline size_t word_length(const char *start) {
     size_t length = 0;

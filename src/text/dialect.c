@@ -10,11 +10,15 @@ bool is_module(const char *word, size_t length) {
     return is_one_of(word, length, "math torch") || is_one_of(word, length, triton_modules);
 }
 
+static const char *after_words(const char *text) {
+    while (is_word_character(*text) || is_space(*text))
+        text++;
+    return text;
+}
+
 /* Whether `<` starts <TYPE>( and not a comparison. */
 static bool is_template_argument(const char *opening) {
-    const char *end = opening + 1;
-    while (is_word_character(*end) || is_space(*end))
-        end++;
+    const char *end = after_words(opening + 1);
     return *end == '>' && *after_space(end + 1) == '(';
 }
 
@@ -42,13 +46,9 @@ static bool is_c_cast(const char *start) {
 
 /* Whether some bracket holds nothing but words. */
 static bool has_bracketed_word(const char *text) {
-    for (; (text = strchr(text, '(')); text++) {
-        const char *end = text + 1;
-        while (is_word_character(*end) || is_space(*end))
-            end++;
-        if (*end == ')')
+    for (; (text = strchr(text, '(')); text++)
+        if (*after_words(text + 1) == ')')
             return true;
-    }
     return false;
 }
 

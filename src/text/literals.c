@@ -4,21 +4,19 @@
 
 #include "text/characters.h"
 
-static const char decimal_digits[] = "0123456789";
-
 /* ---- Floating-point literals ---- */
 
 static size_t exponent_length(const char *tail) {
     if (*tail != 'e' && *tail != 'E')
         return 0;
     size_t prefix = 1 + (tail[1] == '-' || tail[1] == '+');
-    return is_digit(tail[prefix]) ? prefix + strspn(tail + prefix, decimal_digits) : 0;
+    return is_digit(tail[prefix]) ? prefix + digit_count(tail + prefix) : 0;
 }
 
 /* 0 if the literal is an integer. */
 static size_t float_length(const char *literal) {
-    size_t whole = strspn(literal, decimal_digits);
-    size_t length = literal[whole] == '.' ? whole + 1 + strspn(literal + whole + 1, decimal_digits) : whole;
+    size_t whole = digit_count(literal);
+    size_t length = literal[whole] == '.' ? whole + 1 + digit_count(literal + whole + 1) : whole;
     length += exponent_length(literal + length);
     return length > whole ? length : 0;
 }

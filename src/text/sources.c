@@ -35,7 +35,7 @@ static bool take_character(Scan *scan, char c) {
 static bool take_integer(Scan *scan) {
     const char *start = peek(scan);
     const char *digits = start + (*start == '-');
-    size_t count = *digits == '0' ? 1 : strspn(digits, "0123456789");
+    size_t count = *digits == '0' ? 1 : digit_count(digits);
     if (count)
         take(scan, (size_t)(digits - start) + count);
     return count;
