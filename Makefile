@@ -28,11 +28,11 @@ all: $(BUILD)/sizevars $(BUILD)/libsizevars.a $(BUILD)/libsizevars.so
 # The command sees the public header alone.
 $(call objects_of,$(CLI_SOURCES)): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(PUBLIC_FLAGS) -Isrc -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
+	$(CC) $(PUBLIC_FLAGS) -Isrc -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/src/%.o: src/%.c
 	@mkdir -p $(@D)
-	$(CC) $(PRIVATE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
+	$(CC) $(PRIVATE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/rulegen: $(call objects_of,$(RULEGEN_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lgmp -o $@
@@ -42,7 +42,7 @@ $(BUILD)/generated/rules.c: $(BUILD)/rulegen $(RULE_FILES)
 	$(BUILD)/rulegen c $(RULE_FILES) >$@
 
 $(BUILD)/generated/rules.o: $(BUILD)/generated/rules.c
-	$(CC) $(PRIVATE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
+	$(CC) $(PRIVATE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 # One object whose internal names are local, so that they cannot clash with a host's.
 $(BUILD)/libsizevars.a: $(LIBRARY_OBJECTS)

@@ -3,8 +3,9 @@
  * Arithmetic is Python's, on integers that never wrap: `//` rounds down, and `%` takes the divisor's sign.
  * An answer holds at every point that the declarations and facts allow and where the question is defined.
  *
- * Lifetime. Everything that a call returns belongs to its context and lives until sv_reset() or sv_destroy().
- * A context serves one thread at a time; separate contexts share nothing.
+ * Lifetime. Everything that a call returns belongs to its context and lives until sv_reset(), sv_compact() or
+ * sv_destroy(). A context serves one thread at a time. Separate contexts share nothing, and refuse each
+ * other's expressions.
  *
  * Errors. A call that fails returns NULL or a status other than SV_OK, changes no declaration or fact, and
  * leaves the reason in sv_last_error(). Given a NULL expression, a call fails and keeps the earlier reason,
@@ -82,6 +83,12 @@ sv_context *sv_create(const sv_options *options);
 void sv_destroy(sv_context *ctx);
 /* Forgets every expression, declaration and fact. Far cheaper than a new context. */
 void sv_reset(sv_context *ctx);
+/* Gives back the memory of all that is no longer live. The declarations, facts, guards, precomputed sizes,
+ * named tensors and open scopes stay, but like sv_reset() it ends the life of all that calls have returned:
+ * look up what you need again by name. If it fails, nothing has changed. */
+sv_status sv_compact(sv_context *ctx);
+/* The memory that the context has taken from its allocator. */
+size_t sv_bytes_held(const sv_context *ctx);
 /* The latest failure. A call that succeeds leaves it alone. */
 const sv_error *sv_last_error(const sv_context *ctx);
 /* Whether the latest query used up its fuel, so that more fuel or a second call might give a better answer.
@@ -191,6 +198,8 @@ sv_status sv_symbols_of(sv_context *ctx, sv_expr *expr, sv_list *symbols);
 /* Replaces each subexpression from[i] with to[i], all at once, and simplifies nothing. */
 sv_expr *sv_substitute(sv_context *ctx, sv_expr *expr, sv_expr *const *from, sv_expr *const *to,
                        size_t count);
+/* Puts its value for each precomputed size and each temporary of a kernel. */
+sv_expr *sv_expand_definitions(sv_context *ctx, sv_expr *expr);
 /* Computes exactly, and ignores the facts. A condition gives 1 or 0. Fails on a symbol with no value, a
  * division by zero, or a result that does not fit. */
 sv_status sv_evaluate(sv_context *ctx, sv_expr *expr, const sv_binding *bindings, size_t count,
@@ -247,9 +256,12 @@ sv_status sv_premises(sv_context *ctx, sv_list *premises);
 /* Takes a condition as a fact. Fails with SV_ERROR_CONTRADICTION if it is provably false. */
 sv_status sv_assume(sv_context *ctx, sv_expr *condition);
 /* sv_pop() forgets the declarations and facts since the matching sv_push(). Expressions stay valid, and a
- * forgotten symbol is an undeclared integer again. */
+ * forgotten symbol is an undeclared integer again. Code that was made in the scope still has to run, so its
+ * guards, assertions, precomputed sizes and seed stay, for as long as their sizes do. */
 sv_status sv_push(sv_context *ctx);
 sv_status sv_pop(sv_context *ctx);
+/* Closes the scope, and takes those back too: for a trial whose answers you discard. */
+sv_status sv_rollback(sv_context *ctx);
 
 /* ---- Queries ----
  * Each fails with SV_ERROR_DIVISION if it meets a divisor that is always zero. */
@@ -260,8 +272,8 @@ typedef enum { SV_UNKNOWN, SV_PROVED, SV_REFUTED } sv_verdict;
 enum { SV_NEGATIVE = 1, SV_ZERO = 2, SV_POSITIVE = 4 };
 
 /* The cheapest equal expression found: fewest hard operations, then fewest operations. It never costs more
- * than `expr`, and unless the fuel runs out, simplifying it again changes nothing. Conditions are simplified
- * too. */
+ * than `expr`, and is no wider. Unless that or the fuel has held it back, simplifying it again changes
+ * nothing. Conditions are simplified too. */
 sv_expr *sv_simplify(sv_context *ctx, sv_expr *expr);
 /* SV_PROVED if true at every point, SV_REFUTED if false at every point. On failure, SV_UNKNOWN. */
 sv_status sv_prove(sv_context *ctx, sv_expr *condition, sv_verdict *verdict);
@@ -271,6 +283,20 @@ sv_status sv_bounds(sv_context *ctx, sv_expr *expr, sv_expr **lo, sv_expr **hi);
 sv_status sv_sign(sv_context *ctx, sv_expr *expr, unsigned *signs);
 /* The verdict on `expr % divisor == 0`. */
 sv_status sv_is_multiple_of(sv_context *ctx, sv_expr *expr, sv_expr *divisor, sv_verdict *verdict);
+
+/* ---- Width ----
+ * Every expression that a call hands out is no wider than the query: it overflows a 32- or 64-bit kernel only
+ * if the query does. docs/width.md has the exact promise. */
+
+typedef enum {
+    SV_WIDTH_OF_QUERY, /* the default, for a kernel whose index type is not known yet */
+    SV_WIDTH_32,       /* the caller vouches that every value on the way to a query fits in int32_t ... */
+    SV_WIDTH_64,       /* ... or in int64_t, and the answer is proved to fit too */
+    SV_WIDTH_UNBOUNDED /* the cheapest answer, for integers that never wrap */
+} sv_index_width;
+
+/* Holds for the queries from now on, and survives sv_reset(). */
+sv_status sv_set_index_width(sv_context *ctx, sv_index_width width);
 
 /* ---- Reasons ----
  * Both calls take a query and its answer. For a proof, the answer is True or False; for bounds, the query is
@@ -312,8 +338,8 @@ sv_status sv_size_hints(sv_context *ctx, sv_expr *const *exprs, size_t count, in
 
 /* ---- Guards ----
  * A guard is a condition on sizes with hints, true at the hints, that must be checked before the compiled
- * code runs. Once recorded it is a fact, until its scope is popped. There are four ways to ask about a
- * condition:
+ * code runs. Once recorded it is a fact. Deciding by hints that break a fact is an SV_ERROR_CONTRADICTION.
+ * There are four ways to ask about a condition:
  *
  *   sv_prove               what is known with no guard
  *   sv_guard               the outcome at the hints, guarded if it is not known
@@ -419,14 +445,16 @@ sv_status sv_stride_order(sv_context *ctx, sv_expr *index, sv_list vars, size_t 
 
 /* ---- Loop fusion ---- */
 
-/* A loop nest that does the work of the declared one. Its variables carry old names: see `vars`. */
+/* A loop nest that does the work of the declared one. A fused variable is printed with the name of the last
+ * member of its group, but is a symbol of its own, with its own range until the scope ends. So any query may
+ * be asked about `indices`, and one that mixes old variables with new is refused. */
 typedef struct {
     sv_list old_vars; /* the loops in scope, outermost first */
     size_t count;     /* of loops left */
     /* For each loop left, the old variables that it counts through in row-major order. A loop of extent 1 is
      * in no group. */
     const sv_list *groups;
-    sv_list vars;       /* the last member of each group, which now ranges over its size */
+    sv_list vars;       /* one for each group */
     sv_list sizes;      /* the new extents */
     sv_list indices;    /* the formulas over the new variables */
     sv_list old_values; /* each of `old_vars` in terms of the new variables */
@@ -441,8 +469,11 @@ typedef struct {
 /* Drops loops of extent 1, and fuses the others, adjacent or not, as far as the formulas need no more hard
  * operations than they were given with. A group takes the place of its last member, and loops linked by an
  * extent stay apart. The formulas may be conditions, and there may be none. `options` may be NULL.
- * Declares nothing. */
+ * Loops do not fuse if the count of their steps would be wider than the formulas and the extents. */
 const sv_nest *sv_simplify_loops(sv_context *ctx, sv_list formulas, const sv_fusion_options *options);
+/* Opens a scope, which sv_pop() closes. In it the loops are those of the nest, the names in a text mean its
+ * variables and its kernel's temporaries, and an old variable that is fused away means its digit. */
+sv_status sv_enter_nest(sv_context *ctx, const sv_nest *nest);
 /* Rewrites an expression over the old variables as one over the new, by substitution alone. */
 sv_expr *sv_reindex(sv_context *ctx, const sv_nest *nest, sv_expr *expr);
 /* Of a list with one item for each old loop, the items of the loops that are left. */
@@ -476,9 +507,8 @@ typedef struct {
 } sv_kernel;
 
 /* Fuses the loops, simplifies every access, hoists what depends on sizes alone, and names what is shared.
- * A
- * temporary never leaves a Where or a condition that protects it from a division by zero. `options` may be
- * NULL. */
+ * Nothing leaves a Where or a condition that protects it from a division by zero or an overflow. Queries know
+ * the value of each temporary. `options` may be NULL. */
 const sv_kernel *sv_simplify_kernel(sv_context *ctx, const sv_access *accesses, size_t count,
                                     const sv_fusion_options *options);
 /* The size ps0, ps1, ... that stands for an expression of sizes; the same one for equal expressions. A
@@ -590,8 +620,8 @@ sv_status sv_output_tensor(sv_context *ctx, const sv_tensor *tensor);
  * `%` that truncates only on operands that are proved not to be negative. Outside Python, every intermediate
  * value must fit in 64 bits, and a constant that does not is SV_ERROR_LIMIT. */
 const char *sv_print_as(sv_context *ctx, sv_expr *expr, sv_language language);
-/* The same for code that runs where the facts may not hold, such as a guard, or a formula over the variables
- * of an sv_nest. It relies only on the declared ranges, and on loop variables not being negative. */
+/* The same for code that runs where the facts may not hold, such as a guard or an extent. It relies only on
+ * the declared ranges, and on loop variables not being negative. */
 const char *sv_print_without_facts(sv_context *ctx, sv_expr *expr, sv_language language);
 /* The identifier that all generated code uses for a symbol or tensor: its name, unless that would clash. */
 const char *sv_name_in(sv_context *ctx, const char *name, sv_language language);
@@ -610,7 +640,7 @@ typedef struct {
  * computes the precomputed sizes, the named views and the output shapes. docs/prologues.md gives its
  * signature in each language. */
 const char *sv_prologue(sv_context *ctx, const sv_prologue_options *options);
-/* Declares `seed` in this scope, an `int` in 0..2147483647, which the prologue then draws at random for each
+/* Declares `seed`, an `int` in 0..2147483647, which the prologue then draws at random for each
  * call. */
 sv_expr *sv_random_seed(sv_context *ctx);
 

@@ -21,10 +21,17 @@ endif
 test: test-programs test-sanitized test-docs test-man test-install
 
 # These are slower, or need more than `deps`: cvc5, and a kernel that TSan can run on.
-.PHONY: prove test-threads test-planted
+.PHONY: prove test-threads test-planted test-overflow
 prove: $(BUILD)/rulegen
 	@sh tests/deps.sh cvc5
 	@sh tests/rules/prove.sh $(BUILD)/rulegen
+
+OVERFLOW_CHAINS ?= 4000
+test-overflow: $(BUILD)/tests/overflow/generate
+	@CC='$(CC)' sh tests/overflow/run.sh $< $(OVERFLOW_CHAINS)
+
+$(BUILD)/tests/overflow/generate: %: %.o $(call objects_of,$(wildcard src/fuzzer/*.c)) $(BUILD)/libsizevars.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 test-planted:
 	$(PYTHON) tests/planted_bugs.py
@@ -54,7 +61,7 @@ $(TEST_RUNS): run-test-%: $(BUILD)/tests/test_% $(BUILD)/sizevars
 
 $(BUILD)/tests/%.o: tests/%.c
 	@mkdir -p $(@D)
-	$(CC) $(PUBLIC_FLAGS) -D_GNU_SOURCE -Isrc -Itests $(CPPFLAGS) $(CFLAGS) -MMD -c $< -o $@
+	$(CC) $(PUBLIC_FLAGS) -D_GNU_SOURCE -Isrc -Itests $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(TEST_PROGRAMS): %: %.o $(SUPPORT_OBJECTS) $(BUILD)/libsizevars.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBS) -pthread -o $@

@@ -2,14 +2,16 @@
 #ifndef SV_API_BOUNDARY_H
 #define SV_API_BOUNDARY_H
 
-#include "expr/expr.h"
+#include "rewrite/scopes.h"
 
 /* Begins an entry point: if anything after it fails, the function returns `failure`. */
 #define ENTER(ctx, failure)                                                                                  \
+    jmp_buf boundary;                                                                                        \
     do {                                                                                                     \
         if (!(ctx))                                                                                          \
             return failure;                                                                                  \
-        if (setjmp((ctx)->boundary)) {                                                                       \
+        (ctx)->boundary = &boundary;                                                                         \
+        if (setjmp(boundary)) {                                                                              \
             recover(ctx);                                                                                    \
             return failure;                                                                                  \
         }                                                                                                    \
@@ -20,24 +22,39 @@
 
 void start_problem(Context *ctx);
 void recover(Context *ctx);
+/* States again what the latest sv_pop() has kept. */
+void adopt_orphans(Context *ctx);
 
 static inline void prepare(Context *ctx) {
     ctx->state.rewinds_on_failure = false;
     if (!ctx->state.scopes)
         start_problem(ctx);
+    else if (ctx->state.scopes->orphans.count)
+        adopt_orphans(ctx);
 }
 
 /* For entry points that use or change the facts: fills the fuel for an input of `size` nodes, and makes a
  * failure take the facts back to where they are now. */
 void begin_work(Context *ctx, size_t size);
 /* The same, inside the loops. */
-void begin_query(Context *ctx, const Expr *input);
+void begin_query(Context *ctx, Expr *input);
 
 /* Each returns its argument, or fails. A NULL keeps the error that caused it. */
 Expr *checked(Context *ctx, Expr *expr);
 Expr *checked_number(Context *ctx, Expr *expr);
 Expr *checked_condition(Context *ctx, Expr *expr);
 Expr *checked_symbol(Context *ctx, Expr *expr);
+
+/* locals.c */
+/* Fails if `expr` has both a variable of a fused nest and one that it replaces. Returns `expr`. */
+Expr *checked_one_nest(Context *ctx, Expr *expr);
+bool mixes_nests(Context *ctx, Expr *expr);
+/* The local symbol of `expr` that has the name of `symbol`, or else `symbol`. */
+Expr *namesake_in(Context *ctx, Expr *expr, Expr *symbol);
+/* The same for a loop variable. Fails if it is none, or if `index` is over loops that have replaced it. */
+Expr *checked_loop_of(Context *ctx, Expr *index, Expr *var);
+/* `formula` without its precomputed sizes and temporaries. Fails if its nest has not been entered. */
+Expr *checked_formula(Context *ctx, Expr *formula);
 
 void check_list(Context *ctx, sv_expr *const *exprs, size_t count);
 int64_t checked_int64(Context *ctx, Num value);

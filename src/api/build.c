@@ -13,7 +13,8 @@ sv_expr *sv_bool(sv_context *ctx, bool value) {
 
 sv_expr *sv_symbol(sv_context *ctx, const char *name) {
     ENTER(ctx, NULL);
-    return symbol_named(ctx, name);
+    Expr *symbol = symbol_named(ctx, name);
+    return symbol->symbol->alias && symbol->symbol->alias->kind == SV_SYMBOL ? symbol->symbol->alias : symbol;
 }
 
 static bool takes(sv_kind kind, size_t count) {

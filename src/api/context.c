@@ -65,15 +65,60 @@ void begin_work(Context *ctx, size_t size) {
     ctx->state.rewinds_on_failure = true;
 }
 
-void begin_query(Context *ctx, const Expr *input) {
+static void restate(Context *ctx, Record record) {
+    begin_work(ctx, record.subject ? record.subject->size : 0);
+    record.restate(ctx, &record);
+    ctx->state.rewinds_on_failure = false;
+}
+
+void adopt_orphans(Context *ctx) {
+    for (Records *orphans = &ctx->state.scopes->orphans; orphans->count > 0; orphans->count--)
+        restate(ctx, orphans->items[orphans->count - 1]);
+}
+
+static sv_status rebuild(Context *ctx, const State *old) {
+    ENTER_STATUS(ctx);
+    ctx->state.lasting = old->lasting;
+    ctx->state.has_used_strides = old->has_used_strides;
+    ctx->state.import = fresh_stamp(ctx);
+    const Scopes *scopes = old->scopes;
+    for (uint32_t i = 0; i < scopes->records.count; i++)
+        restate(ctx, scopes->records.items[i]);
+    for (uint32_t i = scopes->orphans.count; i-- > 0;)
+        restate(ctx, scopes->orphans.items[i]);
+    ctx->state.origin = string_import(ctx, old->origin);
+    return SV_OK;
+}
+
+sv_status sv_compact(sv_context *ctx) {
+    if (!ctx || !ctx->state.scopes)
+        return ctx ? SV_OK : SV_ERROR_ARGUMENT;
+    Context old;
+    context_set_aside(ctx, &old);
+    sv_status status = rebuild(ctx, &old.state);
+    context_settle(ctx, &old, status != SV_OK);
+    if (status == SV_OK)
+        ctx->error = (sv_error){.message = ""};
+    return status;
+}
+
+size_t sv_bytes_held(const sv_context *ctx) {
+    return ctx ? ctx->bytes_held : 0;
+}
+
+void begin_query(Context *ctx, Expr *input) {
+    if (input->has_local)
+        checked_one_nest(ctx, input);
     begin_work(ctx, input->size + (size_t)ctx->state.scopes->inner.count - ctx->state.scopes->entered);
     enter_loops(ctx);
 }
 
 Expr *checked(Context *ctx, Expr *expr) {
     if (!expr && ctx->error.status != SV_OK)
-        longjmp(ctx->boundary, 1);
+        fail_again(ctx);
     check_pointer(ctx, expr, "an expression");
+    if (!expr_is_own(ctx, expr))
+        fail(ctx, SV_ERROR_ARGUMENT, "the expression belongs to another context");
     return expr;
 }
 
@@ -128,6 +173,8 @@ void bind_values(Context *ctx, const sv_binding *bindings, size_t count) {
 
 Num bound_value(Context *ctx, Expr *symbol, const void *unused) {
     (void)unused;
+    if (symbol->symbol->binding != ctx->state.binding && symbol->has_local)
+        symbol = symbol->symbol->namesake;
     if (symbol->symbol->binding != ctx->state.binding)
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "no value is given for `%s`", symbol->symbol->name);
     return symbol->symbol->value;

@@ -25,16 +25,24 @@ static Expr *substitute_checked(Context *ctx, Expr *expr, Expr *const *from, Exp
     check_list(ctx, from, count);
     check_list(ctx, to, count);
     Expr **replacements = NEW_ARRAY(ctx, Expr *, count);
-    for (size_t i = 0; i < count; i++)
+    Expr **replaced = NEW_ARRAY(ctx, Expr *, count);
+    for (size_t i = 0; i < count; i++) {
+        replaced[i] = namesake_in(ctx, expr, from[i]);
         replacements[i] =
             expr_is_condition(from[i]) ? checked_condition(ctx, to[i]) : checked_number(ctx, to[i]);
-    return expr_substitute(ctx, expr, from, replacements, count);
+    }
+    return expr_substitute(ctx, expr, replaced, replacements, count);
 }
 
 sv_expr *sv_substitute(sv_context *ctx, sv_expr *expr, sv_expr *const *from, sv_expr *const *to,
                        size_t count) {
     ENTER(ctx, NULL);
     return substitute_checked(ctx, checked(ctx, expr), from, to, count);
+}
+
+sv_expr *sv_expand_definitions(sv_context *ctx, sv_expr *expr) {
+    ENTER(ctx, NULL);
+    return expand_definitions(ctx, checked(ctx, expr));
 }
 
 sv_status sv_evaluate(sv_context *ctx, sv_expr *expr, const sv_binding *bindings, size_t count,
@@ -57,8 +65,14 @@ sv_status sv_set_source_language(sv_context *ctx, sv_language language) {
     return SV_OK;
 }
 
+static Expr *meaning_of_name(Context *ctx, const char *name, size_t length) {
+    Expr *symbol = expr_symbol(ctx, name, length);
+    return symbol->symbol->alias ? symbol->symbol->alias : symbol;
+}
+
 static ParseOptions user_syntax(const Context *ctx) {
-    return (ParseOptions){.language = ctx->source_language, .tensor = read_tensor_use};
+    return (ParseOptions){
+        .language = ctx->source_language, .name = meaning_of_name, .tensor = read_tensor_use};
 }
 
 sv_expr *sv_parse(sv_context *ctx, const char *text) {
@@ -94,5 +108,5 @@ size_t sv_locate(sv_context *ctx, const char *text, const sv_expr *part) {
 
 const char *sv_print(sv_context *ctx, sv_expr *expr) {
     ENTER(ctx, NULL);
-    return expr_string(ctx, checked(ctx, expr));
+    return expr_string(ctx, checked_one_nest(ctx, checked(ctx, expr)));
 }

@@ -2,12 +2,13 @@
 #include <string.h>
 
 #include "api/boundary.h"
+#include "guards/guards.h"
 #include "rewrite/scopes.h"
 #include "tensor/tensor.h"
 #include "text/print.h"
 
 static Num literal_or(Context *ctx, Expr *literal, Num absent, const char *what) {
-    if (literal && literal->kind != SV_INT)
+    if (literal && checked(ctx, literal)->kind != SV_INT)
         fail_on(ctx, literal, SV_ERROR_ARGUMENT, "%s must be an integer literal", what);
     return literal ? literal->value : absent;
 }
@@ -117,15 +118,22 @@ sv_status sv_assume(sv_context *ctx, sv_expr *condition) {
 
 sv_status sv_push(sv_context *ctx) {
     ENTER_STATUS(ctx);
-    VEC_PUSH(ctx, ctx->state.scopes->pushed, scopes_checkpoint(ctx));
+    scopes_push(ctx);
+    return SV_OK;
+}
+
+static sv_status close_scope(sv_context *ctx, bool keeps_lasting) {
+    ENTER_STATUS(ctx);
+    size_t guards = latest_guard_number(ctx);
+    scopes_pop(ctx, keeps_lasting);
+    ctx->state.lasting.guards_at_pop = guards;
     return SV_OK;
 }
 
 sv_status sv_pop(sv_context *ctx) {
-    ENTER_STATUS(ctx);
-    Scopes *scopes = ctx->state.scopes;
-    if (scopes->pushed.count == 0)
-        fail(ctx, SV_ERROR_ARGUMENT, "there is no scope to pop");
-    scopes_rewind(ctx, scopes->pushed.items[--scopes->pushed.count]);
-    return SV_OK;
+    return close_scope(ctx, true);
+}
+
+sv_status sv_rollback(sv_context *ctx) {
+    return close_scope(ctx, false);
 }

@@ -88,6 +88,8 @@ sv_status sv_assert_at_run_time(sv_context *ctx, sv_expr *condition) {
     if (!has_only_sizes(ctx, condition))
         fail_on(ctx, condition, SV_ERROR_ARGUMENT,
                 "an assertion is checked before the loops, so it can use only sizes");
+    if (!first_without_hint(ctx, condition))
+        check_hints(ctx);
     if (!first_without_hint(ctx, condition) && num_is(value_at_hints(ctx, condition, NULL), 0))
         fail_at_hints(ctx, condition);
     record_guard(ctx, condition, true);
@@ -168,7 +170,7 @@ sv_status sv_maybe_guard_list_equals(sv_context *ctx, sv_list a, sv_list b, bool
 }
 
 size_t sv_guard_mark(const sv_context *ctx) {
-    return ctx && ctx->state.newest_guard ? ctx->state.newest_guard->number : 0;
+    return ctx ? latest_guard_number(ctx) : 0;
 }
 
 sv_status sv_guards(sv_context *ctx, size_t since, sv_guard_list *guards) {
@@ -180,7 +182,7 @@ sv_status sv_guards(sv_context *ctx, size_t since, sv_guard_list *guards) {
 
 void sv_freeze_guards(sv_context *ctx, bool frozen) {
     if (ctx)
-        ctx->state.is_frozen = frozen;
+        ctx->state.lasting.is_frozen = frozen;
 }
 
 void sv_set_speculation(sv_context *ctx, bool speculate) {

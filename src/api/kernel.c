@@ -8,7 +8,7 @@
 #include "text/print.h"
 
 static void check_reduction(Context *ctx, Expr *index, size_t reduced) {
-    Exprs loops = ctx->state.scopes->loops;
+    Exprs loops = visible_loops(ctx);
     Exprs symbols = {0};
     expr_collect_symbols(ctx, index, &symbols);
     for (size_t k = reduced < loops.count ? loops.count - reduced : 0; k < loops.count; k++)
@@ -22,10 +22,10 @@ static void check_reduction(Context *ctx, Expr *index, size_t reduced) {
 static Expr *checked_access(Context *ctx, sv_access access, const sv_fusion_options *options) {
     if ((unsigned)access.kind > SV_INDEX_EXPR)
         fail(ctx, SV_ERROR_ARGUMENT, "%d is not a kind of access", (int)access.kind);
-    checked(ctx, access.index);
+    Expr *index = checked_formula(ctx, access.index);
     if (access.kind == SV_REDUCTION && options)
-        check_reduction(ctx, access.index, options->reduced);
-    return access.index;
+        check_reduction(ctx, index, options->reduced);
+    return index;
 }
 
 const sv_kernel *sv_simplify_kernel(sv_context *ctx, const sv_access *accesses, size_t count,
@@ -67,15 +67,13 @@ sv_status sv_lanes(sv_context *ctx, sv_expr *index, sv_expr *var, int64_t lanes,
     if (pattern)
         *pattern = SV_LANES_UNKNOWN;
     ENTER_STATUS(ctx);
-    Expr *number = checked_number(ctx, index);
-    const Symbol *loop = checked_symbol(ctx, var)->symbol;
+    Expr *number = expand_definitions(ctx, checked_number(ctx, index));
+    Expr *loop = checked_loop_of(ctx, number, var);
     check_pointer(ctx, pattern, "a place for the pattern");
-    if (!loop->declaration || loop->declaration->kind != SV_LOOP_SYMBOL)
-        fail_on(ctx, var, SV_ERROR_ARGUMENT, "`%.60s` is not a loop variable", loop->name);
     if (lanes < 1)
         fail(ctx, SV_ERROR_ARGUMENT, "a vector has at least one lane");
     begin_query(ctx, number);
-    *pattern = lane_pattern(ctx, number, var, num_from_int64(ctx, lanes));
+    *pattern = lane_pattern(ctx, number, loop, num_from_int64(ctx, lanes));
     return SV_OK;
 }
 

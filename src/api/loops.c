@@ -5,15 +5,15 @@
 #include "loops/loops.h"
 #include "rewrite/scopes.h"
 
-/* Checks the arguments that every question about strides has, and returns the index as a number. */
-static Expr *begin_stride_query(Context *ctx, Expr *index, sv_list vars) {
-    Expr *number = checked_number(ctx, index);
-    check_list(ctx, vars.items, vars.count);
-    for (size_t i = 0; i < vars.count; i++) {
-        const Symbol *symbol = checked_symbol(ctx, vars.items[i])->symbol;
-        if (!symbol->declaration || symbol->declaration->kind != SV_LOOP_SYMBOL)
-            fail_on(ctx, vars.items[i], SV_ERROR_ARGUMENT, "`%s` is not a loop variable", symbol->name);
-    }
+/* Checks the arguments that every question about strides has, and returns the index as a number. `vars`
+ * become those that the index means by their names. */
+static Expr *begin_stride_query(Context *ctx, Expr *index, sv_list *vars) {
+    Expr *number = expand_definitions(ctx, checked_number(ctx, index));
+    check_list(ctx, vars->items, vars->count);
+    Expr **loops = NEW_ARRAY(ctx, Expr *, vars->count);
+    for (size_t i = 0; i < vars->count; i++)
+        loops[i] = checked_loop_of(ctx, number, vars->items[i]);
+    vars->items = loops;
     begin_query(ctx, number);
     return number;
 }
@@ -32,7 +32,7 @@ sv_status sv_loop_vars(sv_context *ctx, sv_list *vars) {
 
 sv_status sv_stride_vars(sv_context *ctx, sv_expr *index, sv_list vars, sv_stride *strides) {
     ENTER_STATUS(ctx);
-    Expr *number = begin_stride_query(ctx, index, vars);
+    Expr *number = begin_stride_query(ctx, index, &vars);
     check_results(ctx, strides, vars);
     for (size_t i = 0; i < vars.count; i++)
         strides[i] = stride_along(ctx, number, vars.items[i]);
@@ -41,7 +41,8 @@ sv_status sv_stride_vars(sv_context *ctx, sv_expr *index, sv_list vars, sv_strid
 
 sv_expr *sv_offset_var(sv_context *ctx, sv_expr *index, sv_list vars) {
     ENTER(ctx, NULL);
-    Expr *offset = offset_at_zero(ctx, begin_stride_query(ctx, index, vars), vars);
+    Expr *number = begin_stride_query(ctx, index, &vars);
+    Expr *offset = offset_at_zero(ctx, number, vars);
     if (!offset)
         fail_on(ctx, index, SV_ERROR_DIVISION, "the index divides by zero where the variables are 0");
     return offset;
@@ -49,7 +50,7 @@ sv_expr *sv_offset_var(sv_context *ctx, sv_expr *index, sv_list vars) {
 
 sv_status sv_stride_hints(sv_context *ctx, sv_expr *index, sv_list vars, int64_t *hints) {
     ENTER_STATUS(ctx);
-    Expr *number = begin_stride_query(ctx, index, vars);
+    Expr *number = begin_stride_query(ctx, index, &vars);
     check_results(ctx, hints, vars);
     for (size_t i = 0; i < vars.count; i++)
         hints[i] = checked_int64(ctx, stride_hint(ctx, number, vars.items[i]));
@@ -71,7 +72,7 @@ static int compare_strides(const void *left, const void *right) {
 
 sv_status sv_stride_order(sv_context *ctx, sv_expr *index, sv_list vars, size_t *order) {
     ENTER_STATUS(ctx);
-    Expr *number = begin_stride_query(ctx, index, vars);
+    Expr *number = begin_stride_query(ctx, index, &vars);
     check_results(ctx, order, vars);
     RankedStride *ranked = NEW_ARRAY(ctx, RankedStride, vars.count);
     for (size_t i = 0; i < vars.count; i++) {
@@ -88,17 +89,29 @@ const sv_nest *sv_simplify_loops(sv_context *ctx, sv_list formulas, const sv_fus
     ENTER(ctx, NULL);
     check_list(ctx, formulas.items, formulas.count);
     size_t size = ctx->state.scopes->loops.count;
-    for (size_t i = 0; i < formulas.count; i++)
-        size += checked(ctx, formulas.items[i])->size;
+    Exprs expanded = {0};
+    for (size_t i = 0; i < formulas.count; i++) {
+        VEC_PUSH(ctx, expanded, checked_formula(ctx, formulas.items[i]));
+        size += formulas.items[i]->size;
+    }
     begin_work(ctx, size);
-    return fuse_loops(ctx, formulas, options);
+    return &fuse_loops(ctx, list_of(expanded), options)->nest;
 }
 
 /* Like a NULL expression, a NULL nest keeps the error that caused it. */
 static void check_nest(Context *ctx, const sv_nest *nest) {
     if (!nest && ctx->error.status != SV_OK)
-        longjmp(ctx->boundary, 1);
+        fail_again(ctx);
     check_pointer(ctx, nest, "a loop nest");
+    check_list(ctx, nest->old_vars.items, nest->old_vars.count);
+}
+
+sv_status sv_enter_nest(sv_context *ctx, const sv_nest *nest) {
+    ENTER_STATUS(ctx);
+    check_nest(ctx, nest);
+    begin_work(ctx, 0);
+    enter_nest(ctx, (const Nest *)nest);
+    return SV_OK;
 }
 
 sv_expr *sv_reindex(sv_context *ctx, const sv_nest *nest, sv_expr *expr) {
@@ -118,7 +131,7 @@ sv_status sv_prune(sv_context *ctx, const sv_nest *nest, sv_list items, sv_list 
              nest->old_vars.count, items.count);
     Exprs left = {0};
     for (size_t i = 0; i < items.count && left.count < nest->count; i++)
-        if (nest->old_vars.items[i] == nest->vars.items[left.count])
+        if (nest->old_vars.items[i] == nest->groups[left.count].items[nest->groups[left.count].count - 1])
             VEC_PUSH(ctx, left, items.items[i]);
     *kept = list_of(left);
     return SV_OK;

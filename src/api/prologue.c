@@ -43,20 +43,31 @@ const char *sv_prologue(sv_context *ctx, const sv_prologue_options *options) {
     return write_prologue(ctx, &plan, options->language, name);
 }
 
+static void restate_seed(Context *ctx, const Record *record);
+
+/* A kernel that uses the seed still runs after its scope has closed, so the seed lasts. */
+static Expr *declare_seed(Context *ctx, const char *origin) {
+    Expr *seed = symbol_named(ctx, "seed");
+    if (tensor_named(ctx, "seed", strlen("seed")))
+        fail_on(ctx, seed, SV_ERROR_ARGUMENT, "`seed` is already the name of a tensor");
+    leave_loops(ctx);
+    declare_symbol(
+        ctx, seed,
+        &(Declaration){.kind = SV_INT_SYMBOL, .range = {NUM(0), NUM(INT32_MAX)}, .origin = origin});
+    VEC_PUSH(ctx, ctx->state.scopes->stated, seed);
+    facts_set(ctx, (void *)&ctx->state.seed, seed->symbol);
+    scopes_record(ctx, (Record){.restate = restate_seed, .data = origin, .is_lasting = true});
+    return seed;
+}
+
+static void restate_seed(Context *ctx, const Record *record) {
+    (void)declare_seed(ctx, string_import(ctx, record->data));
+}
+
 sv_expr *sv_random_seed(sv_context *ctx) {
     ENTER(ctx, NULL);
     if (ctx->state.seed)
         return ctx->state.seed->expr;
     begin_work(ctx, 0);
-    Expr *seed = symbol_named(ctx, "seed");
-    if (tensor_named(ctx, "seed", strlen("seed")))
-        fail_on(ctx, seed, SV_ERROR_ARGUMENT, "`seed` is already the name of a tensor");
-    /* On the outer trail, so that it ends with its scope. */
-    leave_loops(ctx);
-    scopes_declare(ctx, seed,
-                   &(Declaration){.kind = SV_INT_SYMBOL,
-                                  .range = {NUM(0), NUM(INT32_MAX)},
-                                  .origin = ctx->state.origin});
-    facts_set(ctx, (void *)&ctx->state.seed, seed->symbol);
-    return seed;
+    return declare_seed(ctx, ctx->state.origin);
 }

@@ -2,11 +2,25 @@
 #include "api/boundary.h"
 #include "guards/guards.h"
 #include "rewrite/rewrite.h"
+#include "rewrite/scopes.h"
 
 sv_expr *sv_simplify(sv_context *ctx, sv_expr *expr) {
     ENTER(ctx, NULL);
     begin_query(ctx, checked(ctx, expr));
-    return simplify_speculating(ctx, expr);
+    Expr *answer = simplify_speculating(ctx, expr);
+    /* An assumed equality can bring back a variable that has been fused away. */
+    return expr->has_local && mixes_nests(ctx, expr_node(ctx, SV_ADD, (Expr *[]){expr, answer}, 2)) ? expr
+                                                                                                    : answer;
+}
+
+sv_status sv_set_index_width(sv_context *ctx, sv_index_width width) {
+    ENTER_STATUS(ctx);
+    if ((unsigned)width > SV_WIDTH_UNBOUNDED)
+        fail(ctx, SV_ERROR_ARGUMENT, "%d is not an sv_index_width", (int)width);
+    if (width != ctx->width)
+        scopes_touch(ctx);
+    ctx->width = width;
+    return SV_OK;
 }
 
 sv_status sv_prove(sv_context *ctx, sv_expr *condition, sv_verdict *verdict) {

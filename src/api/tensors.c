@@ -11,7 +11,7 @@
 
 static const Tensor *checked_tensor(Context *ctx, const Tensor *tensor) {
     if (!tensor && ctx->error.status != SV_OK)
-        longjmp(ctx->boundary, 1);
+        fail_again(ctx);
     check_pointer(ctx, tensor, "a tensor");
     if (!tensor->in_scope)
         fail(ctx, SV_ERROR_ARGUMENT, "the scope of this tensor has been popped");

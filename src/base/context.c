@@ -30,6 +30,8 @@ static void default_release(void *user, void *memory) {
 
 #define RECORD_ERROR(ctx, format, ...)                                                                       \
     do {                                                                                                     \
+        if (status == SV_ERROR_LIMIT && (ctx)->limit_boundary)                                               \
+            longjmp(*(ctx)->limit_boundary, 1);                                                              \
         va_list arguments;                                                                                   \
         va_start(arguments, format);                                                                         \
         (void)vsnprintf((ctx)->message, sizeof(ctx)->message, format, arguments);                            \
@@ -37,19 +39,24 @@ static void default_release(void *user, void *memory) {
         (ctx)->error = (sv_error){.message = (ctx)->message, __VA_ARGS__};                                   \
     } while (0)
 
+void fail_again(Context *ctx) {
+    ctx->limit_boundary = NULL;
+    longjmp(*ctx->boundary, 1);
+}
+
 void fail(Context *ctx, sv_status status, const char *format, ...) {
     RECORD_ERROR(ctx, format, .status = status);
-    longjmp(ctx->boundary, 1);
+    fail_again(ctx);
 }
 
 void fail_on(Context *ctx, Expr *culprit, sv_status status, const char *format, ...) {
     RECORD_ERROR(ctx, format, .status = status, .culprit = culprit);
-    longjmp(ctx->boundary, 1);
+    fail_again(ctx);
 }
 
 void fail_at(Context *ctx, size_t offset, sv_status status, const char *format, ...) {
     RECORD_ERROR(ctx, format, .status = status, .offset = offset);
-    longjmp(ctx->boundary, 1);
+    fail_again(ctx);
 }
 
 Context *context_create(const sv_options *options) {
@@ -99,6 +106,32 @@ void context_clear(Context *ctx) {
     memset(&ctx->state, 0, sizeof ctx->state);
     ctx->message[0] = '\0';
     ctx->error = (sv_error){.message = ctx->message};
+}
+
+static void swap_memory(Context *a, Context *b) {
+    Context was = *a;
+    a->arena_next = b->arena_next;
+    a->arena_end = b->arena_end;
+    a->chunks = b->chunks;
+    a->bytes_held = b->bytes_held;
+    a->state = b->state;
+    b->arena_next = was.arena_next;
+    b->arena_end = was.arena_end;
+    b->chunks = was.chunks;
+    b->bytes_held = was.bytes_held;
+    b->state = was.state;
+}
+
+void context_set_aside(Context *ctx, Context *old) {
+    *old = (Context){.options = ctx->options};
+    swap_memory(ctx, old);
+}
+
+void context_settle(Context *ctx, Context *old, bool keeps_old) {
+    if (keeps_old)
+        swap_memory(ctx, old);
+    while (old->chunks)
+        release_newest_chunk(old);
 }
 
 void *arena_grow(Context *ctx, size_t size) {

@@ -60,9 +60,10 @@ typedef struct {
     uint16_t case_depth;    /* how many temporary assumptions are open */
     uint8_t broken_samples; /* bit k: sample point k breaks a fact */
     bool has_congruences, has_equations, has_disequalities;
-    bool is_bare;     /* the facts stated so far are being left aside */
-    Polys *wishes;    /* while speculating: the conditions that the prover has granted */
-    Firings *firings; /* while explaining */
+    bool is_bare;        /* the facts stated so far are being left aside */
+    struct Reach *reach; /* while rewrites are held back: what their results must stay within */
+    Polys *wishes;       /* while speculating: the conditions that the prover has granted */
+    Firings *firings;    /* while explaining */
 } FactState;
 
 /* What a reset discards: it all lives in the arena. */
@@ -81,7 +82,7 @@ typedef struct {
     VEC(struct Undo) trail;
     struct Scopes *scopes;
 
-    Stamp binding;
+    Stamp binding, import;
     bool rewinds_on_failure;
     uint32_t rewrite_depth, retry_depth;
     struct Spelling *spelling;
@@ -89,14 +90,19 @@ typedef struct {
     const struct Guard *newest_guard;
     const struct TensorEntry *newest_tensor;
     Table tensor_names;
-    bool has_used_strides; /* some answer rests on where an element lies */
     const struct OperatorNote *newest_operator_note;
     struct Symbol *seed; /* the random seed, once a kernel has asked for it */
     const char *origin;
-    bool is_frozen;
     Table ducks;
-    uint32_t allocated_sizes;
     struct Precomputed *precomputed;
+
+    /* What no scope takes back. */
+    struct {
+        bool is_frozen;
+        uint32_t allocated_sizes, precomputed_sizes; /* how many names have been tried */
+        size_t guards_at_pop;                        /* no new guard gets a number as low as this */
+    } lasting;
+    bool has_used_strides; /* some answer rests on where an element lies */
 } State;
 
 struct sv_context {
@@ -105,13 +111,15 @@ struct sv_context {
     size_t bytes_held;
     sv_options options;
     sv_language source_language;
+    sv_index_width width;
 
     int64_t fuel;
     Stamp last_stamp;
     State state;
     mpz_t big_result;
 
-    jmp_buf boundary;
+    jmp_buf *boundary;
+    jmp_buf *limit_boundary; /* while set, a failure at one of the limits goes here, and is not recorded */
     sv_error error;
     char message[1024];
 };
@@ -123,11 +131,19 @@ _Noreturn void fail_on(Context *ctx, Expr *culprit, sv_status status, const char
 /* The same, blaming a byte offset in the text being parsed. */
 _Noreturn void fail_at(Context *ctx, size_t offset, sv_status status, const char *format, ...) PRINTF_LIKE(4);
 
+/* The same, with the error that is already recorded. */
+_Noreturn void fail_again(Context *ctx);
+
 /* NULL when out of memory. */
 Context *context_create(const sv_options *options);
 void context_destroy(Context *ctx);
 /* Forgets the whole State, and keeps a little memory for the next problem. */
 void context_clear(Context *ctx);
+
+/* Sets the arena and the state aside in `old`, and leaves the context empty. */
+void context_set_aside(Context *ctx, Context *old);
+/* Frees what was set aside, or with `keeps_old` goes back to it and frees the rest. */
+void context_settle(Context *ctx, Context *old, bool keeps_old);
 
 void *arena_grow(Context *ctx, size_t size);
 void *arena_zeroed(Context *ctx, size_t size);

@@ -32,6 +32,7 @@ typedef struct {
 
 /* An expression or a name in the language of the output; NULL on failure. The second is for code that runs
  * where the facts may not hold. */
+typedef const char *Speller(const Output *output, sv_expr *expr);
 const char *spell_expr(const Output *output, sv_expr *expr);
 const char *spell_without_facts(const Output *output, sv_expr *expr);
 const char *spell_name(const Output *output, const sv_expr *symbol);

@@ -175,7 +175,7 @@ static ExitStatus fuzz_files(const Call *call, char **paths) {
         return complain_of_call("--against and --seconds are for random formulas, and take no FILE");
     Sampling sampling = {.seed = call->seed, .draws = call->count};
     Output output = {.is_silent = true, .shows_checks = true, .audit = sample_answer, .sampling = &sampling};
-    ExitStatus status = run_problem_files(NULL, call->source, output, NULL, paths);
+    ExitStatus status = run_problem_files((Settings){.source = call->source}, output, NULL, paths);
     if (sampling.unsampled)
         printf("# no point was found for %" PRIu64 " of the claims\n", sampling.unsampled);
     printf("# %" PRIu64 " claims tested, %" PRIu64 " finding%s\n", sampling.claims, sampling.findings,

@@ -124,3 +124,7 @@ bool run_push(Job *job) {
 bool run_pop(Job *job) {
     return expect_nothing(job) && (sv_pop(job->ctx) == SV_OK || job_fail_in_library(job, job->blamed));
 }
+
+bool run_rollback(Job *job) {
+    return expect_nothing(job) && (sv_rollback(job->ctx) == SV_OK || job_fail_in_library(job, job->blamed));
+}

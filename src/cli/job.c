@@ -11,7 +11,7 @@ void job_start(Job *job, sv_context *ctx, const Output *output, const Statement 
     job->cursor = skip_blanks(statement->text);
     job->blamed = job->cursor;
     job->is_guard = false;
-    job->precomputed = (sv_definitions){NULL, 0};
+    job->enters_nest = false;
     job->message[0] = '\0';
 }
 

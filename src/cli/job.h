@@ -13,8 +13,7 @@ typedef struct Job {
     char *cursor; /* never at a blank */
     const char *blamed;
     bool is_guard;
-    sv_definitions precomputed; /* the sizes that the statement has named or used */
-
+    bool enters_nest; /* once it has one */
     char message[1024];
 } Job;
 

@@ -21,8 +21,8 @@ static bool strings_reserve(Job *job, Strings *strings, size_t capacity) {
 }
 
 /* Appends "name = value", or the value alone if `symbol` is NULL. */
-static bool strings_add(Job *job, Strings *strings, const sv_expr *symbol, sv_expr *value) {
-    const char *text = spell_without_facts(job->output, value);
+static bool strings_add(Job *job, Speller *spell, Strings *strings, const sv_expr *symbol, sv_expr *value) {
+    const char *text = spell(job->output, value);
     const char *name = symbol ? spell_name(job->output, symbol) : "";
     if (!text || !name)
         return job_fail_in_expression(job);
@@ -32,17 +32,17 @@ static bool strings_add(Job *job, Strings *strings, const sv_expr *symbol, sv_ex
     return true;
 }
 
-static bool print_values(Job *job, sv_list values, Strings *strings) {
+static bool print_values(Job *job, Speller *spell, sv_list values, Strings *strings) {
     bool printed = strings_reserve(job, strings, values.count);
     for (size_t i = 0; printed && i < values.count; i++)
-        printed = strings_add(job, strings, NULL, values.items[i]);
+        printed = strings_add(job, spell, strings, NULL, values.items[i]);
     return printed;
 }
 
-static bool print_definitions(Job *job, sv_definitions definitions, Strings *strings) {
+static bool print_definitions(Job *job, Speller *spell, sv_definitions definitions, Strings *strings) {
     bool printed = strings_reserve(job, strings, definitions.count);
     for (size_t i = 0; printed && i < definitions.count; i++)
-        printed = strings_add(job, strings, definitions.items[i].symbol, definitions.items[i].value);
+        printed = strings_add(job, spell, strings, definitions.items[i].symbol, definitions.items[i].value);
     return printed;
 }
 
@@ -54,34 +54,15 @@ static void answer_strings(const Output *output, const char *key, Strings string
     answer_list(output, key, (const char *const *)strings.items, strings.count);
 }
 
-/* Gives each temporary the range of its value, so that a division of one can be printed bare. The facts are
- * about the old variables, so the range is sought in terms of those. A failure only leaves a range unknown.
- */
-static void declare_temporaries(sv_context *ctx, const sv_kernel *kernel) {
-    const sv_nest *nest = kernel->nest;
-    for (size_t i = 0; i < kernel->temporaries.count; i++) {
-        const sv_definition *temporary = &kernel->temporaries.items[i];
-        sv_expr *value =
-            sv_substitute(ctx, temporary->value, nest->vars.items, nest->new_values.items, nest->count);
-        sv_declaration declaration = {.kind = SV_INT_SYMBOL};
-        if (sv_bounds(ctx, value, &declaration.lo, &declaration.hi) == SV_OK)
-            (void)sv_declare(ctx, sv_symbol_name(temporary->symbol), &declaration);
-    }
-}
-
 static bool answer_kernel(Job *job, const sv_kernel *kernel) {
     enum { SIZES, INDICES, PRECOMPUTED, TEMPORARIES, LIST_COUNT };
     static const char *const keys[LIST_COUNT] = {"sizes", "indices", "precomputed", "temporaries"};
     Strings lists[LIST_COUNT] = {0};
-    bool is_scoped = job->output->has_language && sv_push(job->ctx) == SV_OK;
-    if (is_scoped)
-        declare_temporaries(job->ctx, kernel);
-    bool printed = print_values(job, kernel->sizes, &lists[SIZES]) &&
-                   print_values(job, kernel->indices, &lists[INDICES]) &&
-                   print_definitions(job, kernel->precomputed, &lists[PRECOMPUTED]) &&
-                   print_definitions(job, kernel->temporaries, &lists[TEMPORARIES]);
-    if (is_scoped)
-        (void)sv_pop(job->ctx);
+    bool printed = print_values(job, spell_without_facts, kernel->sizes, &lists[SIZES]) &&
+                   print_values(job, spell_expr, kernel->indices, &lists[INDICES]) &&
+                   print_definitions(job, spell_without_facts, kernel->precomputed, &lists[PRECOMPUTED]) &&
+                   print_definitions(job, spell_expr, kernel->temporaries, &lists[TEMPORARIES]) &&
+                   enter_if_asked(job, kernel->nest);
     if (printed) {
         answer_begin(job->output, job->statement, "kernel");
         answer_groups(job->output, kernel->nest);
@@ -109,8 +90,16 @@ bool run_kernel(Job *job) {
     free(loads);
     if (!kernel)
         return job_fail_in_expression(job);
-    job->precomputed = kernel->precomputed;
     return answer_kernel(job, kernel);
+}
+
+bool run_enter(Job *job) {
+    job->enters_nest = true;
+    if (job_accept(job, "loops"))
+        return run_loops(job);
+    return job_accept(job, "kernel")
+               ? run_kernel(job)
+               : job_fail(job, job->cursor, "expected `enter loops EXPR, ...` or `enter kernel EXPR, ...`");
 }
 
 static bool read_lane_count(Job *job, int64_t *lanes) {
@@ -147,7 +136,7 @@ bool run_fits32(Job *job) {
     if (sv_fits_32_bits(job->ctx, index, &width) != SV_OK)
         return job_fail_in_expression(job);
     Strings needs = {0};
-    bool printed = print_values(job, width.guards, &needs);
+    bool printed = print_values(job, spell_without_facts, width.guards, &needs);
     if (printed) {
         answer_begin(job->output, job->statement, "fits32");
         answer_string(job->output, "result", width.fits ? "true" : "unknown");

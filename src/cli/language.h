@@ -1,4 +1,4 @@
-/* The options --lang and --from. */
+/* The options --lang, --from and --width. */
 #ifndef SV_CLI_LANGUAGE_H
 #define SV_CLI_LANGUAGE_H
 
@@ -7,5 +7,7 @@
 
 /* Reads `python`, `c`, `cpp` or `triton`. Complains of any other name, and returns EXIT_BAD_CALL. */
 ExitStatus read_language(const char *name, sv_language *language);
+/* The same for `32`, `64` or `unbounded`. */
+ExitStatus read_width(const char *name, sv_index_width *width);
 
 #endif

@@ -18,9 +18,14 @@ void answer_groups(const Output *output, const sv_nest *nest) {
     answer_list_close(output);
 }
 
-static bool print_all(const Output *output, sv_list exprs, const char **texts) {
+bool enter_if_asked(Job *job, const sv_nest *nest) {
+    return !job->enters_nest || sv_enter_nest(job->ctx, nest) == SV_OK ||
+           job_fail_in_library(job, job->cursor);
+}
+
+static bool print_all(const Output *output, Speller *spell, sv_list exprs, const char **texts) {
     for (size_t i = 0; i < exprs.count; i++) {
-        texts[i] = spell_without_facts(output, exprs.items[i]);
+        texts[i] = spell(output, exprs.items[i]);
         if (!texts[i])
             return false;
     }
@@ -30,8 +35,11 @@ static bool print_all(const Output *output, sv_list exprs, const char **texts) {
 /* `texts` has room for the sizes and the indices. */
 static bool answer_nest(Job *job, const sv_nest *nest, const char **texts) {
     const Output *output = job->output;
-    if (!print_all(output, nest->sizes, texts) || !print_all(output, nest->indices, texts + nest->count))
+    if (!print_all(output, spell_without_facts, nest->sizes, texts) ||
+        !print_all(output, spell_expr, nest->indices, texts + nest->count))
         return job_fail_in_expression(job);
+    if (!enter_if_asked(job, nest))
+        return false;
     answer_begin(output, job->statement, "loops");
     answer_groups(output, nest);
     answer_punctuation(output, " sizes ");
@@ -87,7 +95,8 @@ static bool answer_strides(Job *job, sv_expr *index, sv_list vars, sv_stride *st
     if (sv_stride_vars(job->ctx, index, vars, strides) != SV_OK)
         return job_fail_in_expression(job);
     for (size_t i = 0; i < vars.count; i++)
-        if (strides[i].stride && !print_all(output, (sv_list){&strides[i].stride, 1}, &texts[i]))
+        if (strides[i].stride &&
+            !print_all(output, spell_without_facts, (sv_list){&strides[i].stride, 1}, &texts[i]))
             return job_fail_in_expression(job);
     /* With a loop, the strides have shown that the index is defined elsewhere. */
     const char *offset = spell_without_facts(output, sv_offset_var(job->ctx, index, vars));

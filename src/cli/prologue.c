@@ -16,7 +16,8 @@ enum {
     OPTION_NAME,
     OPTION_SEED,
     OPTION_CASE,
-    OPTION_SPECULATE
+    OPTION_SPECULATE,
+    OPTION_WIDTH
 };
 
 static const char help[] =
@@ -31,14 +32,15 @@ static const char help[] =
     "  --seed        declare `seed`, and draw it at random in each call\n"
     "  --case LABEL  the problem to take from a file that has several\n"
     "  --speculate   let the queries rely on the hints, as `sizevars simplify` does\n"
+    "  --width BITS  let the queries rely on this width, as `sizevars simplify` does\n"
     "  -h, --help    show this help\n\n"
     "Example:\n"
     "  printf 'size n\\ninput x [2*n]\\noutput y [n]\\n' | sizevars prologue --lang python -\n\n"
     "Exit status: 0 on success, 1 for an error in the input, 2 for a wrong call.\n";
 
 typedef struct {
-    bool wants_help, wants_seed, speculates, has_language;
-    sv_language source;
+    bool wants_help, wants_seed, has_language;
+    Settings settings;
     sv_prologue_options options;
     const char *label, *path;
 } Request;
@@ -49,12 +51,13 @@ static ExitStatus take_prologue_option(Request *request, int code, char **argv) 
         request->has_language = true;
         request->options.lazy = strcmp(optarg, "lazy") == 0;
         return read_language(request->options.lazy ? "cpp" : optarg, &request->options.language);
-    case OPTION_FROM: return read_language(optarg, &request->source);
+    case OPTION_FROM: return read_language(optarg, &request->settings.source);
     case OPTION_STATEMENTS: request->options.statements_only = true; return EXIT_OK;
     case OPTION_NAME: request->options.function = optarg; return EXIT_OK;
     case OPTION_SEED: request->wants_seed = true; return EXIT_OK;
     case OPTION_CASE: request->label = optarg; return EXIT_OK;
-    case OPTION_SPECULATE: request->speculates = true; return EXIT_OK;
+    case OPTION_SPECULATE: request->settings.speculates = true; return EXIT_OK;
+    case OPTION_WIDTH: return read_width(optarg, &request->settings.width);
     case 'h': request->wants_help = true; return EXIT_OK;
     default: return complain_of_option(code, argv);
     }
@@ -68,6 +71,7 @@ static ExitStatus read_request(Request *request, int argc, char **argv) {
                                             {"seed", no_argument, NULL, OPTION_SEED},
                                             {"case", required_argument, NULL, OPTION_CASE},
                                             {"speculate", no_argument, NULL, OPTION_SPECULATE},
+                                            {"width", required_argument, NULL, OPTION_WIDTH},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
@@ -133,8 +137,7 @@ static bool run_problem(const Request *request, Session *session, Reader *reader
 static ExitStatus print_prologue(void *call, Reader *reader) {
     const Request *request = call;
     Session session;
-    if (!session_open(&session, &(sv_options){.speculate = request->speculates}, request->source,
-                      (Output){.is_silent = true}))
+    if (!session_open(&session, request->settings, (Output){.is_silent = true}))
         return EXIT_BAD_INPUT;
     ExitStatus status = EXIT_BAD_INPUT;
     if (run_problem(request, &session, reader)) {

@@ -67,7 +67,7 @@ static bool run_line(Session *session, const Statement *line) {
 
 static ExitStatus run_lines(void *is_json, Reader *reader) {
     Session session;
-    if (!session_open(&session, NULL, SV_PYTHON, (Output){.is_json = *(const bool *)is_json}))
+    if (!session_open(&session, (Settings){0}, (Output){.is_json = *(const bool *)is_json}))
         return EXIT_BAD_INPUT;
     bool succeeded = true;
     for (Statement line; !ferror(stdout) && reader_next_unjoined(reader, &line);)

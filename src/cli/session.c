@@ -11,6 +11,14 @@ static bool run_case(Job *job) {
     return true;
 }
 
+/* What a statement is to those after it. */
+typedef enum {
+    QUERY,   /* they do not rely on it */
+    PREMISE, /* they do */
+    VIEW,    /* a premise that has an answer */
+    STARTS_CASE,
+} Role;
+
 typedef struct {
     const char *keyword;
     bool (*run)(Job *job);
@@ -20,20 +28,21 @@ typedef struct {
 } StatementKind;
 
 static const StatementKind kinds[] = {
-    {"case", run_case, STARTS_CASE, false}, {"size", run_size, PREMISE, false},
-    {"var", run_var, PREMISE, false},       {"int", run_int, PREMISE, false},
-    {"assume", run_assume, PREMISE, false}, {"simplify", run_simplify, QUERY, false},
-    {"prove", run_prove, QUERY, false},     {"bounds", run_bounds, QUERY, false},
-    {"guard", run_guard, QUERY, false},     {"loops", run_loops, QUERY, false},
-    {"strides", run_strides, QUERY, true},  {"kernel", run_kernel, QUERY, true},
-    {"lanes", run_lanes, QUERY, true},      {"fits32", run_fits32, QUERY, true},
-    {"hint", run_hint, QUERY, true},        {"guards", run_guards, QUERY, true},
-    {"recheck", run_recheck, QUERY, true},  {"assert", run_assert, PREMISE, true},
-    {"freeze", run_freeze, FREEZES, true},  {"push", run_push, OPENS_SCOPE, true},
-    {"pop", run_pop, CLOSES_SCOPE, true},   {"check", run_check, QUERY, true},
-    {"input", run_input, PREMISE, false},   {"tensor", run_tensor, VIEW, false},
-    {"layout", run_layout, QUERY, false},   {"output", run_output, PREMISE, false},
-    {"invert", run_invert, QUERY, true},    {"op", run_op, PREMISE, true},
+    {"case", run_case, STARTS_CASE, false},    {"size", run_size, PREMISE, false},
+    {"var", run_var, PREMISE, false},          {"int", run_int, PREMISE, false},
+    {"assume", run_assume, PREMISE, false},    {"simplify", run_simplify, QUERY, false},
+    {"prove", run_prove, QUERY, false},        {"bounds", run_bounds, QUERY, false},
+    {"guard", run_guard, QUERY, false},        {"loops", run_loops, QUERY, false},
+    {"strides", run_strides, QUERY, true},     {"kernel", run_kernel, QUERY, true},
+    {"lanes", run_lanes, QUERY, true},         {"fits32", run_fits32, QUERY, true},
+    {"hint", run_hint, QUERY, true},           {"guards", run_guards, QUERY, true},
+    {"recheck", run_recheck, QUERY, true},     {"assert", run_assert, PREMISE, true},
+    {"freeze", run_freeze, PREMISE, true},     {"push", run_push, PREMISE, true},
+    {"pop", run_pop, PREMISE, true},           {"check", run_check, QUERY, true},
+    {"input", run_input, PREMISE, false},      {"tensor", run_tensor, VIEW, false},
+    {"layout", run_layout, QUERY, false},      {"output", run_output, PREMISE, false},
+    {"invert", run_invert, QUERY, true},       {"op", run_op, PREMISE, true},
+    {"rollback", run_rollback, PREMISE, true}, {"enter", run_enter, VIEW, true},
 };
 
 /* `asume n > 0` fails as an expression at its second word, but the first is the likelier mistake. */
@@ -94,18 +103,34 @@ static void skip_statement(Session *session, const Statement *statement) {
     session->case_state = CASE_SKIPPING;
 }
 
+/* Once the context has doubled, the statements that made it grow have paid for compacting it. A large one may
+ * take only half of the room that it had left, so that what is dead never brings it to its limit. */
+static void shed_dead_memory(Session *session) {
+    enum { SPARE_BYTES = 16 << 20 };
+    size_t held = sv_bytes_held(session->ctx);
+    size_t live = session->live_bytes < held ? session->live_bytes : held;
+    bool is_due = session->ran_out_of_memory || held - live > live + SPARE_BYTES ||
+                  2 * held - live > SV_DEFAULT_MAX_BYTES;
+    if (is_due)
+        (void)sv_compact(session->ctx);
+    session->ran_out_of_memory = false;
+    session->live_bytes = is_due ? sv_bytes_held(session->ctx) : live;
+}
+
 static void start_job(Session *session, const Statement *statement, Job *job) {
+    shed_dead_memory(session);
     session->output.guard_mark = sv_guard_mark(session->ctx);
     job_start(job, session->ctx, &session->output, statement);
 }
 
 /* Answers with the error if the statement fails. */
-static bool run_job(Job *job, const StatementKind *kind) {
+static bool run_job(Session *session, Job *job, const StatementKind *kind) {
     const Statement *statement = job->statement;
     if (statement->defect)
         job_fail(job, strchr(statement->text, '\0'), "%s", statement->defect);
     else if (kind->run(job))
         return true;
+    session->ran_out_of_memory = sv_last_error(job->ctx)->status == SV_ERROR_MEMORY;
     answer_error(job->output, statement, job->message);
     return false;
 }
@@ -120,7 +145,7 @@ bool session_run(Session *session, const Statement *statement) {
         skip_statement(session, statement);
         return true;
     }
-    if (run_job(&job, kind))
+    if (run_job(session, &job, kind))
         return true;
     diagnose(statement, job.blamed, job.message);
     /* A query's failure is its own. Later statements rely on any other, so they are skipped. */
@@ -133,12 +158,6 @@ bool session_run(Session *session, const Statement *statement) {
 
 static bool run_blank(Job *job) {
     return job_answer_nothing(job, "blank");
-}
-
-static bool refuse_without_premises(Job *job) {
-    return job_fail(
-        job, job->cursor,
-        "the declarations and facts could not be kept in memory; send `reset`, and state them again");
 }
 
 /* In a file `reset` is a name, as any undeclared word is. Here it is one unless it stands alone, undeclared.
@@ -155,28 +174,22 @@ static const StatementKind *read_service_keyword(Job *job) {
     return read_keyword(job);
 }
 
-Effect session_serve(Session *session, const Statement *statement) {
-    static const StatementKind refusal = {"", refuse_without_premises, QUERY, false};
+void session_serve(Session *session, const Statement *statement) {
     Job job;
     start_job(session, statement, &job);
     const StatementKind *kind = read_service_keyword(&job);
-    if (session->case_state != CASE_SOUND && kind->role != STARTS_CASE)
-        kind = &refusal;
-    bool succeeded = run_job(&job, kind);
-    if (succeeded && kind->role != QUERY && kind->role != VIEW)
+    if (run_job(session, &job, kind) && kind->role != QUERY && kind->role != VIEW)
         job_answer_nothing(&job, kind->keyword);
-    if (succeeded && kind->role == STARTS_CASE)
-        session->case_state = CASE_SOUND;
-    return (Effect){kind->role, succeeded, session->output.guard_mark, job.precomputed};
 }
 
 /* ---- Sessions and files ---- */
 
-bool session_open(Session *session, const sv_options *options, sv_language source, Output output) {
-    *session = (Session){.ctx = sv_create(options), .output = output};
+bool session_open(Session *session, Settings settings, Output output) {
+    *session = (Session){.ctx = sv_create(&(sv_options){.speculate = settings.speculates}), .output = output};
     session->output.ctx = session->ctx;
     session->output.starts_list = &session->starts_list;
-    if (sv_set_source_language(session->ctx, source) == SV_OK)
+    if (sv_set_source_language(session->ctx, settings.source) == SV_OK &&
+        sv_set_index_width(session->ctx, settings.width) == SV_OK)
         return true;
     session_close(session);
     complain("out of memory");
@@ -218,10 +231,9 @@ ExitStatus with_reader(const char *path, FileUser use, void *request) {
     return use_stream(is_stdin ? stdin : fopen(path, "r"), is_stdin ? "<stdin>" : path, use, request);
 }
 
-ExitStatus run_problem_files(const sv_options *options, sv_language source, Output output, FILE *text,
-                             char *const *paths) {
+ExitStatus run_problem_files(Settings settings, Output output, FILE *text, char *const *paths) {
     Session session;
-    if (!session_open(&session, options, source, output))
+    if (!session_open(&session, settings, output))
         return EXIT_BAD_INPUT;
     bool succeeded = !text || use_stream(text, "<-e>", run_file, &session) == EXIT_OK;
     for (; *paths && !ferror(stdout); paths++)

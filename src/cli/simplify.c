@@ -8,7 +8,14 @@
 #include "language.h"
 #include "session.h"
 
-enum { OPTION_JSON = UCHAR_MAX + 1, OPTION_LANGUAGE, OPTION_FROM, OPTION_SPECULATE, OPTION_EXPLAIN };
+enum {
+    OPTION_JSON = UCHAR_MAX + 1,
+    OPTION_LANGUAGE,
+    OPTION_FROM,
+    OPTION_SPECULATE,
+    OPTION_EXPLAIN,
+    OPTION_WIDTH
+};
 
 static const char help[] =
     "Usage: sizevars simplify [OPTION]... FILE...\n"
@@ -21,6 +28,7 @@ static const char help[] =
     "  --lang LANG write expressions as code in python, c, cpp or triton\n"
     "  --speculate rely on the hints where that saves a division, and list the guards\n"
     "  --explain   list the rules that fire, and the facts that they take\n"
+    "  --width N   every query fits in 32 or 64 bits, and so must its answer; or `unbounded`\n"
     "  -h, --help  show this help\n\n"
     "Statements:\n"
     "  size NAME [= HINT] [in LO..HI]  a size; by default 0 or more\n"
@@ -42,8 +50,9 @@ static const char help[] =
     "Exit status: 0 on success, 1 for an error in the input, 2 for a wrong call.\n";
 
 typedef struct {
-    bool wants_help, wants_json, speculates, explains, has_language;
-    sv_language language, source;
+    bool wants_help, wants_json, explains, has_language;
+    Settings settings;
+    sv_language language;
     char *text; /* the -e arguments, as the lines of a file */
     size_t text_length;
     char **paths;
@@ -71,10 +80,11 @@ static bool append_statements(Call *call, const char *text) {
 static ExitStatus take_option(Call *call, int code, char **argv) {
     switch (code) {
     case OPTION_JSON: call->wants_json = true; return EXIT_OK;
-    case OPTION_SPECULATE: call->speculates = true; return EXIT_OK;
+    case OPTION_SPECULATE: call->settings.speculates = true; return EXIT_OK;
+    case OPTION_WIDTH: return read_width(optarg, &call->settings.width);
     case OPTION_EXPLAIN: call->explains = true; return EXIT_OK;
     case OPTION_LANGUAGE: call->has_language = true; return read_language(optarg, &call->language);
-    case OPTION_FROM: return read_language(optarg, &call->source);
+    case OPTION_FROM: return read_language(optarg, &call->settings.source);
     case 'h': call->wants_help = true; return EXIT_OK;
     case 'e': return append_statements(call, optarg) ? EXIT_OK : complain("out of memory");
     default: return complain_of_option(code, argv);
@@ -87,6 +97,7 @@ static ExitStatus read_call(Call *call, int argc, char **argv) {
                                             {"from", required_argument, NULL, OPTION_FROM},
                                             {"speculate", no_argument, NULL, OPTION_SPECULATE},
                                             {"explain", no_argument, NULL, OPTION_EXPLAIN},
+                                            {"width", required_argument, NULL, OPTION_WIDTH},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     for (int code; (code = getopt_long(argc, argv, ":e:h", options, NULL)) != -1;) {
@@ -117,8 +128,7 @@ static ExitStatus run_call(const Call *call) {
                      .names_files = call->path_count > 1,
                      .has_language = call->has_language,
                      .language = call->language};
-    return run_problem_files(&(sv_options){.speculate = call->speculates}, call->source, output, text,
-                             call->paths);
+    return run_problem_files(call->settings, output, text, call->paths);
 }
 
 static ExitStatus run(int argc, char **argv) {

@@ -40,8 +40,8 @@ static ExitStatus run(int argc, char **argv) {
     }
     if (optind == argc)
         return complain_of_call("nothing to read: give a FILE, or `-` for standard input");
-    return run_problem_files(NULL, source, (Output){.is_silent = true, .audit = write_obligation}, NULL,
-                             argv + optind);
+    return run_problem_files((Settings){.source = source},
+                             (Output){.is_silent = true, .audit = write_obligation}, NULL, argv + optind);
 }
 
 const Subcommand smt_subcommand = {"smt", "write each answer as an obligation for an SMT solver", run};

@@ -34,14 +34,17 @@ bool run_recheck(Job *job);
 bool run_freeze(Job *job);
 bool run_push(Job *job);
 bool run_pop(Job *job);
+bool run_rollback(Job *job);
 
 /* loops.c */
 bool run_loops(Job *job);
 bool run_strides(Job *job);
+bool enter_if_asked(Job *job, const sv_nest *nest);
 void answer_groups(const Output *output, const sv_nest *nest);
 
 /* kernel.c */
 bool run_kernel(Job *job);
+bool run_enter(Job *job);
 bool run_lanes(Job *job);
 bool run_fits32(Job *job);
 

@@ -6,13 +6,18 @@
 #include "codegen/emit_steps.h"
 #include "rewrite/rewrite.h"
 
-void emit_expr(Context *ctx, Text *text, Expr *expr, sv_language language) {
+static void emit(Context *ctx, Text *text, Expr *expr, sv_language language, bool fits_32_bits) {
     check_printable(ctx, expr);
     /* Inside a case, a divisor that the facts make zero is no error: its arm may never be chosen. */
     FactState mark = facts_open_case(ctx);
-    Expr *code = lower_expr(ctx, language == SV_PYTHON ? expr : fold_constants(ctx, expr), language);
+    Expr *code =
+        lower_expr(ctx, language == SV_PYTHON ? expr : fold_constants(ctx, expr), language, fits_32_bits);
     facts_restore(ctx, mark);
     print_in_dialect(ctx, text, code, target_of(language)->forms);
+}
+
+void emit_expr(Context *ctx, Text *text, Expr *expr, sv_language language) {
+    emit(ctx, text, expr, language, ctx->width == SV_WIDTH_32);
 }
 
 static void assume_bound(Context *ctx, Expr *symbol, sv_kind relation, Num bound) {
@@ -40,7 +45,7 @@ void emit_without_facts(Context *ctx, Text *text, Expr *expr, sv_language langua
     FactState mark = facts_open_case(ctx);
     for (uint32_t i = 0; i < symbols.count; i++)
         stand_ins[i] = stand_in_for(ctx, symbols.items[i]->symbol);
-    emit_expr(ctx, text, expr_substitute(ctx, expr, symbols.items, stand_ins, symbols.count), language);
+    emit(ctx, text, expr_substitute(ctx, expr, symbols.items, stand_ins, symbols.count), language, false);
     facts_restore(ctx, mark);
 }
 

@@ -1,6 +1,6 @@
 /* Leaves no operation on literals alone. */
 #include "codegen/emit_steps.h"
-#include "kernel/walk.h"
+#include "expr/walk.h"
 
 static bool is_literal(const Expr *expr) {
     return expr->count == 0 && expr->kind != SV_SYMBOL;

@@ -4,7 +4,7 @@
 
 #include "codegen/emit.h"
 #include "codegen/emit_steps.h"
-#include "kernel/walk.h"
+#include "expr/walk.h"
 #include "rewrite/rewrite.h"
 
 enum {
@@ -19,6 +19,7 @@ typedef struct {
     sv_language language;
     const Target *target;
     Table lowered;
+    bool fits_32_bits; /* the caller vouches for that */
 } Lowering;
 
 typedef struct {
@@ -111,17 +112,21 @@ static bool shows(Context *ctx, Expr *value, sv_kind relation, int64_t bound, Ex
            (bypass && has_fuel(ctx) && decide(ctx, unless_bypassed(ctx, bypass, claim)) == SV_PROVED);
 }
 
-/* INT32_MIN is left out, so that the negation fits too: a + (-3)*b is written a - 3*b. */
-static bool fits_32_bits(Context *ctx, Expr *value, Expr *bypass) {
-    return shows(ctx, value, SV_LE, INT32_MAX, bypass) && shows(ctx, value, SV_GE, -INT32_MAX, bypass);
+/* INT32_MIN is left out, so that the negation fits too. */
+static bool fits_32_bits(const Lowering *lowering, Expr *value, Expr *bypass) {
+    Context *ctx = lowering->ctx;
+    return lowering->fits_32_bits ||
+           (shows(ctx, value, SV_LE, INT32_MAX, bypass) && shows(ctx, value, SV_GE, -INT32_MAX, bypass));
 }
 
 /* Whether a sum or a product, taken from the left, may overflow before it meets a wide operand. */
-static bool may_overflow(Context *ctx, Expr *expr, const Code *operands, Expr *bypass) {
+static bool may_overflow(const Lowering *lowering, Expr *expr, const Code *operands, Expr *bypass) {
+    if (lowering->fits_32_bits)
+        return false;
     for (uint32_t count = 2; count <= expr->count && !operands[0].is_wide && !operands[count - 1].is_wide;
          count++)
         if (count > MOST_NARROW_OPERANDS ||
-            !fits_32_bits(ctx, expr_node(ctx, expr->kind, expr->operands, count), bypass))
+            !fits_32_bits(lowering, expr_node(lowering->ctx, expr->kind, expr->operands, count), bypass))
             return true;
     return false;
 }
@@ -205,7 +210,7 @@ static Code lower_division(const Lowering *lowering, Expr *division, Code *opera
         operands[1] = protect_divisor(lowering, divisor, operands[1], is_positive);
     if (!is_positive) {
         /* INT32_MIN / -1 overflows, and so does its remainder. */
-        if (!operands[0].is_wide && !operands[1].is_wide && !fits_32_bits(ctx, dividend, bypass))
+        if (!operands[0].is_wide && !operands[1].is_wide && !fits_32_bits(lowering, dividend, bypass))
             widen(lowering, operands);
         return form_or_helper(lowering, is_mod ? CODE_MOD : CODE_FLOORDIV, operands, 2);
     }
@@ -237,12 +242,12 @@ static Code lower_operation(Lowering *lowering, Expr *expr, Code *operands, Expr
     switch (expr->kind) {
     case SV_ADD:
     case SV_MUL:
-        if (may_overflow(lowering->ctx, expr, operands, bypass))
+        if (may_overflow(lowering, expr, operands, bypass))
             widen(lowering, operands);
         break;
     case SV_NEG:
     case SV_ABS:
-        if (!operands[0].is_wide && !fits_32_bits(lowering->ctx, expr, bypass))
+        if (!operands[0].is_wide && !fits_32_bits(lowering, expr, bypass))
             widen(lowering, operands);
         return form_or_helper(lowering, expr->kind, operands, 1);
     case SV_POW: return lower_power(lowering, expr, operands, bypass);
@@ -267,7 +272,7 @@ static Expr *operand_bypass(const Lowering *lowering, Expr *expr, uint32_t index
     return bypass_of_operand(lowering->ctx, bypass, expr->kind, expr->operands, index);
 }
 
-/* `bypass` is as in kernel/walk.h. */
+/* `bypass` is as in expr/walk.h. */
 static Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
     Context *ctx = lowering->ctx;
     Code *code = NOTE_FOR(ctx, &lowering->lowered, expr, expr->count ? bypass : NULL, Code);
@@ -287,7 +292,8 @@ static Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
     return *code;
 }
 
-Expr *lower_expr(Context *ctx, Expr *expr, sv_language language) {
-    Lowering lowering = {.ctx = ctx, .language = language, .target = target_of(language)};
+Expr *lower_expr(Context *ctx, Expr *expr, sv_language language, bool fits_32_bits) {
+    Lowering lowering = {
+        .ctx = ctx, .language = language, .target = target_of(language), .fits_32_bits = fits_32_bits};
     return lower(&lowering, expr, NULL).expr;
 }

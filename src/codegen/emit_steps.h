@@ -39,6 +39,6 @@ const Target *target_of(sv_language language);
 Expr *fold_constants(Context *ctx, Expr *expr);
 
 /* emit_lower.c */
-Expr *lower_expr(Context *ctx, Expr *expr, sv_language language);
+Expr *lower_expr(Context *ctx, Expr *expr, sv_language language, bool fits_32_bits);
 
 #endif

@@ -21,13 +21,18 @@ static const char *end_as_text(Context *ctx, Num end) {
     return num_is_finite(end) ? expr_string(ctx, expr_int(ctx, end)) : NULL;
 }
 
+static const char *text_of(Context *ctx, Expr *expr) {
+    return expr_string(ctx, in_declared_symbols(ctx, expr));
+}
+
 static Premise as_text(Context *ctx, Expr *premise) {
+    if (premise->has_local && premise->kind == SV_SYMBOL)
+        return (Premise){.text = "True"}; /* the loops that it replaces say it all */
     if (premise->kind != SV_SYMBOL)
-        return (Premise){.text = expr_string(ctx, premise)};
+        return (Premise){.text = text_of(ctx, premise)};
     const Declaration *declaration = premise->symbol->declaration;
     if (declaration->extent)
-        return (Premise){SV_LOOP_SYMBOL, premise->symbol->name,
-                         .text = expr_string(ctx, declaration->extent)};
+        return (Premise){SV_LOOP_SYMBOL, premise->symbol->name, .text = text_of(ctx, declaration->extent)};
     return (Premise){declaration->kind, premise->symbol->name, end_as_text(ctx, declaration->range.lo),
                      end_as_text(ctx, declaration->range.hi),
                      .hint = declaration->has_hint ? end_as_text(ctx, declaration->hint) : NULL};
@@ -83,8 +88,8 @@ static void drop_idle(Inquiry *inquiry, uint32_t first, uint32_t end) {
 bool needed_premises(Context *ctx, Exprs premises, Expr *query, Expr *answer, Exprs *needed) {
     Inquiry inquiry = {.premises = NEW_ARRAY(ctx, Premise, premises.count),
                        .count = premises.count,
-                       .query = expr_string(ctx, query),
-                       .answer = expr_string(ctx, answer)};
+                       .query = text_of(ctx, query),
+                       .answer = text_of(ctx, answer)};
     for (uint32_t i = 0; i < premises.count; i++)
         inquiry.premises[i] = as_text(ctx, premises.items[i]);
     sv_options options = ctx->options;
@@ -92,6 +97,7 @@ bool needed_premises(Context *ctx, Exprs premises, Expr *query, Expr *answer, Ex
     inquiry.trial = sv_create(&options);
     if (!inquiry.trial)
         fail(ctx, SV_ERROR_MEMORY, "out of memory");
+    (void)sv_set_index_width(inquiry.trial, SV_WIDTH_UNBOUNDED);
     bool follows = still_follows(&inquiry);
     if (follows)
         drop_idle(&inquiry, 0, inquiry.count);

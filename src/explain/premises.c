@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "explain/explain.h"
 #include "guards/guards.h"
-#include "kernel/kernel.h"
 #include "rewrite/scopes.h"
 #include "text/smt.h"
 
@@ -29,10 +28,10 @@ const char *obligation_for(Context *ctx, const char *label, Expr *query, Expr *a
     const Exprs *stated = &ctx->state.scopes->stated;
     for (uint32_t i = 0; i < stated->count; i++)
         if (!is_outside_loops || has_only_sizes(ctx, stated->items[i]))
-            smt_assert(&script,
-                       smt_holds(&script, expand_precomputed(ctx, premise_condition(ctx, stated->items[i]))));
-    query = expand_precomputed(ctx, query);
+            smt_assert(&script, smt_holds(&script, in_declared_symbols(
+                                                       ctx, premise_condition(ctx, stated->items[i]))));
+    query = in_declared_symbols(ctx, query);
     smt_assert(&script, smt_term(&script, query).defined);
-    smt_finish(&script, smt_agrees(&script, query, expand_precomputed(ctx, answer)));
+    smt_finish(&script, smt_agrees(&script, query, in_declared_symbols(ctx, answer)));
     return out.items;
 }

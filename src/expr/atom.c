@@ -17,6 +17,7 @@ enum {
 static Atom *allocate(Context *ctx, AtomKind kind, uint32_t count) {
     Atom *atom = arena_alloc(ctx, sizeof *atom + count * sizeof(Operand));
     atom->id = ctx->state.atom_count++;
+    atom->hash = kind;
     atom->count = count;
     atom->signature = kind == ATOM_PRODUCT ? 0 : 1U << atom->id % 32;
     atom->weight = 0;
@@ -59,7 +60,8 @@ Atom *atom_for_symbol(Context *ctx, Symbol *symbol, const Declaration *declarati
     atom->symbol = symbol;
     atom->order = level << LEVEL_SHIFT | rank << RANK_SHIFT |
                   (declaration ? ctx->state.declaration_count++ : rank_of_name(symbol));
-    atom->entry = (Entry){NULL, hash_mix(symbol->entry.hash, atom->contents)};
+    atom->hash = hash_mix(symbol->entry.hash, atom->contents);
+    atom->entry = (Entry){NULL, hash_mix(atom->hash, atom->id)};
     return atom;
 }
 
@@ -67,17 +69,18 @@ static uint32_t saturate(uint64_t weight) {
     return weight < UINT32_MAX ? (uint32_t)weight : UINT32_MAX;
 }
 
-static void describe_product(Atom *product, uint64_t hash) {
+static void describe_product(Atom *product) {
     uint64_t weight = 2 * ((uint64_t)product->count - 1);
     for (uint32_t i = 0; i < product->count; i++) {
         const Atom *factor = product->operands[i].factor;
         product->kinds |= factor->kinds;
         product->signature |= factor->signature;
         product->contents |= factor->contents;
+        product->hash = hash_mix(product->hash, factor->hash);
         weight += factor->weight;
     }
     product->weight = saturate(weight);
-    product->order = (product->operands[0].factor->order >> RANK_SHIFT << RANK_SHIFT) | hash >> 32;
+    product->order = (product->operands[0].factor->order >> RANK_SHIFT << RANK_SHIFT) | product->hash >> 32;
 }
 
 static uint64_t depth_of(const Poly *p) {
@@ -93,7 +96,7 @@ static uint64_t depth_of(const Poly *p) {
 }
 
 /* An operation weighs 2. A quotient weighs 3, so that a tie goes to the remainder and its narrow range. */
-static void describe_operation(Context *ctx, Atom *atom, uint64_t hash) {
+static void describe_operation(Context *ctx, Atom *atom) {
     uint64_t level = 0;
     uint64_t depth = 0;
     uint64_t weight = atom->kind == ATOM_DIV ? 3 : 2;
@@ -104,6 +107,7 @@ static void describe_operation(Context *ctx, Atom *atom, uint64_t hash) {
         level = own_level > level ? own_level : level;
         depth = own_depth > depth ? own_depth : depth;
         atom->contents |= p->contents;
+        atom->hash = hash_mix(atom->hash, p->hash);
         weight += p->weight;
     }
     if (depth >= SV_MAX_DEPTH)
@@ -116,7 +120,7 @@ static void describe_operation(Context *ctx, Atom *atom, uint64_t hash) {
     }
     uint64_t rank = atom->kind != ATOM_DIV;
     atom->weight = saturate(weight);
-    atom->order = level << LEVEL_SHIFT | (depth + 1) << DEPTH_SHIFT | rank << RANK_SHIFT | hash >> 32;
+    atom->order = level << LEVEL_SHIFT | (depth + 1) << DEPTH_SHIFT | rank << RANK_SHIFT | atom->hash >> 32;
 }
 
 static bool has_operands(const Atom *atom, const Operand *operands, uint32_t count) {
@@ -142,9 +146,9 @@ Atom *atom_make(Context *ctx, AtomKind kind, const Operand *operands, uint32_t c
     for (uint32_t i = 0; i < count; i++)
         atom->operands[i] = operands[i];
     if (kind == ATOM_PRODUCT)
-        describe_product(atom, hash);
+        describe_product(atom);
     else
-        describe_operation(ctx, atom, hash);
+        describe_operation(ctx, atom);
     ctx->fuel -= count;
     table_insert(ctx, &ctx->state.atoms, &atom->entry, hash);
     return atom;
@@ -160,7 +164,7 @@ static bool belongs_first(const Poly *a, const Poly *b) {
         return a->count || (!b->count && num_less(a->constant, b->constant));
     if (a->terms[0].atom != b->terms[0].atom)
         return atom_above(b->terms[0].atom, a->terms[0].atom);
-    return a->entry.hash <= b->entry.hash;
+    return a->hash <= b->hash;
 }
 
 Atom *atom_binary(Context *ctx, AtomKind kind, Poly *a, Poly *b) {

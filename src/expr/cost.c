@@ -1,7 +1,6 @@
 /* Counts operations. Subexpressions are told apart by a hash that ignores the order of commuting operands;
  * a collision could only misjudge a cost. */
-#include <string.h>
-
+#include "base/set.h"
 #include "base/table.h"
 #include "expr/expr.h"
 
@@ -11,29 +10,11 @@ typedef struct {
     Context *ctx;
     Stamp visit;
     sv_cost cost;
-    uint64_t *seen; /* an open-addressed set; 0 is an empty slot */
-    uint32_t slots, used;
+    WordSet seen;
 } Tally;
 
-static bool insert(uint64_t *seen, uint32_t slots, uint64_t key) {
-    uint32_t slot = (uint32_t)(key >> 20) & (slots - 1);
-    while (seen[slot] && seen[slot] != key)
-        slot = (slot + 1) & (slots - 1);
-    bool is_new = !seen[slot];
-    seen[slot] = key;
-    return is_new;
-}
-
 static bool first_sight(Tally *tally, uint64_t key) {
-    if (2 * ++tally->used > tally->slots) {
-        uint64_t *grown = NEW_ARRAY(tally->ctx, uint64_t, 4 * (size_t)tally->slots);
-        for (uint32_t i = 0; i < tally->slots; i++)
-            if (tally->seen[i])
-                insert(grown, 4 * tally->slots, tally->seen[i]);
-        tally->seen = grown;
-        tally->slots *= 4;
-    }
-    return insert(tally->seen, tally->slots, key | 1);
+    return set_add(tally->ctx, &tally->seen, key | 1);
 }
 
 static uint64_t identity_of(const Expr *expr) {
@@ -108,7 +89,7 @@ static uint64_t visit(Tally *tally, Expr *expr) {
 
 sv_cost expr_cost(Context *ctx, Expr *const *exprs, size_t count) {
     uint64_t seen[INLINE_SLOTS] = {0};
-    Tally tally = {ctx, fresh_stamp(ctx), {0, 0}, seen, INLINE_SLOTS, 0};
+    Tally tally = {ctx, fresh_stamp(ctx), {0, 0}, {seen, INLINE_SLOTS, 0}};
     for (size_t i = 0; i < count; i++)
         visit(&tally, exprs[i]);
     return tally.cost;

@@ -7,6 +7,7 @@ typedef struct {
     const void *data;
     Stamp visit;
     bool divided_by_zero;
+    Range *seen; /* may be NULL */
 } Evaluation;
 
 static Num value_of(Evaluation *evaluation, Expr *expr);
@@ -35,6 +36,12 @@ static Num apply(Evaluation *evaluation, sv_kind kind, Num a, Num b) {
     }
 }
 
+static Num noted(Evaluation *evaluation, Num value) {
+    if (evaluation->seen)
+        *evaluation->seen = range_union(*evaluation->seen, (Range){value, value});
+    return value;
+}
+
 static Num compute(Evaluation *evaluation, Expr *expr) {
     if (expr->kind == SV_SYMBOL)
         return evaluation->lookup(evaluation->ctx, expr, evaluation->data);
@@ -51,21 +58,28 @@ static Num compute(Evaluation *evaluation, Expr *expr) {
     for (uint32_t i = 1; i < expr->count; i++) {
         if (expr->kind == (num_is(value, 0) ? SV_AND : SV_OR))
             break;
-        value = apply(evaluation, expr->kind, value, value_of(evaluation, expr->operands[i]));
+        value =
+            apply(evaluation, expr->kind, noted(evaluation, value), value_of(evaluation, expr->operands[i]));
     }
     return value;
 }
 
 static Num value_of(Evaluation *evaluation, Expr *expr) {
     if (expr->visit != evaluation->visit) {
-        expr->number = compute(evaluation, expr);
+        expr->number = noted(evaluation, compute(evaluation, expr));
         expr->visit = evaluation->visit;
     }
     return expr->number;
 }
 
 bool expr_evaluate(Context *ctx, Expr *expr, Lookup lookup, const void *data, Num *value) {
-    Evaluation evaluation = {ctx, lookup, data, fresh_stamp(ctx), false};
+    Evaluation evaluation = {ctx, lookup, data, fresh_stamp(ctx), false, NULL};
     *value = value_of(&evaluation, expr);
+    return !evaluation.divided_by_zero;
+}
+
+bool expr_trace(Context *ctx, Expr *expr, Lookup lookup, const void *data, Range *seen) {
+    Evaluation evaluation = {ctx, lookup, data, fresh_stamp(ctx), false, seen};
+    (void)value_of(&evaluation, expr);
     return !evaluation.divided_by_zero;
 }

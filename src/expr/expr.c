@@ -40,18 +40,88 @@ Symbol *symbol_find(Context *ctx, const char *name, size_t length) {
     return NULL;
 }
 
+static Symbol *new_symbol(Context *ctx, const char *name) {
+    Symbol *symbol = NEW(ctx, Symbol);
+    symbol->name = name;
+    symbol->expr = allocate(ctx, SV_SYMBOL, 0);
+    symbol->expr->symbol = symbol;
+    return symbol;
+}
+
 Expr *expr_symbol(Context *ctx, const char *name, size_t length) {
     Symbol *symbol = symbol_find(ctx, name, length);
     if (symbol)
         return symbol->expr;
-    symbol = NEW(ctx, Symbol);
-    symbol->name = arena_string(ctx, name, length);
-
-    symbol->expr = allocate(ctx, SV_SYMBOL, 0);
-    symbol->expr->symbol = symbol;
+    symbol = new_symbol(ctx, arena_string(ctx, name, length));
     symbol->expr->entry.hash = hash_bytes(name, length);
     table_insert(ctx, &ctx->state.names, &symbol->entry, symbol->expr->entry.hash);
     return symbol->expr;
+}
+
+/* No name leads to it, so it is kept among the expressions. */
+static Expr *local_symbol(Context *ctx, Expr *namesake, Expr *definition, Expr *flat) {
+    uint64_t hash = hash_mix(namesake->entry.hash, (flat ? flat : definition)->entry.hash);
+    for (Entry *entry = table_chain(&ctx->state.exprs, hash); entry; entry = entry->next) {
+        const Symbol *known = ((Expr *)entry)->kind == SV_SYMBOL ? ((Expr *)entry)->symbol : NULL;
+        if (known && known->namesake == namesake && known->definition == definition && known->flat == flat)
+            return known->expr;
+    }
+    Symbol *symbol = new_symbol(ctx, namesake->symbol->name);
+    symbol->entry.hash = namesake->symbol->entry.hash;
+    symbol->namesake = namesake;
+    symbol->definition = definition;
+    symbol->flat = flat;
+    symbol->expr->has_local = true;
+    table_insert(ctx, &ctx->state.exprs, &symbol->expr->entry, hash);
+    return symbol->expr;
+}
+
+Expr *expr_temporary(Context *ctx, Expr *namesake, Expr *value) {
+    return local_symbol(ctx, namesake, value, NULL);
+}
+
+Expr *expr_fused_variable(Context *ctx, Expr *namesake, Expr *flat) {
+    return local_symbol(ctx, namesake->has_local ? namesake->symbol->namesake : namesake, NULL, flat);
+}
+
+bool expr_is_own(const Context *ctx, const Expr *expr) {
+    bool is_named = expr->kind == SV_SYMBOL && !expr->has_local;
+    const Entry *own = is_named ? &expr->symbol->entry : &expr->entry;
+    const Entry *entry = table_chain(is_named ? &ctx->state.names : &ctx->state.exprs, own->hash);
+    while (entry && entry != own)
+        entry = entry->next;
+    return entry != NULL;
+}
+
+static Expr *copy_of_foreign(Context *ctx, const Expr *expr) {
+    if (expr->kind == SV_INT)
+        return expr_int(ctx, num_import(ctx, expr->value));
+    if (expr->kind == SV_SYMBOL && expr->has_local)
+        return local_symbol(ctx, expr_import(ctx, expr->symbol->namesake),
+                            expr_import(ctx, expr->symbol->definition), expr_import(ctx, expr->symbol->flat));
+    if (expr->kind == SV_SYMBOL)
+        return expr_symbol(ctx, expr->symbol->name, strlen(expr->symbol->name));
+    uint32_t base = ctx->state.operands.count;
+    for (uint32_t i = 0; i < expr->count; i++)
+        VEC_PUSH(ctx, ctx->state.operands, expr_import(ctx, expr->operands[i]));
+    return expr->count ? expr_from_stack(ctx, expr->kind, base) : expr_bool(ctx, expr->kind == SV_TRUE);
+}
+
+Expr *expr_import(Context *ctx, Expr *expr) {
+    if (!expr || expr_is_own(ctx, expr))
+        return expr;
+    if (expr->visit != ctx->state.import) {
+        expr->image = copy_of_foreign(ctx, expr);
+        expr->visit = ctx->state.import;
+    }
+    return expr->image;
+}
+
+sv_list list_import(Context *ctx, sv_list list) {
+    Expr **items = NEW_ARRAY(ctx, Expr *, list.count);
+    for (size_t i = 0; i < list.count; i++)
+        items[i] = expr_import(ctx, list.items[i]);
+    return (sv_list){items, list.count};
 }
 
 static bool is_n_ary(sv_kind kind) {
@@ -85,6 +155,7 @@ Expr *expr_node(Context *ctx, sv_kind kind, Expr *const *operands, uint32_t coun
     uint64_t size = 1;
     for (uint32_t i = 0; i < count; i++) {
         expr->operands[i] = operands[i];
+        expr->has_local |= operands[i]->has_local;
         size += operands[i]->size;
         if (operands[i]->depth >= expr->depth)
             expr->depth = operands[i]->depth + 1;
@@ -175,6 +246,31 @@ Expr *expr_substitute(Context *ctx, Expr *expr, Expr *const *from, Expr *const *
         from[i]->image = to[i];
     }
     return substitute(ctx, expr, visit);
+}
+
+static Expr *expanded(Context *ctx, Expr *expr, bool also_fused, Stamp visit) {
+    if (expr->visit == visit)
+        return expr->image;
+    Expr *image = expr;
+    if (expr->kind == SV_SYMBOL) {
+        Expr *value = also_fused && expr->symbol->flat ? expr->symbol->flat : expr->symbol->definition;
+        image = value ? expanded(ctx, value, also_fused, visit) : expr;
+    } else if (expr->count > 0) {
+        uint32_t base = ctx->state.operands.count;
+        for (uint32_t i = 0; i < expr->count; i++)
+            VEC_PUSH(ctx, ctx->state.operands, expanded(ctx, expr->operands[i], also_fused, visit));
+        image = expr_from_stack(ctx, expr->kind, base);
+    }
+    expr->visit = visit;
+    return expr->image = image;
+}
+
+Expr *expand_definitions(Context *ctx, Expr *expr) {
+    return expanded(ctx, expr, false, fresh_stamp(ctx));
+}
+
+Expr *in_declared_symbols(Context *ctx, Expr *expr) {
+    return expanded(ctx, expr, true, fresh_stamp(ctx));
 }
 
 static void collect_symbols(Context *ctx, Expr *expr, Exprs *symbols, Stamp visit) {

@@ -25,12 +25,21 @@ typedef struct Symbol {
     Atom *undeclared_atom;
     Num value; /* given by the caller, if `binding` is the latest */
     Stamp binding;
+    Num trial_value;  /* at a point that the library is trying */
+    Expr *definition; /* the value of a precomputed size or a temporary */
+    Expr *alias;      /* what the name is read as, if not as this symbol */
+
+    /* A fused variable or a temporary is local to a kernel: it is printed as its namesake, but is another
+     * symbol. */
+    Expr *namesake;
+    Expr *flat;                     /* of a fused variable: its value in the variables that it replaces */
     const struct Mention *mentions; /* the facts and extents in scope that use the name */
 } Symbol;
 
 struct sv_expr {
     Entry entry;
     uint8_t kind;
+    bool has_local; /* one of its symbols is local to a kernel */
     uint16_t depth;
     uint32_t count;
     uint32_t size; /* nodes when written out; saturates */
@@ -42,6 +51,7 @@ struct sv_expr {
     union {
         Expr *image;
         Num number;
+        const void *note;
     };
     Stamp normal_stamp, answer_stamp;
     Poly *normal;
@@ -66,11 +76,30 @@ static inline bool expr_is_int(const Expr *expr, int64_t small) {
     return expr->kind == SV_INT && num_is(expr->value, small);
 }
 
+static inline bool is_loop_symbol(const Expr *expr) {
+    return expr->kind == SV_SYMBOL && expr->symbol->declaration && expr->symbol->declaration->extent;
+}
+
+static inline bool is_size_symbol(const Expr *expr) {
+    return expr->kind == SV_SYMBOL && expr->symbol->declaration &&
+           expr->symbol->declaration->kind == SV_SIZE_SYMBOL;
+}
+
 Expr *expr_int(Context *ctx, Num value);
 Expr *expr_bool(Context *ctx, bool value);
 Expr *expr_symbol(Context *ctx, const char *name, size_t length);
 /* NULL if the name has never been used. */
 Symbol *symbol_find(Context *ctx, const char *name, size_t length);
+
+/* The same symbol for the same arguments. */
+Expr *expr_temporary(Context *ctx, Expr *namesake, Expr *value);
+Expr *expr_fused_variable(Context *ctx, Expr *namesake, Expr *flat);
+
+/* Whether this context made the expression, since it was last reset or compacted. */
+bool expr_is_own(const Context *ctx, const Expr *expr);
+/* While the context is being rebuilt: the same expression in the new one. Accepts NULL, and its own. */
+Expr *expr_import(Context *ctx, Expr *expr);
+sv_list list_import(Context *ctx, sv_list list);
 
 /* Trusts the number and types of its operands. One operand of an n-ary kind is returned as it is. */
 Expr *expr_node(Context *ctx, sv_kind kind, Expr *const *operands, uint32_t count);
@@ -90,6 +119,10 @@ Expr *expr_as_number(Context *ctx, Expr *expr);
 
 /* Replaces each of `from` with its partner in `to`, all at once. */
 Expr *expr_substitute(Context *ctx, Expr *expr, Expr *const *from, Expr *const *to, size_t count);
+/* Puts its value for each precomputed size and temporary. */
+Expr *expand_definitions(Context *ctx, Expr *expr);
+/* The same, and writes each fused variable in the variables that it replaces. */
+Expr *in_declared_symbols(Context *ctx, Expr *expr);
 /* Appends the distinct symbols of `expr` to `symbols`. */
 void expr_collect_symbols(Context *ctx, Expr *expr, Exprs *symbols);
 
@@ -101,6 +134,8 @@ Expr *expr_find_symbol_failing(Context *ctx, Expr *expr,
 typedef Num (*Lookup)(Context *ctx, Expr *symbol, const void *data);
 /* False on a division by zero. A condition has the value 1 or 0. */
 bool expr_evaluate(Context *ctx, Expr *expr, Lookup lookup, const void *data, Num *value);
+/* The same, but widens `seen` to hold every value on the way. */
+bool expr_trace(Context *ctx, Expr *expr, Lookup lookup, const void *data, Range *seen);
 
 /* The cost of docs/language.md, counted over the distinct subexpressions of all `count` expressions. */
 sv_cost expr_cost(Context *ctx, Expr *const *exprs, size_t count);

@@ -17,17 +17,24 @@ static bool has_terms(const Poly *p, const Term *terms, uint32_t count) {
     return true;
 }
 
+static uint64_t hash_of_term(uint64_t atom_hash, Num coefficient) {
+    return (atom_hash | 1) * (num_hash(coefficient) + 1);
+}
+
 static Poly *create(Context *ctx, const Term *terms, uint32_t count, Num constant) {
     Poly *p = arena_alloc(ctx, sizeof *p + count * sizeof *terms);
     uint64_t weight = count ? 2 * ((uint64_t)count - num_is(constant, 0)) : 0;
     unsigned kinds = 0;
     unsigned contents = 0;
+    uint64_t hash = num_hash(constant);
     for (uint32_t i = 0; i < count; i++) {
         p->terms[i] = terms[i];
+        hash += hash_of_term(terms[i].atom->hash, terms[i].coefficient);
         kinds |= terms[i].atom->kinds;
         contents |= terms[i].atom->contents;
         weight += (uint64_t)terms[i].atom->weight + (num_is_unit(terms[i].coefficient) ? 0 : 2);
     }
+    p->hash = hash_mix(hash, hash >> 32);
     p->count = count;
     p->weight = weight < UINT32_MAX ? (uint32_t)weight : UINT32_MAX;
     p->kinds = (uint16_t)kinds;
@@ -43,7 +50,7 @@ static Poly *create(Context *ctx, const Term *terms, uint32_t count, Num constan
 static Poly *intern(Context *ctx, const Term *terms, uint32_t count, Num constant) {
     uint64_t hash = num_hash(constant);
     for (uint32_t i = 0; i < count; i++)
-        hash += (terms[i].atom->entry.hash | 1) * (num_hash(terms[i].coefficient) + 1);
+        hash += hash_of_term(terms[i].atom->entry.hash, terms[i].coefficient);
     hash = hash_mix(hash, hash >> 32);
     ctx->fuel -= count + 1;
     for (Entry *entry = table_chain(&ctx->state.polys, hash); entry; entry = entry->next) {

@@ -44,7 +44,8 @@ typedef union {
 } Operand;
 
 struct Atom {
-    Entry entry;
+    Entry entry;   /* hashed by identity: a name has a new atom each time that it is declared */
+    uint64_t hash; /* by structure, which is what answers may depend on */
     /* Rises with the innermost loop used, then with nesting; it depends on structure alone. */
     uint64_t order;
     uint32_t id; /* breaks a tie in `order` */
@@ -79,6 +80,7 @@ typedef struct Term {
 
 struct Poly {
     Entry entry;
+    uint64_t hash; /* as for an atom */
     uint32_t count;
     uint32_t weight;
     uint16_t kinds;

@@ -19,7 +19,7 @@ typedef struct Knowledge {
     Poly *extent;             /* of a loop variable, unless it is constant */
     const Link *inequalities; /* poly >= 0, with the atom as a factor of some term */
     const Link *equations;    /* poly == 0, with the atom as the top factor of the lead */
-    const Link *holes;        /* constants that the atom does not equal */
+    bool has_holes;           /* it is stored as unequal to some constant */
 } Knowledge;
 
 typedef struct Undo {
@@ -34,6 +34,11 @@ static inline FactState facts_mark(const Context *ctx) {
     return mark;
 }
 
+/* Names the facts together with whether rewrites are held back, for the results of rewriting. */
+static inline Stamp rewriting_stamp(const Context *ctx) {
+    return ctx->state.facts.reach ? ~ctx->state.facts.stamp : ctx->state.facts.stamp;
+}
+
 /* Opens a case: facts learnt from here on are dropped by facts_restore() of the result. */
 static inline FactState facts_open_case(Context *ctx) {
     FactState mark = facts_mark(ctx);
@@ -42,6 +47,9 @@ static inline FactState facts_open_case(Context *ctx) {
 }
 
 void facts_restore(Context *ctx, FactState mark);
+/* For optional work on expressions that the user did not write: false if `test` is, or if it meets one of the
+ * limits on input. */
+bool holds_within_limits(Context *ctx, bool (*test)(Context *ctx, void *data), void *data);
 /* Sets a pointer until the facts are restored, and outdates every cached result. */
 void facts_set(Context *ctx, void *slot, void *value);
 Knowledge *knowledge_new(Context *ctx, Range range);

@@ -81,16 +81,20 @@ static bool learn_residue(Context *ctx, const Atom *remainder, Num residue, int 
     return learn_range(ctx, atom, RANGE_ALL, depth);
 }
 
+static bool is_hole(Context *ctx, Atom *atom, Num value) {
+    return num_is_finite(value) &&
+           is_stored_as_nonzero(ctx, poly_shift(ctx, poly_of(ctx, atom), num_neg(ctx, value)));
+}
+
 /* Moves the ends of `range` past values that the atom cannot take. */
-static Range without_gaps(Context *ctx, const Knowledge *knowledge, Range range) {
+static Range without_gaps(Context *ctx, Atom *atom, Range range) {
+    const Knowledge *knowledge = atom->knowledge;
     range = range_align(ctx, range, knowledge->congruence);
-    for (const Link *hole = knowledge->holes; hole && !range_is_empty(range) && has_fuel(ctx); ctx->fuel--) {
-        bool at_lo = num_equal(hole->poly->constant, range.lo);
-        bool at_hi = num_equal(hole->poly->constant, range.hi);
-        hole = at_lo || at_hi ? knowledge->holes : hole->next;
-        if (at_lo || at_hi)
-            range = range_align(ctx, range_add(ctx, range, (Range){NUM(at_lo), NUM(-at_hi)}),
-                                knowledge->congruence);
+    while (knowledge->has_holes && !range_is_empty(range) && has_fuel(ctx)) {
+        Range step = {NUM(is_hole(ctx, atom, range.lo)), NUM(-is_hole(ctx, atom, range.hi))};
+        if (range_is_point(step))
+            break;
+        range = range_align(ctx, range_add(ctx, range, step), knowledge->congruence);
     }
     return range;
 }
@@ -107,7 +111,7 @@ static bool learn_range(Context *ctx, Atom *atom, Range range, int depth) {
     Range old = range_of_atom(ctx, atom);
     range = range_intersect(old, range);
     if (atom->knowledge)
-        range = without_gaps(ctx, atom->knowledge, range);
+        range = without_gaps(ctx, atom, range);
     if (range_is_empty(range))
         return false;
     bool lo_rose = num_less(old.lo, range.lo);
@@ -173,10 +177,8 @@ bool learn_nonnegative(Context *ctx, Poly *p) {
     return learn_at_least_zero(ctx, p, 0);
 }
 
-static bool learn_hole(Context *ctx, Atom *atom, Num value) {
-    const Link *hole =
-        link_new(ctx, atom->knowledge ? atom->knowledge->holes : NULL, poly_constant(ctx, value));
-    facts_edit(ctx, atom)->holes = hole;
+static bool learn_hole(Context *ctx, Atom *atom) {
+    facts_edit(ctx, atom)->has_holes = true;
     return learn_range(ctx, atom, RANGE_ALL, 0);
 }
 
@@ -195,7 +197,7 @@ bool learn_nonzero(Context *ctx, Poly *p) {
     ctx->state.facts.has_disequalities = true;
     if (!learn_truth(ctx, condition))
         return false;
-    if (p->count == 1 && !learn_hole(ctx, p->terms[0].atom, num_neg(ctx, p->constant)))
+    if (p->count == 1 && !learn_hole(ctx, p->terms[0].atom))
         return false;
     Atom *common = poly_common_term(ctx, p).atom;
     for (uint32_t i = 0; i < factor_count(common); i++)

@@ -23,7 +23,7 @@ static int64_t multiply(int64_t a, int64_t b) {
 
 /* A repeatable number in 0..count-1. */
 static int64_t scatter(const Atom *symbol, int point, int64_t count) {
-    uint64_t random = hash_mix(hash_mix(symbol->entry.hash, (uint64_t)point), 0) >> 32;
+    uint64_t random = hash_mix(hash_mix(symbol->hash, (uint64_t)point), 0) >> 32;
     return (int64_t)((random * (uint64_t)(count < UINT32_MAX ? count : UINT32_MAX)) >> 32);
 }
 
@@ -141,17 +141,13 @@ static unsigned sign_of(int64_t value) {
     return value < 0 ? SV_NEGATIVE : SV_POSITIVE;
 }
 
-static bool is_kept(const Context *ctx, int point) {
-    return !(ctx->state.facts.broken_samples & (1 << point));
-}
-
 unsigned samples_signs(const Context *ctx, const Poly *p) {
     if (ctx->state.facts.broken_samples == ALL_BROKEN)
         return 0;
     Samples value = samples_of(p);
     unsigned signs = 0;
     for (int k = 0; k < SAMPLE_COUNT; k++)
-        signs |= is_kept(ctx, k) ? sign_of(value.at[k]) : 0;
+        signs |= is_sample_kept(ctx, k) ? sign_of(value.at[k]) : 0;
     return signs;
 }
 
@@ -159,7 +155,7 @@ Range samples_range(Context *ctx, const Poly *p) {
     Samples value = samples_of(p);
     Range seen = {NUM_INFINITY, NUM_MINUS_INFINITY};
     for (int k = 0; k < SAMPLE_COUNT; k++) {
-        if (is_kept(ctx, k) && value.at[k] != SAMPLE_UNKNOWN) {
+        if (is_sample_kept(ctx, k) && value.at[k] != SAMPLE_UNKNOWN) {
             Num point = num_from_int64(ctx, value.at[k]);
             seen = range_union(seen, (Range){point, point});
         }
@@ -179,7 +175,8 @@ bool samples_quotient(Context *ctx, const Poly *a, const Poly *d, Num *quotient)
     Samples divisor = samples_of(d);
     int64_t agreed = SAMPLE_UNKNOWN;
     for (int k = 0; k < SAMPLE_COUNT; k++) {
-        int64_t value = is_kept(ctx, k) ? apply(ATOM_DIV, dividend.at[k], divisor.at[k]) : SAMPLE_UNKNOWN;
+        int64_t value =
+            is_sample_kept(ctx, k) ? apply(ATOM_DIV, dividend.at[k], divisor.at[k]) : SAMPLE_UNKNOWN;
         if (value != SAMPLE_UNKNOWN && agreed != SAMPLE_UNKNOWN && value != agreed)
             return false;
         agreed = value == SAMPLE_UNKNOWN ? agreed : value;

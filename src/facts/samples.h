@@ -16,6 +16,10 @@ typedef struct {
     int64_t at[SAMPLE_COUNT];
 } Samples;
 
+static inline bool is_sample_kept(const Context *ctx, int point) {
+    return !(ctx->state.facts.broken_samples & (1 << point));
+}
+
 /* `hint` may be NULL. */
 void samples_choose(Atom *symbol, Range range, const Num *hint);
 void samples_choose_in_loop(Atom *symbol, Samples extent);

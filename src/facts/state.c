@@ -38,3 +38,27 @@ const Link *link_new(Context *ctx, const Link *next, Poly *poly) {
     *link = (Link){.next = next, .poly = poly};
     return link;
 }
+
+bool holds_within_limits(Context *ctx, bool (*test)(Context *ctx, void *data), void *data) {
+    State *state = &ctx->state;
+    const FactState mark = facts_mark(ctx);
+    const uint32_t heights[] = {state->terms.count,   state->operands.count, state->values.count,
+                                state->visited.count, state->rewrite_depth,  state->retry_depth};
+    jmp_buf *const outer = ctx->limit_boundary;
+    jmp_buf boundary;
+    ctx->limit_boundary = &boundary;
+    if (setjmp(boundary) == 0) {
+        bool holds = test(ctx, data);
+        ctx->limit_boundary = outer;
+        return holds;
+    }
+    ctx->limit_boundary = outer;
+    state->terms.count = heights[0];
+    state->operands.count = heights[1];
+    state->values.count = heights[2];
+    state->visited.count = heights[3];
+    state->rewrite_depth = heights[4];
+    state->retry_depth = heights[5];
+    facts_restore(ctx, mark);
+    return false;
+}

@@ -157,10 +157,21 @@ void generate_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *p
     point_clear(&gen.witness);
 }
 
+void generate_view_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *problem) {
+    Generator gen = {.ctx = ctx, .problem = problem, .oracle = oracle, .random = {seed}};
+    point_init(&gen.witness);
+    *problem = (Problem){.ctx = ctx, .seed = seed, .kind = QUERY_SIMPLIFY};
+    oracle->problem = problem;
+    problem->query = generate_view_chain(&gen);
+    point_clear(&gen.witness);
+}
+
 void vary_query_kind(Problem *problem) {
     Random random = {problem->seed * 3};
     if (problem->kind == QUERY_PROVE && random_one_in(&random, 3))
         problem->kind = QUERY_GUARD;
     if (problem->kind == QUERY_SIMPLIFY && random_one_in(&random, 3))
         problem->kind = random_one_in(&random, 2) ? QUERY_SPECULATE : QUERY_LOOPS;
+    if (random_one_in(&random, 3))
+        problem->width = (sv_index_width)random_between(&random, SV_WIDTH_32, SV_WIDTH_UNBOUNDED);
 }

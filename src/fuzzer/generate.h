@@ -16,7 +16,10 @@ typedef struct {
 /* Builds the problem for `seed` in `ctx`, and declares nothing there. The oracle is left on that problem. */
 void generate_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *problem);
 
-/* Asks some problems for a guard, a speculative answer or a fused nest instead. */
+/* The same, but always the offset through a chain of views, with no fact. */
+void generate_view_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *problem);
+
+/* Asks some problems for a guard, a speculative answer or a fused nest instead, and some at a given width. */
 void vary_query_kind(Problem *problem);
 
 /* Adds a symbol to the problem and picks its witness. A loop that would be empty there gets another extent.

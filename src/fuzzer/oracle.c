@@ -18,6 +18,7 @@ void point_copy(const Problem *problem, Point *to, const Point *from) {
 void oracle_init(Oracle *oracle) {
     oracle->problem = NULL;
     oracle->gave_up = false;
+    oracle->most_bits = 0;
     for (int i = 0; i <= SV_MAX_DEPTH; i++)
         mpz_init(oracle->operands[i]);
 }
@@ -37,9 +38,10 @@ static bool read_literal(sv_context *ctx, sv_expr *literal, mpz_t value) {
     return digits && mpz_set_str(value, digits, 10) == 0;
 }
 
+/* A fused variable takes the place of the one whose name it has. */
 static bool read_symbol(const Problem *problem, const Point *point, const sv_expr *symbol, mpz_t value) {
     for (int i = 0; i < problem->symbol_count; i++) {
-        if (problem->symbols[i].symbol == symbol) {
+        if (sv_symbol_name(problem->symbols[i].symbol) == sv_symbol_name(symbol)) {
             mpz_set(value, point->values[i]);
             return true;
         }
@@ -90,12 +92,18 @@ static bool is_affordable(Oracle *oracle, sv_kind kind, const mpz_t left, const 
     return bits <= SV_MAX_BITS;
 }
 
+static bool note_length(Oracle *oracle, const mpz_t value) {
+    size_t bits = mpz_sizeinbase(value, 2);
+    oracle->most_bits = bits > oracle->most_bits ? bits : oracle->most_bits;
+    return true;
+}
+
 static bool evaluate(Oracle *oracle, const Point *point, sv_expr *expr, int depth, mpz_t value) {
     sv_kind kind = sv_kind_of(expr);
     if (kind == SV_INT)
-        return read_literal(oracle->problem->ctx, expr, value);
+        return read_literal(oracle->problem->ctx, expr, value) && note_length(oracle, value);
     if (kind == SV_SYMBOL)
-        return read_symbol(oracle->problem, point, expr, value);
+        return read_symbol(oracle->problem, point, expr, value) && note_length(oracle, value);
     if (kind == SV_TRUE || kind == SV_FALSE) {
         mpz_set_ui(value, kind == SV_TRUE);
         return true;
@@ -112,6 +120,7 @@ static bool evaluate(Oracle *oracle, const Point *point, sv_expr *expr, int dept
             !is_affordable(oracle, kind, value, oracle->operands[depth]) ||
             !apply_binary(kind, value, oracle->operands[depth]))
             return false;
+        note_length(oracle, value);
     }
     return true;
 }

@@ -14,7 +14,8 @@ typedef struct {
 
 typedef struct {
     const Problem *problem;
-    bool gave_up; /* on a number of more than SV_MAX_BITS; it stays set */
+    bool gave_up;     /* on a number of more than SV_MAX_BITS; it stays set */
+    size_t most_bits; /* of the values met since the caller last cleared this */
 
     mpz_t operands[SV_MAX_DEPTH + 1]; /* one for each level of nesting; reused, to spare the allocator */
 } Oracle;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 sv_status problem_load(const Problem *problem, sv_expr **refused) {
+    (void)sv_set_index_width(problem->ctx, problem->width);
     for (int i = 0; i < problem->symbol_count; i++) {
         const ProblemSymbol *entry = &problem->symbols[i];
         *refused = entry->declaration.extent;
@@ -71,7 +72,11 @@ size_t problem_write(const Problem *problem, FILE *out) {
         [QUERY_GUARD] = {"guard", ""},
         [QUERY_LOOPS] = {"loops", ""},
     };
-    fprintf(out, "case seed-%" PRIu64 "\n", problem->seed);
+    static const char *const widths[] = {[SV_WIDTH_OF_QUERY] = "",
+                                         [SV_WIDTH_32] = "  # with --width 32",
+                                         [SV_WIDTH_64] = "  # with --width 64",
+                                         [SV_WIDTH_UNBOUNDED] = "  # with --width unbounded"};
+    fprintf(out, "case seed-%" PRIu64 "%s\n", problem->seed, widths[problem->width]);
     for (int i = 0; i < problem->symbol_count; i++)
         write_declaration(problem->ctx, &problem->symbols[i], out);
     for (int i = 0; i < problem->fact_count; i++)

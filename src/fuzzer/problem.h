@@ -34,6 +34,7 @@ typedef struct {
     sv_expr *facts[MAX_FACTS];
     int symbol_count, fact_count;
     QueryKind kind;
+    sv_index_width width;
     sv_expr *query; /* for QUERY_MULTIPLE, an SV_MOD of the expression and the divisor */
 } Problem;
 

@@ -24,19 +24,10 @@ static bool has_reached(const Reach *reach, const sv_expr *symbol) {
     return false;
 }
 
-static sv_expr *without_precomputed(sv_context *ctx, sv_expr *expr) {
-    sv_definitions sizes = {NULL, 0};
-    if (sv_precomputed_sizes(ctx, &sizes) != SV_OK)
-        return NULL;
-    for (size_t i = 0; i < sizes.count; i++)
-        expr = sv_substitute(ctx, expr, &sizes.items[i].symbol, &sizes.items[i].value, 1);
-    return expr;
-}
-
 static sv_declaration declaration_of(sv_context *ctx, sv_expr *symbol) {
     sv_declaration declaration = {.kind = SV_INT_SYMBOL};
     if (sv_symbol_name(symbol) && sv_declaration_of(ctx, symbol, &declaration) == SV_OK && declaration.extent)
-        declaration.extent = without_precomputed(ctx, declaration.extent);
+        declaration.extent = sv_expand_definitions(ctx, declaration.extent);
     return declaration;
 }
 
@@ -44,7 +35,7 @@ static sv_declaration declaration_of(sv_context *ctx, sv_expr *symbol) {
  * query. */
 static bool spread(Reach *reach, sv_expr *expr, bool always) {
     sv_list symbols = {NULL, 0};
-    (void)sv_symbols_of(reach->ctx, without_precomputed(reach->ctx, expr), &symbols);
+    (void)sv_symbols_of(reach->ctx, sv_expand_definitions(reach->ctx, expr), &symbols);
     bool touches = always;
     for (size_t i = 0; i < symbols.count; i++)
         touches = touches || has_reached(reach, symbols.items[i]);
@@ -112,7 +103,7 @@ static const char *gather(Problem *problem, sv_expr *answer) {
         if (has_reached(&reach, premise))
             add_symbol(problem, premise);
         else if (sv_is_condition(premise) && spread(&reach, premise, false))
-            facts = sv_and(ctx, facts, without_precomputed(ctx, premise));
+            facts = sv_and(ctx, facts, sv_expand_definitions(ctx, premise));
     }
     problem->facts[0] = facts;
     problem->fact_count = sv_kind_of(facts) != SV_TRUE;
@@ -180,9 +171,9 @@ static void walk(Survey *survey, Oracle *oracle, sv_expr *answer, uint64_t draws
 
 const char *survey_run(Survey *survey, sv_context *ctx, sv_expr *query, sv_expr *answer, uint64_t seed,
                        uint64_t draws) {
-    *survey = (Survey){.problem = {.ctx = ctx, .seed = seed, .query = without_precomputed(ctx, query)}};
+    *survey = (Survey){.problem = {.ctx = ctx, .seed = seed, .query = sv_expand_definitions(ctx, query)}};
     point_init(&survey->counterexample);
-    answer = without_precomputed(ctx, answer);
+    answer = sv_expand_definitions(ctx, answer);
     const char *obstacle = gather(&survey->problem, answer);
     Oracle *oracle = obstacle ? NULL : malloc(sizeof *oracle);
     if (!oracle)

@@ -98,11 +98,14 @@ static bool is_costlier(sv_context *ctx, sv_expr *answer, sv_expr *query) {
     return after.hard != before.hard ? after.hard > before.hard : after.operations > before.operations;
 }
 
-/* The facts are taken back and given again, so that no cached answer stands in for the work. */
+/* The facts are taken back and given again, so that no cached answer stands in for the work. An answer that
+ * was held back by the query's width has another width itself, and promises nothing. */
 static bool is_stable(const Problem *problem, sv_expr *answer) {
     sv_context *ctx = problem->ctx;
     sv_expr *refused = NULL;
-    if (sv_pop(ctx) != SV_OK || sv_push(ctx) != SV_OK || problem_load(problem, &refused) != SV_OK)
+    if (sv_set_index_width(ctx, SV_WIDTH_UNBOUNDED) == SV_OK && sv_simplify(ctx, problem->query) != answer)
+        return true;
+    if (sv_rollback(ctx) != SV_OK || sv_push(ctx) != SV_OK || problem_load(problem, &refused) != SV_OK)
         return false;
     const char *first = sv_print(ctx, answer), *second = sv_print(ctx, sv_simplify(ctx, answer));
     return first && second && strcmp(first, second) == 0;
@@ -122,6 +125,9 @@ static Finding verify_simplify(Verifier *verifier, const Problem *problem) {
         return fault(FAULT_MISPRINTED, sv_print(ctx, answer), NULL);
     if (is_costlier(ctx, answer, problem->query))
         return fault(FAULT_COSTLIER, sv_print(ctx, answer), NULL);
+    for (int i = 0; i < verifier->point_count; i++)
+        if (is_too_wide_at(verifier, &verifier->points[i], answer))
+            return fault(FAULT_WIDER, sv_print(ctx, answer), &verifier->points[i]);
     if (is_final && verifier->point_count > 0 && !is_stable(problem, answer))
         return fault(FAULT_UNSTABLE, sv_print(ctx, answer), NULL);
     return finding;
@@ -271,7 +277,7 @@ Finding verify_problem(Verifier *verifier, const Problem *problem) {
         return refusal(problem, NULL, false);
     tabulate_query(verifier, problem);
     Finding finding = verify_in_scope(verifier, problem);
-    sv_pop(problem->ctx);
+    sv_rollback(problem->ctx);
     return finding;
 }
 
@@ -287,6 +293,7 @@ void finding_write(const Finding *finding, const Problem *problem, FILE *out) {
         [FAULT_WRONG] = "the answer is wrong",
         [FAULT_UNDEFINED] = "the answer is undefined where the query is defined",
         [FAULT_COSTLIER] = "the answer costs more than the query",
+        [FAULT_WIDER] = "the answer needs wider integers than the query",
         [FAULT_UNSTABLE] = "simplifying the answer changes it",
         [FAULT_MISPRINTED] = "the query or this answer reads back as something else",
         [FAULT_BAD_GUARD] = "a guard of this answer is false at the hints",

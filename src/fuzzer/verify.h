@@ -13,6 +13,7 @@ typedef enum {
     FAULT_WRONG,
     FAULT_UNDEFINED,
     FAULT_COSTLIER,
+    FAULT_WIDER,
     FAULT_UNSTABLE,
     FAULT_MISPRINTED,
     FAULT_BAD_GUARD,
@@ -48,6 +49,9 @@ Finding verify_reply(Verifier *verifier, const Problem *problem, const Reply *re
 /* verify_plans.c: steps of verify_problem(), with the problem loaded and its points drawn. */
 Finding verify_under_guards(Verifier *verifier, const Problem *problem, sv_expr *answer);
 Finding verify_nest(Verifier *verifier, const Problem *problem, const sv_nest *nest);
+
+/* verify_width.c */
+bool is_too_wide_at(Verifier *verifier, const Point *point, sv_expr *answer);
 
 /* Writes the problem, with the finding in comments under it. */
 void finding_write(const Finding *finding, const Problem *problem, FILE *out);

@@ -32,6 +32,8 @@ Finding verify_under_guards(Verifier *verifier, const Problem *problem, sv_expr 
             (!oracle_evaluate(&verifier->oracle, point, answer, verifier->actual) ||
              mpz_cmp(verifier->actual, verifier->expected[i]) != 0))
             return (Finding){FAULT_WRONG, text, point, true};
+        if (all_hold_at(verifier, point, guards) && is_too_wide_at(verifier, point, answer))
+            return (Finding){FAULT_WIDER, text, point, true};
     }
     return (Finding){.was_tested = verifier->point_count > 0};
 }
@@ -83,10 +85,29 @@ static bool nest_agrees_at(Verifier *verifier, const Problem *problem, const sv_
            mpz_cmp(verifier->actual, verifier->expected[index]) == 0;
 }
 
+/* A fused variable is below its extent. So with those checked, an index may have what they have. */
+static bool is_nest_too_wide_at(Verifier *verifier, const Problem *problem, const sv_nest *nest,
+                                const Point *point) {
+    Problem with_extents = *problem;
+    for (size_t i = 0; i < nest->count; i++) {
+        if (is_too_wide_at(verifier, point, nest->sizes.items[i]))
+            return true;
+        with_extents.query = sv_max(problem->ctx, with_extents.query, nest->sizes.items[i]);
+    }
+    verifier->oracle.problem = &with_extents;
+    bool is_too_wide = is_too_wide_at(verifier, &verifier->scratch, nest->indices.items[0]);
+    verifier->oracle.problem = problem;
+    return is_too_wide;
+}
+
 Finding verify_nest(Verifier *verifier, const Problem *problem, const sv_nest *nest) {
-    for (int i = 0; i < verifier->point_count; i++)
-        if (!nest_agrees_at(verifier, problem, nest, i))
-            return (Finding){FAULT_WRONG, sv_print(problem->ctx, nest->indices.items[0]),
-                             &verifier->points[i], true};
+    for (int i = 0; i < verifier->point_count; i++) {
+        const Point *point = &verifier->points[i];
+        Fault fault = !nest_agrees_at(verifier, problem, nest, i)           ? FAULT_WRONG
+                      : is_nest_too_wide_at(verifier, problem, nest, point) ? FAULT_WIDER
+                                                                            : FAULT_NONE;
+        if (fault)
+            return (Finding){fault, sv_print(problem->ctx, nest->indices.items[0]), point, true};
+    }
     return (Finding){.was_tested = verifier->point_count > 0};
 }

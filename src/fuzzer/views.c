@@ -19,10 +19,15 @@ static sv_expr *plus(sv_context *ctx, sv_expr *sum, sv_expr *term) {
     return sum ? sv_add(ctx, term, sum) : term;
 }
 
-static sv_expr *random_factor(Generator *gen, bool is_dynamic) {
+/* Four large factors make up to 2**40 elements. */
+static sv_expr *random_factor(Generator *gen, bool is_dynamic, bool is_large) {
+    int most = is_large ? 1 << random_between(&gen->random, 5, 10) : 6;
     if (!is_dynamic || random_one_in(&gen->random, 2))
-        return sv_int(gen->ctx, random_between(&gen->random, 2, 6));
-    sv_expr *size = generate_size(gen, 2);
+        return sv_int(gen->ctx, random_between(&gen->random, is_large ? most / 2 : 2, most));
+    sv_declaration bounded = {
+        .kind = SV_SIZE_SYMBOL, .lo = sv_int(gen->ctx, 2), .hi = sv_int(gen->ctx, most)};
+    sv_expr *size =
+        is_large && random_one_in(&gen->random, 2) ? generate_symbol(gen, bounded) : generate_size(gen, 2);
     /* What a convolution and a pooling leave of a size. */
     switch (random_between(&gen->random, 0, 7)) {
     case 0: return sv_sub(gen->ctx, size, sv_int(gen->ctx, 1));
@@ -82,9 +87,10 @@ static void split(Generator *gen, const Shape *shape, sv_expr *flat, sv_expr **d
 
 sv_expr *generate_view_chain(Generator *gen) {
     bool is_dynamic = random_one_in(&gen->random, 2);
-    Shape factors = {{NULL}, random_between(&gen->random, 2, MAX_FACTORS)};
+    bool is_large = random_one_in(&gen->random, 2);
+    Shape factors = {{NULL}, random_between(&gen->random, 2 + is_large, MAX_FACTORS)};
     for (int i = 0; i < factors.rank; i++)
-        factors.sizes[i] = random_factor(gen, is_dynamic);
+        factors.sizes[i] = random_factor(gen, is_dynamic, is_large);
 
     Shape shape = regroup(gen, &factors);
     sv_expr *indices[MAX_FACTORS] = {NULL};

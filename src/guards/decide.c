@@ -12,9 +12,10 @@ static bool is_settled(Outcome *outcome) {
 /* A condition on loop variables is decided if guards make it hold, or fail, at every step. */
 static Outcome weigh_inside_loops(Context *ctx, Expr *condition) {
     enter_loops(ctx);
-    Outcome outcome = {.open = simplify(ctx, condition)};
+    Outcome outcome = {.open = simplify_unbounded(ctx, condition)};
     if (is_settled(&outcome))
         return outcome;
+    check_hints(ctx);
     outcome.kind = OUTCOME_NEEDS_GUARD;
     outcome.truth = guards_to_prove(ctx, condition, &outcome.guards);
     if (!outcome.truth && !guards_to_prove(ctx, expr_negate(ctx, condition), &outcome.guards)) {
@@ -40,8 +41,10 @@ Outcome weigh_condition(Context *ctx, Expr *condition) {
     }
     outcome.kind = outcome.culprit ? OUTCOME_NO_HINT : OUTCOME_NEEDS_GUARD;
     if (!outcome.culprit) {
+        check_hints(ctx);
         outcome.truth = !num_is(value_at_hints(ctx, outcome.open, NULL), 0);
-        VEC_PUSH(ctx, outcome.guards, outcome.truth ? outcome.open : expr_negate(ctx, outcome.open));
+        Expr *asked = first_without_hint(ctx, condition) ? outcome.open : condition;
+        VEC_PUSH(ctx, outcome.guards, outcome.truth ? asked : expr_negate(ctx, asked));
     }
     return outcome;
 }
@@ -76,7 +79,8 @@ bool guard_condition_or(Context *ctx, Expr *condition, bool fallback) {
 
 bool maybe_guard(Context *ctx, Expr *condition) {
     Outcome outcome = weigh_condition(ctx, condition);
-    if (outcome.kind == OUTCOME_NO_HINT || !outcome.truth || (outcome.guards.count && ctx->state.is_frozen))
+    if (outcome.kind == OUTCOME_NO_HINT || !outcome.truth ||
+        (outcome.guards.count && ctx->state.lasting.is_frozen))
         return false;
     commit(ctx, condition, &outcome);
     return true;

@@ -1,16 +1,25 @@
 /* Guards: conditions on sizes, true at the hints, that answers have come to rely on. They are facts of the
- * outer view (rewrite/scopes.h) and sit on its trail, so a scope or a failure takes them back with the rest.
+ * outer view (rewrite/scopes.h) and sit on its trail, so a failure takes them back with the rest. When their
+ * scope is popped, they are stated again in the one around it.
  */
 #ifndef SV_GUARDS_GUARDS_H
 #define SV_GUARDS_GUARDS_H
 
 #include "expr/expr.h"
 
+/* The hints, but for one size. */
+typedef struct {
+    const Expr *size;
+    Num value;
+} Variation;
+
 typedef struct Guard {
     sv_guard_info info;
     const struct Guard *older;
-    size_t number;                   /* from 1 */
+    Expr *asked;   /* the condition that it is a part of, before the facts changed its symbols */
+    size_t number; /* from 1 */
     const struct Guard *dropped_for; /* a later guard that implies this one */
+    Variation failures[2];           /* points where it is false; an unused one has no size */
 } Guard;
 
 /* What the hints say about a condition. */
@@ -30,6 +39,14 @@ bool has_only_sizes(Context *ctx, Expr *expr);
  */
 Num value_at_hints(Context *ctx, Expr *expr, const Num *fallback);
 _Noreturn void fail_without_hint(Context *ctx, const char *action, Expr *expr, Expr *symbol, Expr *settling);
+/* A fact about sizes that is false or undefined at the hints, or NULL. */
+Expr *fact_broken_by_hints(Context *ctx);
+/* Fails, naming the fact, if there is one. */
+void check_hints(Context *ctx);
+/* False if it has no hint, or divides by zero there. */
+bool evaluate_at_hints(Context *ctx, Expr *expr, Num *value);
+/* For a condition whose sizes all have hints. A variation with no size is the hints themselves. */
+bool holds_at(Context *ctx, Expr *condition, Variation variation);
 Expr *allocate_size(Context *ctx, Num example, bool duck);
 
 /* decide.c */
@@ -46,11 +63,13 @@ bool maybe_guard(Context *ctx, Expr *condition);
 /* record.c */
 /* Takes a condition on sizes as a fact, and lists what the facts did not already show of it. */
 void record_guard(Context *ctx, Expr *condition, bool is_assertion);
+/* The number of the latest guard, even if that has ended with its sizes. */
+size_t latest_guard_number(const Context *ctx);
 /* The guards in force whose number is above `since`, oldest first. */
 sv_guard_list guards_since(Context *ctx, size_t since);
 
 /* relate.c */
-void drop_implied_guards(Context *ctx, const Guard *newest);
+void drop_implied_guards(Context *ctx, Guard *newest);
 void find_pins(Context *ctx, Guard *newest);
 
 /* speculate.c: guards that are true at the hints and leave every size room to vary. Neither records any. */

@@ -3,6 +3,7 @@
 
 #include "base/table.h"
 #include "base/text.h"
+#include "expr/walk.h"
 #include "guards/guards.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/scopes.h"
@@ -10,7 +11,7 @@
 
 static bool is_size(const Context *ctx, const Expr *symbol) {
     (void)ctx;
-    return symbol->symbol->declaration && symbol->symbol->declaration->kind == SV_SIZE_SYMBOL;
+    return is_size_symbol(symbol);
 }
 
 static bool has_hint(const Context *ctx, const Expr *symbol) {
@@ -69,6 +70,83 @@ Num value_at_hints(Context *ctx, Expr *expr, const Num *fallback) {
     return value;
 }
 
+static Num varied_hint(Context *ctx, Expr *symbol, const void *data) {
+    (void)ctx;
+    const Variation *variation = data;
+    return symbol == variation->size ? variation->value : symbol->symbol->declaration->hint;
+}
+
+bool evaluate_at_hints(Context *ctx, Expr *expr, Num *value) {
+    return !first_without_hint(ctx, expr) &&
+           expr_evaluate(ctx, expr, varied_hint, &(Variation){NULL, NUM(0)}, value);
+}
+
+bool holds_at(Context *ctx, Expr *condition, Variation variation) {
+    Num truth;
+    return expr_evaluate(ctx, condition, varied_hint, &variation, &truth) && !num_is(truth, 0);
+}
+
+static bool has_zero_divisor(Context *ctx, Expr *expr) {
+    Exprs parts = subexpressions_of(ctx, (Exprs){.items = &expr, .count = 1});
+    for (uint32_t i = 0; i < parts.count; i++)
+        if (expr_is_division(parts.items[i]) && expr_is_int(parts.items[i]->operands[1], 0))
+            return true;
+    return false;
+}
+
+static bool is_refuted(Context *ctx, Expr *condition) {
+    FactState mark = facts_open_case(ctx);
+    bool is_false = !has_zero_divisor(ctx, condition) && decide(ctx, condition) == SV_REFUTED;
+    facts_restore(ctx, mark);
+    return is_false;
+}
+
+/* With the hints put in, what is left of a fact is judged by the declarations and the other facts. */
+static bool is_broken_by_hints(Context *ctx, Expr *fact) {
+    for (uint32_t i = 0; fact->kind == SV_AND && i < fact->count; i++)
+        if (is_broken_by_hints(ctx, fact->operands[i]))
+            return true;
+    if (fact->kind == SV_AND || !has_only_sizes(ctx, fact))
+        return false;
+    if (!first_without_hint(ctx, fact))
+        return !holds_at(ctx, fact, (Variation){NULL, NUM(0)});
+    leave_loops(ctx);
+    Exprs symbols = {0};
+    expr_collect_symbols(ctx, fact, &symbols);
+    Expr **values = NEW_ARRAY(ctx, Expr *, symbols.count);
+    for (uint32_t i = 0; i < symbols.count; i++) {
+        Expr *value =
+            has_hint(ctx, symbols.items[i]) ? symbols.items[i] : lowest_terms(ctx, symbols.items[i]);
+        Num hint;
+        values[i] = evaluate_at_hints(ctx, value, &hint) ? expr_int(ctx, hint) : symbols.items[i];
+    }
+    Expr *left = expr_substitute(ctx, fact, symbols.items, values, symbols.count);
+    return left != fact && is_refuted(ctx, left);
+}
+
+Expr *fact_broken_by_hints(Context *ctx) {
+    Scopes *scopes = ctx->state.scopes;
+    bool is_inside = scopes->entered > 0;
+    Expr *broken = NULL;
+    while (!broken && scopes->true_at_hints < scopes->stated.count) {
+        Expr *premise = scopes->stated.items[scopes->true_at_hints];
+        if (premise->kind != SV_SYMBOL && is_broken_by_hints(ctx, premise))
+            broken = premise;
+        else
+            scopes->true_at_hints++;
+    }
+    if (is_inside)
+        enter_loops(ctx);
+    return broken;
+}
+
+void check_hints(Context *ctx) {
+    Expr *fact = fact_broken_by_hints(ctx);
+    if (fact)
+        fail_on(ctx, fact, SV_ERROR_CONTRADICTION, "cannot decide by the hints: they break the fact `%.200s`",
+                expr_string(ctx, fact));
+}
+
 /* A size that may be shared, for as long as its declaration is in scope. */
 typedef struct {
     Entry entry;
@@ -87,9 +165,22 @@ static Expr *find_duck(const Context *ctx, Num example) {
     return NULL;
 }
 
+static void share_size(Context *ctx, Expr *symbol);
+
+static void restate_duck(Context *ctx, const Record *record) {
+    share_size(ctx, expr_import(ctx, record->subject));
+}
+
+static void share_size(Context *ctx, Expr *symbol) {
+    Duck *duck = NEW(ctx, Duck);
+    *duck = (Duck){.symbol = symbol, .declaration = symbol->symbol->declaration};
+    table_insert(ctx, &ctx->state.ducks, &duck->entry, hash_mix(0, num_hash(duck->declaration->hint)));
+    scopes_record(ctx, (Record){.restate = restate_duck, .subject = symbol});
+}
+
 static Expr *unused_symbol(Context *ctx) {
     for (;;) {
-        const char *name = format_string(ctx, "s%u", ctx->state.allocated_sizes++);
+        const char *name = format_string(ctx, "s%u", ctx->state.lasting.allocated_sizes++);
         if (!symbol_find(ctx, name, strlen(name)))
             return expr_symbol(ctx, name, strlen(name));
     }
@@ -108,10 +199,7 @@ Expr *allocate_size(Context *ctx, Num example, bool duck) {
                                   .has_hint = true,
                                   .hint = example,
                                   .origin = ctx->state.origin});
-    if (duck) {
-        Duck *entry = NEW(ctx, Duck);
-        *entry = (Duck){.symbol = symbol, .declaration = symbol->symbol->declaration};
-        table_insert(ctx, &ctx->state.ducks, &entry->entry, hash_mix(0, num_hash(example)));
-    }
+    if (duck)
+        share_size(ctx, symbol);
     return symbol;
 }

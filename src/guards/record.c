@@ -1,57 +1,106 @@
 /* The list of guards. */
 #include "guards/guards.h"
+#include "rewrite/reach.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/scopes.h"
 #include "rewrite/write.h"
 #include "text/print.h"
 
-/* Every condition is e == 0 or e > 0 for some e. */
-static void classify(Context *ctx, Expr *condition, Poly *normal, sv_guard_info *info) {
-    const Atom *atom = poly_as_atom(normal);
-    info->kind = atom->kind == ATOM_EQ ? SV_ZERO_GUARD : SV_POSITIVE_GUARD;
-    if (atom->kind == ATOM_OR ||
-        first_without_hint(ctx, write_condition(ctx, normal)) != first_without_hint(ctx, condition)) {
-        info->kind = SV_POSITIVE_GUARD;
-        info->expr = expr_as_number(ctx, condition);
-    } else if (atom->kind == ATOM_NE) {
-        info->expr = expr_unary(ctx, SV_ABS, write_number(ctx, operand(atom, 0)));
-    } else {
-        info->expr = write_number(ctx, poly_shift(ctx, operand(atom, 0), NUM(atom->kind == ATOM_GE)));
-    }
+static void classify_as_truth(Context *ctx, sv_guard_info *info) {
+    info->kind = SV_POSITIVE_GUARD;
+    info->expr = expr_as_number(ctx, info->condition);
 }
 
-static void append(Context *ctx, Expr *condition, Poly *normal, bool is_assertion) {
-    if (ctx->state.is_frozen && !is_assertion)
-        fail_on(ctx, condition, SV_ERROR_FROZEN, "the guards are frozen, and this needs the guard `%.200s`",
-                expr_string(ctx, condition));
-    const Guard *older = ctx->state.newest_guard;
-    Guard *guard = NEW(ctx, Guard);
-    guard->info =
-        (sv_guard_info){.condition = condition, .origin = ctx->state.origin, .is_assertion = is_assertion};
-    guard->older = older;
-    guard->number = older ? older->number + 1 : 1;
-    classify(ctx, condition, normal, &guard->info);
-    mention_symbols(ctx, condition, condition, guard);
-    if (!assume_expr(ctx, condition))
-        fail_on(ctx, condition, SV_ERROR_CONTRADICTION, "`%.200s` contradicts the facts%s",
-                expr_string(ctx, condition), is_assertion ? "" : ", which the hints must satisfy");
+/* Every condition is e == 0 or e > 0 for some e. */
+static void classify(Context *ctx, Poly *normal, sv_guard_info *info) {
+    const Atom *atom = poly_as_atom(normal);
+    if (atom->kind == ATOM_AND || atom->kind == ATOM_OR) {
+        classify_as_truth(ctx, info);
+        return;
+    }
+    info->kind = atom->kind == ATOM_EQ ? SV_ZERO_GUARD : SV_POSITIVE_GUARD;
+    info->expr = write_number(ctx, poly_shift(ctx, operand(atom, 0), NUM(atom->kind == ATOM_GE)));
+    if (atom->kind == ATOM_NE)
+        info->expr = expr_unary(ctx, SV_ABS, info->expr);
+    Reach reach = reach_of(ctx, &info->condition, 1);
+    if (first_without_hint(ctx, info->expr) != first_without_hint(ctx, info->condition) ||
+        !is_within_reach(ctx, &reach, info->expr, false))
+        classify_as_truth(ctx, info);
+}
+
+size_t latest_guard_number(const Context *ctx) {
+    size_t newest = ctx->state.newest_guard ? ctx->state.newest_guard->number : 0;
+    return newest > ctx->state.lasting.guards_at_pop ? newest : ctx->state.lasting.guards_at_pop;
+}
+
+static void restate_guard(Context *ctx, const Record *record);
+
+/* The guard is a fact already. */
+static void list_guard(Context *ctx, Guard *guard) {
+    guard->older = ctx->state.newest_guard;
     facts_set(ctx, &ctx->state.newest_guard, guard);
+    scopes_record(ctx, (Record){.restate = restate_guard, .data = guard, .is_lasting = true});
     /* An assertion is checked later than a guard, so it cannot stand in for one. */
-    if (!is_assertion)
+    if (!guard->info.is_assertion)
         drop_implied_guards(ctx, guard);
     find_pins(ctx, guard);
 }
 
-void record_guard(Context *ctx, Expr *condition, bool is_assertion) {
-    leave_loops(ctx);
-    Expr *lowest = lowest_terms(ctx, condition);
-    if (lowest->kind == SV_TRUE)
+static void restate_guard(Context *ctx, const Record *record) {
+    const Guard *old = record->data;
+    Guard *guard = NEW(ctx, Guard);
+    guard->number = old->number;
+    guard->asked = expr_import(ctx, old->asked);
+    guard->info = (sv_guard_info){.kind = old->info.kind,
+                                  .expr = expr_import(ctx, old->info.expr),
+                                  .condition = expr_import(ctx, old->info.condition),
+                                  .origin = string_import(ctx, old->info.origin),
+                                  .is_assertion = old->info.is_assertion};
+    sv_guard_info *info = &guard->info;
+    bool has_lost_a_size = !has_only_sizes(ctx, info->condition);
+    if (has_lost_a_size && !has_only_sizes(ctx, guard->asked))
         return;
-    if (lowest->kind == SV_FALSE)
-        fail_on(ctx, condition, SV_ERROR_CONTRADICTION, "`%.200s` is false at every point allowed so far",
+    info->condition = has_lost_a_size ? guard->asked : info->condition;
+    if (has_lost_a_size || !has_only_sizes(ctx, info->expr))
+        classify_as_truth(ctx, info);
+    mention_symbols(ctx, info->condition, info->condition, guard);
+    assume_again(ctx, info->condition);
+    list_guard(ctx, guard);
+}
+
+static void append(Context *ctx, Expr *condition, Poly *normal, Expr *asked, bool is_assertion) {
+    if (ctx->state.lasting.is_frozen && !is_assertion)
+        fail_on(ctx, condition, SV_ERROR_FROZEN, "the guards are frozen, and this needs the guard `%.200s`",
                 expr_string(ctx, condition));
-    if (is_assertion || !first_without_hint(ctx, lowest))
-        condition = lowest;
+    Guard *guard = NEW(ctx, Guard);
+    guard->info =
+        (sv_guard_info){.condition = condition, .origin = ctx->state.origin, .is_assertion = is_assertion};
+    guard->asked = asked;
+    guard->number = latest_guard_number(ctx) + 1;
+    classify(ctx, normal, &guard->info);
+    mention_symbols(ctx, condition, condition, guard);
+    if (!assume_expr(ctx, condition))
+        fail_on(ctx, condition, SV_ERROR_CONTRADICTION, "`%.200s` contradicts the facts%s",
+                expr_string(ctx, condition), is_assertion ? "" : ", which the hints must satisfy");
+    list_guard(ctx, guard);
+}
+
+/* A guard is computed too, so where its lowest terms are too wide it stays closer to the condition. */
+static Expr *guard_for(Context *ctx, Expr *condition, bool is_assertion) {
+    Expr *lowest = lowest_terms(ctx, condition);
+    Reach reach = reach_of(ctx, &condition, 1);
+    if (lowest != condition && !is_within_reach(ctx, &reach, lowest, true))
+        lowest = simplify(ctx, condition);
+    /* The facts may lead from sizes with hints to one without. */
+    return is_assertion || !first_without_hint(ctx, lowest) ? lowest : condition;
+}
+
+void record_guard(Context *ctx, Expr *asked, bool is_assertion) {
+    leave_loops(ctx);
+    Expr *condition = guard_for(ctx, asked, is_assertion);
+    if (condition->kind == SV_FALSE)
+        fail_on(ctx, asked, SV_ERROR_CONTRADICTION, "`%.200s` is false at every point allowed so far",
+                expr_string(ctx, asked));
     for (uint32_t i = 0; i < (condition->kind == SV_AND ? condition->count : 1); i++) {
         Expr *part = condition->kind == SV_AND ? condition->operands[i] : condition;
         Poly *normal = normalise(ctx, part);
@@ -59,7 +108,7 @@ void record_guard(Context *ctx, Expr *condition, bool is_assertion) {
             fail_on(ctx, part, SV_ERROR_CONTRADICTION, "`%.200s` contradicts the facts",
                     expr_string(ctx, part));
         if (!poly_is(normal, 1))
-            append(ctx, part, normal, is_assertion);
+            append(ctx, part, normal, asked, is_assertion);
     }
 }
 

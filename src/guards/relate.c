@@ -1,12 +1,13 @@
 /* How a new guard bears on the earlier ones. Those are facts by now, so these questions are asked in a bare
  * view, where the symbols concerned have only their declarations. */
+#include "expr/walk.h"
 #include "facts/samples.h"
 #include "guards/guards.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/scopes.h"
 
 /* The most facts that one new guard is compared with; the newest come first. */
-enum { MOST_RELATED = 32, MOST_TAKEN_TOGETHER = 8, MOST_MENTIONS_READ = 128 };
+enum { MOST_RELATED = 32, MOST_TAKEN_TOGETHER = 8, MOST_MENTIONS_READ = 128, MOST_VALUES_TRIED = 16 };
 
 typedef struct {
     const Mention *items[MOST_RELATED];
@@ -90,10 +91,54 @@ static Expr *defined_and_true(Context *ctx, Expr *condition) {
     return expr_from_stack(ctx, SV_AND, base);
 }
 
+/* A guard tends to fail where one of its sizes is at or next to one of its other values. */
+static Variation failure_along(Context *ctx, Expr *condition, Exprs parts, const Expr *size) {
+    Range allowed = size->symbol->declaration->range;
+    for (uint32_t i = 0; i < parts.count && i < MOST_VALUES_TRIED; i++) {
+        Num value;
+        if (!evaluate_at_hints(ctx, parts.items[i], &value))
+            continue;
+        for (int step = -1; step <= 1; step++) {
+            Variation near = {size, num_min(num_max(num_add(ctx, value, NUM(step)), allowed.lo), allowed.hi)};
+            if (!holds_at(ctx, condition, near))
+                return near;
+        }
+    }
+    return (Variation){NULL, NUM(0)};
+}
+
+static void find_failures(Context *ctx, Guard *guard) {
+    Expr *condition = guard->info.condition;
+    if (first_without_hint(ctx, condition))
+        return;
+    Exprs parts = subexpressions_of(ctx, (Exprs){.items = &condition, .count = 1});
+    size_t found = 0;
+    for (uint32_t i = 0; i < parts.count && i < MOST_VALUES_TRIED && found < COUNT_OF(guard->failures); i++) {
+        if (parts.items[i]->kind == SV_SYMBOL) {
+            guard->failures[found] = failure_along(ctx, condition, parts, parts.items[i]);
+            found += guard->failures[found].size != NULL;
+        }
+    }
+}
+
+static bool are_seen_to_hold(Context *ctx, Expr *const *premises, uint32_t count, Variation variation) {
+    for (uint32_t i = 0; i < count; i++)
+        if (premises[i] && (first_without_hint(ctx, premises[i]) || !holds_at(ctx, premises[i], variation)))
+            return false;
+    return true;
+}
+
+/* Most guards are seen not to follow at a point where they fail, which is far quicker than a proof. */
+static bool follows_from(Context *ctx, const Guard *guard, Expr *const *premises, uint32_t count) {
+    for (size_t i = 0; i < COUNT_OF(guard->failures) && guard->failures[i].size; i++)
+        if (are_seen_to_hold(ctx, premises, count, guard->failures[i]))
+            return false;
+    return poly_is(in_bare_view(ctx, defined_and_true(ctx, guard->info.condition), premises, count), 1);
+}
+
 /* By the newest guard alone or, where they are few, by all the other guards and facts. */
 static bool is_implied(Context *ctx, const Guard *guard, const Guard *newest, const Related *related) {
-    Expr *claim = defined_and_true(ctx, guard->info.condition);
-    if (poly_is(in_bare_view(ctx, claim, &newest->info.condition, 1), 1))
+    if (follows_from(ctx, guard, &newest->info.condition, 1))
         return true;
     if (related->count <= 2 || related->count > MOST_TAKEN_TOGETHER)
         return false;
@@ -103,16 +148,17 @@ static bool is_implied(Context *ctx, const Guard *guard, const Guard *newest, co
         bool is_usable = !other || (other != guard && !other->dropped_for && !other->info.is_assertion);
         premises[related->count - 1 - i] = is_usable ? related->items[i]->fact : NULL;
     }
-    return poly_is(in_bare_view(ctx, claim, premises, related->count), 1);
+    return follows_from(ctx, guard, premises, related->count);
 }
 
-void drop_implied_guards(Context *ctx, const Guard *newest) {
+void drop_implied_guards(Context *ctx, Guard *newest) {
+    find_failures(ctx, newest);
     Related related = {.count = 0};
     add_related(ctx, newest->info.condition, &related);
     for (uint32_t i = 0; i < related.count && has_fuel(ctx); i++) {
         Guard *guard = related.items[i]->guard;
         if (guard && guard != newest && is_implied(ctx, guard, newest, &related))
-            facts_set(ctx, &guard->dropped_for, (void *)newest);
+            facts_set(ctx, &guard->dropped_for, newest);
     }
 }
 

@@ -4,30 +4,17 @@
 #include "expr/census.h"
 #include "facts/samples.h"
 #include "guards/guards.h"
+#include "rewrite/reach.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/scopes.h"
 #include "rewrite/write.h"
 
 enum { MOST_WISHES = 16 };
 
-/* A size, and the value that it takes instead of its hint. */
-typedef struct {
-    const Expr *size;
-    Num value;
-} Variation;
-
-static Num varied_hint(Context *ctx, Expr *symbol, const void *data) {
-    (void)ctx;
-    const Variation *variation = data;
-    return symbol == variation->size ? variation->value : symbol->symbol->declaration->hint;
-}
-
 static bool all_hold(Context *ctx, const Exprs *guards, Variation variation) {
-    for (uint32_t i = 0; i < guards->count; i++) {
-        Num truth;
-        if (!expr_evaluate(ctx, guards->items[i], varied_hint, &variation, &truth) || num_is(truth, 0))
+    for (uint32_t i = 0; i < guards->count; i++)
+        if (!holds_at(ctx, guards->items[i], variation))
             return false;
-    }
     return true;
 }
 
@@ -103,8 +90,20 @@ static bool contains(const Exprs *exprs, const Expr *expr) {
     return false;
 }
 
+/* A guard is computed too, so one that only the simplifier wants must be no wider than the query. */
+static void drop_wide_wishes(Context *ctx, Expr *expr, Polys *wishes) {
+    Reach reach = reach_of(ctx, &expr, 1);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < wishes->count && kept < MOST_WISHES * MOST_WISHES; i++)
+        if (is_poly_within_reach(ctx, &reach, wishes->items[i]))
+            wishes->items[kept++] = wishes->items[i];
+    wishes->count = kept;
+}
+
 static Exprs acceptable_wishes(Context *ctx, Expr *expr, bool needs_room) {
     Polys wishes = gather_wishes(ctx, expr);
+    if (needs_room)
+        drop_wide_wishes(ctx, expr, &wishes);
     Exprs guards = {0};
     leave_loops(ctx);
     for (uint32_t i = 0; i < wishes.count && guards.count < MOST_WISHES; i++) {
@@ -186,7 +185,7 @@ bool guards_to_prove(Context *ctx, Expr *condition, Exprs *guards) {
 }
 
 Expr *simplify_speculating(Context *ctx, Expr *expr) {
-    if (!ctx->options.speculate || ctx->state.is_frozen)
+    if (!ctx->options.speculate || ctx->state.lasting.is_frozen || fact_broken_by_hints(ctx))
         return simplify(ctx, expr);
     int64_t fuel = ctx->fuel;
     Exprs guards = guards_to_simplify(ctx, expr);

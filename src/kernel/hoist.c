@@ -1,16 +1,22 @@
-/* Moves what depends on sizes alone out of the loops. */
+/* Moves what depends on sizes alone out of the loops. It is then computed at every launch, also at sizes
+ * where the kernel would never have come to it, and must not overflow there. */
+#include "expr/walk.h"
 #include "guards/guards.h"
 #include "kernel/kernel.h"
-#include "kernel/walk.h"
+#include "rewrite/reach.h"
+#include "rewrite/rewrite.h"
+#include "rewrite/scopes.h"
 
 typedef struct {
-    bool varies; /* it uses a loop variable or an `int` */
-    Expr *image;
+    bool varies;     /* it uses a loop variable or an `int` */
+    Expr *images[2]; /* where every step evaluates it, and where only some may */
 } Part;
 
 typedef struct {
     Context *ctx;
     Table parts;
+    Expr *has_steps; /* a condition on sizes; NULL if there is none that says so */
+    Reach launch;    /* what is computed even so: the extents and the sizes */
 } Hoisting;
 
 static Part *part_of(Hoisting *hoisting, const Expr *expr) {
@@ -40,39 +46,106 @@ static Expr *invariant_operands(Hoisting *hoisting, const Expr *expr) {
                                : NULL;
 }
 
-static Expr *hoist(Hoisting *hoisting, Expr *expr);
-
-static Expr *hoist_operands(Hoisting *hoisting, const Expr *expr) {
+/* The precomputed size for an expression of sizes, or NULL if it has to stay where it is. */
+static Expr *size_for(Hoisting *hoisting, Expr *value, bool may_be_skipped) {
     Context *ctx = hoisting->ctx;
-    Expr *invariant = invariant_operands(hoisting, expr);
-    bool is_placed = false;
+    leave_loops(ctx);
+    bool is_always_needed = !may_be_skipped && hoisting->has_steps && hoisting->has_steps->kind == SV_TRUE;
+    if (is_always_needed || is_within_reach(ctx, &hoisting->launch, value, false))
+        return precomputed_size_for(ctx, value);
+    if (may_be_skipped || !hoisting->has_steps)
+        return NULL;
+    return precomputed_size_for(ctx, expr_where(ctx, hoisting->has_steps, value, expr_int(ctx, NUM(0))));
+}
+
+/* `expr` with `invariant` in the place of the first of the operands that it gathers. */
+static Expr *regrouped(Hoisting *hoisting, const Expr *expr, Expr *invariant) {
     Exprs operands = {0};
     for (uint32_t i = 0; i < expr->count; i++) {
-        if (!invariant || part_of(hoisting, expr->operands[i])->varies) {
-            VEC_PUSH(ctx, operands, hoist(hoisting, expr->operands[i]));
-        } else if (!is_placed) {
-            VEC_PUSH(ctx, operands, precomputed_size_for(ctx, invariant));
-            is_placed = true;
-        }
+        bool varies = part_of(hoisting, expr->operands[i])->varies;
+        if (varies || invariant)
+            VEC_PUSH(hoisting->ctx, operands, varies ? expr->operands[i] : invariant);
+        invariant = varies ? invariant : NULL;
     }
-    return expr_node(ctx, expr->kind, operands.items, operands.count);
+    return expr_node(hoisting->ctx, expr->kind, operands.items, operands.count);
+}
+
+/* Another order has other partial results. */
+static bool may_regroup(Hoisting *hoisting, Expr *expr, Expr *invariant) {
+    Context *ctx = hoisting->ctx;
+    Reach reach = reach_of(ctx, &expr, 1);
+    reach.most_load = 1;
+    enter_loops(ctx);
+    return is_within_reach(ctx, &reach, regrouped(hoisting, expr, invariant), true);
+}
+
+static Expr *hoist(Hoisting *hoisting, Expr *expr, bool may_be_skipped);
+
+static Expr *hoist_operands(Hoisting *hoisting, Expr *expr, bool may_be_skipped) {
+    Context *ctx = hoisting->ctx;
+    Expr *invariant = part_of(hoisting, expr)->varies ? invariant_operands(hoisting, expr) : NULL;
+    Expr *size = invariant && may_regroup(hoisting, expr, invariant)
+                     ? size_for(hoisting, invariant, may_be_skipped)
+                     : NULL;
+    if (size)
+        expr = regrouped(hoisting, expr, size);
+    Expr **operands = NEW_ARRAY(ctx, Expr *, expr->count);
+    for (uint32_t i = 0; i < expr->count; i++)
+        operands[i] = hoist(hoisting, expr->operands[i], may_be_skipped || (i > 0 && is_lazy(expr->kind)));
+    return expr_node(ctx, expr->kind, operands, expr->count);
 }
 
 /* A size cannot stand for a condition, and the negation in a - b is no operation of its own. */
-static Expr *hoist(Hoisting *hoisting, Expr *expr) {
+static Expr *hoist(Hoisting *hoisting, Expr *expr, bool may_be_skipped) {
     if (expr->count == 0)
         return expr;
     Part *part = part_of(hoisting, expr);
-    if (!part->image) {
-        bool stays = part->varies || expr_is_condition(expr) || expr->kind == SV_NEG;
-        part->image = stays ? hoist_operands(hoisting, expr) : precomputed_size_for(hoisting->ctx, expr);
-    }
-    return part->image;
+    Expr **image = &part->images[may_be_skipped];
+    if (!*image && !part->varies && !expr_is_condition(expr) && expr->kind != SV_NEG)
+        *image = size_for(hoisting, expr, may_be_skipped);
+    if (!*image)
+        *image = hoist_operands(hoisting, expr, may_be_skipped);
+    return *image;
 }
 
-void hoist_sizes(Context *ctx, Exprs exprs) {
-    Hoisting hoisting = {.ctx = ctx};
-    mark_varying(&hoisting, exprs);
-    for (uint32_t i = 0; i < exprs.count; i++)
-        exprs.items[i] = hoist(&hoisting, exprs.items[i]);
+static Expr *condition_for_steps(Context *ctx, Exprs extents) {
+    Exprs open = {0};
+    leave_loops(ctx);
+    FactState mark = facts_open_case(ctx);
+    for (uint32_t i = 0; i < extents.count; i++) {
+        Expr *has_step = expr_binary(ctx, SV_GT, extents.items[i], expr_int(ctx, NUM(0)));
+        if (decide(ctx, has_step) != SV_PROVED)
+            VEC_PUSH(ctx, open, has_step);
+    }
+    facts_restore(ctx, mark);
+    Expr *all = open.count ? expr_node(ctx, SV_AND, open.items, open.count) : expr_bool(ctx, true);
+    return has_only_sizes(ctx, all) ? all : NULL;
+}
+
+/* The extents and the symbols that use sizes alone. */
+static Exprs computed_at_launch(Hoisting *hoisting, Exprs extents, Exprs indices) {
+    Context *ctx = hoisting->ctx;
+    Exprs found = {0};
+    Exprs parts = subexpressions_of(ctx, indices);
+    for (uint32_t i = 0; i < parts.count; i++)
+        if (is_size_symbol(parts.items[i]))
+            VEC_PUSH(ctx, found, parts.items[i]);
+    for (uint32_t i = 0; i < extents.count; i++)
+        if (!part_of(hoisting, extents.items[i])->varies)
+            VEC_PUSH(ctx, found, extents.items[i]);
+    return found;
+}
+
+void hoist_sizes(Context *ctx, Exprs extents, Exprs indices) {
+    Hoisting hoisting = {.ctx = ctx, .has_steps = expr_bool(ctx, true)};
+    mark_varying(&hoisting, extents);
+    mark_varying(&hoisting, indices);
+    Expr *has_steps = condition_for_steps(ctx, extents);
+    Exprs given = computed_at_launch(&hoisting, extents, indices);
+    hoisting.launch = reach_of(ctx, given.items, given.count);
+    for (uint32_t i = 0; i < extents.count; i++)
+        extents.items[i] = hoist(&hoisting, extents.items[i], false);
+    hoisting.has_steps = has_steps;
+    for (uint32_t i = 0; i < indices.count; i++)
+        indices.items[i] = hoist(&hoisting, indices.items[i], false);
 }

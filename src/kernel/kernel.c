@@ -4,10 +4,8 @@
 #include "loops/loops.h"
 
 const sv_kernel *simplify_kernel(Context *ctx, sv_list indices, const sv_fusion_options *options) {
-    Exprs formulas = {0};
-    for (size_t i = 0; i < indices.count; i++)
-        VEC_PUSH(ctx, formulas, expand_precomputed(ctx, indices.items[i]));
-    const sv_nest *nest = fuse_loops(ctx, (sv_list){formulas.items, formulas.count}, options);
+    Nest *fused = fuse_loops(ctx, indices, options);
+    const sv_nest *nest = &fused->nest;
 
     /* The extents, then the indices. An extent is needed before its loop starts, so it uses no temporary. */
     Expr **body = NEW_ARRAY(ctx, Expr *, nest->count + indices.count);
@@ -19,9 +17,9 @@ const sv_kernel *simplify_kernel(Context *ctx, sv_list indices, const sv_fusion_
         accesses.items[i] = nest->indices.items[i];
 
     sv_kernel *kernel = NEW(ctx, sv_kernel);
-    hoist_sizes(ctx, all);
+    hoist_sizes(ctx, (Exprs){.items = body, .count = (uint32_t)nest->count}, accesses);
     kernel->precomputed = precomputed_used_by(ctx, all);
-    kernel->temporaries = share_subexpressions(ctx, accesses);
+    kernel->temporaries = fused->temporaries = share_subexpressions(ctx, accesses);
     kernel->nest = nest;
     kernel->sizes = (sv_list){body, nest->count};
     kernel->indices = (sv_list){accesses.items, accesses.count};

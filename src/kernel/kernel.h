@@ -7,12 +7,10 @@
 /* kernel.c */
 const sv_kernel *simplify_kernel(Context *ctx, sv_list indices, const sv_fusion_options *options);
 
-/* precomputed.c: sizes with a known value. They are scoped like the facts of the outer view. */
+/* precomputed.c: sizes with a known value. They last as long as the sizes in it. */
 /* A literal, a size or a precomputed size that equals `expr`, an expression of sizes, wherever that is
  * defined. */
 Expr *precomputed_size_for(Context *ctx, Expr *expr);
-/* `expr` with each precomputed size replaced by its value. */
-Expr *expand_precomputed(Context *ctx, Expr *expr);
 /* Both lists are oldest first. No value uses another precomputed size. */
 sv_definitions precomputed_in_scope(Context *ctx);
 sv_definitions precomputed_used_by(Context *ctx, Exprs exprs);
@@ -23,7 +21,7 @@ Expr *protect_divisors(Context *ctx, Expr *expr);
 
 /* hoist.c */
 /* Replaces, in place, the largest parts that depend on sizes alone with precomputed sizes. */
-void hoist_sizes(Context *ctx, Exprs exprs);
+void hoist_sizes(Context *ctx, Exprs extents, Exprs indices);
 
 /* share.c */
 /* Replaces, in place, the subexpressions that would be computed twice with temporaries. */

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "expr/walk.h"
 #include "guards/guards.h"
 #include "kernel/kernel.h"
-#include "kernel/walk.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/scopes.h"
 
@@ -19,7 +19,7 @@ static bool is_size_or_loop(const Context *ctx, const Expr *symbol) {
 
 static Expr *declare_loop(Context *ctx, const char *name, Expr *extent) {
     Expr *symbol = expr_symbol(ctx, name, strlen(name));
-    scopes_declare(ctx, symbol,
+    declare_symbol(ctx, symbol,
                    &(Declaration){.kind = SV_LOOP_SYMBOL, .range = {NUM(0), NUM_INFINITY}, .extent = extent});
     return symbol;
 }
@@ -52,7 +52,7 @@ static void count_in_vectors(Context *ctx, Expr *size, Expr *width) {
     declaration.hint = num_div(ctx, declaration.hint, width->value);
     const char *name = format_string(ctx, "<vectors in %s>", size->symbol->name);
     Expr *vectors = expr_symbol(ctx, name, strlen(name));
-    scopes_declare(ctx, vectors, &declaration);
+    declare_symbol(ctx, vectors, &declaration);
     (void)assume_expr(ctx, expr_binary(ctx, SV_EQ, size, expr_binary(ctx, SV_MUL, width, vectors)));
 }
 
@@ -87,9 +87,8 @@ sv_lane_pattern lane_pattern(Context *ctx, Expr *index, Expr *var, Num lanes) {
         return SV_LANES_UNKNOWN;
     Expr *width = expr_int(ctx, lanes);
     Checkpoint checkpoint = scopes_checkpoint(ctx);
-    index = expand_precomputed(ctx, index);
     count_divisors_in_vectors(ctx, index, width);
-    Expr *blocks = simplify(ctx, expr_ceil_div(ctx, var->symbol->declaration->extent, width));
+    Expr *blocks = simplify_unbounded(ctx, expr_ceil_div(ctx, var->symbol->declaration->extent, width));
     Expr *start = expr_binary(ctx, SV_MUL, width, declare_loop(ctx, "<block>", blocks));
     Expr *lane = declare_loop(ctx, "<lane>", width);
     (void)facts_open_case(ctx);

@@ -1,13 +1,13 @@
-/* Precomputed sizes. Each is a declared size that the facts replace with its value, so no normal form and no
- * guard contains one. */
+/* Precomputed sizes. Each is a declared size with a definition, so no normal form and no guard contains one.
+ */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/table.h"
 #include "base/text.h"
+#include "expr/walk.h"
 #include "guards/guards.h"
 #include "kernel/kernel.h"
-#include "kernel/walk.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/scopes.h"
 
@@ -27,7 +27,6 @@ typedef struct Size {
 typedef struct Precomputed {
     const Size *newest; /* on the trail */
     Table by_value, by_symbol;
-    uint32_t names_tried;
 } Precomputed;
 
 static Precomputed *precomputed_of(Context *ctx) {
@@ -61,32 +60,25 @@ static const Size *find_by_value(Context *ctx, const Poly *normal) {
 /* A name is never given twice, so an expression that outlives a scope cannot take on another value. */
 static Expr *unused_name(Context *ctx) {
     for (;;) {
-        const char *name = format_string(ctx, "ps%u", precomputed_of(ctx)->names_tried++);
+        const char *name = format_string(ctx, "ps%u", ctx->state.lasting.precomputed_sizes++);
         if (!symbol_find(ctx, name, strlen(name)))
             return expr_symbol(ctx, name, strlen(name));
     }
 }
 
-static Num declared_hint(Context *ctx, Expr *symbol, const void *unused) {
-    (void)ctx;
-    (void)unused;
-    return symbol->symbol->declaration->hint;
+static void declare_with_value(Context *ctx, Expr *symbol, Expr *value, Poly *normal, const char *origin) {
+    Declaration declaration = {.kind = SV_SIZE_SYMBOL, .range = range_of(ctx, normal), .origin = origin};
+    declaration.has_hint = evaluate_at_hints(ctx, value, &declaration.hint);
+    declare_symbol(ctx, symbol, &declaration);
+    VEC_PUSH(ctx, ctx->state.scopes->stated, symbol);
+    symbol->symbol->definition = value;
 }
 
-static Expr *declare_with_value(Context *ctx, Expr *value, Poly *normal) {
-    Declaration declaration = {
-        .kind = SV_SIZE_SYMBOL, .range = range_of(ctx, normal), .origin = ctx->state.origin};
-    declaration.has_hint =
-        !first_without_hint(ctx, value) && expr_evaluate(ctx, value, declared_hint, NULL, &declaration.hint);
-    Expr *symbol = unused_name(ctx);
-    scopes_declare(ctx, symbol, &declaration);
-    facts_edit(ctx, symbol->symbol->declaration->atom)->replacement = normal;
-    return symbol;
-}
+static void restate_size(Context *ctx, const Record *record);
 
-static const Size *define(Context *ctx, Expr *value, Poly *normal) {
+static const Size *define(Context *ctx, Expr *symbol, Expr *value, Poly *normal, const char *origin) {
     Precomputed *all = precomputed_of(ctx);
-    Expr *symbol = declare_with_value(ctx, value, normal);
+    declare_with_value(ctx, symbol, value, normal, origin);
     Size *size = NEW(ctx, Size);
     *size = (Size){.definition = {symbol, value},
                    .declaration = symbol->symbol->declaration,
@@ -96,7 +88,23 @@ static const Size *define(Context *ctx, Expr *value, Poly *normal) {
     table_insert(ctx, &all->by_value, &size->entry, normal->entry.hash);
     *slot_of_symbol(ctx, symbol) = size;
     facts_set(ctx, &all->newest, size);
+    scopes_record(ctx, (Record){.restate = restate_size, .data = size, .is_lasting = true});
     return size;
+}
+
+/* A fact that has ended with its scope may have kept a divisor from zero. */
+static void restate_size(Context *ctx, const Record *record) {
+    const Size *old = record->data;
+    Expr *value = expr_import(ctx, old->definition.value);
+    if (!has_only_sizes(ctx, value))
+        return;
+    leave_loops(ctx);
+    FactState mark = facts_open_case(ctx);
+    value = protect_divisors(ctx, value);
+    Poly *normal = normalise(ctx, value);
+    facts_restore(ctx, mark);
+    (void)define(ctx, expr_import(ctx, old->definition.symbol), value, normal,
+                 string_import(ctx, old->declaration->origin));
 }
 
 /* The value is computed before the loops, even if they are empty, so it gets no help from them. */
@@ -106,13 +114,15 @@ Expr *precomputed_size_for(Context *ctx, Expr *expr) {
     leave_loops(ctx);
     /* `expr` may come from an arm that is never chosen, where a zero divisor is no error. */
     FactState mark = facts_open_case(ctx);
-    Expr *value = simplify(ctx, protect_divisors(ctx, simplify(ctx, expand_precomputed(ctx, expr))));
+    Expr *value =
+        simplify_exactly(ctx, protect_divisors(ctx, simplify_exactly(ctx, expand_definitions(ctx, expr))));
     Poly *normal = normalise(ctx, value);
     const Size *known = find_by_value(ctx, normal);
     facts_restore(ctx, mark);
     if (value->count == 0)
         return value;
-    return (known ? known : define(ctx, value, normal))->definition.symbol;
+    return (known ? known : define(ctx, unused_name(ctx), value, normal, ctx->state.origin))
+        ->definition.symbol;
 }
 
 static int by_position(const void *a, const void *b) {
@@ -146,15 +156,4 @@ sv_definitions precomputed_in_scope(Context *ctx) {
     for (const Size *size = newest; size; size = size->older)
         items[size->position] = size->definition;
     return (sv_definitions){items, count};
-}
-
-Expr *expand_precomputed(Context *ctx, Expr *expr) {
-    sv_definitions used = precomputed_used_by(ctx, (Exprs){.items = &expr, .count = 1});
-    Exprs symbols = {0};
-    Exprs values = {0};
-    for (size_t i = 0; i < used.count; i++) {
-        VEC_PUSH(ctx, symbols, used.items[i].symbol);
-        VEC_PUSH(ctx, values, used.items[i].value);
-    }
-    return used.count ? expr_substitute(ctx, expr, symbols.items, values.items, used.count) : expr;
 }

@@ -1,6 +1,6 @@
 /* Makes an expression safe to compute anywhere: a divisor that may be 0 becomes 1 there. */
+#include "expr/walk.h"
 #include "kernel/kernel.h"
-#include "kernel/walk.h"
 #include "rewrite/rewrite.h"
 
 static bool compares_with_zero(Context *ctx, Expr *bypass, Expr *value, sv_kind relation) {

@@ -1,11 +1,13 @@
 /* Names the subexpressions that a kernel would compute more than once. A temporary is computed at every step,
- * so it is one that is defined everywhere, or one that the kernel computes at every step anyway. */
+ * so it is one that is defined and narrow enough everywhere, or one that the kernel computes at every step
+ * anyway. */
 #include <string.h>
 
 #include "base/text.h"
+#include "expr/walk.h"
 #include "guards/guards.h"
 #include "kernel/kernel.h"
-#include "kernel/walk.h"
+#include "rewrite/reach.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/scopes.h"
 
@@ -13,13 +15,14 @@ enum { MANY_USES = 2 };
 
 typedef struct {
     int uses; /* up to MANY_USES */
-    bool may_be_undefined, is_always_evaluated;
+    bool may_be_undefined, is_always_evaluated, gets_a_name;
     Expr *image;
 } Part;
 
 typedef struct {
     Context *ctx;
     Table parts;
+    Reach reach;
     VEC(sv_definition) temporaries;
     uint32_t names_tried;
 } Sharing;
@@ -28,7 +31,7 @@ static Part *part_of(Sharing *sharing, const Expr *expr) {
     return NOTE_FOR(sharing->ctx, &sharing->parts, expr, NULL, Part);
 }
 
-/* A fused variable has another range than the declared one of its name, so only sizes are judged. */
+/* A fact about the loop variables may be a mask, and a temporary is computed in masked lanes too. */
 static bool may_be_zero(Context *ctx, Expr *divisor) {
     return !has_only_sizes(ctx, divisor) || !shows_nonzero(ctx, normalise(ctx, divisor), EFFORT_QUICK);
 }
@@ -47,16 +50,18 @@ static void add_uses(Part *part, int uses, bool is_always_evaluated) {
 }
 
 /* A symbol cannot stand for a condition, and the negation in a - b is no operation of its own. */
-static bool gets_a_name(const Expr *expr, const Part *part) {
+static bool deserves_a_name(Sharing *sharing, Expr *expr, const Part *part) {
     return part->uses == MANY_USES && expr->count > 0 && !expr_is_condition(expr) && expr->kind != SV_NEG &&
-           (part->is_always_evaluated || !part->may_be_undefined);
+           (part->is_always_evaluated ||
+            (!part->may_be_undefined && is_within_reach(sharing->ctx, &sharing->reach, expr, false)));
 }
 
 /* All the users of `expr` have had their turn. */
-static void pass_uses_to_operands(Sharing *sharing, const Expr *expr) {
-    const Part *part = part_of(sharing, expr);
+static void pass_uses_to_operands(Sharing *sharing, Expr *expr) {
+    Part *part = part_of(sharing, expr);
+    part->gets_a_name = deserves_a_name(sharing, expr, part);
     for (uint32_t i = 0; i < expr->count; i++)
-        add_uses(part_of(sharing, expr->operands[i]), gets_a_name(expr, part) ? 1 : part->uses,
+        add_uses(part_of(sharing, expr->operands[i]), part->gets_a_name ? 1 : part->uses,
                  part->is_always_evaluated && (i == 0 || !is_lazy(expr->kind)));
 }
 
@@ -66,6 +71,7 @@ static Expr *new_temporary(Sharing *sharing, Expr *value) {
         const char *name = format_string(sharing->ctx, "tmp%u", sharing->names_tried++);
         Expr *symbol = expr_symbol(sharing->ctx, name, strlen(name));
         if (!symbol->symbol->declaration && !symbol->symbol->mentions && !part_of(sharing, symbol)->uses) {
+            symbol = expr_temporary(sharing->ctx, symbol, value);
             VEC_PUSH(sharing->ctx, sharing->temporaries, {symbol, value});
             return symbol;
         }
@@ -79,12 +85,12 @@ static void rewrite_over_temporaries(Sharing *sharing, Expr *expr) {
     for (uint32_t i = 0; i < expr->count; i++)
         VEC_PUSH(ctx, ctx->state.operands, part_of(sharing, expr->operands[i])->image);
     part->image = expr->count ? expr_from_stack(ctx, expr->kind, base) : expr;
-    if (gets_a_name(expr, part))
+    if (part->gets_a_name)
         part->image = new_temporary(sharing, part->image);
 }
 
 sv_definitions share_subexpressions(Context *ctx, Exprs exprs) {
-    Sharing sharing = {.ctx = ctx};
+    Sharing sharing = {.ctx = ctx, .reach = exact_reach_of(ctx, exprs.items, exprs.count)};
     Exprs all = subexpressions_of(ctx, exprs);
     enter_loops(ctx);
     for (uint32_t i = 0; i < all.count; i++)

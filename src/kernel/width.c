@@ -1,7 +1,8 @@
 /* Whether 32 bits hold every value met in computing an index, and the guards that would make it so. */
+#include "expr/interval.h"
+#include "expr/walk.h"
 #include "guards/guards.h"
 #include "kernel/kernel.h"
-#include "kernel/walk.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/scopes.h"
 
@@ -15,10 +16,6 @@ typedef struct {
     Expr *culprit; /* the value in the first of them */
     bool gave_up;
 } Survey;
-
-static bool fits(Range range) {
-    return !num_less(range.lo, NUM(INT32_MIN)) && !num_less(NUM(INT32_MAX), range.hi);
-}
 
 static void claim_bound(Survey *survey, Expr *value, sv_kind relation, Num bound, Expr *bypass) {
     Context *ctx = survey->ctx;
@@ -42,7 +39,7 @@ static void claim_partial_results(Survey *survey, Expr *expr, Expr *bypass) {
     for (uint32_t count = 2; count < expr->count && !survey->gave_up; count++) {
         Range next = range_of(ctx, normalise(ctx, expr->operands[count - 1]));
         range = (expr->kind == SV_ADD ? range_add : range_mul)(ctx, range, next);
-        if (fits(range))
+        if (range_is_within(range, INT32_INTERVAL))
             continue;
         ctx->fuel -= count;
         claim_fits(survey, expr_node(ctx, expr->kind, expr->operands, count), bypass);
@@ -50,22 +47,6 @@ static void claim_partial_results(Survey *survey, Expr *expr, Expr *bypass) {
             survey->culprit = expr;
         survey->gave_up |= !has_fuel(ctx);
     }
-}
-
-/* a - b is stored as a + (-b), and a - 3*b may be a + (-3)*b, but they compute b and 3*b. */
-static Expr *computed_operand(Context *ctx, const Expr *expr, uint32_t index) {
-    Expr *operand = expr->operands[index];
-    if (expr->kind != SV_ADD || index == 0)
-        return operand;
-    if (operand->kind == SV_INT)
-        return expr_int(ctx, num_abs(ctx, operand->value));
-    if (operand->kind != SV_MUL || operand->operands[0]->kind != SV_INT)
-        return operand->kind == SV_NEG ? operand->operands[0] : operand;
-    uint32_t base = ctx->state.operands.count;
-    VEC_PUSH(ctx, ctx->state.operands, expr_int(ctx, num_abs(ctx, operand->operands[0]->value)));
-    for (uint32_t i = 1; i < operand->count; i++)
-        VEC_PUSH(ctx, ctx->state.operands, operand->operands[i]);
-    return expr_from_stack(ctx, SV_MUL, base);
 }
 
 /* The lower powers of x fit if x and x**n do. */
@@ -76,7 +57,7 @@ static void survey_values(Survey *survey, Expr *expr, Expr *bypass) {
         return;
     *is_visited = true;
     for (uint32_t i = 0; i < expr->count && !survey->gave_up; i++)
-        survey_values(survey, computed_operand(ctx, expr, i),
+        survey_values(survey, computed_operand(expr, i),
                       bypass_of_operand(ctx, bypass, expr->kind, expr->operands, i));
     if (survey->gave_up || expr_is_condition(expr))
         return;

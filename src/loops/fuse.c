@@ -66,10 +66,17 @@ static bool is_worth_trying(Context *ctx, const Search *search, Loop *outer, Loo
 
 /* ---- One trial ---- */
 
+/* A formula has had its slack, and a fusion may not add to that. */
+static Expr *simplify_again(Context *ctx, Expr *expr) {
+    Reach reach = reach_of(ctx, &expr, 1);
+    reach.most_load = 1;
+    return simplify_within(ctx, expr, &reach);
+}
+
 /* In a nest with no step the facts may contradict each other, and a divisor that seems zero is no error. */
-static Expr *simplify_leniently(Context *ctx, Expr *expr) {
+static Expr *leniently(Context *ctx, Expr *(*simplifier)(Context *, Expr *), Expr *expr) {
     FactState mark = facts_open_case(ctx);
-    Expr *simplest = simplify(ctx, expr);
+    Expr *simplest = simplifier(ctx, expr);
     facts_restore(ctx, mark);
     return simplest;
 }
@@ -78,7 +85,7 @@ static Expr *simplify_leniently(Context *ctx, Expr *expr) {
 static Expr *declare_temporary(Context *ctx, Search *search, Expr *extent) {
     const char *name = format_string(ctx, "fused loop %u", search->temporaries++);
     Expr *var = expr_symbol(ctx, name, strlen(name));
-    scopes_declare(ctx, var,
+    declare_symbol(ctx, var,
                    &(Declaration){.kind = SV_LOOP_SYMBOL, .range = {NUM(0), NUM_INFINITY}, .extent = extent});
     return var;
 }
@@ -88,14 +95,15 @@ static bool is_trial_affordable(Context *ctx, const Search *search) {
 }
 
 /* Writes the formulas to `trial`, with `digits` for the two variables retired last. True if they will do. */
-static bool rewrite_formulas(Context *ctx, Search *search, Expr *const digits[2]) {
+static bool rewrite_formulas(Context *ctx, Search *search, Expr *const digits[2],
+                             Expr *(*simplifier)(Context *, Expr *)) {
     const Fusion *nest = &search->nest;
     sv_list retired = {search->retired.items, search->retired.count};
     for (size_t i = 0; i < nest->formula_count; i++) {
         Expr *formula = expr_substitute(ctx, nest->formulas[i], retired.items + retired.count - 2, digits, 2);
         ctx->fuel -= 1 + formula->count;
         if (formula != nest->formulas[i]) {
-            formula = simplify_leniently(ctx, formula);
+            formula = leniently(ctx, simplifier, formula);
             /* An assumed equality can bring an old variable back. */
             if (with_zeros(ctx, formula, retired) != formula)
                 return false;
@@ -112,7 +120,7 @@ static void accept_trial(Search *search) {
 }
 
 static bool try_fusing(Context *ctx, Search *search, Loop *outer, Loop *inner) {
-    Expr *size = simplify_leniently(ctx, expr_binary(ctx, SV_MUL, outer->size, inner->size));
+    Expr *size = leniently(ctx, simplify_unbounded, expr_binary(ctx, SV_MUL, outer->size, inner->size));
     if (num_sign(range_of(ctx, normalise(ctx, size)).hi) < 0)
         return false; /* later facts have made an extent negative */
     Expr *var = declare_temporary(ctx, search, size);
@@ -120,7 +128,10 @@ static bool try_fusing(Context *ctx, Search *search, Loop *outer, Loop *inner) {
     Expr *digits[] = {expr_binary(ctx, SV_FLOORDIV, var, radix), expr_binary(ctx, SV_MOD, var, radix)};
     VEC_PUSH(ctx, search->retired, outer->var);
     VEC_PUSH(ctx, search->retired, inner->var);
-    if (!rewrite_formulas(ctx, search, digits)) {
+    /* Most pairs fail on cost, which is the quicker test. */
+    if (!rewrite_formulas(ctx, search, digits, simplify_unbounded) ||
+        !is_extent_within_reach(ctx, &search->nest.reach, count_of_steps(ctx, outer, inner)) ||
+        !rewrite_formulas(ctx, search, digits, simplify_again)) {
         search->retired.count -= 2;
         return false;
     }
@@ -161,7 +172,7 @@ static void simplify_formulas(Context *ctx, Search *search) {
         accept_trial(search);
 }
 
-const sv_nest *fuse_loops(Context *ctx, sv_list formulas, const sv_fusion_options *options) {
+Nest *fuse_loops(Context *ctx, sv_list formulas, const sv_fusion_options *options) {
     Checkpoint checkpoint = scopes_checkpoint(ctx);
     Search search = {.nest = read_nest(ctx, formulas, options),
                      .trial = NEW_ARRAY(ctx, Expr *, formulas.count)};

@@ -4,6 +4,7 @@
 #define SV_LOOPS_FUSION_H
 
 #include "loops/loops.h"
+#include "rewrite/reach.h"
 
 /* One declared loop. While it is the last member of its group, it also stands for the group. */
 typedef struct Loop {
@@ -15,10 +16,11 @@ typedef struct Loop {
 
     /* Of the group. */
     struct Loop *first;
-    Expr *var;      /* as the formulas call it: `name`, or a temporary once it is fused */
-    Expr *size;     /* right only inside the loops */
-    Poly **strides; /* once known: the linear_coefficient() in each formula */
-    uint32_t round; /* in which it last grew */
+    Expr *var;       /* as the formulas call it: `name`, or a temporary once it is fused */
+    Expr *final_var; /* as the answer calls it */
+    Expr *size;      /* right only inside the loops */
+    Poly **strides;  /* once known: the linear_coefficient() in each formula */
+    uint32_t round;  /* in which it last grew */
 } Loop;
 
 typedef struct {
@@ -27,12 +29,15 @@ typedef struct {
     Exprs dropped;
     Expr **formulas;
     size_t formula_count;
+    Reach reach; /* of the formulas and the extents as given */
 } Fusion;
 
 /* The nest in scope, with its loops of extent 1 dropped. */
 Fusion read_nest(Context *ctx, sv_list formulas, const sv_fusion_options *options);
+/* The product of the extents of both groups, as a product; `outer` may be NULL. */
+Expr *count_of_steps(Context *ctx, const Loop *outer, const Loop *inner);
 /* The temporaries must be out of scope. */
-const sv_nest *write_nest(Context *ctx, const Fusion *fusion);
+Nest *write_nest(Context *ctx, Fusion *fusion);
 
 /* What to divide by to split off a loop of this extent. An empty loop has no step to split, so 1 will do. */
 static inline Expr *radix_of(Context *ctx, Expr *extent) {

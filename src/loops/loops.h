@@ -6,8 +6,16 @@
 
 #include "expr/expr.h"
 
+typedef struct {
+    sv_nest nest;
+    const Declaration *const *old_loops; /* how each old variable was declared */
+    sv_definitions temporaries;          /* of a kernel */
+} Nest;
+
 /* fuse.c: sv_simplify_loops(). `options` may be NULL. */
-const sv_nest *fuse_loops(Context *ctx, sv_list formulas, const sv_fusion_options *options);
+Nest *fuse_loops(Context *ctx, sv_list formulas, const sv_fusion_options *options);
+/* nest.c: opens a scope in which the names mean the nest's variables and temporaries. */
+void enter_nest(Context *ctx, const Nest *nest);
 
 /* strides.c */
 /* The loop variables in scope, outermost first, in a list that later declarations leave alone. */

@@ -1,15 +1,14 @@
 /* How an index moves with each loop variable. */
+#include "guards/guards.h"
 #include "loops/loops.h"
+#include "rewrite/reach.h"
 #include "rewrite/rewrite.h"
 #include "rewrite/scopes.h"
 #include "rewrite/write.h"
 
 sv_list loops_in_scope(Context *ctx) {
-    const Exprs *loops = &ctx->state.scopes->loops;
-    Expr **vars = NEW_ARRAY(ctx, Expr *, loops->count);
-    for (uint32_t i = 0; i < loops->count; i++)
-        vars[i] = loops->items[i];
-    return (sv_list){vars, loops->count};
+    Exprs loops = visible_loops(ctx);
+    return list_import(ctx, (sv_list){loops.items, loops.count});
 }
 
 /* ---- Exact strides ---- */
@@ -62,14 +61,27 @@ static Poly *step_difference(Context *ctx, Expr *index, Expr *var) {
 }
 
 static Expr *exact_stride(Context *ctx, Expr *index, Expr *var) {
-    Expr *simplest = simplify(ctx, index);
+    Expr *simplest = simplify_unbounded(ctx, index);
     Poly *stride = linear_coefficient(ctx, normalise(ctx, simplest), var);
     /* A fact about `var`, such as that it is even, says nothing of the next step. */
     if (!stride && !var->symbol->mentions)
         stride = step_difference(ctx, simplest, var);
     if (!stride || stride->contents & (HAS_LOOP | HAS_INT))
         return NULL;
-    return simplify(ctx, write_number(ctx, stride));
+    return simplify_unbounded(ctx, write_number(ctx, stride));
+}
+
+/* A loop with one step never takes its stride, so the index says nothing of how large that is there. */
+static Expr *within_reach(Context *ctx, Expr *index, Expr *var, Expr *stride) {
+    Expr *extent = var->symbol->declaration->extent;
+    Expr *has_two_steps = expr_binary(ctx, SV_GT, extent, expr_int(ctx, NUM(1)));
+    Expr *given[] = {index, extent};
+    Reach reach = reach_of(ctx, given, COUNT_OF(given));
+    if (is_within_reach(ctx, &reach, stride, false))
+        return stride;
+    Expr *where_taken = expr_where(ctx, has_two_steps, stride, expr_int(ctx, NUM(0)));
+    return has_only_sizes(ctx, extent) && is_within_reach(ctx, &reach, where_taken, false) ? where_taken
+                                                                                           : NULL;
 }
 
 /* ---- Values at one point ---- */
@@ -131,15 +143,21 @@ Expr *offset_at_zero(Context *ctx, Expr *index, sv_list vars) {
 }
 
 static Expr *first_step(Context *ctx, Expr *index, Expr *var) {
-    const Exprs *loops = &ctx->state.scopes->loops;
+    Exprs symbols = {0};
+    expr_collect_symbols(ctx, index, &symbols);
+    Exprs loops = {0};
+    for (uint32_t i = 0; i < symbols.count; i++)
+        if (is_loop_symbol(symbols.items[i]))
+            VEC_PUSH(ctx, loops, symbols.items[i]);
     Expr *one = expr_int(ctx, NUM(1));
     Expr *step = expr_sub(ctx, expr_substitute(ctx, index, &var, &one, 1), index);
-    return offset_at_zero(ctx, step, (sv_list){loops->items, loops->count});
+    return offset_at_zero(ctx, step, (sv_list){loops.items, loops.count});
 }
 
 sv_stride stride_along(Context *ctx, Expr *index, Expr *var) {
     enter_loops(ctx);
     Expr *stride = exact_stride(ctx, index, var);
+    stride = stride ? within_reach(ctx, index, var, stride) : NULL;
     return (sv_stride){var, stride, stride ? stride : first_step(ctx, index, var)};
 }
 

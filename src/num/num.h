@@ -101,6 +101,11 @@ static inline Num num_sub(Context *ctx, Num a, Num b) {
     return big_compute(ctx, BIG_SUB, a, b);
 }
 
+/* The same number for a context that has not made it. */
+static inline Num num_import(Context *ctx, Num a) {
+    return num_is_big(a) ? big_compute(ctx, BIG_ADD, a, NUM(0)) : a;
+}
+
 /* Zero times an infinity is zero. */
 static inline Num num_mul(Context *ctx, Num a, Num b) {
     Num product;

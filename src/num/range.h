@@ -29,6 +29,10 @@ static inline bool range_holds_zero(Range range) {
     return num_sign(range.lo) <= 0 && num_sign(range.hi) >= 0;
 }
 
+static inline bool range_is_within(Range range, Range limits) {
+    return !num_less(range.lo, limits.lo) && !num_less(limits.hi, range.hi);
+}
+
 static inline Range range_intersect(Range a, Range b) {
     return (Range){num_max(a.lo, b.lo), num_min(a.hi, b.hi)};
 }

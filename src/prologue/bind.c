@@ -1,7 +1,7 @@
 /* Gives each size its value. An equality becomes a source once all of its sizes but one have values, and the
  * most dependable source is used first. */
 #include "base/text.h"
-#include "kernel/walk.h"
+#include "expr/walk.h"
 #include "prologue/planner.h"
 #include "tensor/shape.h"
 #include "text/print.h"

@@ -1,6 +1,6 @@
 /* Adds checks to a plan: each once, and after those of its divisors. */
-#include "kernel/walk.h"
-#include "prologue/interval.h"
+#include "expr/interval.h"
+#include "expr/walk.h"
 #include "prologue/planner.h"
 #include "tensor/shape.h"
 #include "text/print.h"

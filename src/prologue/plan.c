@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "expr/walk.h"
 #include "guards/guards.h"
 #include "kernel/kernel.h"
-#include "kernel/walk.h"
 #include "prologue/planner.h"
 #include "rewrite/scopes.h"
 #include "tensor/shape.h"
@@ -35,7 +35,7 @@ static Expr *read_from(Planner *planner, const char *input, ReadingKind kind, in
 static sv_list expanded(Context *ctx, sv_list list) {
     Expr **items = copy_items(ctx, list, 0);
     for (size_t k = 0; k < list.count; k++)
-        items[k] = expand_precomputed(ctx, items[k]);
+        items[k] = expand_definitions(ctx, items[k]);
     return (sv_list){items, list.count};
 }
 
@@ -110,7 +110,7 @@ static void open_input(Planner *planner, const TensorEntry *input) {
     /* The layout has the strides of a contiguous input as the facts simplify them. */
     for (size_t k = 0; reads_strides && k < sizes.count; k++)
         claim_stride(planner, input, sizes, k,
-                     tensor->has_given_strides ? expand_precomputed(ctx, tensor->layout.strides.items[k])
+                     tensor->has_given_strides ? expand_definitions(ctx, tensor->layout.strides.items[k])
                                                : row_major_stride(ctx, sizes, k));
 }
 
@@ -133,7 +133,7 @@ static void claim_fact(Planner *planner, Expr *fact, const char *problem, const 
         claim_fact(planner, fact->operands[i], problem, origin);
     if (fact->kind != SV_AND && fact->kind != SV_TRUE && has_only_sizes(planner->ctx, fact))
         add_claim(planner, (Claim){.kind = CLAIM_FACT,
-                                   .check = {expand_precomputed(planner->ctx, fact), NULL, problem, origin}});
+                                   .check = {expand_definitions(planner->ctx, fact), NULL, problem, origin}});
 }
 
 /* `mentioned` has a symbol once for each of its mentions, which are listed newest first. */
@@ -182,7 +182,7 @@ static void claim_premises(Planner *planner) {
         const sv_guard_info *guard = guards.items[i];
         const char *problem = guard->is_assertion ? "failed assertion" : "failed guard";
         add_claim(planner, (Claim){.kind = CLAIM_GUARD,
-                                   .check = {expand_precomputed(ctx, guard->condition), NULL, problem,
+                                   .check = {expand_definitions(ctx, guard->condition), NULL, problem,
                                              guard->origin}});
     }
     Exprs declared = ctx->state.scopes->declared;
@@ -196,7 +196,7 @@ static void require_mentioned_sizes(Planner *planner) {
     for (uint32_t i = 0; i < declared.count; i++) {
         const Symbol *symbol = declared.items[i]->symbol;
         if (symbol->mentions && symbol->declaration->kind == SV_SIZE_SYMBOL)
-            require_bound(planner, expand_precomputed(planner->ctx, symbol->expr));
+            require_bound(planner, expand_definitions(planner->ctx, symbol->expr));
     }
 }
 
@@ -213,7 +213,7 @@ static void check_claims(Planner *planner) {
 /* ---- Results ---- */
 
 static Expr *computable(Planner *planner, Expr *expr) {
-    Expr *value = expand_precomputed(planner->ctx, expr);
+    Expr *value = expand_definitions(planner->ctx, expr);
     require_bound(planner, value);
     check_divisors(planner, value, NULL, NULL);
     return value;

@@ -24,7 +24,7 @@ typedef struct {
 /* Whether the declared ranges alone keep `expr` from zero, or from going below `least`. */
 bool is_surely_nonzero(Planner *planner, Expr *expr);
 bool is_surely_at_least(Planner *planner, Expr *expr, int64_t least);
-/* Checks the divisors of `expr`, each only where it is evaluated. `bypass` is as in kernel/walk.h. */
+/* Checks the divisors of `expr`, each only where it is evaluated. `bypass` is as in expr/walk.h. */
 void check_divisors(Planner *planner, Expr *expr, Expr *bypass, const char *origin);
 /* Adds the check after those of its divisors, unless an earlier step has settled it. */
 void add_check(Planner *planner, Check check);

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "codegen/emit.h"
 #include "codegen/emit_steps.h"
-#include "prologue/interval.h"
+#include "expr/interval.h"
 #include "prologue/writer.h"
 
 enum {
@@ -67,19 +67,15 @@ static Expr *lower_for_python(Writer *writer, Expr *expr) {
 
 static Lowered lower(Writer *writer, Expr *expr);
 
-static bool is_within(Range range, Range limits) {
-    return !num_less(range.lo, limits.lo) && !num_less(limits.hi, range.hi);
-}
-
 static bool fits_int(Range range) {
-    return is_within(range, (Range){NUM(-INT32_MAX), NUM(INT32_MAX)});
+    return range_is_within(range, (Range){NUM(-INT32_MAX), NUM(INT32_MAX)});
 }
 
 static Lowered lower_constant(Context *ctx, Num value) {
     Expr *code = expr_int(ctx, value);
     Range range = {value, value};
     Range limits = int64_interval(ctx);
-    if (!is_within(range, limits))
+    if (!range_is_within(range, limits))
         fail_on(ctx, code, SV_ERROR_LIMIT, "the constant %.200s does not fit in 64 bits",
                 expr_string(ctx, code));
     return (Lowered){num_equal(value, limits.lo) ? word(ctx, "INT64_MIN") : code, range, code->entry.hash,
@@ -130,7 +126,7 @@ static Helper division_helper(Context *ctx, sv_kind kind, Range dividend, Range 
     if (kind == SV_MOD)
         return HELPER_FLOOR_MOD;
     bool may_negate_least =
-        num_equal(dividend.lo, int64_interval(ctx).lo) && is_within((Range){NUM(-1), NUM(-1)}, divisor);
+        num_equal(dividend.lo, int64_interval(ctx).lo) && range_is_within((Range){NUM(-1), NUM(-1)}, divisor);
     return may_negate_least ? HELPER_CHECKED_DIV : HELPER_FLOOR_DIV;
 }
 
@@ -193,7 +189,7 @@ static Lowered lower_comparison(Writer *writer, Expr *comparison) {
     Lowered a = lower(writer, left);
     /* Every int64_t compares with a longer constant as 0 does. This keeps a range such as 0..2**64 usable. */
     if (left->kind == SV_SYMBOL && right->kind == SV_INT &&
-        !is_within((Range){right->value, right->value}, int64_interval(ctx)))
+        !range_is_within((Range){right->value, right->value}, int64_interval(ctx)))
         return lower(writer,
                      fold_constants(ctx, expr_binary(ctx, comparison->kind, expr_int(ctx, NUM(0)), right)));
     Lowered b = lower(writer, right);

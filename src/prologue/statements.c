@@ -1,7 +1,7 @@
 /* The steps of a plan as statements. */
 #include "base/text.h"
 #include "codegen/emit.h"
-#include "kernel/walk.h"
+#include "expr/walk.h"
 #include "prologue/writer.h"
 
 void write_line(Writer *writer, const char *line) {

@@ -1,4 +1,6 @@
 /* One operation at a time: fold what the facts decide, else apply the rules. */
+#include "expr/census.h"
+#include "rewrite/reach.h"
 #include "rewrite/rules.h"
 
 /* Rules build their right sides through these functions again; this bounds the stack that they use. */
@@ -45,6 +47,28 @@ Poly *build_settled(Context *ctx, Atom *atom) {
     return value ? value : poly_of(ctx, atom);
 }
 
+/* While rewrites are held back, a rule's result must stay within the reach. The steps to it need not. */
+typedef struct {
+    Chooser chooser;
+    Reach *reach;
+    Poly *rival; /* if not NULL, the result must also need fewer hard operations than this */
+} Filter;
+
+static bool passes_filter(Context *ctx, Chooser *chooser, Poly *result) {
+    const Filter *filter = (const Filter *)chooser;
+    return (!filter->rival || poly_hard_cost(ctx, result) < poly_hard_cost(ctx, filter->rival)) &&
+           (!filter->reach || is_poly_within_reach(ctx, filter->reach, result));
+}
+
+static Poly *apply_rules(Context *ctx, Poly *(*rules)(Context *, Atom *, Chooser *), Atom *atom,
+                         Poly *rival) {
+    Filter filter = {{passes_filter}, ctx->state.facts.reach, rival};
+    ctx->state.facts.reach = NULL;
+    Poly *result = rules(ctx, atom, filter.reach || rival ? &filter.chooser : NULL);
+    ctx->state.facts.reach = filter.reach;
+    return result;
+}
+
 /* Wherever a division is defined its divisor is not zero, which makes one that is never negative positive. */
 static Poly *rewrite_division(Context *ctx, Atom *division) {
     Poly *divisor = operand(division, 1);
@@ -59,14 +83,13 @@ static Poly *rewrite_division(Context *ctx, Atom *division) {
         facts_restore(ctx, mark);
         return NULL;
     }
-    Poly *result = rules_normal(ctx, division, NULL);
+    Poly *result = apply_rules(ctx, rules_normal, division, NULL);
     bool has_other_forms =
         ctx->state.facts.has_equations ||
         (operand(division, 0)->kinds & KIND_BIT(ATOM_DIV) && operand(division, 0)->count > 1);
     if (!result && has_other_forms && ctx->state.retry_depth < DEEPEST_RETRY) {
-        CheaperThan itself = less_hard_than(poly_of(ctx, division));
         ctx->state.retry_depth++;
-        result = rules_retry(ctx, division, &itself.chooser);
+        result = apply_rules(ctx, rules_retry, division, poly_of(ctx, division));
         ctx->state.retry_depth--;
     }
     facts_restore(ctx, mark);
@@ -88,7 +111,7 @@ static Poly *decide_comparison(Context *ctx, Atom *comparison) {
 static Poly *rewrite(Context *ctx, Atom *atom) {
     if (atom->kind == ATOM_DIV || atom->kind == ATOM_MOD)
         return rewrite_division(ctx, atom);
-    Poly *result = rules_normal(ctx, atom, NULL);
+    Poly *result = apply_rules(ctx, rules_normal, atom, NULL);
     if (!result && atom->kind >= ATOM_GE && (result = decide_comparison(ctx, atom)))
         note_firing(ctx, "proof", poly_of(ctx, atom), result);
     return result;
@@ -97,7 +120,7 @@ static Poly *rewrite(Context *ctx, Atom *atom) {
 static Poly *build(Context *ctx, Atom *atom) {
     /* A retry has fewer retries left, so its results are kept apart: answers must not depend on earlier
      * queries. */
-    Stamp stamp = ctx->state.facts.stamp * (DEEPEST_RETRY + 1) + ctx->state.retry_depth;
+    Stamp stamp = rewriting_stamp(ctx) * (DEEPEST_RETRY + 1) + ctx->state.retry_depth;
     if (atom->normal_stamp == stamp)
         return atom->normal;
     Poly *result = settled(ctx, atom);

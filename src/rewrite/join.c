@@ -3,10 +3,11 @@
 #include <stdlib.h>
 
 #include "expr/census.h"
+#include "rewrite/reach.h"
 #include "rewrite/rules.h"
 
 /* The latest quotients that a new one is compared with. */
-enum { MOST_PARTNERS = 32 };
+enum { MOST_PARTNERS = 32, MOST_NARROWINGS = 6 };
 /* Restoring takes quadratic time, so a longer sum is joined in parts. */
 enum { LONGEST_JOINED_SUM = 96 };
 
@@ -156,21 +157,31 @@ bool propose_half_period(Context *ctx, Poly *division, Poly *sum, Poly **c) {
     return false;
 }
 
-/* The same for a digit: each quotient in the sum by a factor c of d may be the a // c of a // c % m. */
-bool propose_digit_scale(Context *ctx, Cursor *cursor, Poly *division, Poly *sum, Poly **c, Poly **m,
-                         Poly **j) {
+/* Each quotient in the sum by a factor c of d may be the a // c of a // c % m. This j cancels it. */
+bool propose_lower_quotient(Context *ctx, Cursor *cursor, Poly *division, Poly *sum, Poly **c, Poly **m,
+                            Poly **j) {
     Atom *quotient = poly_as_atom(division);
     Poly *d = operand(quotient, 1);
     while (cursor->position < sum->count) {
-        const Atom *lower = factor_at(sum->terms[cursor->position++].atom, 0);
+        Atom *lower = factor_at(sum->terms[cursor->position++].atom, 0);
         if (lower->kind != ATOM_DIV || operand(lower, 1) == d ||
             !shares_top_factor(operand(lower, 0), operand(quotient, 0)))
             continue;
         *c = operand(lower, 1);
-        if (propose_exact_quotient(ctx, d, *c, m) &&
-            propose_exact_quotient(ctx, poly_neg(ctx, cofactor_in(ctx, sum, quotient)), *m, j))
+        if (propose_exact_quotient(ctx, d, *c, m)) {
+            *j = cofactor_in(ctx, sum, lower);
             return true;
+        }
     }
+    return false;
+}
+
+/* The same, with the j that cancels a // d. */
+bool propose_digit_scale(Context *ctx, Cursor *cursor, Poly *division, Poly *sum, Poly **c, Poly **m,
+                         Poly **j) {
+    while (propose_lower_quotient(ctx, cursor, division, sum, c, m, j))
+        if (propose_exact_quotient(ctx, poly_neg(ctx, cofactor_in(ctx, sum, poly_as_atom(division))), *m, j))
+            return true;
     return false;
 }
 
@@ -241,6 +252,22 @@ static Poly *join(Context *ctx, Poly *p) {
     return joined ? joined : restore_terms(ctx, p);
 }
 
+static bool is_no_harder(Context *ctx, Chooser *chooser, Poly *result) {
+    Poly *rival = ((CheaperThan *)chooser)->rival;
+    return result != rival && poly_hard_cost(ctx, result) <= poly_hard_cost(ctx, rival);
+}
+
+/* `p` with its digits joined, or NULL if that is too wide. */
+static Poly *join_if_allowed(Context *ctx, Poly *p) {
+    Poly *joined = join(ctx, p);
+    for (int step = 0; joined && joined != p && !is_allowed(ctx, joined); step++) {
+        CheaperThan no_harder = {{is_no_harder}, joined};
+        joined = step < MOST_NARROWINGS ? rules_narrow(ctx, joined, &no_harder.chooser) : NULL;
+        joined = joined ? restore_terms(ctx, joined) : NULL;
+    }
+    return joined;
+}
+
 /* The symbol that a term's digits are most likely digits of. */
 static const Atom *root_of(Term term) {
     const Atom *atom = factor_at(term.atom, 0);
@@ -267,7 +294,9 @@ static Poly *join_by_roots(Context *ctx, Poly *p) {
         Sum part = sum_begin(ctx);
         for (; end < p->count && root_of(terms[end]) == root_of(terms[start]); end++)
             sum_add_term(ctx, &part, terms[end].coefficient, terms[end].atom);
-        sum_add(ctx, &whole, NUM(1), join(ctx, sum_finish(ctx, &part)));
+        Poly *apart = sum_finish(ctx, &part);
+        Poly *joined = join_if_allowed(ctx, apart);
+        sum_add(ctx, &whole, NUM(1), joined ? joined : apart);
     }
     return sum_finish(ctx, &whole);
 }
@@ -275,9 +304,11 @@ static Poly *join_by_roots(Context *ctx, Poly *p) {
 Poly *join_digits(Context *ctx, Poly *p) {
     if (!(p->contents & HAS_QUOTIENT) && !ctx->state.facts.has_equations)
         return p;
-    if (p->joined_stamp != ctx->state.facts.stamp) {
-        p->joined = p->count > LONGEST_JOINED_SUM && has_fuel(ctx) ? join_by_roots(ctx, p) : join(ctx, p);
-        p->joined_stamp = ctx->state.facts.stamp;
+    if (p->joined_stamp != rewriting_stamp(ctx)) {
+        Poly *joined = p->count > LONGEST_JOINED_SUM && has_fuel(ctx) ? NULL : join_if_allowed(ctx, p);
+        /* The digits of one number may join where those of another are held back. */
+        p->joined = joined ? joined : join_by_roots(ctx, p);
+        p->joined_stamp = rewriting_stamp(ctx);
     }
     return p->joined;
 }

@@ -64,11 +64,3 @@ static bool is_cheaper_than_rival(Context *ctx, Chooser *chooser, Poly *result) 
 CheaperThan cheaper_than(Poly *rival) {
     return (CheaperThan){{is_cheaper_than_rival}, rival};
 }
-
-static bool is_less_hard_than_rival(Context *ctx, Chooser *chooser, Poly *result) {
-    return poly_hard_cost(ctx, result) < poly_hard_cost(ctx, ((CheaperThan *)chooser)->rival);
-}
-
-CheaperThan less_hard_than(Poly *rival) {
-    return (CheaperThan){{is_less_hard_than_rival}, rival};
-}

@@ -246,7 +246,9 @@ static Poly *normal_form(Context *ctx, Expr *expr) {
         return poly_bool(ctx, expr->assumed->kind == SV_TRUE);
     switch (expr->kind) {
     case SV_INT: return poly_constant(ctx, expr->value);
-    case SV_SYMBOL: return build_settled(ctx, atom_of_symbol(ctx, expr->symbol));
+    case SV_SYMBOL:
+        return expr->symbol->definition ? normalise(ctx, expr->symbol->definition)
+                                        : build_settled(ctx, atom_of_symbol(ctx, expr->symbol));
     case SV_ADD: return normal_sum(ctx, expr);
     case SV_MUL: return normal_product(ctx, expr);
     case SV_NEG: return poly_neg(ctx, normalise(ctx, expr->operands[0]));
@@ -270,9 +272,9 @@ static Poly *normal_form(Context *ctx, Expr *expr) {
 }
 
 Poly *normalise(Context *ctx, Expr *expr) {
-    if (expr->normal_stamp != ctx->state.facts.stamp) {
+    if (expr->normal_stamp != rewriting_stamp(ctx)) {
         expr->normal = normal_form(ctx, expr);
-        expr->normal_stamp = ctx->state.facts.stamp;
+        expr->normal_stamp = rewriting_stamp(ctx);
     }
     return expr->normal;
 }

@@ -42,7 +42,14 @@ Poly *join_digits(Context *ctx, Poly *p);
 Poly *trade_for_cheaper(Context *ctx, Poly *p);
 
 /* simplify.c */
+/* The cheapest form found that is no wider than `expr`; see reach.h. */
 Expr *simplify(Context *ctx, Expr *expr);
+/* The same with no slack, for an expression that may have used it up. */
+Expr *simplify_exactly(Context *ctx, Expr *expr);
+/* The same for an expression that is within `reach`, and equals a value of its query. */
+Expr *simplify_within(Context *ctx, Expr *expr, struct Reach *reach);
+/* The cheapest form found, however wide: for the engine's own use. */
+Expr *simplify_unbounded(Context *ctx, Expr *expr);
 /* The engine's own spelling, even where that takes more operations than the given one. */
 Expr *lowest_terms(Context *ctx, Expr *expr);
 sv_verdict decide(Context *ctx, Expr *condition);

@@ -16,8 +16,6 @@ typedef struct {
 } CheaperThan;
 
 CheaperThan cheaper_than(Poly *rival);
-/* The same, by hard operations alone. */
-CheaperThan less_hard_than(Poly *rival);
 
 /* One function for each group. It returns the first result that is taken, or NULL. */
 Poly *rules_normal(Context *ctx, Atom *subject, Chooser *chooser);
@@ -25,6 +23,7 @@ Poly *rules_retry(Context *ctx, Atom *subject, Chooser *chooser);
 Poly *rules_spell(Context *ctx, Atom *subject, Chooser *chooser);
 Poly *rules_align(Context *ctx, Atom *subject, Chooser *chooser);
 Poly *rules_restore(Context *ctx, Poly *subject, Chooser *chooser);
+Poly *rules_narrow(Context *ctx, Poly *subject, Chooser *chooser);
 Poly *rules_trade(Context *ctx, Atom *subject, Chooser *chooser);
 Poly *rules_lift(Context *ctx, Atom *subject, Chooser *chooser);
 
@@ -103,6 +102,8 @@ bool propose_same_step(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b,
 bool propose_remainder_scale(Context *ctx, Poly *division, Poly *sum, Poly **j);
 bool propose_multiple_in(Context *ctx, Poly *x, Poly *b, Poly **j);
 bool propose_half_period(Context *ctx, Poly *division, Poly *sum, Poly **c);
+bool propose_lower_quotient(Context *ctx, Cursor *cursor, Poly *division, Poly *sum, Poly **c, Poly **m,
+                            Poly **j);
 bool propose_digit_scale(Context *ctx, Cursor *cursor, Poly *division, Poly *sum, Poly **c, Poly **m,
                          Poly **j);
 

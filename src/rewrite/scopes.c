@@ -15,21 +15,32 @@ Checkpoint scopes_checkpoint(const Context *ctx) {
                         scopes->mentioned.count,
                         scopes->inner.count,
                         scopes->loops.count,
-                        scopes->stated.count};
+                        scopes->loop_level,
+                        scopes->hidden_loops,
+                        scopes->stated.count,
+                        scopes->records.count};
 }
 
 void scopes_rewind(Context *ctx, Checkpoint checkpoint) {
     Scopes *scopes = ctx->state.scopes;
     facts_restore(ctx, checkpoint.outside);
-    while (scopes->declared.count > checkpoint.declared)
-        scopes->declared.items[--scopes->declared.count]->symbol->declaration = NULL;
+    while (scopes->declared.count > checkpoint.declared) {
+        Symbol *symbol = scopes->declared.items[--scopes->declared.count]->symbol;
+        symbol->declaration = NULL;
+        symbol->definition = NULL;
+    }
     while (scopes->mentioned.count > checkpoint.mentioned) {
         Symbol *symbol = scopes->mentioned.items[--scopes->mentioned.count]->symbol;
         symbol->mentions = symbol->mentions->next;
     }
     scopes->inner.count = checkpoint.inner;
     scopes->loops.count = checkpoint.loops;
+    scopes->loop_level = checkpoint.loop_level;
+    scopes->hidden_loops = checkpoint.hidden_loops;
     scopes->stated.count = checkpoint.stated;
+    scopes->records.count = checkpoint.records;
+    if (scopes->true_at_hints > checkpoint.stated)
+        scopes->true_at_hints = checkpoint.stated;
     scopes->entered = scopes->revisit_depth = 0;
     scopes_touch(ctx);
 }
@@ -63,26 +74,43 @@ static void begin_inner_entry(Context *ctx) {
 }
 
 /* These were checked when they were stated, so a divisor that later facts make zero is no error now. */
+static void take_again(Context *ctx, Expr *premise) {
+    ctx->state.facts.case_depth++;
+    ctx->state.scopes->revisit_depth++;
+    if (premise->kind == SV_SYMBOL)
+        enter_loop(ctx, premise->symbol->declaration);
+    else
+        (void)assume_expr(ctx, premise);
+    ctx->state.scopes->revisit_depth--;
+    ctx->state.facts.case_depth--;
+}
+
+void assume_again(Context *ctx, Expr *condition) {
+    leave_loops(ctx);
+    take_again(ctx, condition);
+}
+
 void enter_loops(Context *ctx) {
     Scopes *scopes = ctx->state.scopes;
     while (scopes->entered < scopes->inner.count) {
         Expr *entry = scopes->inner.items[scopes->entered];
         begin_inner_entry(ctx);
-        ctx->state.facts.case_depth++;
-        scopes->revisit_depth++;
-        if (entry->kind == SV_SYMBOL)
-            enter_loop(ctx, entry->symbol->declaration);
-        else
-            (void)assume_expr(ctx, entry);
-        scopes->revisit_depth--;
-        ctx->state.facts.case_depth--;
+        take_again(ctx, entry);
     }
+}
+
+Exprs visible_loops(const Context *ctx) {
+    const Scopes *scopes = ctx->state.scopes;
+    uint32_t count = scopes->loops.count - scopes->hidden_loops;
+    return (Exprs){.items = count ? scopes->loops.items + scopes->hidden_loops : NULL, .count = count};
 }
 
 bool mention_symbols(Context *ctx, Expr *expr, Expr *fact, struct Guard *guard) {
     Exprs *stack = &ctx->state.operands;
     uint32_t base = stack->count;
     bool only_sizes = true;
+    Expr *loop = fact && fact->kind == SV_SYMBOL ? fact : NULL;
+    fact = loop ? NULL : fact;
     if (fact)
         VEC_PUSH(ctx, ctx->state.scopes->stated, fact);
     expr_collect_symbols(ctx, expr, stack);
@@ -90,7 +118,7 @@ bool mention_symbols(Context *ctx, Expr *expr, Expr *fact, struct Guard *guard) 
         Symbol *symbol = stack->items[stack->count - 1]->symbol;
         Mention *mention = arena_alloc(ctx, sizeof *mention);
         VEC_PUSH(ctx, ctx->state.scopes->mentioned, symbol->expr);
-        *mention = (Mention){symbol->mentions, fact, guard};
+        *mention = (Mention){symbol->mentions, fact, loop, guard};
         symbol->mentions = mention;
         only_sizes &= symbol->declaration && symbol->declaration->kind == SV_SIZE_SYMBOL;
     }
@@ -105,7 +133,6 @@ static void place_loop(Context *ctx, Expr *symbol, Declaration *loop) {
         fail_on(ctx, loop->extent, SV_ERROR_CONTRADICTION, "the extent of `%s` is negative",
                 symbol->symbol->name);
     samples_choose_in_loop(loop->atom, samples_of(extent));
-    VEC_PUSH(ctx, scopes->loops, symbol);
     if (loop->extent->kind == SV_INT) {
         loop->atom->knowledge->range.hi = num_max(NUM(0), num_sub(ctx, extent->constant, NUM(1)));
         return;
@@ -113,34 +140,62 @@ static void place_loop(Context *ctx, Expr *symbol, Declaration *loop) {
     VEC_PUSH(ctx, scopes->inner, symbol);
 }
 
-void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) {
+void declare_symbol(Context *ctx, Expr *symbol, const Declaration *declaration) {
     Scopes *scopes = ctx->state.scopes;
     const char *name = symbol->symbol->name;
     bool is_loop = declaration->kind == SV_LOOP_SYMBOL;
     if (is_loop && declaration->extent->kind != SV_INT &&
-        !mention_symbols(ctx, declaration->extent, NULL, NULL))
+        !mention_symbols(ctx, declaration->extent, symbol, NULL))
         enter_loops(ctx);
-    if (symbol->symbol->declaration)
+    if (symbol->symbol->declaration || symbol->symbol->alias)
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is already declared", name);
     if (symbol->symbol->mentions)
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is declared after a fact or an extent has used it",
                 name);
     Declaration *copy = arena_alloc(ctx, sizeof *copy);
     *copy = *declaration;
-    copy->atom = atom_for_symbol(ctx, symbol->symbol, copy, is_loop ? scopes->loops.count + 1 : 0);
+    copy->atom = atom_for_symbol(ctx, symbol->symbol, copy, is_loop ? ++scopes->loop_level : 0);
     copy->atom->knowledge = knowledge_new(ctx, copy->range);
     if (is_loop)
         place_loop(ctx, symbol, copy);
     else
         samples_choose(copy->atom, copy->range, copy->has_hint ? &copy->hint : NULL);
-    VEC_PUSH(ctx, scopes->stated, symbol);
     VEC_PUSH(ctx, scopes->declared, symbol);
     symbol->symbol->declaration = copy;
     if (symbol->symbol->undeclared_atom)
         scopes_touch(ctx); /* some cached result may hold the name in its old meaning */
 }
 
+static void restate_declaration(Context *ctx, const Record *record) {
+    Declaration declaration = *record->subject->symbol->declaration;
+    declaration.range = (Range){num_import(ctx, declaration.range.lo), num_import(ctx, declaration.range.hi)};
+    declaration.hint = num_import(ctx, declaration.hint);
+    declaration.extent = expr_import(ctx, declaration.extent);
+    declaration.origin = string_import(ctx, declaration.origin);
+    scopes_declare(ctx, expr_import(ctx, record->subject), &declaration);
+}
+
+/* A fused variable is no premise until its nest is entered. */
+void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) {
+    declare_symbol(ctx, symbol, declaration);
+    if (!symbol->has_local)
+        VEC_PUSH(ctx, ctx->state.scopes->stated, symbol);
+    if (!symbol->has_local && declaration->extent)
+        VEC_PUSH(ctx, ctx->state.scopes->loops, symbol);
+    scopes_record(ctx, (Record){.restate = restate_declaration, .subject = symbol});
+}
+
+static void restate_fact(Context *ctx, const Record *record) {
+    Expr *fact = expr_import(ctx, record->subject);
+    scopes_record(ctx, (Record){.restate = restate_fact, .subject = fact});
+    if (mention_symbols(ctx, fact, fact, NULL))
+        assume_again(ctx, fact);
+    else
+        VEC_PUSH(ctx, ctx->state.scopes->inner, fact);
+}
+
 void scopes_assume(Context *ctx, Expr *condition) {
+    scopes_record(ctx, (Record){.restate = restate_fact, .subject = condition});
     if (mention_symbols(ctx, condition, condition, NULL)) {
         leave_loops(ctx);
     } else {

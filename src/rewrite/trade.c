@@ -2,6 +2,7 @@
  * `trade`, and searches over the choices that rest on the prover. */
 #include "base/table.h"
 #include "expr/census.h"
+#include "rewrite/reach.h"
 #include "rewrite/rules.h"
 
 /* The outermost atoms that are tried in one round. */
@@ -15,7 +16,7 @@ typedef struct {
 } Trade;
 
 static bool offer_whole(Context *ctx, Trade *trade, Poly *candidate) {
-    if (poly_is_cheaper(ctx, candidate, trade->whole))
+    if (poly_is_cheaper(ctx, candidate, trade->whole) && is_allowed(ctx, candidate))
         trade->improved = candidate;
     return trade->improved != NULL;
 }
@@ -60,10 +61,10 @@ static bool by_dropping_inner(Context *ctx, Trade *trade, Atom *inner) {
 static uint64_t boundary_of(Context *ctx, Poly *condition) {
     const Atom *atom = poly_as_atom(condition);
     if (!atom || atom->count > 1)
-        return condition->entry.hash + poly_not(ctx, condition)->entry.hash;
+        return condition->hash + poly_not(ctx, condition)->hash;
     uint64_t boundary = 0;
     for (uint32_t i = 0; i < operand(atom, 0)->count; i++)
-        boundary = hash_mix(boundary, operand(atom, 0)->terms[i].atom->entry.hash);
+        boundary = hash_mix(boundary, operand(atom, 0)->terms[i].atom->hash);
     return boundary;
 }
 

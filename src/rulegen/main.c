@@ -6,7 +6,9 @@
 #include "rulegen/rule.h"
 
 static bool compile(Context *ctx, RuleWriter *write, char **paths, Place *place) {
-    if (setjmp(ctx->boundary))
+    jmp_buf boundary;
+    ctx->boundary = &boundary;
+    if (setjmp(boundary))
         return false;
     Rules rules = {0};
     for (char **path = paths; *path; path++)

@@ -88,13 +88,18 @@ static void print_infix(const Printer *printer, const Expr *expr, Precedence fir
     print_rest(printer, expr, rest);
 }
 
-/* A term after the first, with its sign. */
+/* Whether a + c may be written a - |c|: the least number of a word has no negation in it. */
+static bool is_subtracted_literal(const Expr *term) {
+    int64_t value = 0;
+    return is_negative_int(term) &&
+           !(num_to_int64(term->value, &value) && (value == INT32_MIN || value == INT64_MIN));
+}
+
+/* A term after the first, with its sign. For the same reason, a + (-2)*b is not written a - 2*b. */
 static void print_later_term(const Printer *printer, const Expr *term) {
-    const Expr *coefficient = term->kind == SV_MUL ? term->operands[0] : term;
-    if (is_negative_int(coefficient)) {
+    if (is_subtracted_literal(term)) {
         put(printer, " - ");
-        num_print(printer->ctx, printer->text, num_neg(printer->ctx, coefficient->value));
-        print_rest(printer, term, PRECEDENCE_POWER);
+        num_print(printer->ctx, printer->text, num_neg(printer->ctx, term->value));
         return;
     }
     const Expr *magnitude = term->kind == SV_NEG ? term->operands[0] : term;

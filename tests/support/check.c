@@ -64,6 +64,13 @@ static void declare(Check check, sv_symbol_kind kind, char *text) {
     require(check, sv_declare(check.ctx, text, &declaration), text);
 }
 
+static void set_width(Check check, const char *name) {
+    sv_index_width width = strcmp(name, "32") == 0   ? SV_WIDTH_32
+                           : strcmp(name, "64") == 0 ? SV_WIDTH_64
+                                                     : SV_WIDTH_UNBOUNDED;
+    require(check, sv_set_index_width(check.ctx, width) == SV_OK, name);
+}
+
 static void run_statement(Check check, char *statement) {
     char *keyword = statement + strspn(statement, " \n");
     if (!*keyword)
@@ -77,6 +84,8 @@ static void run_statement(Check check, char *statement) {
         declare(check, SV_LOOP_SYMBOL, rest);
     else if (rest && strcmp(keyword, "int") == 0)
         declare(check, SV_INT_SYMBOL, rest);
+    else if (rest && strcmp(keyword, "width") == 0)
+        set_width(check, rest);
     else
         fail_check(check, "a setup has no statement `%s`", keyword);
 }

@@ -1,4 +1,4 @@
-#include "prologue/interval.h"
+#include "expr/interval.h"
 
 /* From here on, a power of anything but 0, 1 and -1 is beyond 64 bits. */
 enum { LARGEST_EXPONENT = 64 };

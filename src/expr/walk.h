@@ -1,7 +1,7 @@
 /* Tools for passes over expressions that call the engine on the way, which overwrites the marks in the nodes.
  */
-#ifndef SV_KERNEL_WALK_H
-#define SV_KERNEL_WALK_H
+#ifndef SV_EXPR_WALK_H
+#define SV_EXPR_WALK_H
 
 #include "expr/expr.h"
 
@@ -17,6 +17,12 @@ Exprs subexpressions_of(Context *ctx, Exprs roots);
 /* Whether the operands after the first are evaluated only for some values of those before them. */
 static inline bool is_lazy(sv_kind kind) {
     return kind == SV_WHERE || kind == SV_AND || kind == SV_OR;
+}
+
+/* a - b is stored as a + (-b), but it computes b. */
+static inline Expr *computed_operand(const Expr *expr, uint32_t index) {
+    Expr *operand = expr->operands[index];
+    return expr->kind == SV_ADD && index > 0 && operand->kind == SV_NEG ? operand->operands[0] : operand;
 }
 
 /* A bypass of a subexpression is a condition under which it is not evaluated; NULL stands for False. This

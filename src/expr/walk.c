@@ -1,4 +1,4 @@
-#include "kernel/walk.h"
+#include "expr/walk.h"
 
 #include "base/table.h"
 

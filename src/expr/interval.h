@@ -1,8 +1,10 @@
 /* Interval arithmetic on trees, with no facts. */
-#ifndef SV_PROLOGUE_INTERVAL_H
-#define SV_PROLOGUE_INTERVAL_H
+#ifndef SV_EXPR_INTERVAL_H
+#define SV_EXPR_INTERVAL_H
 
 #include "expr/expr.h"
+
+#define INT32_INTERVAL ((Range){NUM(INT32_MIN), NUM(INT32_MAX)})
 
 /* From INT64_MIN to INT64_MAX. */
 Range int64_interval(Context *ctx);
