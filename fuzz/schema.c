@@ -2,7 +2,7 @@
 #include "target.h"
 
 static void check_variant(sv_context *ctx, const char *text, sv_schema_kind kind) {
-    /* A variant may be no schema, as when an argument is already named `out`. */
+    /* A variant may be no schema, as when it has more than SV_MAX_ARGUMENTS arguments. */
     const sv_schema *variant = text ? sv_parse_schema(ctx, text) : NULL;
     expect(!variant || (strcmp(variant->text, text) == 0 && variant->kind == kind),
            "a variant is of its kind");

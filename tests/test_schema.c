@@ -91,8 +91,8 @@ static void variants(void **state) {
     (void)state;
     DERIVES("f_.x(Tensor(c!) self, *, int k=1) -> Tensor(c!)", out_variant,
             "f.x_out(Tensor self, *, int k=1, Tensor(c!) out) -> Tensor(c!)");
-    DERIVES("f_functional(Tensor x) -> (Tensor p, int q, Tensor[] r)", out_variant,
-            "f.out(Tensor x, *, Tensor(a!) out0, Tensor(c!)[] out2) -> int q");
+    DERIVES("f_functional(Tensor x) -> (Tensor p, Tensor[] r)", out_variant,
+            "f.out(Tensor x, *, Tensor(a!) out0, Tensor(b!)[] out1) -> ()");
     DERIVES("f(Tensor x, Tensor(a!) y) -> Tensor", out_variant,
             "f.out(Tensor x, Tensor(a!) y, *, Tensor(b!) out) -> Tensor(b!)");
     DERIVES("f(int n, *, ScalarType? dtype, Layout? layout, Device? device, bool? pin_memory) -> Tensor",
@@ -101,6 +101,21 @@ static void variants(void **state) {
     DERIVES("cut.n(Tensor(a -> *) x, int n=2) -> Tensor(a)[]", copy_variant,
             "cut_copy.n(Tensor x, int n=2) -> Tensor[]");
     DERIVES("f_(Tensor(a!) self) -> Tensor(a!)", copy_variant, "none");
+}
+
+static void an_out_variant_is_one_that_torchgen_takes(void **state) {
+    (void)state;
+    DERIVES("f(Tensor x) -> (Tensor, int)", out_variant, "none");
+    DERIVES("f(Tensor x, Tensor(a!) y) -> (float, Tensor[])", out_variant, "none");
+    DERIVES("f_(Tensor(a!) self) -> (Tensor(a!), int)", out_variant, "none");
+    DERIVES("f_(Tensor(a!) self) -> ()", out_variant, "none");
+    DERIVES("f_(Tensor(a!)[] self) -> int", out_variant, "none");
+    DERIVES("f.functional(Tensor x) -> Tensor", out_variant, "none");
+    DERIVES("f(Tensor out) -> Tensor", out_variant, "none");
+    DERIVES("f(Tensor out1) -> (Tensor, Tensor)", out_variant, "none");
+    DERIVES("f_(Tensor(a!) self, int out) -> Tensor(a!)", out_variant, "none");
+    DERIVES("f(Tensor out) -> (Tensor, Tensor)", out_variant,
+            "f.out(Tensor out, *, Tensor(a!) out0, Tensor(b!) out1) -> (Tensor(a!), Tensor(b!))");
 }
 
 static void a_malformed_schema_is_blamed_at_its_column(void **state) {
@@ -193,6 +208,7 @@ int main(void) {
         cmocka_unit_test(dispatcher_signatures),
         cmocka_unit_test(lazy_nodes),
         cmocka_unit_test(variants),
+        cmocka_unit_test(an_out_variant_is_one_that_torchgen_takes),
         cmocka_unit_test(a_malformed_schema_is_blamed_at_its_column),
         cmocka_unit_test(each_line_of_a_file_has_its_answer),
         cmocka_unit_test(a_mismatch_names_the_argument),

@@ -137,10 +137,19 @@ static bool uses_alias_set(const Schema *schema, char letter) {
     return false;
 }
 
-/* Each tensor that is returned becomes an out argument, and is still returned if all are single tensors.
- * False if there is none, or the letters run out. */
-static bool add_out_arguments(Context *ctx, const Schema *schema, Schema *variant) {
-    uint32_t inputs = variant->arguments.count;
+/* False if an argument has the name already. */
+static bool add_out_argument(Context *ctx, Schema *variant, Parameter out, const char *name) {
+    if (argument_named(variant, name))
+        return false;
+    out.name = name;
+    out.is_keyword_only = true;
+    VEC_PUSH(ctx, variant->arguments, out);
+    return true;
+}
+
+/* An out operator returns its out arguments if all are single tensors, and otherwise nothing. So each return
+ * must be a new tensor, or a list or optional of those, and have a letter and a name left for it. */
+static bool add_outs_for_returns(Context *ctx, const Schema *schema, Schema *variant) {
     bool are_all_tensors = true;
     for (uint32_t i = 0; i < schema->returns.count; i++)
         are_all_tensors &= has_type(&schema->returns.items[i], "Tensor");
@@ -150,18 +159,36 @@ static bool add_out_arguments(Context *ctx, const Schema *schema, Schema *varian
         const Parameter *result = &schema->returns.items[i];
         while (letter <= 'z' && uses_alias_set(schema, letter))
             letter++;
-        if (letter > 'z' || result->is_written)
+        if (letter > 'z' || result->is_written || !is_tensor_like(result))
             return false;
         Parameter out = {
             .type = result->type, .aliasing = format_string(ctx, "%c!", letter), .is_written = true};
-        if (are_all_tensors || !is_tensor_like(result))
-            VEC_PUSH(ctx, variant->returns, are_all_tensors ? out : *result);
-        out.name = schema->returns.count == 1 ? "out" : format_string(ctx, "out%u", i);
-        out.is_keyword_only = true;
-        if (is_tensor_like(result))
-            VEC_PUSH(ctx, variant->arguments, out);
+        if (are_all_tensors)
+            VEC_PUSH(ctx, variant->returns, out);
+        const char *name = schema->returns.count == 1 ? "out" : format_string(ctx, "out%u", i);
+        if (!add_out_argument(ctx, variant, out, name))
+            return false;
     }
-    return variant->arguments.count > inputs;
+    return schema->returns.count > 0;
+}
+
+/* The variant keeps the returns, so they must be `self` if that is a single tensor, and otherwise none. */
+static bool add_out_for_self(Context *ctx, const Schema *schema, Schema *variant) {
+    const Parameter *self = written_in_place(schema);
+    const Parameter *result = schema->returns.count == 1 ? schema->returns.items : NULL;
+    bool returns_self = result && has_type(result, "Tensor") && result->is_written &&
+                        strcmp(result->aliasing, self->aliasing) == 0;
+    if (has_type(self, "Tensor") ? !returns_self : schema->returns.count > 0)
+        return false;
+    Parameter out = {.type = self->type, .aliasing = self->aliasing, .is_written = true};
+    return add_out_argument(ctx, variant, out, "out");
+}
+
+static bool has_tensor_options(const Schema *schema) {
+    for (uint32_t i = 0; i < schema->arguments.count; i++)
+        if (are_tensor_options(schema->arguments, i))
+            return true;
+    return false;
 }
 
 static const char *without_suffix(Context *ctx, const char *name, const char *suffix) {
@@ -177,15 +204,12 @@ static const char *out_variant(Context *ctx, const Schema *schema) {
     variant.name = without_suffix(ctx, schema->plain_name, "_functional");
     variant.overload = *schema->overload ? format_string(ctx, "%s_out", schema->overload) : "out";
     variant.arguments = inputs_of_out_variant(ctx, schema);
-    if (schema->kind == SV_SCHEMA_INPLACE) {
-        const Parameter *self = written_in_place(schema);
-        VEC_PUSH(
-            ctx, variant.arguments,
-            {self->type, "out", .aliasing = self->aliasing, .is_written = true, .is_keyword_only = true});
-    } else if (!add_out_arguments(ctx, schema, &variant)) {
+    /* Only a functional operator may have TensorOptions, or that word in its overload. */
+    if (has_tensor_options(&variant) || strstr(variant.overload, "functional"))
         return NULL;
-    }
-    return schema_text(ctx, &variant);
+    bool has_outs = schema->kind == SV_SCHEMA_INPLACE ? add_out_for_self(ctx, schema, &variant)
+                                                      : add_outs_for_returns(ctx, schema, &variant);
+    return has_outs ? schema_text(ctx, &variant) : NULL;
 }
 
 /* A view returns an alias of an argument that it does not write. */
