@@ -129,6 +129,21 @@ static void bad_calls_are_named(void **state) {
     refused("n(a + b)", 0, "write `*`");
 }
 
+static void a_suggested_function_has_the_same_value(void **state) {
+    refused("floormod(a, b)", 0, "did you mean `Mod`?");
+    refused("floor_div(a, b)", 0, "did you mean `FloorDiv`?");
+    refused("FloorDvi(a, b)", 0, "did you mean `FloorDiv`?");
+    refused("ModularIndexng(a, 1, 2)", 0, "did you mean `ModularIndexing`?");
+    refused("maximum(a, b)", 0, "did you mean `Max`?");
+    const char *const others[] = {"truncdiv(a, b)",  "TruncMod(a, b)",  "CeilMod(a, b)",
+                                  "fmod(a, b)",      "Div(a, b)",       "Le(a, b)",
+                                  "Mix(a, b)",       "Mul(a, b)",       "tl.cdiv(a, b)",
+                                  "tl.argmax(a, b)", "std::rint(a)",    "std::fabs(a)",
+                                  "TruncToUInt(a)",  "math.fmod(a, b)", "BitwiseFn_bitwise_nor(a, 1)"};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        refused(others[i], 0, "`; if it is a factor");
+}
+
 static void bad_literals_are_named(void **state) {
     refused("a + 007", 4, "leading zeros");
     refused("a + 1.5", 4, "floating-point");
@@ -288,6 +303,7 @@ int main(void) {
         cmocka_unit_test(the_printer_brackets_what_could_be_misread),
         cmocka_unit_test(mistakes_are_named_and_placed),
         cmocka_unit_test(bad_calls_are_named),
+        cmocka_unit_test(a_suggested_function_has_the_same_value),
         cmocka_unit_test(bad_literals_are_named),
         cmocka_unit_test(lists_are_parsed_and_parts_located),
         cmocka_unit_test(only_names_make_symbols),

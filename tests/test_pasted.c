@@ -202,6 +202,28 @@ static void real_constants_are_not_names(void **state) {
     reduces("", SV_PYTHON, "floor(a) - a + pi", "pi");
 }
 
+static void infinities_are_names_only_if_declared(void **state) {
+    (void)state;
+    refused("Min(a, int_oo)", "`int_oo` is a constant");
+    refused("a > -oo", "`oo` is a constant");
+    refused("zoo*0", "`zoo` is a constant");
+    refused("nan == nan", "`nan` is a constant");
+    refused("inf - inf", "`inf` is a constant");
+    is_refused(SV_CPP, "std::min(a, int_oo)", "`int_oo` is a constant");
+    is_refused(SV_TRITON, "tl.minimum(a, inf)", "`inf` is a constant");
+    reduces("size inf; var nan < inf; int int_oo", SV_PYTHON, "nan % inf + int_oo - int_oo", "nan");
+}
+
+static void advice_keeps_the_value(void **state) {
+    (void)state;
+    is_refused(SV_TRITON, "a / 2", "write FloorDiv(a, b) to divide and round down");
+    is_refused(SV_CPP, "Round(a)", "`Round`; if it is a factor");
+    refused("tl.abs(!a + 1)", "`(not a)`, with the brackets");
+    refused("a > 0 => b > 0", "for an implication");
+    refused("a + 4u", "a type's suffix");
+    refused("a // 2b", "brackets around a product that divides");
+}
+
 static void bits_are_read_against_a_literal(void **state) {
     (void)state;
     sv_context *ctx = context_with("");
@@ -412,6 +434,8 @@ int main(void) {
         cmocka_unit_test(cpp_has_its_own_rules),
         cmocka_unit_test(triton_does_no_arithmetic_on_conditions_alone),
         cmocka_unit_test(real_constants_are_not_names),
+        cmocka_unit_test(infinities_are_names_only_if_declared),
+        cmocka_unit_test(advice_keeps_the_value),
         cmocka_unit_test(bits_are_read_against_a_literal),
         cmocka_unit_test(rounded_fractions_are_integers),
         cmocka_unit_test(other_floats_are_refused_by_name),

@@ -2,8 +2,9 @@
 
 #include "text/characters.h"
 #include "text/integers.h"
+#include "text/literals.h"
 
-enum { LONGEST_COMPARED_NAME = 32 };
+enum { LONGEST_COMPARED_NAME = 32, SHORTEST_SLIPPED_NAME = 7 };
 
 typedef struct {
     Site site;
@@ -250,44 +251,73 @@ static const Function functions[] = {
 
 /* ---- Finding and applying ---- */
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
+/* A name in lower case and without `_`. */
+typedef struct {
+    char text[LONGEST_COMPARED_NAME + 1];
+} Letters;
+
+static Letters letters_of(const char *name, size_t length) {
+    Letters letters = {0};
+    for (size_t i = 0, count = 0; i < length && count < LONGEST_COMPARED_NAME; i++)
+        if (name[i] != '_')
+            letters.text[count++] = (char)(name[i] | ' ');
+    return letters;
 }
 
-/* Levenshtein's distance, blind to case. `length` is at most LONGEST_COMPARED_NAME. */
-static size_t edit_distance(const char *written, size_t length, const char *known) {
-    size_t row[LONGEST_COMPARED_NAME + 1];
-    for (size_t i = 0; i <= length; i++)
-        row[i] = i;
-    for (; *known; known++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= length; i++) {
-            size_t replaced = diagonal + ((written[i - 1] | ' ') != (*known | ' '));
-            diagonal = row[i];
-            row[i] = smaller(replaced, smaller(row[i], row[i - 1]) + 1);
-        }
-    }
-    return row[length];
+/* Whether `written` is `known` but for one letter that is left out, or two that have changed places. */
+static bool is_slip_for(const char *written, const char *known) {
+    while (*known && *written == *known)
+        written++, known++;
+    if (!*known)
+        return false;
+    bool are_swapped = known[1] && written[0] == known[1] && written[1] == known[0];
+    return strcmp(written, known + 1) == 0 || (are_swapped && strcmp(written + 2, known + 2) == 0);
 }
 
-/* Among equally near names, one with the same first letter wins. */
-static _Noreturn void fail_unknown(Context *ctx, const char *name, size_t offset, size_t length) {
-    size_t shown = smaller(length, LONGEST_COMPARED_NAME);
-    const char *nearest = functions[0].name;
-    size_t least = SIZE_MAX;
-    for (size_t i = 0; i < COUNT_OF(functions); i++) {
-        const char *known = functions[i].name;
-        size_t distance = 2 * edit_distance(name, shown, known) + ((*name | ' ') != (*known | ' '));
-        if (distance < least) {
-            least = distance;
-            nearest = known;
-        }
-    }
-    bool is_typo = least / 2 <= shown / 2;
-    fail_at(ctx, offset, SV_ERROR_SYNTAX, "unknown function `%.*s%s`; %s `%s`%s", (int)shown, name,
-            shown < length ? "..." : "",
-            is_typo ? "did you mean" : "write `*` to multiply, or use a function such as", nearest,
-            is_typo ? "?" : "");
+/* A near name is no guide to the meaning: floormod is not FloorDiv, nor fmod Mod, nor std::rint std::lrint.
+ * So a letter that is changed or added never counts, and a slip only in a long name with no qualifier. */
+static bool is_spelling_of(const Letters *written, const char *known) {
+    Letters letters = letters_of(known, strlen(known));
+    bool allows_slips = strlen(known) >= SHORTEST_SLIPPED_NAME && !strpbrk(known, ".:_");
+    return strcmp(written->text, letters.text) == 0 ||
+           (allows_slips && is_slip_for(written->text, letters.text));
+}
+
+static bool is_available(const Function *function, sv_language language) {
+    return language != SV_CPP || !(function->is_not_cpp || strchr(function->name, '.'));
+}
+
+/* Our name for a function that is written another way; NULL unless it surely has the same value. */
+static const char *name_meant_by(const char *name, size_t length, sv_language language) {
+    static const char *const synonyms[][2] = {
+        {"Mod", "floormod pymod"},
+        {"FloorDiv", "floordivide divfloor"},
+        {"CeilDiv", "ceilingdiv divceil"},
+        {"ModularIndexing", "modularindex"},
+        {"Min", "minimum"},
+        {"Max", "maximum"},
+        {"Abs", "absolute"},
+    };
+    Letters written = letters_of(name, length);
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+        if (is_one_of(written.text, strlen(written.text), synonyms[i][1]))
+            return synonyms[i][0];
+    for (size_t i = 0; i < COUNT_OF(functions); i++)
+        if (is_available(&functions[i], language) && is_spelling_of(&written, functions[i].name))
+            return functions[i].name;
+    return NULL;
+}
+
+static _Noreturn void fail_unknown(Context *ctx, sv_language language, const char *name, size_t offset,
+                                   size_t length) {
+    bool is_long = length > LONGEST_COMPARED_NAME;
+    int shown = is_long ? LONGEST_COMPARED_NAME : (int)length;
+    const char *meant = is_long ? NULL : name_meant_by(name, length, language);
+    if (meant)
+        fail_at(ctx, offset, SV_ERROR_SYNTAX, "unknown function `%.*s`; did you mean `%s`?", shown, name,
+                meant);
+    fail_at(ctx, offset, SV_ERROR_SYNTAX, "unknown function `%.*s%s`; if it is a factor, %s", shown, name,
+            is_long ? "..." : "", HOW_TO_MULTIPLY);
 }
 
 /* Under any module, namespace or prefix. */
@@ -308,14 +338,14 @@ const Function *function_named(Context *ctx, sv_language language, const char *t
         const char *known = functions[i].name;
         if (*known != *name || strncmp(known, name, length) != 0 || known[length])
             continue;
-        if (language == SV_CPP && (functions[i].is_not_cpp || strchr(known, '.')))
+        if (!is_available(&functions[i], language))
             fail_at(ctx, offset, SV_ERROR_SYNTAX, "`%s` cannot be used in text that is read as C++", known);
         return &functions[i];
     }
     if (length <= LONGEST_COMPARED_NAME && is_float_function(name, length))
         fail_at(ctx, offset, SV_ERROR_SYNTAX,
                 "`%.*s` is a floating-point function with no exact integer meaning", (int)length, name);
-    fail_unknown(ctx, name, offset, length);
+    fail_unknown(ctx, language, name, offset, length);
 }
 
 bool function_takes_pairs(const Function *function) {

@@ -67,11 +67,11 @@ static _Noreturn void fail_on_character(Context *ctx, const char *text, size_t o
     } mistakes[] = {
         {"^", "`^` is not an operator; write `**` for a power"},
         {"=<", "`=<` is not an operator; write `<=`"},
-        {"=>", "`=>` is not an operator; write `>=`"},
+        {"=>", "`=>` is not an operator; write `>=` to compare, or `not (a) or (b)` for an implication"},
         {"=", "`=` is not an operator; write `==` to compare"},
         {"&&", "`&&` is not an operator; write `and`"},
         {"||", "`||` is not an operator; write `or`"},
-        {"!", "`!` is not an operator; write `not`"},
+        {"!", "`!` is not an operator; for `!a` write `(not a)`, with the brackets"},
         {"<>", "`<>` is not an operator; write `!=`"},
         {"?", "`?` is not an operator; write Where(condition, a, b)"},
         {"::", "`::` belongs to C++, and this text is read as Triton"},

@@ -84,10 +84,20 @@ static const char *significant_digits(Context *ctx, const char *text, const Toke
     return digits;
 }
 
+/* As in 4u, 4ll, 4f or 4i64, none of which is a product. */
+static bool is_type_suffix(const char *word, size_t length) {
+    return (length > 0 && length <= 3 && strspn(word, "uUlL") == length) ||
+           is_one_of(word, length, "f F i8 i16 i32 i64 u8 u16 u32 u64 isize usize");
+}
+
 static void check_literal_end(Context *ctx, const char *text, const Token *token, Radix radix) {
     size_t end = token->offset + token->length;
-    if (radix.base == 10 && is_word_character(text[end]))
-        fail_at(ctx, end, SV_ERROR_SYNTAX, "a number runs into a name; write `*` to multiply");
+    size_t length = word_length(text + end);
+    if (radix.base == 10 && is_type_suffix(text + end, length))
+        fail_at(ctx, end, SV_ERROR_SYNTAX,
+                "a number runs into `%.*s`, which may be a name or a type's suffix", (int)length, text + end);
+    if (radix.base == 10 && length)
+        fail_at(ctx, end, SV_ERROR_SYNTAX, "a number runs into a name; %s", HOW_TO_MULTIPLY);
     if (is_word_character(text[end]) || token->length == radix.prefix_length)
         fail_at(ctx, end, SV_ERROR_SYNTAX, "expected a digit of base %d", radix.base);
 }

@@ -4,6 +4,9 @@
 
 #include "text/lex.h"
 
+/* With `*` alone, a // 2b would become (a // 2)*b. */
+#define HOW_TO_MULTIPLY "write `*` to multiply, and brackets around a product that divides"
+
 /* Fills in the TOKEN_NUMBER or TOKEN_FLOAT that starts at token->offset. */
 void read_any_literal(Context *ctx, const char *text, Dialect dialect, Token *token);
 /* The decimal value of a TOKEN_FLOAT. False if it has too many digits, or too large an exponent. */

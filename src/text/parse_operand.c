@@ -243,18 +243,27 @@ OWN_FRAME static Value parse_qualified(Parser *parser, size_t start, size_t leng
     return converted(parser, start, cast, parse_bracketed(parser));
 }
 
-/* Taken for an integer, the pi of floor(pi*n) would make the rounding vanish. */
-OWN_FRAME static void refuse_real_constant(const Parser *parser, size_t start, size_t length,
-                                           const Expr *named) {
-    static const char in_sympy[] = "pi E GoldenRatio TribonacciConstant EulerGamma Catalan oo zoo nan inf";
+/* Who has a constant of this name that is no integer; NULL for nobody. Taken for an integer, the pi of
+ * floor(pi*n) would make the rounding vanish, but elsewhere `pi` and `E` are more likely the user's. */
+static const char *owner_of_constant(const Parser *parser, const char *name, size_t length) {
+    static const char not_finite[] = "int_oo oo zoo nan inf";
+    static const char in_sympy[] = "pi E GoldenRatio TribonacciConstant EulerGamma Catalan";
     static const char in_cpp[] =
         "M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_E M_LN2 M_LN10 M_LOG2E M_LOG10E "
-        "M_SQRT2 M_SQRT1_2 INFINITY HUGE_VAL NAN";
-    if (named->kind == SV_SYMBOL && !named->symbol->declaration &&
-        is_one_of(parser->text + start, length, is_cpp(parser) ? in_cpp : in_sympy))
+        "M_SQRT2 M_SQRT1_2 INFINITY HUGE_VAL HUGE_VALF HUGE_VALL NAN";
+    if (is_one_of(name, length, not_finite))
+        return "SymPy or PyTorch";
+    if (is_cpp(parser))
+        return is_one_of(name, length, in_cpp) ? "C++" : NULL;
+    return parser->open_roundings && is_one_of(name, length, in_sympy) ? "SymPy" : NULL;
+}
+
+OWN_FRAME static void refuse_constant(const Parser *parser, size_t start, const Symbol *undeclared) {
+    const char *owner = owner_of_constant(parser, undeclared->name, strlen(undeclared->name));
+    if (owner)
         fail_at(parser->ctx, start, SV_ERROR_SYNTAX,
                 "`%s` is a constant of %s that is not an integer; if it is a name of yours, declare it",
-                named->symbol->name, is_cpp(parser) ? "C++" : "SymPy");
+                undeclared->name, owner);
 }
 
 OWN_FRAME static Value parse_name(Parser *parser) {
@@ -278,8 +287,8 @@ OWN_FRAME static Value parse_name(Parser *parser) {
         return value_of(expr_int(parser->ctx, num_from_int64(parser->ctx, INT64_MIN)));
     refuse_tensor(parser, start, length);
     Expr *named = (parser->options.name ? parser->options.name : expr_symbol)(parser->ctx, name, length);
-    if (parser->open_roundings || is_cpp(parser))
-        refuse_real_constant(parser, start, length, named);
+    if (named->kind == SV_SYMBOL && !named->symbol->declaration)
+        refuse_constant(parser, start, named->symbol);
     return value_of(named);
 }
 

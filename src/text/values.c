@@ -46,7 +46,8 @@ void require_whole(Context *ctx, const Fraction *fraction) {
         fail_at(ctx, offset, SV_ERROR_SYNTAX, "only integers are allowed, not floating-point numbers");
     if (*fraction->origin == '/')
         fail_at(ctx, offset, SV_ERROR_SYNTAX,
-                "`/` is not an integer operation; write `//` to divide and round down");
+                "`/` is not an integer operation; write %s to divide and round down",
+                ctx->source_language == SV_PYTHON ? "`//`" : "FloorDiv(a, b)");
     fail_at(ctx, offset, SV_ERROR_SYNTAX, "`%s` gives a float, which is not rounded to an integer",
             fraction->origin);
 }
