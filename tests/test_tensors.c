@@ -69,6 +69,76 @@ static void sizes_without_hints_take_the_general_path(void **state) {
     answers("size u\ninput x [u]\ntensor s = squeeze(x, 0)", "s [u]  # guards [u != 1]\n");
 }
 
+#define NO_HINT "size u\ninput x [u, 3]\ntensor t = transpose(x, 0, 1)\ntensor f = flatten(t, 0, 1)\n"
+
+/* At u = 1, PyTorch's f is a view of x. */
+static void nothing_rests_on_a_copy_that_may_be_a_view(void **state) {
+    (void)state;
+    refuses(NO_HINT "tensor s = slice(f, 0, 0, 2, 1)\ntensor a = as_strided(s, [1], [1], 0)",
+            "whether it is in a copy depends on a size with no hint");
+    refuses(NO_HINT "invert f x[0, 0]", "whether it is a copy depends on a size with no hint");
+    answers(NO_HINT "tensor v = view(f, [3, u])\ntensor w = view(v, [3*u])", "w [3*u]\n");
+    answers("size u in 2..\ninput x [u, 3]\ntensor t = transpose(x, 0, 1)\ntensor f = flatten(t, 0, 1)\n"
+            "tensor a = as_strided(f, [2], [1], 0)\na[1]",
+            "3\n");
+}
+
+/* At u = 1, PyTorch's r has the strides [1, 3], and it refuses to flatten that with `view`. */
+#define MAY_BE_PERMUTED                                                                                      \
+    "size u\ninput x [u, 2, 3]\ntensor p = permute(x, [2, 0, 1])\ntensor r = reshape(p, [3*u, 2])\n"
+
+static void a_view_must_exist_whether_or_not_a_reshape_copied(void **state) {
+    (void)state;
+    refuses(MAY_BE_PERMUTED "tensor v = view(r, [6*u])", "its strides depend on a size with no hint");
+    answers(MAY_BE_PERMUTED "tensor v = view(r, [3, u, 1, 2])", "v [3, u, 1, 2]\n");
+    answers(MAY_BE_PERMUTED "tensor f = flatten(r, 0, 1)\nvar i < u\nf[2*i + 1]", "6*i + 3\n");
+    refuses(MAY_BE_PERMUTED "tensor f = flatten(r, 0, 1)\ninvert f r[0, 0]", "whether it is a copy depends");
+}
+
+static void a_result_keeps_the_order_of_its_operands(void **state) {
+    (void)state;
+    answers(TRANSPOSED "input b [n]\ntensor y = broadcast(b, t)\nlayout y",
+            "y [m, n]\nsizes [m, n] strides [1, m] offset 0 copy true\n");
+    answers(TRANSPOSED "input w [m, n]\ntensor y = broadcast(w, t)\nlayout y",
+            "y [m, n]\nsizes [m, n] strides [n, 1] offset 0 copy true\n");
+    refuses(TRANSPOSED "tensor y = broadcast(t, t)\ntensor v = view(y, [-1])", "the strides [1, m]");
+    answers("size a = 1\nsize b = 9\ninput x [2, 3] strides [a, b]\ntensor y = broadcast(x)\nlayout y",
+            "y [2, 3]  # guards [a >= 1, a < b]\nsizes [2, 3] strides [1, 2] offset 0 copy true\n");
+}
+
+#define OPEN_ORDER "size a\nsize b\ninput x [2, 3] strides [a, b]\ntensor y = broadcast(x)\n"
+
+static void an_order_with_no_hint_is_proved_or_not_relied_on(void **state) {
+    (void)state;
+    answers("size u\ninput x [u, 3]\ntensor t = transpose(x, 0, 1)\ntensor y = broadcast(t, t)\n"
+            "tensor back = transpose(y, 0, 1)\ntensor v = view(back, [3*u])\nlayout y",
+            "v [3*u]\nsizes [3, u] strides [1, 3] offset 0 copy true\n");
+    refuses(OPEN_ORDER "tensor v = view(y, [6])", "its strides depend on a size with no hint");
+    refuses(OPEN_ORDER "tensor v = as_strided(y, [2], [1], 0)", "its order in memory depends");
+    refuses(OPEN_ORDER "tensor z = broadcast(y)\ntensor v = view(z, [6])", "its strides depend");
+}
+
+static void a_negative_index_counts_from_the_end(void **state) {
+    (void)state;
+    answers(SIZES "x[-1, -2]\nx[-n, 0]", "n*m - 2\n0\n");
+    answers("size n\ninput x [n]\nvar i < n\nx[i]\nx[-1 - i]\nx[n - 1]", "i\nn - i - 1\nn - 1\n");
+    answers("input x [9]\nvar i < 9\nx[i - 1]\nassume i >= 1\nx[i - 1]", "Where(i < 1, 8, i - 1)\ni - 1\n");
+    answers("input x [4]\ntensor s = slice(x, 0, 2, 4, 1)\ninvert s x[-1]", "[1] if True\n");
+    sv_context *ctx = context_with("size n = 8 in 1..");
+    const sv_tensor *x = sv_input(ctx, "x", parsed(ctx, "n"), NULL);
+    assert_string_equal(sv_print(ctx, sv_element(ctx, x, parsed(ctx, "-1"))), "n - 1");
+    sv_destroy(ctx);
+}
+
+static void an_index_that_is_always_out_of_range_is_refused(void **state) {
+    (void)state;
+    refuses(SIZES "1 + x[0, m]", "4:5: cannot index [n, m] with [0, m]: it is out of range in dimension 1");
+    refuses(SIZES "var i < n\nx[-n - 1 - i, 0]", "out of range in dimension 0");
+    refuses(TRANSPOSED "invert t x[n, 0]", "out of range in dimension 0");
+    answers("input x [0]\nvar i < 0\nx[i]", "0\n");
+    answers("input x [4]\nWhere(k > 0, x[2 // (k - k)], 1) >= 0", "True\n");
+}
+
 static void inverses_find_the_index(void **state) {
     (void)state;
     answers("input x [10]\ntensor v = unfold(x, 0, 2, 4)\nvar i < 10\ninvert v x[i]",
@@ -151,6 +221,10 @@ static void a_tensor_ends_with_its_scope(void **state) {
     assert_int_equal(sv_pop(ctx), SV_OK);
     assert_null(sv_find_tensor(ctx, "row"));
     assert_int_equal(sv_output_tensor(ctx, row), SV_ERROR_ARGUMENT);
+    assert_null(sv_layout_of(row));
+    sv_context *other = context_with("");
+    assert_int_equal(sv_output_tensor(other, x), SV_ERROR_ARGUMENT);
+    sv_destroy(other);
     assert_ptr_equal(sv_find_tensor(ctx, "x"), x);
     sv_destroy(ctx);
 }
@@ -173,6 +247,12 @@ int main(void) {
         cmocka_unit_test(views_guard_what_they_cannot_prove),
         cmocka_unit_test(elements_are_read_through_copies),
         cmocka_unit_test(sizes_without_hints_take_the_general_path),
+        cmocka_unit_test(nothing_rests_on_a_copy_that_may_be_a_view),
+        cmocka_unit_test(a_view_must_exist_whether_or_not_a_reshape_copied),
+        cmocka_unit_test(a_result_keeps_the_order_of_its_operands),
+        cmocka_unit_test(an_order_with_no_hint_is_proved_or_not_relied_on),
+        cmocka_unit_test(a_negative_index_counts_from_the_end),
+        cmocka_unit_test(an_index_that_is_always_out_of_range_is_refused),
         cmocka_unit_test(inverses_find_the_index),
         cmocka_unit_test(overlaps_and_copies_have_no_inverse),
         cmocka_unit_test(errors_show_both_shapes),

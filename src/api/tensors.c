@@ -4,6 +4,7 @@
 #include "api/boundary.h"
 #include "guards/guards.h"
 #include "rewrite/rewrite.h"
+#include "rewrite/scopes.h"
 #include "tensor/shape.h"
 #include "text/print.h"
 
@@ -15,6 +16,8 @@ static const Tensor *checked_tensor(Context *ctx, const Tensor *tensor) {
     check_pointer(ctx, tensor, "a tensor");
     if (!tensor->in_scope)
         fail(ctx, SV_ERROR_ARGUMENT, "the scope of this tensor has been popped");
+    if (tensor->in_scope != ctx)
+        fail(ctx, SV_ERROR_ARGUMENT, "this tensor belongs to another context");
     return tensor;
 }
 
@@ -192,10 +195,12 @@ const sv_tensor *sv_as_strided(sv_context *ctx, const sv_tensor *tensor, sv_list
 static const Tensor *broadcast(Context *ctx, const Tensor *const *operands, size_t count) {
     if (count == 0 || !operands)
         fail(ctx, SV_ERROR_ARGUMENT, "expected at least one tensor to broadcast");
-    size_t dimensions = 0;
-    for (size_t i = 0; i < count; i++)
-        dimensions += rank_of(checked_tensor(ctx, operands[i]));
-    begin_work(ctx, dimensions);
+    size_t pairs = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t rank = rank_of(checked_tensor(ctx, operands[i]));
+        pairs += rank * rank;
+    }
+    begin_work(ctx, pairs);
     return tensor_broadcast(ctx, operands, count);
 }
 
@@ -207,14 +212,37 @@ const sv_tensor *sv_broadcast(sv_context *ctx, const sv_tensor *const *operands,
 /* ---- Questions ---- */
 
 const sv_layout *sv_layout_of(const sv_tensor *tensor) {
-    return tensor ? &tensor->layout : NULL;
+    return tensor && tensor->in_scope ? &tensor->layout : NULL;
+}
+
+/* Begins the query about the signs and ranges of the items. */
+static sv_list begin_index(Context *ctx, const Tensor *tensor, sv_list index, size_t blamed) {
+    size_t nodes = 0;
+    for (size_t k = 0; k < index.count; k++)
+        nodes += index.items[k]->size;
+    begin_work(ctx, nodes + ctx->state.scopes->inner.count);
+    return wrap_index(ctx, tensor, index, blamed);
 }
 
 static sv_list checked_index(Context *ctx, const Tensor *tensor, sv_list index) {
     checked_tensor(ctx, tensor);
-    index = checked_items(ctx, index, checked_number);
-    check_index(ctx, tensor, index);
-    return index;
+    return begin_index(ctx, tensor, checked_items(ctx, index, checked_number), 0);
+}
+
+Expr *read_tensor_use(Context *ctx, const char *text, size_t start, size_t length, const sv_list *index) {
+    enum { LONGEST_QUOTED_NAME = 100 };
+    const char *name = text + start;
+    int quoted = length < LONGEST_QUOTED_NAME ? (int)length : LONGEST_QUOTED_NAME;
+    const Tensor *tensor = tensor_named(ctx, name, length);
+    if (tensor && !index)
+        fail_at(ctx, start, SV_ERROR_SYNTAX,
+                "`%.*s` is a tensor; write `%.*s[...]` for the offset of an element", quoted, name, quoted,
+                name);
+    if (!index)
+        return NULL;
+    if (!tensor)
+        fail_at(ctx, start, SV_ERROR_SYNTAX, "`%.*s` is not a tensor", quoted, name);
+    return element_of(ctx, tensor, begin_index(ctx, tensor, *index, start));
 }
 
 sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index) {
@@ -227,8 +255,9 @@ sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index) {
 sv_status sv_invert_view(sv_context *ctx, const sv_tensor *view, const sv_tensor *base, sv_list index,
                          sv_inverse *inverse) {
     ENTER_STATUS(ctx);
-    begin_view(ctx, view);
+    checked_tensor(ctx, view);
     check_pointer(ctx, inverse, "a place for the inverse");
-    *inverse = invert_view(ctx, view, base, checked_index(ctx, base, index));
+    sv_list wrapped = checked_index(ctx, base, index);
+    *inverse = invert_view(ctx, begin_view(ctx, view), base, wrapped);
     return SV_OK;
 }

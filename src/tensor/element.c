@@ -1,4 +1,8 @@
 /* Where an element lies. */
+#include "base/text.h"
+#include "guards/guards.h"
+#include "rewrite/rewrite.h"
+#include "rewrite/scopes.h"
 #include "tensor/shape.h"
 
 Expr *address_of(Context *ctx, const Tensor *tensor, sv_list index) {
@@ -27,26 +31,61 @@ Expr *element_of(Context *ctx, const Tensor *tensor, sv_list index) {
     return address;
 }
 
-void check_index(Context *ctx, const Tensor *tensor, sv_list index) {
-    if (index.count != rank_of(tensor))
-        refuse(&(Request){ctx, "index", tensor->layout.sizes, "with", index}, "the ranks differ");
+/* ---- A user's index ---- */
+
+/* What is said of sizes alone may be used outside the loops, so it gets no help from them. The index may
+ * stand in an arm that is never chosen, so it is asked about in a case, where a divisor may be zero. */
+static bool always_holds(Context *ctx, Expr *condition) {
+    (has_only_sizes(ctx, condition) ? leave_loops : enter_loops)(ctx);
+    FactState mark = facts_open_case(ctx);
+    ctx->state.facts.stamp = fresh_stamp(ctx);
+    sv_verdict verdict = decide(ctx, condition);
+    facts_restore(ctx, mark);
+    return verdict == SV_PROVED;
 }
 
-Expr *read_tensor_use(Context *ctx, const char *text, size_t start, size_t length, const sv_list *index) {
-    enum { LONGEST_QUOTED_NAME = 100 };
-    const char *name = text + start;
-    int quoted = length < LONGEST_QUOTED_NAME ? (int)length : LONGEST_QUOTED_NAME;
-    const Tensor *tensor = tensor_named(ctx, name, length);
-    if (tensor && !index)
-        fail_at(ctx, start, SV_ERROR_SYNTAX,
-                "`%.*s` is a tensor; write `%.*s[...]` for the offset of an element", quoted, name, quoted,
-                name);
-    if (!index)
-        return NULL;
-    if (!tensor)
-        fail_at(ctx, start, SV_ERROR_SYNTAX, "`%.*s` is not a tensor", quoted, name);
-    if (index->count != rank_of(tensor))
-        fail_at(ctx, start, SV_ERROR_SHAPE, "cannot index %.300s with %.300s: the ranks differ",
-                shape_string(ctx, tensor->layout.sizes), shape_string(ctx, *index));
-    return element_of(ctx, tensor, *index);
+/* No index is out of range in a loop that has no step. */
+static bool has_empty_loop(Context *ctx) {
+    Exprs loops = ctx->state.scopes->loops;
+    for (uint32_t k = 0; k < loops.count; k++)
+        if (always_holds(ctx, compared_with(ctx, loops.items[k]->symbol->declaration->extent, SV_LE, 0)))
+            return true;
+    return false;
+}
+
+/* NULL if it is out of range. It needs no choice if only one sign is ever within range. */
+static Expr *wrap_item(Context *ctx, Expr *item, Expr *size) {
+    Expr *from_end = plus(ctx, size, item);
+    Expr *is_negative = compared_with(ctx, item, SV_LT, 0);
+    Expr *is_before_start = compared_with(ctx, from_end, SV_LT, 0);
+    Expr *is_past_end = expr_binary(ctx, SV_GE, item, size);
+    if (always_holds(ctx, expr_binary(ctx, SV_OR, is_past_end, is_before_start)))
+        return has_empty_loop(ctx) ? item : NULL;
+    Expr *is_natural = expr_negate(ctx, is_negative);
+    if (always_holds(ctx, is_natural) ||
+        always_holds(ctx, expr_binary(ctx, SV_OR, is_natural, is_before_start)))
+        return item;
+    if (always_holds(ctx, expr_binary(ctx, SV_OR, is_negative, is_past_end)))
+        return from_end;
+    return expr_where(ctx, is_negative, from_end, item);
+}
+
+static _Noreturn void refuse_index(Context *ctx, sv_list sizes, sv_list index, size_t blamed,
+                                   const char *reason) {
+    fail_at(ctx, blamed, SV_ERROR_SHAPE, "cannot index %.300s with %.300s: %s", shape_string(ctx, sizes),
+            shape_string(ctx, index), reason);
+}
+
+sv_list wrap_index(Context *ctx, const Tensor *tensor, sv_list index, size_t blamed) {
+    sv_list sizes = tensor->layout.sizes;
+    if (index.count != sizes.count)
+        refuse_index(ctx, sizes, index, blamed, "the ranks differ");
+    Expr **items = NEW_ARRAY(ctx, Expr *, index.count);
+    for (size_t k = 0; k < index.count; k++) {
+        items[k] = wrap_item(ctx, index.items[k], sizes.items[k]);
+        if (!items[k])
+            refuse_index(ctx, sizes, index, blamed,
+                         format_string(ctx, "it is out of range in dimension %zu", k));
+    }
+    return (sv_list){items, index.count};
 }

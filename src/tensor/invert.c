@@ -167,7 +167,8 @@ static Chain chain_between(const Request *request, const Tensor *view, const Ten
         VEC_PUSH(request->ctx, chain, tensor);
     }
     if (view->storage != base->storage)
-        refuse(request, "it is a copy");
+        refuse(request, view->doubt == DOUBT_NONE ? "it is a copy"
+                                                  : "whether it is a copy depends on a size with no hint");
     return chain;
 }
 

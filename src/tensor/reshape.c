@@ -56,22 +56,41 @@ typedef struct {
     Expr **strides;
     size_t undealt;        /* so many new dimensions have no stride yet */
     Expr *length, *stride; /* of the current run */
+    bool trusts_strides;   /* the old ones are PyTorch's; if not, only a dimension of size 1 extends a run */
+    Doubt doubt;           /* if it finds no view: whether PyTorch may */
 } Dealer;
 
-typedef bool (*Test)(const Dealer *dealer, Expr *condition);
+typedef bool (*Test)(Dealer *dealer, Expr *condition);
 
 /* Any strides do for an empty tensor, so a proof may leave that case aside. */
-static bool by_proof(const Dealer *dealer, Expr *condition) {
+static bool by_proof(Dealer *dealer, Expr *condition) {
     return is_proved(dealer->ctx, unless_empty(dealer->ctx, dealer->old->sizes, condition));
 }
 
-static bool by_guard(const Dealer *dealer, Expr *condition) {
+static bool by_guard(Dealer *dealer, Expr *condition) {
     return guard_if_expected(dealer->ctx, condition);
 }
 
-/* Passes nothing, and guards that the condition is false. */
-static bool rule_out(const Dealer *dealer, Expr *condition) {
-    (void)guard_if_expected(dealer->ctx, expr_negate(dealer->ctx, condition));
+/* Whether the old tensor is contiguous wherever the condition holds, but for its dimensions of size 1. Any
+ * view of it then has the strides of a copy. */
+static bool is_row_major_if(Dealer *dealer, Expr *condition) {
+    Context *ctx = dealer->ctx;
+    const sv_layout *old = dealer->old;
+    sv_list strides = contiguous_strides(ctx, old->sizes);
+    for (size_t k = 0; k < strides.count; k++) {
+        Expr *cases[] = {expr_negate(ctx, condition), compared_with(ctx, old->sizes.items[k], SV_EQ, 1),
+                         expr_binary(ctx, SV_EQ, old->strides.items[k], strides.items[k])};
+        if (!by_proof(dealer, expr_node(ctx, SV_OR, cases, COUNT_OF(cases))))
+            return false;
+    }
+    return true;
+}
+
+/* Passes nothing, and guards that the condition is false. With no hint for that, PyTorch may find a view. */
+static bool rule_out(Dealer *dealer, Expr *condition) {
+    Expr *fails = expr_negate(dealer->ctx, condition);
+    if (!by_guard(dealer, fails) && !by_proof(dealer, fails) && dealer->doubt != DOUBT_STRIDES)
+        dealer->doubt = is_row_major_if(dealer, condition) ? DOUBT_STORAGE : DOUBT_STRIDES;
     return false;
 }
 
@@ -93,7 +112,8 @@ static bool extend_run(Dealer *dealer, size_t dim, Test passes) {
     Context *ctx = dealer->ctx;
     Expr *size = dealer->old->sizes.items[dim];
     Expr *next = times(ctx, dealer->length, dealer->stride);
-    if (!passes(dealer, expr_binary(ctx, SV_EQ, dealer->old->strides.items[dim], next)) &&
+    Expr *carries_on = expr_binary(ctx, SV_EQ, dealer->old->strides.items[dim], next);
+    if (!(dealer->trusts_strides && passes(dealer, carries_on)) &&
         !passes(dealer, compared_with(ctx, size, SV_EQ, 1)))
         return false;
     dealer->length = times(ctx, dealer->length, size);
@@ -126,27 +146,12 @@ static bool deal_strides(Dealer *dealer) {
     start_run(dealer, dim);
     while (dim-- > 0)
         if (!take_dimension(dealer, dim, by_proof) && !take_dimension(dealer, dim, by_guard))
-            return take_dimension(dealer, dim, rule_out);
+            return dealer->trusts_strides && take_dimension(dealer, dim, rule_out);
     deal(dealer, 0);
     return true;
 }
 
 /* ---- The new strides ---- */
-
-static Expr *same_shape(Context *ctx, sv_list a, sv_list b) {
-    Expr *all = expr_bool(ctx, a.count == b.count);
-    for (size_t k = 0; k < a.count && a.count == b.count; k++)
-        all = expr_binary(ctx, SV_AND, all, expr_binary(ctx, SV_EQ, a.items[k], b.items[k]));
-    return all;
-}
-
-static bool is_contiguous(Context *ctx, const sv_layout *layout) {
-    sv_list strides = contiguous_strides(ctx, layout->sizes);
-    for (size_t k = 0; k < strides.count; k++)
-        if (!is_proved(ctx, expr_binary(ctx, SV_EQ, layout->strides.items[k], strides.items[k])))
-            return false;
-    return true;
-}
 
 /* Guards the answer, as far as there are hints. */
 static bool is_empty(Context *ctx, sv_list sizes) {
@@ -158,10 +163,14 @@ static bool is_empty(Context *ctx, sv_list sizes) {
     return false;
 }
 
-/* Replaces the contiguous strides of `layout` with those of a view of `old`. False if there is none. */
-static bool find_view_strides(Context *ctx, const sv_layout *old, sv_layout *layout) {
+/* Replaces the contiguous strides of `draft` with those of a view of its parent. If there is none, it gives
+ * the copy its doubt, and returns false. */
+static bool find_view_strides(Context *ctx, Tensor *draft) {
+    const sv_layout *old = &draft->parent->layout;
+    sv_layout *layout = &draft->layout;
+    bool trusts_strides = draft->parent->doubt != DOUBT_STRIDES || old->sizes.count == 0;
     Expr *is_unchanged = same_shape(ctx, old->sizes, layout->sizes);
-    if (is_contiguous(ctx, old))
+    if (trusts_strides && is_contiguous(ctx, old))
         return true;
     if (is_proved(ctx, is_unchanged) || is_empty(ctx, old->sizes)) {
         if (guard_condition_or(ctx, is_unchanged, false))
@@ -173,9 +182,13 @@ static bool find_view_strides(Context *ctx, const sv_layout *old, sv_layout *lay
                      .old = old,
                      .sizes = layout->sizes,
                      .strides = NEW_ARRAY(ctx, Expr *, rank),
-                     .undealt = rank};
-    if (!deal_strides(&dealer))
+                     .undealt = rank,
+                     .trusts_strides = trusts_strides,
+                     .doubt = trusts_strides ? DOUBT_NONE : DOUBT_STRIDES};
+    if (!deal_strides(&dealer)) {
+        draft->doubt = dealer.doubt;
         return false;
+    }
     layout->strides = (sv_list){dealer.strides, rank};
     return true;
 }
@@ -185,7 +198,7 @@ static Tensor reshaped(Context *ctx, const Tensor *tensor, sv_list sizes) {
     Tensor draft = {.kind = TENSOR_COPY, .parent = tensor};
     draft.layout =
         (sv_layout){.sizes = sizes, .strides = contiguous_strides(ctx, sizes), .offset = literal(ctx, 0)};
-    if (find_view_strides(ctx, &tensor->layout, &draft.layout)) {
+    if (find_view_strides(ctx, &draft)) {
         draft.kind = TENSOR_RESHAPED;
         draft.layout.offset = tensor->layout.offset;
     }
@@ -197,8 +210,10 @@ const Tensor *tensor_view(Context *ctx, const Tensor *tensor, sv_list sizes) {
     Tensor draft = reshaped(ctx, tensor, complete_shape(&request));
     if (draft.kind == TENSOR_COPY)
         refuse(&request,
-               format_string(ctx, "the strides %.200s are not known to allow it; `reshape` can copy",
-                             shape_string(ctx, tensor->layout.strides)));
+               tensor->doubt == DOUBT_STRIDES
+                   ? "its strides depend on a size with no hint; `reshape` can copy"
+                   : format_string(ctx, "the strides %.200s are not known to allow it; `reshape` can copy",
+                                   shape_string(ctx, tensor->layout.strides)));
     return tensor_derive(ctx, draft);
 }
 

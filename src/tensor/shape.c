@@ -80,6 +80,13 @@ Expr *unless_empty(Context *ctx, sv_list sizes, Expr *condition) {
     return expr_binary(ctx, SV_OR, emptiness(ctx, sizes), condition);
 }
 
+Expr *same_shape(Context *ctx, sv_list a, sv_list b) {
+    Expr *all = expr_bool(ctx, a.count == b.count);
+    for (size_t k = 0; k < a.count && a.count == b.count; k++)
+        all = expr_binary(ctx, SV_AND, all, expr_binary(ctx, SV_EQ, a.items[k], b.items[k]));
+    return all;
+}
+
 Expr **copy_items(Context *ctx, sv_list list, size_t extra) {
     Expr **items = NEW_ARRAY(ctx, Expr *, list.count + extra);
     for (size_t k = 0; k < list.count; k++)
@@ -124,6 +131,14 @@ bool is_expected(Context *ctx, Expr *condition) {
 
 bool guard_if_expected(Context *ctx, Expr *condition) {
     return is_expected(ctx, condition) && guard_condition(ctx, condition);
+}
+
+bool is_contiguous(Context *ctx, const sv_layout *layout) {
+    sv_list strides = contiguous_strides(ctx, layout->sizes);
+    for (size_t k = 0; k < strides.count; k++)
+        if (!is_proved(ctx, expr_binary(ctx, SV_EQ, layout->strides.items[k], strides.items[k])))
+            return false;
+    return true;
 }
 
 /* ---- Refusals ---- */

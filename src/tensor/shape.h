@@ -23,6 +23,8 @@ sv_list contiguous_strides(Context *ctx, sv_list sizes);
 Expr *emptiness(Context *ctx, sv_list sizes);
 /* The condition that one of the sizes is 0, or else `condition` holds. */
 Expr *unless_empty(Context *ctx, sv_list sizes, Expr *condition);
+/* The condition that the ranks and the sizes are equal. */
+Expr *same_shape(Context *ctx, sv_list a, sv_list b);
 /* A copy with room for `extra` more items. */
 Expr **copy_items(Context *ctx, sv_list list, size_t extra);
 const char *shape_string(Context *ctx, sv_list sizes);
@@ -36,6 +38,8 @@ bool is_proved(Context *ctx, Expr *condition);
 bool is_expected(Context *ctx, Expr *condition);
 /* The same, with a guard if it is expected. Unlike maybe_guard(), it fails if the guards are frozen. */
 bool guard_if_expected(Context *ctx, Expr *condition);
+/* Whether the strides are proved to be those of contiguous_strides(). */
+bool is_contiguous(Context *ctx, const sv_layout *layout);
 
 /* ---- Refusals ---- */
 

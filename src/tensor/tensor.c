@@ -30,9 +30,11 @@ void check_rank(Context *ctx, size_t rank) {
 static const Tensor *place(Context *ctx, const Tensor *draft) {
     Tensor *tensor = NEW(ctx, Tensor);
     *tensor = *draft;
+    if (draft->kind != TENSOR_AXES)
+        tensor->exact_strides = draft->layout.strides;
     tensor->origin = ctx->state.origin;
     tensor->storage = !draft->parent || draft->kind == TENSOR_COPY ? tensor : draft->parent->storage;
-    set_in_scope(ctx, (void *)&tensor->in_scope, tensor);
+    set_in_scope(ctx, (void *)&tensor->in_scope, ctx);
     return tensor;
 }
 
@@ -44,6 +46,8 @@ const Tensor *tensor_derive(Context *ctx, Tensor draft) {
     layout->offset = simplify_size(ctx, layout->offset);
     layout->copy = draft.kind == TENSOR_COPY || !draft.parent || draft.parent->layout.copy;
     layout->input = draft.parent ? draft.parent->layout.input : NULL;
+    if (draft.parent && draft.kind != TENSOR_COPY)
+        draft.doubt = draft.parent->doubt;
     return place(ctx, &draft);
 }
 

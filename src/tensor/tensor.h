@@ -12,13 +12,26 @@ _Static_assert(SV_MAX_RANK <= 64, "a set of dimensions is one word");
 typedef struct {
     Expr *size, *step;
     uint64_t along;
-    Expr *idle_stride; /* the stride to report if `along` is empty; NULL is 0 */
+    Expr *idle_stride;       /* the stride to report if `along` is empty; NULL is 0 */
+    Expr *exact_idle_stride; /* the same, for `exact_strides` */
 } Axis;
+
+/* How PyTorch's tensor may differ from ours, where that rests on a size with no hint. */
+typedef enum {
+    DOUBT_NONE,
+    DOUBT_STORAGE, /* ours is in a copy, and PyTorch's may be in the memory that was copied */
+    DOUBT_STRIDES, /* the strides may differ too */
+} Doubt;
 
 struct sv_tensor {
     sv_layout layout;
+    /* The layout gives an expanded dimension the stride 0, but PyTorch keeps the old one where the new size
+     * is
+     * 1. That changes no address, only the order of an elementwise result. */
+    sv_list exact_strides;
     const char *origin;
     bool has_given_strides; /* an input that was not declared contiguous */
+    Doubt doubt;            /* a view has its parent's */
 
     enum {
         TENSOR_FRESH,    /* an input or a result */
@@ -31,7 +44,7 @@ struct sv_tensor {
     const Tensor *storage; /* the fresh tensor or copy whose memory it is in */
     const Axis *axes;
     Expr *const *corner;
-    const Tensor *in_scope; /* itself, until its scope is popped */
+    const Context *in_scope; /* its context, until its scope is popped */
 };
 
 /* An input, a named view or an output, in the order stated. The list sits on the outer trail, like the
@@ -77,20 +90,26 @@ const Tensor *tensor_as_strided(Context *ctx, const Tensor *tensor, sv_list size
                                 Expr *offset);
 const Tensor *tensor_broadcast(Context *ctx, const Tensor *const *operands, size_t count);
 
+/* order.c */
+/* A new tensor of the operands' broadcast `sizes`, with the strides that PyTorch gives it. */
+const Tensor *elementwise_result(Context *ctx, sv_list sizes, const Tensor *const *operands, size_t count);
+
 /* reshape.c */
 const Tensor *tensor_view(Context *ctx, const Tensor *tensor, sv_list sizes);
 const Tensor *tensor_reshape(Context *ctx, const Tensor *tensor, sv_list sizes);
 const Tensor *tensor_flatten(Context *ctx, const Tensor *tensor, int64_t first, int64_t last);
 
-/* element.c: these use no fact. */
+/* element.c: all but wrap_index() use no fact, and take an index with no negative item. */
 /* The offset in the tensor's own storage. */
 Expr *address_of(Context *ctx, const Tensor *tensor, sv_list index);
 /* The offset in the input or result, read through any copies. */
 Expr *element_of(Context *ctx, const Tensor *tensor, sv_list index);
 /* The index of element number `position` in row-major order. */
 sv_list unflatten(Context *ctx, Expr *position, sv_list sizes);
-void check_index(Context *ctx, const Tensor *tensor, sv_list index);
-/* The hook `tensor` of ParseOptions. */
+/* A user's index, with negative items counted from the end. Records no guard. Fails, blaming the byte
+ * `blamed` of a text, if the rank is wrong or an item is proved to be out of range. */
+sv_list wrap_index(Context *ctx, const Tensor *tensor, sv_list index, size_t blamed);
+/* The hook `tensor` of ParseOptions. It is in api/tensors.c, since reading an element begins a query. */
 Expr *read_tensor_use(Context *ctx, const char *text, size_t start, size_t length, const sv_list *index);
 
 /* invert.c */

@@ -31,21 +31,31 @@ static Draft start_view(Context *ctx, const char *verb, const Tensor *parent) {
     return draft;
 }
 
-static Expr *stride_of(Context *ctx, const Axis *axis, const Tensor *parent) {
-    Expr *stride = axis->idle_stride ? axis->idle_stride : literal(ctx, 0);
-    for (size_t k = 0; k < rank_of(parent); k++)
+static Expr *stride_among(Context *ctx, const Axis *axis, Expr *idle_stride, sv_list parent_strides) {
+    Expr *stride = idle_stride ? idle_stride : literal(ctx, 0);
+    for (size_t k = 0; k < parent_strides.count; k++)
         if (axis->along & only(k))
-            stride = plus(ctx, stride, times(ctx, axis->step, parent->layout.strides.items[k]));
+            stride = plus(ctx, stride, times(ctx, axis->step, parent_strides.items[k]));
     return stride;
+}
+
+static Expr *stride_of(Context *ctx, const Axis *axis, const Tensor *parent) {
+    return stride_among(ctx, axis, axis->idle_stride, parent->layout.strides);
+}
+
+static Expr *exact_stride_of(Context *ctx, const Axis *axis, const Tensor *parent) {
+    return simplify_size(ctx, stride_among(ctx, axis, axis->exact_idle_stride, parent->exact_strides));
 }
 
 static const Tensor *finish_view(const Draft *draft) {
     Context *ctx = draft->request.ctx;
     Expr **sizes = NEW_ARRAY(ctx, Expr *, draft->rank);
     Expr **strides = NEW_ARRAY(ctx, Expr *, draft->rank);
+    Expr **exact_strides = NEW_ARRAY(ctx, Expr *, draft->rank);
     for (size_t k = 0; k < draft->rank; k++) {
         sizes[k] = draft->axes[k].size = simplify_size(ctx, draft->axes[k].size);
         strides[k] = stride_of(ctx, &draft->axes[k], draft->parent);
+        exact_strides[k] = exact_stride_of(ctx, &draft->axes[k], draft->parent);
     }
     sv_list corner = simplify_sizes(ctx, (sv_list){draft->corner, rank_of(draft->parent)});
     sv_layout layout = {.sizes = {sizes, draft->rank},
@@ -53,6 +63,7 @@ static const Tensor *finish_view(const Draft *draft) {
                         .offset = address_of(ctx, draft->parent, corner)};
     return tensor_derive(ctx, (Tensor){.kind = TENSOR_AXES,
                                        .layout = layout,
+                                       .exact_strides = {exact_strides, draft->rank},
                                        .parent = draft->parent,
                                        .axes = draft->axes,
                                        .corner = corner.items});
@@ -164,7 +175,8 @@ const Tensor *tensor_unfold(Context *ctx, const Tensor *tensor, int64_t dim, Exp
     demand(&draft.request, expr_binary(ctx, SV_LE, size, draft.rank ? windows->size : one),
            "the window is longer than the dimension");
     demand(&draft.request, compared_with(ctx, step, SV_GT, 0), "the step is not positive");
-    Axis window = {size, one, windows->along, draft.rank ? NULL : one};
+    Expr *idle_stride = draft.rank ? NULL : one;
+    Axis window = {size, one, windows->along, idle_stride, idle_stride};
     if (draft.rank) {
         windows->size = plus(ctx, divided(ctx, minus(ctx, windows->size, size), step), one);
         windows->step = step;
@@ -214,7 +226,10 @@ const Tensor *tensor_squeeze(Context *ctx, const Tensor *tensor, int64_t dim) {
 /* A dimension of size 1 in front of `next`, with the stride that PyTorch gives it. */
 static Axis unit_axis(Context *ctx, const Axis *next, const Tensor *parent) {
     Expr *one = literal(ctx, 1);
-    return (Axis){one, one, 0, next ? times(ctx, next->size, stride_of(ctx, next, parent)) : one};
+    if (!next)
+        return (Axis){one, one, 0, one, one};
+    return (Axis){one, one, 0, times(ctx, next->size, stride_of(ctx, next, parent)),
+                  times(ctx, next->size, exact_stride_of(ctx, next, parent))};
 }
 
 const Tensor *tensor_unsqueeze(Context *ctx, const Tensor *tensor, int64_t dim) {
@@ -238,11 +253,15 @@ static bool stretches(Context *ctx, Expr *size, Expr *target) {
     return !is_expected(ctx, are_equal) && guard_if_expected(ctx, is_one);
 }
 
-static Axis expand_axis(const Request *request, Axis axis, Expr *target) {
+static Axis expand_axis(const Draft *draft, Axis axis, Expr *target) {
+    const Request *request = &draft->request;
     Context *ctx = request->ctx;
     demand(request, compared_with(ctx, target, SV_GE, 0), "a size is negative");
-    if (stretches(ctx, axis.size, target))
-        return (Axis){.size = target, .step = axis.step};
+    if (stretches(ctx, axis.size, target)) {
+        Expr *exact = expr_where(ctx, compared_with(ctx, target, SV_EQ, 1),
+                                 exact_stride_of(ctx, &axis, draft->parent), literal(ctx, 0));
+        return (Axis){.size = target, .step = axis.step, .exact_idle_stride = exact};
+    }
     demand(request, expr_binary(ctx, SV_EQ, axis.size, target), sizes_clash);
     return axis;
 }
@@ -263,7 +282,7 @@ const Tensor *tensor_expand(Context *ctx, const Tensor *tensor, sv_list sizes) {
         else
             axes[k] = (Axis){.size = literal(ctx, 1), .step = literal(ctx, 1)};
         if (k < added || !guard_if_expected(ctx, compared_with(ctx, sizes.items[k], SV_EQ, -1)))
-            axes[k] = expand_axis(&draft.request, axes[k], sizes.items[k]);
+            axes[k] = expand_axis(&draft, axes[k], sizes.items[k]);
     }
     draft.axes = axes;
     draft.rank = sizes.count;
@@ -295,8 +314,7 @@ const Tensor *tensor_broadcast(Context *ctx, const Tensor *const *operands, size
     sv_list sizes = {NULL, 0};
     for (size_t i = 0; i < count; i++)
         sizes = broadcast_shapes(ctx, sizes, operands[i]->layout.sizes);
-    sv_layout layout = {.sizes = sizes, .strides = contiguous_strides(ctx, sizes), .offset = literal(ctx, 0)};
-    return tensor_derive(ctx, (Tensor){.kind = TENSOR_FRESH, .layout = layout});
+    return elementwise_result(ctx, simplify_sizes(ctx, sizes), operands, count);
 }
 
 /* ---- Any strides ---- */
@@ -324,6 +342,10 @@ const Tensor *tensor_as_strided(Context *ctx, const Tensor *tensor, sv_list size
     if (sizes.count != strides.count)
         refuse(&(Request){ctx, "lay out", sizes, "with the strides", strides}, "the ranks differ");
     Request request = {ctx, "restride", tensor->layout.sizes, "as", sizes};
+    if (tensor->doubt != DOUBT_NONE)
+        refuse(&request, tensor->storage->kind == TENSOR_COPY
+                             ? "whether it is in a copy depends on a size with no hint"
+                             : "its order in memory depends on a size with no hint");
     demand_nonnegative(&request, sizes, "a size is negative");
     demand_nonnegative(&request, strides, "a stride is negative");
     demand(&request, compared_with(ctx, offset, SV_GE, 0), "the offset is negative");

@@ -52,7 +52,8 @@ def numbered(sizes, strides=None):
 
 def apply(name, tensor, arguments):
     if name == "broadcast":
-        return numbered(list((tensor + arguments[0]).shape))
+        result = tensor + arguments[0]
+        return numbered(list(result.shape), list(result.stride()))
     return getattr(torch.ops.aten, name)(tensor, *arguments)
 
 
@@ -148,17 +149,18 @@ def guards_hold(answers, point):
 
 
 def elements(tensor, point):
-    """Each element, with the point that has its index as i0, i1, ..."""
+    """Each element, with the point that has its index as i0, i1, ..., some of which count from the end."""
     indices = itertools.product(*map(range, tensor.shape))
-    for index, element in zip(indices, tensor.flatten().tolist(), strict=True):
-        yield point | {f"i{k}": i for k, i in enumerate(index)}, element
+    for count, (index, element) in enumerate(zip(indices, tensor.flatten().tolist(), strict=True)):
+        signed = (i - tensor.shape[k] * (count >> k & 1) for k, i in enumerate(index))
+        yield point | {f"i{k}": i for k, i in enumerate(signed)}, element
 
 
-def check_layout(layout, tensor, is_copy, point):
+def check_layout(layout, tensor, is_copy, is_result, point):
     assert layout["copy"] == is_copy
     assert value(layout["offset"], point) == tensor.storage_offset() or tensor.numel() == 0
     for size, stride, answer in zip(tensor.shape, tensor.stride(), layout["strides"], strict=True):
-        assert size <= 1 or value(answer, point) == stride
+        assert size <= 1 or value(answer, point) == stride or (is_result and tensor.numel() == 0)
 
 
 def overlaps(tensor):
@@ -179,8 +181,12 @@ def check_point(chain, answers, point, has_hints):
     *_, layout, element, inverse = answers
     base, tensor, is_copy = chain.run(point)
     assert [value(size, point) for size in layout["sizes"]] == list(tensor.shape)
+    is_result = any(name == "broadcast" for name, _ in chain.steps)
     if has_hints:
-        check_layout(layout, tensor, is_copy, point)
+        check_layout(layout, tensor, is_copy, is_result, point)
+    elif is_result:
+        return  # an offset is in the result, whose order may be ours
+    assert "error" not in element or (tensor.numel() == 0 and "out of range" in element["error"])
     for at, offset in elements(tensor, point):
         assert value(element["result"], at) == offset
     if "error" not in inverse and guards_hold([inverse], point):
@@ -191,9 +197,9 @@ def check_point(chain, answers, point, has_hints):
 def check_completeness(chain, answers):
     """At the hints, the guards hold, and only a copy, an overlap or arbitrary strides have no inverse."""
     assert guards_hold(answers, chain.hints)
-    _, tensor, is_copy = chain.run(chain.hints)
+    base, tensor, is_copy = chain.run(chain.hints)
     may_interleave = chain.strides or any(name in ("as_strided", "unfold") for name, _ in chain.steps)
-    assert "error" not in answers[-1] or is_copy or overlaps(tensor) or may_interleave
+    assert "error" not in answers[-1] or is_copy or overlaps(tensor) or may_interleave or not base.numel()
 
 
 def check_chain(chain, has_hints, counts):
@@ -220,10 +226,8 @@ def check_chain(chain, has_hints, counts):
 
 
 def needs_hints(chain):
-    """Only hints say where a refusal belongs, what rank squeeze gives, and whether a reshape copies."""
-    names = [name for name, _ in chain.steps]
-    after_reshape = itertools.dropwhile(lambda name: name not in ("reshape", "flatten"), names)
-    return chain.is_refused or "squeeze" in names or bool({"view", "as_strided"} & set(after_reshape))
+    """Only hints say where a refusal belongs, and what rank squeeze gives."""
+    return chain.is_refused or any(name == "squeeze" for name, _ in chain.steps)
 
 
 @pytest.mark.parametrize("has_hints", [True, False])
