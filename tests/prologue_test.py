@@ -54,15 +54,47 @@ class Binding(unittest.TestCase):
         self.assertEqual(prologue(contiguous(12)), ((3,),))
         self.refuses(prologue, "broken fact: expected n == k*h", contiguous(13))
 
+    def test_the_stride_of_an_empty_tensor_makes_up_no_size(self):
+        for shape in "[a, a*b]", "[a, 2, a*b]", "[a, a*b, 2]":
+            for use in "output z [b]", "":
+                prologue = python_prologue(f"size a; size b; input x {shape}; {use}")
+                self.assertEqual(prologue(contiguous(*eval(shape, {"a": 2, "b": 3}))), ((3,),) * bool(use))
+                self.refuses(prologue, "cannot determine b", contiguous(*eval(shape, {"a": 0, "b": 3})))
+
     def test_a_stride_that_matters_comes_before_one_that_does_not(self):
         prologue = python_prologue(
             "size n; size k; size m; size s; input x [n, m] strides [s, 1]; input y [k, m] strides [s, 1]; "
             "assume s >= m; output z [s]"
         )
         self.assertEqual(prologue(Layout([1, 4], [1, 1]), Layout([3, 4], [9, 1])), ((9,),))
-        self.assertEqual(prologue(Layout([1, 4], [1, 1]), Layout([1, 4], [1, 1])), ((4,),))
+        self.assertEqual(prologue(Layout([1, 4], [6, 1]), Layout([1, 4], [6, 1])), ((6,),))
+        self.refuses(prologue, "cannot determine s", Layout([1, 4], [6, 1]), Layout([1, 4], [7, 1]))
         self.refuses(prologue, "y.stride(0) == s", Layout([2, 4], [8, 1]), Layout([3, 4], [9, 1]))
         self.refuses(prologue, "s >= m", Layout([2, 4], [3, 1]), Layout([3, 4], [3, 1]))
+
+    def test_an_idle_stride_is_moved_only_if_nothing_depends_on_it(self):
+        rows = "size n; size m; size s = 8; input x [n, m] strides [s, 1]; assume s >= m"
+        row = Layout([1, 4], [1, 1])
+        self.assertEqual(python_prologue(f"{rows}; output z [m]")(row), ((4,),))
+        for use in (
+            "output z [s]",
+            "guard s % 4 == 0",
+            "assert s != 5",
+            "var i < s",
+            "var i < 9; assume i < s",
+            "var i < 9; kernel i // (s + 1)",
+            "size t; assume t == 2*s; output z [t]",
+        ):
+            self.refuses(python_prologue(f"{rows}; {use}"), "cannot determine s", row)
+        self.refuses(python_prologue(rows, "--seed"), "cannot determine s", row)
+        with self.assertRaisesRegex(ValueError, "cannot determine s"):
+            exec(generate(rows.replace("; ", "\n"), "python", "--statements"), {"x": row})
+
+    def test_an_idle_stride_with_a_factor_binds_only_if_that_divides_it(self):
+        prologue = python_prologue("size n; size m; size k; input x [n, m] strides [k*m, 1]; output z [k]")
+        self.assertEqual(prologue(Layout([1, 4], [12, 1])), ((3,),))
+        self.refuses(prologue, "cannot determine k", Layout([1, 4], [13, 1]))
+        self.refuses(prologue, "cannot determine k", Layout([3, 0], [1, 1]))
 
     def test_the_stride_of_a_single_row_binds(self):
         prologue = python_prologue("size s; input x [1, 4] strides [s, 1]; output y [s]")

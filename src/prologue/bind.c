@@ -1,8 +1,11 @@
 /* Gives each size its value. An equality becomes a source once all of its sizes but one have values, and the
  * most dependable source is used first. */
 #include "base/text.h"
+#include "guards/guards.h"
+#include "kernel/kernel.h"
 #include "kernel/walk.h"
 #include "prologue/planner.h"
+#include "rewrite/scopes.h"
 #include "tensor/shape.h"
 #include "text/print.h"
 
@@ -23,12 +26,14 @@ typedef VEC(Source) Sources;
 
 typedef struct {
     bool is_bound;
+    bool is_in_result;
     VEC(Claim *) claims; /* that use it */
     Sources sources;
 } Size;
 
 typedef struct {
     Planner *planner;
+    bool returns_sizes; /* the host receives every size */
     Sources queues[GRADE_COUNT];
     uint32_t taken[GRADE_COUNT];
 } Binder;
@@ -99,6 +104,46 @@ static bool take_best(Binder *binder, Source *best) {
     return false;
 }
 
+/* ---- What depends on a size ---- */
+
+static bool is_result(const Planner *planner, const TensorEntry *entry) {
+    const PlanOptions *options = planner->options;
+    if (entry->kind != ENTRY_INPUT)
+        return entry->kind == ENTRY_OUTPUT;
+    return options->use_of_input && options->use_of_input(options->host, entry->name) == INPUT_LISTED;
+}
+
+static void mark_sizes_in_results(Planner *planner) {
+    for (const TensorEntry *entry = planner->ctx->state.newest_tensor; entry; entry = entry->older) {
+        for (size_t k = 0; k < entry->sizes.count && is_result(planner, entry); k++) {
+            Exprs sizes = unbound_sizes_of(planner, entry->sizes.items[k]);
+            for (uint32_t i = 0; i < sizes.count; i++)
+                state_of(planner, sizes.items[i])->is_in_result = true;
+        }
+    }
+}
+
+/* Whether an extent or a mask uses it. */
+static bool shapes_the_loops(Context *ctx, const Expr *size) {
+    for (const Mention *mention = size->symbol->mentions; mention; mention = mention->next)
+        if (!mention->fact || !has_only_sizes(ctx, mention->fact))
+            return true;
+    return false;
+}
+
+/* Whether any value that passes the checks would do: the size is only a stride, and nothing depends on it. An
+ * equality that still has another size to bind would pass the dependence on. */
+static bool is_arbitrary(const Binder *binder, const Expr *size) {
+    const Size *state = state_of(binder->planner, size);
+    for (uint32_t i = 0; i < state->claims.count; i++) {
+        const Claim *claim = state->claims.items[i];
+        if (claim->kind == CLAIM_SIZE || claim->kind == CLAIM_GUARD ||
+            (claim->check.condition->kind == SV_EQ && claim->unbound > 1))
+            return false;
+    }
+    return !binder->returns_sizes && !state->is_in_result && !shapes_the_loops(binder->planner->ctx, size);
+}
+
 /* ---- Values ---- */
 
 /* It rounds down, so the claim is still to be checked. */
@@ -137,47 +182,108 @@ static Expr *moved_to_meet(Planner *planner, Expr *value, Expr *size, const Clai
     return expr_binary(ctx, is_floor ? SV_MAX : SV_MIN, value, limit);
 }
 
-/* A stride that no element is reached by may be anything, so any value of the size describes the tensor. This
- * one is the nearest to the reported stride that is within the size's limits. */
-static Expr *idle_value(Planner *planner, const Source *stride) {
+/* The nearest to `value` that the limits of the stride's size allow. */
+static Expr *within_limits(Planner *planner, const Source *stride, Expr *value) {
     Context *ctx = planner->ctx;
     const Size *state = state_of(planner, stride->size);
     Range range = stride->size->symbol->declaration->range;
-    bool divides = is_surely_nonzero(planner, stride->solution.coefficient);
-    Expr *value = divides ? value_from(planner, stride) : expr_int(ctx, range.lo);
     bool is_plain_stride = value == stride->claim->check.condition->operands[0];
-    if (divides && (!is_plain_stride || num_sign(range.lo) > 0))
+    bool varies = value->kind != SV_INT;
+    if (varies && (!is_plain_stride || num_sign(range.lo) > 0))
         value = expr_binary(ctx, SV_MAX, value, expr_int(ctx, range.lo));
-    if (divides && num_is_small(range.hi))
+    if (varies && num_is_small(range.hi))
         value = expr_binary(ctx, SV_MIN, value, expr_int(ctx, range.hi));
     for (uint32_t i = 0; i < state->claims.count && i < MOST_ALTERNATIVES; i++)
         value = moved_to_meet(planner, value, stride->size, state->claims.items[i]);
     return value;
 }
 
-/* The value from the first source that determines it at run time. */
-static Expr *first_usable_value(Planner *planner, const Source *best) {
+/* Where the reported strides, idle as they are, all give `value`, and it is within the size's limits. */
+static Expr *reports_agree(Planner *planner, Sources sources, const Source *stride, Expr *value) {
     Context *ctx = planner->ctx;
-    Expr *size = best->size;
-    Sources sources = state_of(planner, size)->sources;
-    uint32_t count = sources.count < MOST_ALTERNATIVES ? sources.count : MOST_ALTERNATIVES;
+    Exprs conditions = {0};
+    if (!is_surely_nonzero(planner, stride->solution.coefficient))
+        VEC_PUSH(ctx, conditions, compared_with(ctx, stride->solution.coefficient, SV_NE, 0));
+    for (uint32_t i = 0; i < sources.count; i++) {
+        Solution solution = sources.items[i].solution;
+        Expr *expected = times(ctx, solution.coefficient, value);
+        if (sources.items[i].grade != FROM_STRIDE || expected == solution.product)
+            continue;
+        Expr *agrees = expr_binary(ctx, SV_EQ, solution.product, expected);
+        if (&sources.items[i] != stride && !is_surely_nonzero(planner, solution.coefficient))
+            agrees = expr_binary(ctx, SV_OR, compared_with(ctx, solution.coefficient, SV_EQ, 0), agrees);
+        VEC_PUSH(ctx, conditions, agrees);
+    }
+    Expr *limited = within_limits(planner, stride, value);
+    if (limited != value)
+        VEC_PUSH(ctx, conditions, expr_binary(ctx, SV_EQ, limited, value));
+    return conditions.count ? expr_node(ctx, SV_AND, conditions.items, conditions.count) : NULL;
+}
+
+/* After a size or a fact, a source with the same factor adds nothing: so the stride of a contiguous [a, a*b].
+ */
+static Sources distinct_sources(Planner *planner, const Expr *size) {
+    Sources all = state_of(planner, size)->sources;
+    Sources kept = {0};
+    for (uint32_t i = 0; i < all.count && kept.count < MOST_ALTERNATIVES; i++) {
+        bool is_covered = false;
+        for (uint32_t k = 0; k < kept.count; k++)
+            is_covered |= kept.items[k].grade != FROM_STRIDE &&
+                          kept.items[k].solution.coefficient == all.items[i].solution.coefficient;
+        if (!is_covered)
+            VEC_PUSH(planner->ctx, kept, all.items[i]);
+    }
+    return kept;
+}
+
+/* The last of the strides, with a preference for one whose factor is never 0; NULL if there is none. */
+static const Source *fallback_stride(Planner *planner, Sources sources) {
     const Source *stride = NULL;
+    for (uint32_t i = 0; i < sources.count; i++)
+        if (sources.items[i].grade == FROM_STRIDE &&
+            (!stride || is_surely_nonzero(planner, sources.items[i].solution.coefficient)))
+            stride = &sources.items[i];
+    return stride;
+}
+
+/* The value where none of the sources is `usable`, which has room for one more condition. A stride that no
+ * element is reached by may be anything. If nothing depends on the size, it then takes the nearest value
+ * within its limits. Otherwise it takes just what is reported, or the inputs are refused. */
+static Expr *last_resort(const Binder *binder, const Source *best, Sources sources, Expr **usable) {
+    Planner *planner = binder->planner;
+    Context *ctx = planner->ctx;
+    const Source *stride = fallback_stride(planner, sources);
+    Expr *value = value_from(planner, stride ? stride : &sources.items[0]);
+    if (stride && is_arbitrary(binder, best->size)) {
+        bool divides = is_surely_nonzero(planner, stride->solution.coefficient);
+        Num least = best->size->symbol->declaration->range.lo;
+        return within_limits(planner, stride, divides ? value : expr_int(ctx, least));
+    }
+    uint32_t count = sources.count;
+    if (stride)
+        usable[count++] = reports_agree(planner, sources, stride, value);
+    if (usable[count - 1])
+        add_check(planner, (Check){expr_node(ctx, SV_OR, usable, count), NULL,
+                                   format_string(ctx, "cannot determine %s", best->size->symbol->name),
+                                   best->claim->check.origin});
+    return value;
+}
+
+/* The value from the first source that determines it at run time. */
+static Expr *first_usable_value(const Binder *binder, const Source *best) {
+    Planner *planner = binder->planner;
+    Sources sources = distinct_sources(planner, best->size);
     Expr *values[MOST_ALTERNATIVES];
-    Expr *usable[MOST_ALTERNATIVES];
-    for (uint32_t i = 0; i < count; i++) {
+    Expr *usable[MOST_ALTERNATIVES + 1] = {0};
+    for (uint32_t i = 0; i < sources.count; i++) {
         values[i] = value_from(planner, &sources.items[i]);
         usable[i] = usability_of(planner, &sources.items[i]);
         if (!usable[i])
             return values[i];
-        stride = sources.items[i].grade == FROM_STRIDE ? &sources.items[i] : stride;
     }
-    if (!stride)
-        add_check(planner, (Check){expr_node(ctx, SV_OR, usable, count), NULL,
-                                   format_string(ctx, "cannot determine %s", size->symbol->name),
-                                   best->claim->check.origin});
-    Expr *value = stride ? idle_value(planner, stride) : value_from(planner, best);
-    for (uint32_t i = count; i-- > 0;)
-        value = values[i] == value ? value : expr_where(ctx, usable[i], values[i], value);
+    Expr *value = last_resort(binder, best, sources, usable);
+    for (uint32_t i = sources.count; i-- > 0;)
+        value = values[i] == value ? value : expr_where(planner->ctx, usable[i], values[i], value);
     return value;
 }
 
@@ -196,7 +302,7 @@ static void check_range(Planner *planner, Expr *size) {
 static void bind(Binder *binder, const Source *source) {
     Planner *planner = binder->planner;
     bool is_dependable = source->grade < FROM_PRODUCT;
-    Expr *value = is_dependable ? value_from(planner, source) : first_usable_value(planner, source);
+    Expr *value = is_dependable ? value_from(planner, source) : first_usable_value(binder, source);
     VEC_PUSH(planner->ctx, planner->plan.steps, {.kind = STEP_BIND, .definition = {source->size, value}});
     check_range(planner, source->size);
     const Check *check = &source->claim->check;
@@ -215,15 +321,19 @@ static void bind(Binder *binder, const Source *source) {
 }
 
 void bind_sizes(Planner *planner) {
-    Binder binder = {.planner = planner};
+    Context *ctx = planner->ctx;
+    Binder binder = {.planner = planner,
+                     .returns_sizes = planner->options->with_views || ctx->state.seed ||
+                                      precomputed_in_scope(ctx).count > 0};
+    mark_sizes_in_results(planner);
     for (uint32_t i = 0; i < planner->claims.count; i++) {
         Claim *claim = &planner->claims.items[i];
-        check_printable(planner->ctx, claim->check.condition);
+        check_printable(ctx, claim->check.condition);
         Exprs sizes = unbound_sizes_of(planner, claim->check.condition);
         claim->unbound = sizes.count;
         for (uint32_t k = 0; k < sizes.count; k++) {
             Size *state = state_of(planner, sizes.items[k]);
-            VEC_PUSH(planner->ctx, state->claims, claim);
+            VEC_PUSH(ctx, state->claims, claim);
         }
         offer(&binder, claim);
     }
