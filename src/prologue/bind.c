@@ -253,7 +253,7 @@ static Expr *last_resort(const Binder *binder, const Source *best, Sources sourc
     Planner *planner = binder->planner;
     Context *ctx = planner->ctx;
     const Source *stride = fallback_stride(planner, sources);
-    Expr *value = value_from(planner, stride ? stride : &sources.items[0]);
+    Expr *value = value_from(planner, stride ? stride : best);
     if (stride && is_arbitrary(binder, best->size)) {
         bool divides = is_surely_nonzero(planner, stride->solution.coefficient);
         Num least = best->size->symbol->declaration->range.lo;

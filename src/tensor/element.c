@@ -33,13 +33,19 @@ Expr *element_of(Context *ctx, const Tensor *tensor, sv_list index) {
 
 /* ---- A user's index ---- */
 
+/* A text may hold any number of elements. An open question only leaves a Where for the query to simplify. */
+enum { FUEL_FOR_AN_INDEX = 4000 };
+
 /* What is said of sizes alone may be used outside the loops, so it gets no help from them. The index may
  * stand in an arm that is never chosen, so it is asked about in a case, where a divisor may be zero. */
 static bool always_holds(Context *ctx, Expr *condition) {
     (has_only_sizes(ctx, condition) ? leave_loops : enter_loops)(ctx);
     FactState mark = facts_open_case(ctx);
     ctx->state.facts.stamp = fresh_stamp(ctx);
+    int64_t withheld = ctx->fuel > FUEL_FOR_AN_INDEX ? ctx->fuel - FUEL_FOR_AN_INDEX : 0;
+    ctx->fuel -= withheld;
     sv_verdict verdict = decide(ctx, condition);
+    ctx->fuel += withheld;
     facts_restore(ctx, mark);
     return verdict == SV_PROVED;
 }

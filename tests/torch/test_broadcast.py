@@ -81,7 +81,8 @@ def stretched(rng, sizes):
 
 
 def random_result(rng, program, sizes, depth):
-    shapes = [sizes] + [rng.choice([sizes, stretched(rng, sizes)]) for _ in range(rng.choice([0, 1, 1, 1, 2]))]
+    others = rng.choice([0, 1, 1, 1, 2])
+    shapes = [sizes] + [rng.choice([sizes, stretched(rng, sizes)]) for _ in range(others)]
     rng.shuffle(shapes)
     return program.broadcast([random_tensor(rng, program, shape, depth) for shape in shapes])
 
