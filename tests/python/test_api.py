@@ -2,6 +2,8 @@ import gc
 import re
 import subprocess
 import sys
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -117,6 +119,60 @@ def test_lifetimes():
         str(expr)
 
 
+def test_a_context_that_holds_its_own_results_is_freed():
+    class Graph(Context):
+        pass
+
+    graph = Graph()
+    graph.n = graph.size("n")
+    graph.x = graph.input("x", [graph.n])
+    reference = weakref.ref(graph)
+    del graph
+    gc.collect()
+    assert reference() is None
+
+
+def test_a_scope_belongs_to_its_thread():
+    ctx = Context()
+    n = ctx.size("n", 8)
+    x = ctx.input("x", [n])
+    calls = [
+        lambda: ctx.prove(n > 5),
+        lambda: ctx.simplify(n // 6),
+        lambda: ctx.bounds(n),
+        lambda: ctx.assume(n < 9),
+        lambda: ctx.size("m"),
+        lambda: ctx.guard(n > 2),
+        lambda: ctx.simplify_loops([n]),
+        lambda: ctx.strides(n),
+        lambda: ctx.print_as(n, "c"),
+        lambda: ctx.parse("x[n - 6]"),
+        lambda: ctx.expr("x[n - 6]"),
+        lambda: x[n - 6],
+        lambda: x.layout,
+        lambda: x.view([n]),
+        ctx.guards,
+        ctx.freeze_guards,
+        ctx.prologue,
+        ctx.push,
+        ctx.pop,
+        ctx.reset,
+    ]
+    with ThreadPoolExecutor(1) as other:
+        with ctx.scope():
+            ctx.assume(n > 5)
+            with ctx.scope():
+                pass
+            for call in calls:
+                assert isinstance(other.submit(call).exception(), sizevars.ThreadError)
+            assert other.submit(lambda: (n + 2**70 > 1).evaluate({n: 1})).result() == 1
+            assert ctx.prove(n > 5)
+        assert other.submit(ctx.prove, n > 5).result() is None
+        other.submit(ctx.push).result()
+        other.submit(ctx.reset).result()
+        assert ctx.prove("1 < 2")
+
+
 def test_a_scope_ends_on_an_exception():
     ctx = Context()
     with pytest.raises(KeyError), ctx.scope():
@@ -173,3 +229,25 @@ def test_views():
     }
     assert [tuple(map(int, view.layout.sizes)) for view in views.values()] == list(views)
     assert int(ctx.simplify(x.permute([2, 0, 1])[3, 1, 2])) == 23
+
+
+def test_indices():
+    ctx = Context()
+    n = ctx.size("n", lo=1)
+    x = ctx.input("x", [n])
+    assert [str(x[index]) for index in (-1, -n, 0)] == ["n - 1", "0", "0"]
+    for index in (n, -n - 1, (0, 0)):
+        with pytest.raises(IndexError):
+            x[index]
+    for count_through in (list, lambda tensor: 0 in tensor):
+        with pytest.raises(TypeError, match="iterable"):
+            count_through(x)
+
+
+def test_a_tensor_ends_with_its_scope():
+    ctx = Context()
+    with ctx.scope():
+        x = ctx.input("x", [4])
+    for use in (lambda: x.layout, lambda: x[0], lambda: x.view([2, 2]), lambda: x.broadcast(x)):
+        with pytest.raises(sizevars.ArgumentError, match="popped"):
+            use()

@@ -2,6 +2,8 @@
 
 import itertools
 import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -173,3 +175,20 @@ def test_what_is_asserted_of_data_is_known(allocator, seed):
     fact = rng.choice([relation(), relation() | relation(), relation() & relation() | relation()])
     env.guard_or_defer_runtime_assert(fact, "test")
     assert allocator.statically_known_true(fact)
+
+
+def test_threads_that_share_a_shape_environment_get_their_own_answers(allocator):
+    n = size(allocator, "n", 8)
+
+    def quotients(extent):
+        return [allocator.simplify_with_ranges(FloorDiv(i, c * n), {i: extent * n}) for c in range(2, 80)]
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            short, long = pool.map(quotients, [2, 500])
+    finally:
+        sys.setswitchinterval(interval)
+    assert set(short) == {0} and 0 not in long
+    assert sizevars.inductor.stats()["fell_back"] == 0

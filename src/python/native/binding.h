@@ -14,10 +14,13 @@
 
 typedef struct {
     PyObject ob_base;
-    sv_context *ctx;
+    sv_context *ctx; /* see scoped() */
     size_t resets;
+    size_t open_scopes;
+    uint64_t scope_owner; /* the thread that opened them */
     PyObject *expr_class; /* the subclass of Handle that results get */
     PyObject *errors;     /* a tuple of exception classes, by sv_status */
+    PyObject *thread_error;
 } Context;
 
 /* An expression or a tensor. It keeps its context alive, and is refused once that has been reset. */
@@ -40,6 +43,12 @@ extern PyMethodDef expression_methods[], query_methods[], guard_methods[], loop_
     { "_" #name, (PyCFunction)method_##name, flags, NULL }
 #define END_OF_METHODS                                                                                       \
     { NULL, NULL, 0, NULL }
+
+/* The library's context, for a call that reads or changes declarations, facts, guards or tensors. NULL, which
+ * the library refuses, and an exception while another thread has a scope open. The GIL keeps single calls
+ * apart. */
+sv_context *scoped(Context *self);
+uint64_t current_thread(void);
 
 /* Takes an expression of this context, an int, a bool, or text to parse. */
 sv_expr *expr_argument(Context *self, PyObject *object);

@@ -3,6 +3,22 @@
 
 #include <gmp.h>
 
+/* Unlike a thread's identifier, this is never reused. */
+uint64_t current_thread(void) {
+    return PyThreadState_GetID(PyThreadState_Get());
+}
+
+/* To wait for the scope's end would hang a worker that its owner is waiting for. */
+sv_context *scoped(Context *self) {
+    if (self->open_scopes == 0 || self->scope_owner == current_thread())
+        return self->ctx;
+    if (!PyErr_Occurred())
+        PyErr_SetString(self->thread_error,
+                        "another thread has a scope open in this context; give each thread a "
+                        "context of its own, or hold a lock around scopes and queries");
+    return NULL;
+}
+
 static const void *pointer_of(Context *self, const Handle *handle) {
     if (handle->context == self && handle->resets == self->resets)
         return handle->pointer;
@@ -17,9 +33,9 @@ static bool is_handle(PyObject *object, bool is_tensor) {
     return PyObject_TypeCheck(object, &handle_type) && ((Handle *)object)->is_tensor == is_tensor;
 }
 
-static sv_expr *parsed(Context *self, PyObject *text) {
+static sv_expr *parsed(sv_context *ctx, PyObject *text) {
     const char *utf8 = NULL;
-    return text && PyArg_Parse(text, "s", &utf8) ? sv_parse(self->ctx, utf8) : NULL;
+    return ctx && text && PyArg_Parse(text, "s", &utf8) ? sv_parse(ctx, utf8) : NULL;
 }
 
 static sv_expr *literal_of(Context *self, PyObject *number) {
@@ -29,7 +45,7 @@ static sv_expr *literal_of(Context *self, PyObject *number) {
         return PyErr_Occurred() ? NULL : sv_int(self->ctx, value);
     /* Python limits the length of decimal text. */
     PyObject *digits = PyNumber_ToBase(number, 16);
-    sv_expr *literal = parsed(self, digits);
+    sv_expr *literal = parsed(self->ctx, digits);
     Py_XDECREF(digits);
     return literal;
 }
@@ -42,7 +58,7 @@ static sv_expr *converted(Context *self, PyObject *object) {
     if (PyLong_Check(object))
         return literal_of(self, object);
     if (PyUnicode_Check(object))
-        return parsed(self, object);
+        return parsed(scoped(self), object);
     PyErr_Format(PyExc_TypeError, "expected an Expr, an int or a str, but got %s", Py_TYPE(object)->tp_name);
     return NULL;
 }

@@ -27,7 +27,7 @@ static PyObject *method_parse(Context *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "si", &text, &language))
         return NULL;
     sv_expr *expr =
-        sv_set_source_language(self->ctx, (sv_language)language) ? NULL : sv_parse(self->ctx, text);
+        sv_set_source_language(self->ctx, (sv_language)language) ? NULL : sv_parse(scoped(self), text);
     (void)sv_set_source_language(self->ctx, SV_PYTHON);
     return expr_result(self, expr);
 }
@@ -104,8 +104,8 @@ static PyObject *method_print_as(Context *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "Oip", &object, &language, &uses_facts))
         return NULL;
     sv_expr *expr = expr_argument(self, object);
-    return text_result(self, uses_facts ? sv_print_as(self->ctx, expr, (sv_language)language)
-                                        : sv_print_without_facts(self->ctx, expr, (sv_language)language));
+    return text_result(self, uses_facts ? sv_print_as(scoped(self), expr, (sv_language)language)
+                                        : sv_print_without_facts(scoped(self), expr, (sv_language)language));
 }
 
 static PyObject *method_name_in(Context *self, PyObject *args) {

@@ -6,7 +6,7 @@ static PyObject *method_size_hint(Context *self, PyObject *args) {
     long long fallback = SV_NONE;
     int64_t hint = 0;
     if (!PyArg_ParseTuple(args, "O|L", &expr, &fallback) ||
-        sv_size_hint(self->ctx, expr_argument(self, expr), fallback, &hint))
+        sv_size_hint(scoped(self), expr_argument(self, expr), fallback, &hint))
         return raise_error(self);
     return PyLong_FromLongLong(hint);
 }
@@ -14,8 +14,8 @@ static PyObject *method_size_hint(Context *self, PyObject *args) {
 static PyObject *decided(Context *self, PyObject *condition,
                          sv_status (*decide)(sv_context *, sv_expr *, bool *)) {
     bool truth = false;
-    return decide(self->ctx, expr_argument(self, condition), &truth) ? raise_error(self)
-                                                                     : PyBool_FromLong(truth);
+    return decide(scoped(self), expr_argument(self, condition), &truth) ? raise_error(self)
+                                                                        : PyBool_FromLong(truth);
 }
 
 static PyObject *method_guard(Context *self, PyObject *condition) {
@@ -31,28 +31,29 @@ static PyObject *method_guard_or(Context *self, PyObject *args) {
     int fallback = 0;
     bool truth = false;
     if (!PyArg_ParseTuple(args, "Op", &condition, &fallback) ||
-        sv_guard_or(self->ctx, expr_argument(self, condition), fallback, &truth))
+        sv_guard_or(scoped(self), expr_argument(self, condition), fallback, &truth))
         return raise_error(self);
     return PyBool_FromLong(truth);
 }
 
 static PyObject *method_guard_true(Context *self, PyObject *condition) {
-    return status_result(self, sv_guard_true(self->ctx, expr_argument(self, condition)));
+    return status_result(self, sv_guard_true(scoped(self), expr_argument(self, condition)));
 }
 
 static PyObject *method_assert_at_run_time(Context *self, PyObject *condition) {
-    return status_result(self, sv_assert_at_run_time(self->ctx, expr_argument(self, condition)));
+    return status_result(self, sv_assert_at_run_time(scoped(self), expr_argument(self, condition)));
 }
 
 static PyObject *method_guard_static_shape(Context *self, PyObject *expr) {
     int64_t value = 0;
-    return sv_guard_static_shape(self->ctx, expr_argument(self, expr), &value) ? raise_error(self)
-                                                                               : PyLong_FromLongLong(value);
+    return sv_guard_static_shape(scoped(self), expr_argument(self, expr), &value)
+               ? raise_error(self)
+               : PyLong_FromLongLong(value);
 }
 
 static PyObject *method_freeze_guards(Context *self, PyObject *args) {
     int frozen = 1;
-    if (!PyArg_ParseTuple(args, "|p", &frozen))
+    if (!PyArg_ParseTuple(args, "|p", &frozen) || !scoped(self))
         return NULL;
     sv_freeze_guards(self->ctx, frozen);
     Py_RETURN_NONE;
@@ -65,7 +66,7 @@ static PyObject *condition_of_guard(Context *self, const void *item) {
 static PyObject *method_guards(Context *self, PyObject *unused) {
     (void)unused;
     sv_guard_list guards;
-    if (sv_guards(self->ctx, 0, &guards))
+    if (sv_guards(scoped(self), 0, &guards))
         return raise_error(self);
     return tuple_result(self, guards.items, guards.count, sizeof(sv_guard_info *), condition_of_guard);
 }
@@ -77,7 +78,7 @@ static PyObject *method_failed_guard(Context *self, PyObject *args) {
     size_t count = 0;
     const sv_guard_info *failed = NULL;
     sv_binding *sizes = bindings_argument(self, values, &count);
-    bool is_error = PyErr_Occurred() || sv_check_guards(self->ctx, sizes, count, &failed);
+    bool is_error = PyErr_Occurred() || sv_check_guards(scoped(self), sizes, count, &failed);
     PyMem_Free(sizes);
     return is_error ? raise_error(self) : optional_result(self, failed ? failed->condition : NULL);
 }

@@ -8,17 +8,17 @@ static PyObject *exact_stride(Context *self, const void *item) {
 static PyObject *method_loop_vars(Context *self, PyObject *unused) {
     (void)unused;
     sv_list vars;
-    return sv_loop_vars(self->ctx, &vars) ? raise_error(self) : list_result(self, vars);
+    return sv_loop_vars(scoped(self), &vars) ? raise_error(self) : list_result(self, vars);
 }
 
 static PyObject *method_strides(Context *self, PyObject *index) {
     sv_list vars;
-    if (sv_loop_vars(self->ctx, &vars))
+    if (sv_loop_vars(scoped(self), &vars))
         return raise_error(self);
     sv_stride *strides = PyMem_Calloc(vars.count, sizeof *strides);
     if (!strides)
         return PyErr_NoMemory();
-    PyObject *result = sv_stride_vars(self->ctx, expr_argument(self, index), vars, strides)
+    PyObject *result = sv_stride_vars(scoped(self), expr_argument(self, index), vars, strides)
                            ? raise_error(self)
                            : tuple_result(self, strides, vars.count, sizeof *strides, exact_stride);
     PyMem_Free(strides);
@@ -45,7 +45,7 @@ static PyObject *method_simplify_loops(Context *self, PyObject *args) {
         return NULL;
     sv_fusion_options options = {keep_innermost, (size_t)reduced};
     sv_list formulas = list_argument(self, sequence);
-    const sv_nest *nest = PyErr_Occurred() ? NULL : sv_simplify_loops(self->ctx, formulas, &options);
+    const sv_nest *nest = PyErr_Occurred() ? NULL : sv_simplify_loops(scoped(self), formulas, &options);
     free_list(formulas);
     return nest_result(self, nest);
 }
@@ -85,7 +85,7 @@ static PyObject *method_simplify_kernel(Context *self, PyObject *args) {
         accesses[i] = (sv_access){is_reduction ? SV_REDUCTION : SV_LOAD, indices.items[i]};
     }
     const sv_kernel *kernel =
-        PyErr_Occurred() ? NULL : sv_simplify_kernel(self->ctx, accesses, indices.count, &options);
+        PyErr_Occurred() ? NULL : sv_simplify_kernel(scoped(self), accesses, indices.count, &options);
     PyMem_Free(accesses);
     free_list(indices);
     return kernel_result(self, kernel);
@@ -97,15 +97,15 @@ static PyObject *method_lanes(Context *self, PyObject *args) {
     long long lanes = 0;
     sv_lane_pattern pattern = SV_LANES_UNKNOWN;
     if (!PyArg_ParseTuple(args, "OOL", &index, &var, &lanes) ||
-        sv_lanes(self->ctx, expr_argument(self, index), expr_argument(self, var), lanes, &pattern))
+        sv_lanes(scoped(self), expr_argument(self, index), expr_argument(self, var), lanes, &pattern))
         return raise_error(self);
     return Py_BuildValue("z", names[pattern]);
 }
 
 static PyObject *method_fits_32_bits(Context *self, PyObject *index) {
     sv_width width;
-    return sv_fits_32_bits(self->ctx, expr_argument(self, index), &width) ? raise_error(self)
-                                                                          : PyBool_FromLong(width.fits);
+    return sv_fits_32_bits(scoped(self), expr_argument(self, index), &width) ? raise_error(self)
+                                                                             : PyBool_FromLong(width.fits);
 }
 
 PyMethodDef loop_methods[] = {

@@ -1,7 +1,15 @@
 /* The module and its two types. sizevars/_context.py and _expr.py derive the public classes from them. */
 #include "binding.h"
 
+/* Neither type needs tp_clear: their references never change, so a cycle also passes through a subclass's
+ * attribute, where the collector breaks it. */
+static int handle_traverse(Handle *self, visitproc visit, void *arg) {
+    Py_VISIT(self->context);
+    return 0;
+}
+
 static void handle_dealloc(Handle *self) {
+    PyObject_GC_UnTrack(self);
     Py_XDECREF(self->context);
     Py_TYPE(self)->tp_free(self);
 }
@@ -25,19 +33,21 @@ static PyGetSetDef handle_attributes[] = {
 PyTypeObject handle_type = {
     PyVarObject_HEAD_INIT(NULL, 0).tp_name = "sizevars._native.Handle",
     .tp_basicsize = sizeof(Handle),
-    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+    .tp_flags =
+        Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+    .tp_traverse = (traverseproc)handle_traverse,
     .tp_dealloc = (destructor)handle_dealloc,
     .tp_getset = handle_attributes,
 };
 
 static PyObject *context_new(PyTypeObject *type, PyObject *args, PyObject *keywords) {
     (void)keywords;
-    PyObject *expr_class = NULL, *errors = NULL;
+    PyObject *expr_class = NULL, *errors = NULL, *thread_error = NULL;
     long long fuel = 0;
     Py_ssize_t max_bytes = 0;
     int speculate = 0;
-    if (!PyArg_ParseTuple(args, "O!O!Lnp", &PyType_Type, &expr_class, &PyTuple_Type, &errors, &fuel,
-                          &max_bytes, &speculate))
+    if (!PyArg_ParseTuple(args, "O!O!OLnp", &PyType_Type, &expr_class, &PyTuple_Type, &errors, &thread_error,
+                          &fuel, &max_bytes, &speculate))
         return NULL;
     if (!PyType_IsSubtype((PyTypeObject *)expr_class, &handle_type) ||
         PyTuple_GET_SIZE(errors) <= SV_ERROR_SHAPE)
@@ -48,6 +58,7 @@ static PyObject *context_new(PyTypeObject *type, PyObject *args, PyObject *keywo
         return NULL;
     self->expr_class = Py_NewRef(expr_class);
     self->errors = Py_NewRef(errors);
+    self->thread_error = Py_NewRef(thread_error);
     self->ctx =
         sv_create(&(sv_options){.fuel = fuel, .max_bytes = (size_t)max_bytes, .speculate = speculate});
     if (self->ctx)
@@ -56,18 +67,28 @@ static PyObject *context_new(PyTypeObject *type, PyObject *args, PyObject *keywo
     return PyErr_NoMemory();
 }
 
+static int context_traverse(Context *self, visitproc visit, void *arg) {
+    Py_VISIT(self->expr_class);
+    Py_VISIT(self->errors);
+    Py_VISIT(self->thread_error);
+    return 0;
+}
+
 static void context_dealloc(Context *self) {
+    PyObject_GC_UnTrack(self);
     sv_destroy(self->ctx);
     Py_XDECREF(self->expr_class);
     Py_XDECREF(self->errors);
+    Py_XDECREF(self->thread_error);
     Py_TYPE(self)->tp_free(self);
 }
 
 static PyTypeObject context_type = {
     PyVarObject_HEAD_INIT(NULL, 0).tp_name = "sizevars._native.Context",
     .tp_basicsize = sizeof(Context),
-    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
     .tp_new = context_new,
+    .tp_traverse = (traverseproc)context_traverse,
     .tp_dealloc = (destructor)context_dealloc,
 };
 

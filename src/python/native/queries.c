@@ -12,39 +12,49 @@ static PyObject *method_declare(Context *self, PyObject *args) {
     declaration.lo = optional_argument(self, lo);
     declaration.hi = optional_argument(self, hi);
     declaration.extent = optional_argument(self, extent);
-    return PyErr_Occurred() ? NULL : expr_result(self, sv_declare(self->ctx, name, &declaration));
+    return PyErr_Occurred() ? NULL : expr_result(self, sv_declare(scoped(self), name, &declaration));
 }
 
 static PyObject *method_declared_range(Context *self, PyObject *symbol) {
     sv_declaration declared;
-    if (sv_declaration_of(self->ctx, expr_argument(self, symbol), &declared))
+    if (sv_declaration_of(scoped(self), expr_argument(self, symbol), &declared))
         return raise_error(self);
     return Py_BuildValue("NN", int_result(self, declared.lo), int_result(self, declared.hi));
 }
 
 static PyObject *method_assume(Context *self, PyObject *condition) {
-    return status_result(self, sv_assume(self->ctx, expr_argument(self, condition)));
+    return status_result(self, sv_assume(scoped(self), expr_argument(self, condition)));
 }
 
 static PyObject *method_push(Context *self, PyObject *unused) {
     (void)unused;
-    return status_result(self, sv_push(self->ctx));
+    if (sv_push(scoped(self)))
+        return raise_error(self);
+    self->open_scopes++;
+    self->scope_owner = current_thread();
+    Py_RETURN_NONE;
 }
 
 static PyObject *method_pop(Context *self, PyObject *unused) {
     (void)unused;
-    return status_result(self, sv_pop(self->ctx));
+    if (sv_pop(scoped(self)))
+        return raise_error(self);
+    self->open_scopes--;
+    Py_RETURN_NONE;
 }
 
 static PyObject *method_reset(Context *self, PyObject *unused) {
     (void)unused;
+    if (!scoped(self))
+        return NULL;
     self->resets++;
+    self->open_scopes = 0;
     sv_reset(self->ctx);
     Py_RETURN_NONE;
 }
 
 static PyObject *method_simplify(Context *self, PyObject *expr) {
-    return expr_result(self, sv_simplify(self->ctx, expr_argument(self, expr)));
+    return expr_result(self, sv_simplify(scoped(self), expr_argument(self, expr)));
 }
 
 static PyObject *verdict_result(sv_verdict verdict) {
@@ -53,22 +63,22 @@ static PyObject *verdict_result(sv_verdict verdict) {
 
 static PyObject *method_prove(Context *self, PyObject *condition) {
     sv_verdict verdict = SV_UNKNOWN;
-    return sv_prove(self->ctx, expr_argument(self, condition), &verdict) ? raise_error(self)
-                                                                         : verdict_result(verdict);
+    return sv_prove(scoped(self), expr_argument(self, condition), &verdict) ? raise_error(self)
+                                                                            : verdict_result(verdict);
 }
 
 static PyObject *method_is_multiple_of(Context *self, PyObject *args) {
     PyObject *expr = NULL, *divisor = NULL;
     sv_verdict verdict = SV_UNKNOWN;
     if (!PyArg_ParseTuple(args, "OO", &expr, &divisor) ||
-        sv_is_multiple_of(self->ctx, expr_argument(self, expr), expr_argument(self, divisor), &verdict))
+        sv_is_multiple_of(scoped(self), expr_argument(self, expr), expr_argument(self, divisor), &verdict))
         return raise_error(self);
     return verdict_result(verdict);
 }
 
 static PyObject *method_bounds(Context *self, PyObject *expr) {
     sv_expr *lo = NULL, *hi = NULL;
-    if (sv_bounds(self->ctx, expr_argument(self, expr), &lo, &hi))
+    if (sv_bounds(scoped(self), expr_argument(self, expr), &lo, &hi))
         return raise_error(self);
     return Py_BuildValue("NN", int_result(self, lo), int_result(self, hi));
 }

@@ -21,7 +21,7 @@ static PyObject *method_input(Context *self, PyObject *args) {
     sv_list sizes = list_argument(self, size_objects);
     sv_list strides = is_contiguous ? no_list : list_argument(self, stride_objects);
     const sv_tensor *input =
-        PyErr_Occurred() ? NULL : sv_input(self->ctx, name, sizes, is_contiguous ? NULL : &strides);
+        PyErr_Occurred() ? NULL : sv_input(scoped(self), name, sizes, is_contiguous ? NULL : &strides);
     return finish_with_lists(self, input, sizes, strides);
 }
 
@@ -31,7 +31,7 @@ static PyObject *resized(Context *self, PyObject *args,
     if (!PyArg_ParseTuple(args, "OO", &tensor, &sequence))
         return NULL;
     sv_list sizes = list_argument(self, sequence);
-    return finish_with_lists(self, view(self->ctx, tensor_argument(self, tensor), sizes), sizes, no_list);
+    return finish_with_lists(self, view(scoped(self), tensor_argument(self, tensor), sizes), sizes, no_list);
 }
 
 static PyObject *on_dim(Context *self, PyObject *args,
@@ -40,7 +40,7 @@ static PyObject *on_dim(Context *self, PyObject *args,
     Dim dim = 0;
     if (!PyArg_ParseTuple(args, "OL", &tensor, &dim))
         return NULL;
-    return tensor_result(self, view(self->ctx, tensor_argument(self, tensor), dim));
+    return tensor_result(self, view(scoped(self), tensor_argument(self, tensor), dim));
 }
 
 static PyObject *on_two_dims(Context *self, PyObject *args,
@@ -49,7 +49,7 @@ static PyObject *on_two_dims(Context *self, PyObject *args,
     Dim a = 0, b = 0;
     if (!PyArg_ParseTuple(args, "OLL", &tensor, &a, &b))
         return NULL;
-    return tensor_result(self, view(self->ctx, tensor_argument(self, tensor), a, b));
+    return tensor_result(self, view(scoped(self), tensor_argument(self, tensor), a, b));
 }
 
 #define VIEW(name, signature)                                                                                \
@@ -75,7 +75,7 @@ static PyObject *method_permute(Context *self, PyObject *args) {
         return PyErr_NoMemory();
     for (size_t i = 0; i < count && !PyErr_Occurred(); i++)
         dims[i] = PyLong_AsLongLong(PyTuple_GET_ITEM(sequence, i));
-    const sv_tensor *view = sv_permute(self->ctx, tensor_argument(self, tensor), (sv_dims){dims, count});
+    const sv_tensor *view = sv_permute(scoped(self), tensor_argument(self, tensor), (sv_dims){dims, count});
     PyMem_Free(dims);
     return tensor_result(self, view);
 }
@@ -85,9 +85,9 @@ static PyObject *method_slice(Context *self, PyObject *args) {
     Dim dim = 0;
     if (!PyArg_ParseTuple(args, "OLOOO", &tensor, &dim, &start, &end, &step))
         return NULL;
-    return tensor_result(self,
-                         sv_slice(self->ctx, tensor_argument(self, tensor), dim, expr_argument(self, start),
-                                  expr_argument(self, end), expr_argument(self, step)));
+    return tensor_result(self, sv_slice(scoped(self), tensor_argument(self, tensor), dim,
+                                        expr_argument(self, start), expr_argument(self, end),
+                                        expr_argument(self, step)));
 }
 
 static PyObject *method_select(Context *self, PyObject *args) {
@@ -96,7 +96,7 @@ static PyObject *method_select(Context *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "OLO", &tensor, &dim, &index))
         return NULL;
     return tensor_result(
-        self, sv_select(self->ctx, tensor_argument(self, tensor), dim, expr_argument(self, index)));
+        self, sv_select(scoped(self), tensor_argument(self, tensor), dim, expr_argument(self, index)));
 }
 
 static PyObject *method_unfold(Context *self, PyObject *args) {
@@ -104,7 +104,7 @@ static PyObject *method_unfold(Context *self, PyObject *args) {
     Dim dim = 0;
     if (!PyArg_ParseTuple(args, "OLOO", &tensor, &dim, &size, &step))
         return NULL;
-    return tensor_result(self, sv_unfold(self->ctx, tensor_argument(self, tensor), dim,
+    return tensor_result(self, sv_unfold(scoped(self), tensor_argument(self, tensor), dim,
                                          expr_argument(self, size), expr_argument(self, step)));
 }
 
@@ -114,7 +114,7 @@ static PyObject *method_diagonal(Context *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "OOLL", &tensor, &offset, &a, &b))
         return NULL;
     return tensor_result(
-        self, sv_diagonal(self->ctx, tensor_argument(self, tensor), expr_argument(self, offset), a, b));
+        self, sv_diagonal(scoped(self), tensor_argument(self, tensor), expr_argument(self, offset), a, b));
 }
 
 static PyObject *method_as_strided(Context *self, PyObject *args) {
@@ -123,7 +123,8 @@ static PyObject *method_as_strided(Context *self, PyObject *args) {
         return NULL;
     sv_list sizes = list_argument(self, size_objects), strides = list_argument(self, stride_objects);
     sv_expr *offset = expr_argument(self, offset_object);
-    const sv_tensor *view = sv_as_strided(self->ctx, tensor_argument(self, tensor), sizes, strides, offset);
+    const sv_tensor *view =
+        sv_as_strided(scoped(self), tensor_argument(self, tensor), sizes, strides, offset);
     return finish_with_lists(self, view, sizes, strides);
 }
 
@@ -132,13 +133,16 @@ static PyObject *method_broadcast(Context *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "OO", &a, &b))
         return NULL;
     const sv_tensor *operands[] = {tensor_argument(self, a), tensor_argument(self, b)};
-    return tensor_result(self, sv_broadcast(self->ctx, operands, 2));
+    return tensor_result(self, sv_broadcast(scoped(self), operands, 2));
 }
 
 static PyObject *method_layout(Context *self, PyObject *tensor) {
     const sv_layout *layout = sv_layout_of(tensor_argument(self, tensor));
-    if (!layout)
+    if (PyErr_Occurred() || !scoped(self))
         return NULL;
+    if (!layout)
+        return PyErr_Format(PyTuple_GET_ITEM(self->errors, SV_ERROR_ARGUMENT),
+                            "the scope of this tensor has been popped");
     return Py_BuildValue("NNNN", list_result(self, layout->sizes), list_result(self, layout->strides),
                          expr_result(self, layout->offset), PyBool_FromLong(layout->copy));
 }
@@ -148,14 +152,14 @@ static PyObject *method_element(Context *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "OO", &tensor, &sequence))
         return NULL;
     sv_list index = list_argument(self, sequence);
-    sv_expr *offset = sv_element(self->ctx, tensor_argument(self, tensor), index);
+    sv_expr *offset = sv_element(scoped(self), tensor_argument(self, tensor), index);
     free_list(index);
     return expr_result(self, offset);
 }
 
 static PyObject *method_output(Context *self, PyObject *sequence) {
     sv_list sizes = list_argument(self, sequence);
-    PyObject *result = PyErr_Occurred() ? NULL : status_result(self, sv_output(self->ctx, sizes));
+    PyObject *result = PyErr_Occurred() ? NULL : status_result(self, sv_output(scoped(self), sizes));
     free_list(sizes);
     return result;
 }
@@ -166,7 +170,7 @@ static PyObject *method_prologue(Context *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "is", &language, &function))
         return NULL;
     sv_prologue_options options = {.language = (sv_language)language, .function = function};
-    return text_result(self, sv_prologue(self->ctx, &options));
+    return text_result(self, sv_prologue(scoped(self), &options));
 }
 
 PyMethodDef tensor_methods[] = {

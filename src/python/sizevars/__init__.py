@@ -15,6 +15,7 @@ from ._errors import (
     OutOfMemoryError,
     ParseError,
     ShapeError,
+    ThreadError,
     UnsupportedError,
 )
 from ._expr import Expr, Kind, Operand
@@ -42,6 +43,7 @@ __all__ = [
     "ParseError",
     "ShapeError",
     "Tensor",
+    "ThreadError",
     "UnsupportedError",
     "__version__",
 ]

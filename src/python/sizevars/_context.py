@@ -56,7 +56,7 @@ class Context(_native.Context):
         """The options are those of `sv_options`, where 0 selects the default."""
         if fuel < 0 or max_bytes < 0:
             raise _errors.ArgumentError("fuel and max_bytes cannot be negative")
-        self = super().__new__(cls, Expr, _errors.BY_STATUS, fuel, max_bytes, speculate)
+        self = super().__new__(cls, Expr, _errors.BY_STATUS, _errors.ThreadError, fuel, max_bytes, speculate)
         self._spare_numbers = itertools.count()
         return self
 
@@ -74,7 +74,7 @@ class Context(_native.Context):
 
     @contextlib.contextmanager
     def scope(self) -> Iterator[None]:
-        """push() and pop() around a `with` block."""
+        """push() and pop() around a `with` block. Meanwhile other threads get a ThreadError."""
         self.push()
         try:
             yield

@@ -1,4 +1,4 @@
-"""One exception for each `sv_status`."""
+"""One exception for each `sv_status`, and those that only the package has."""
 
 
 class Error(Exception):
@@ -42,8 +42,12 @@ class FrozenError(Error):
     """A new guard while the guards are frozen."""
 
 
-class ShapeError(Error, ValueError):
-    """A view that PyTorch would refuse, or a prologue whose inputs do not determine a size."""
+class ShapeError(Error, ValueError, IndexError):
+    """A view or an index that PyTorch would refuse, or a prologue whose inputs do not determine a size."""
+
+
+class ThreadError(Error, RuntimeError):
+    """A use of a context's facts while another thread has a scope open in it."""
 
 
 class UnsupportedError(Error, ValueError):

@@ -23,6 +23,7 @@ class Context:
         cls: type[_Context],
         expr: type[Expr],
         errors: tuple[type, ...],
+        thread_error: type[Exception],
         fuel: int,
         max_bytes: int,
         speculate: bool,

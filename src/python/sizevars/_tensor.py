@@ -20,6 +20,8 @@ class Layout(NamedTuple):
 class Tensor:
     """Comes from `Context.input()`, and is valid until its scope is popped."""
 
+    __iter__ = None  # or Python would count through x[0], x[1], ..., to an end that a symbolic size lacks
+
     def __init__(self, handle: _native.Handle) -> None:
         self._handle = handle
         self.context = handle.context
@@ -29,7 +31,7 @@ class Tensor:
         return Layout(*self.context._layout(self._handle))
 
     def __getitem__(self, index: Operand | tuple[Operand, ...]) -> Expr:
-        """The offset of an element in the input that it came from."""
+        """The offset of an element in the input that it came from. A negative index counts from the end."""
         return self.context._element(self._handle, index if isinstance(index, tuple) else (index,))
 
     def view(self, sizes: Sequence[Operand]) -> Tensor:

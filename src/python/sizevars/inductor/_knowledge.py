@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import threading
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias, TypeVar
@@ -121,13 +122,21 @@ def refuse_jagged(env: ShapeEnv, symbols: Iterable[Node]) -> None:
         raise UnsupportedError("a jagged size is not a number")
 
 
-_KNOWLEDGE: weakref.WeakKeyDictionary[ShapeEnv, Knowledge] = weakref.WeakKeyDictionary()
+class _PerThread(threading.local):
+    """Every query opens a scope, so threads cannot share a context."""
+
+    def __init__(self) -> None:
+        self.knowledge: weakref.WeakKeyDictionary[ShapeEnv, Knowledge] = weakref.WeakKeyDictionary()
+
+
+_THIS_THREAD = _PerThread()
 
 
 def sizes_of(env: ShapeEnv, symbols: frozenset[Node]) -> Sizes:
-    if env not in _KNOWLEDGE:
-        _KNOWLEDGE[env] = Knowledge()
-    return _KNOWLEDGE[env].about(env, symbols)
+    knowledge = _THIS_THREAD.knowledge
+    if env not in knowledge:
+        knowledge[env] = Knowledge()
+    return knowledge[env].about(env, symbols)
 
 
 def replaced(env: ShapeEnv, node: Node) -> Node:
