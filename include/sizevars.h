@@ -51,7 +51,7 @@ typedef enum {
     SV_ERROR_MEMORY,        /* the allocator failed, or `max_bytes` is reached */
     SV_ERROR_NO_HINT,       /* a guard or a hint that depends on something other than sizes with hints */
     SV_ERROR_FROZEN,        /* a new guard while the guards are frozen */
-    SV_ERROR_SHAPE, /* a view that PyTorch would refuse, or a prologue whose inputs do not determine a size */
+    SV_ERROR_SHAPE, /* a view or an index that PyTorch would refuse, or a size that no input determines */
 } sv_status;
 
 typedef struct {
@@ -211,7 +211,8 @@ typedef enum { SV_PYTHON, SV_C, SV_CPP, SV_TRITON } sv_language;
  * the syntax of docs/language.md. Survives sv_reset(). Under SV_C, SV_CPP and SV_TRITON, division truncates;
  * see docs/pasting.md. sv_print() always writes SV_PYTHON. */
 sv_status sv_set_source_language(sv_context *ctx, sv_language language);
-/* Reads one expression in the source language. Line breaks and `#` comments count as space. */
+/* Reads one expression in the source language. Line breaks and `#` comments count as space. NAME[INDEX, ...]
+ * is read as by sv_element(), under the facts in scope. */
 sv_expr *sv_parse(sv_context *ctx, const char *text);
 /* Reads one or more expressions with commas between them. */
 sv_status sv_parse_list(sv_context *ctx, const char *text, sv_list *exprs);
@@ -572,7 +573,7 @@ const sv_tensor *sv_name_tensor(sv_context *ctx, const char *name, const sv_tens
 const sv_tensor *sv_find_tensor(sv_context *ctx, const char *name);
 
 const sv_tensor *sv_view(sv_context *ctx, const sv_tensor *tensor, sv_list sizes);
-/* A view if the strides allow one, and otherwise a contiguous copy. */
+/* A view if the strides are known to allow one, and otherwise a contiguous copy. */
 const sv_tensor *sv_reshape(sv_context *ctx, const sv_tensor *tensor, sv_list sizes);
 const sv_tensor *sv_flatten(sv_context *ctx, const sv_tensor *tensor, int64_t first, int64_t last);
 const sv_tensor *sv_permute(sv_context *ctx, const sv_tensor *tensor, sv_dims dims);
@@ -586,17 +587,20 @@ const sv_tensor *sv_unsqueeze(sv_context *ctx, const sv_tensor *tensor, int64_t 
 const sv_tensor *sv_unfold(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *size,
                            sv_expr *step);
 const sv_tensor *sv_diagonal(sv_context *ctx, const sv_tensor *tensor, sv_expr *offset, int64_t a, int64_t b);
-/* `offset` counts as in sv_layout. The view must end within the input or the copy. */
+/* `offset` counts as in sv_layout. The view must end within the input or the copy. Fails if a size with no
+ * hint decides whether `tensor` is in a copy, or the order of a result. */
 const sv_tensor *sv_as_strided(sv_context *ctx, const sv_tensor *tensor, sv_list sizes, sv_list strides,
                                sv_expr *offset);
-/* The result of an elementwise operation: a new contiguous tensor with the broadcast shape of the operands.
- * sv_expand() to its sizes gives each operand as the operation reads it. */
+/* The result of an elementwise operation: a new tensor with the broadcast shape, packed in the order of the
+ * operands' strides. May record guards. sv_expand() to its sizes gives each operand as the operation reads
+ * it. */
 const sv_tensor *sv_broadcast(sv_context *ctx, const sv_tensor *const *operands, size_t count);
 
-/* NULL if `tensor` is. */
+/* NULL if `tensor` is, or if its scope has been popped. */
 const sv_layout *sv_layout_of(const sv_tensor *tensor);
 /* The offset of an element in the input that it came from, read through any copies; for a result, in that
- * result. */
+ * result. A negative index counts from the end, with a Where if its sign is open. One that is proved to be
+ * out of range is SV_ERROR_SHAPE. */
 sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index);
 
 typedef struct {
@@ -606,7 +610,7 @@ typedef struct {
 
 /* Where `view` holds the element at `index` of `base`, a tensor that it was derived from: what it takes to
  * write a mutated view back. Fails with SV_ERROR_SHAPE if the view may overlap itself, or is a copy. `index`
- * must lie within the sizes of `base`. May record guards. */
+ * is read as by sv_element(), and must be in range. May record guards. */
 sv_status sv_invert_view(sv_context *ctx, const sv_tensor *view, const sv_tensor *base, sv_list index,
                          sv_inverse *inverse);
 

@@ -47,12 +47,15 @@ BUGS = [
         "index) : NULL;\n    facts_restore(ctx, mark);",
         "index) : NULL;\n    (void)mark;",
     ),
+    ("a guard for the other outcome", "src/guards/decide.c", "truth ? asked : expr_negate(ctx, asked)", "truth ? asked : asked"),
     (
-        "a guard for the other outcome",
-        "src/guards/decide.c",
-        "outcome.truth ? outcome.open : expr_negate(ctx, outcome.open)",
-        "outcome.open",
+        "the cheapest answer, however wide",
+        "src/rewrite/simplify.c",
+        "cheapest == expr || is_answer_within(ctx, reach, cheapest)",
+        "cheapest",
     ),
+    ("too much slack", "src/rewrite/reach.c", ".most_load = 2,", ".most_load = 200,"),
+    ("slack for a query that fits", "src/rewrite/overflow.c", "return search.bits;", "return 64;"),
 ]
 
 

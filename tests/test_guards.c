@@ -85,7 +85,7 @@ static void every_guard_is_zero_or_positive(void **state) {
     sv_destroy(ctx);
 }
 
-static void implied_guards_are_dropped_until_their_scope_ends(void **state) {
+static void implied_guards_are_dropped_until_a_rollback(void **state) {
     (void)state;
     sv_context *ctx = context_with("size n = 32");
     assert_true(guard(ctx, "n > 4") && guard(ctx, "n % 4 == 0") && guard(ctx, "n > 2"));
@@ -93,7 +93,7 @@ static void implied_guards_are_dropped_until_their_scope_ends(void **state) {
     assert_int_equal(sv_push(ctx), SV_OK);
     assert_true(guard(ctx, "n >= 20") && guard(ctx, "n % 16 == 0"));
     assert_guards(ctx, "n >= 20; n % 16 == 0");
-    assert_int_equal(sv_pop(ctx), SV_OK);
+    assert_int_equal(sv_rollback(ctx), SV_OK);
     assert_guards(ctx, "n >= 5; n % 4 == 0");
     sv_verdict verdict;
     assert_int_equal(sv_prove(ctx, sv_parse(ctx, "n >= 20"), &verdict), SV_OK);
@@ -309,7 +309,7 @@ int main(void) {
         cmocka_unit_test(guards_are_weakest_and_in_lowest_terms),
         cmocka_unit_test(a_running_loop_is_no_excuse),
         cmocka_unit_test(every_guard_is_zero_or_positive),
-        cmocka_unit_test(implied_guards_are_dropped_until_their_scope_ends),
+        cmocka_unit_test(implied_guards_are_dropped_until_a_rollback),
         cmocka_unit_test(a_guard_that_keeps_a_divisor_from_zero_stays),
         cmocka_unit_test(pinning_names_its_guards),
         cmocka_unit_test(a_size_without_a_hint_is_never_guarded),

@@ -131,7 +131,7 @@ static void precomputed_sizes_keep_their_value_in_their_scope(void **state) {
     assert_int_equal(sv_guard_true(ctx, sv_parse(ctx, "ps0 >= 8")), SV_OK);
     assert_int_equal(sv_guards(ctx, 0, &guards), SV_OK);
     assert_string_equal(sv_print(ctx, guards.items[0]->condition), "a*b >= 8");
-    assert_int_equal(sv_pop(ctx), SV_OK);
+    assert_int_equal(sv_rollback(ctx), SV_OK);
     assert_string_equal(name_for(ctx, "a*b"), "ps1");
     assert_int_equal(sv_precomputed_sizes(ctx, &sizes), SV_OK);
     assert_int_equal(sizes.count, 1);
@@ -197,7 +197,8 @@ static void width_counts_every_intermediate_value(void **state) {
     has_width("var i < 2", "2147483647 + i - 1", "2147483647 + i");
     has_width("var i < 2", "2147483647 - 1 + i", "fits");
     has_width("var i < 9", "i % 4294967296", "4294967296");
-    has_width("var i < 9", "i - 2147483648", "2147483648");
+    has_width("var i < 9", "i - 2147483648", "fits"); /* it is i + (-2147483648) */
+    has_width("var i < 9", "i + 2147483648", "2147483648");
     has_width("int a in -2147483648..-1", "-1 - a", "fits");
     has_width("int a in -2147483648..-1", "a % -1", "a // (-1)");
     has_width("var i < 2000000000", "Where(i < 1000, i*i, 0)", "fits");

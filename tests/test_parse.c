@@ -73,7 +73,7 @@ static void numbers_and_conditions_convert_as_in_python(void **state) {
 
 static void literals_are_pythons(void **state) {
     prints_as("1_000 + 0xfF + 0X_10 + 0o17 + 0b101 + 00 + 0_0", "1000 + 255 + 16 + 15 + 5 + 0 + 0");
-    is_canonical("999999999999999999 + 4611686018427387904 - 9223372036854775808");
+    is_canonical("999999999999999999 + 4611686018427387904 + (-9223372036854775808)");
     is_canonical("-340282366920938463463374607431768211456");
     reads_as("a**(2)", "a**2");
     reads_as("a # one\r\n\t+ b # \xE2\x88\x92 two", "a + b");
@@ -87,8 +87,8 @@ static void the_printer_brackets_what_could_be_misread(void **state) {
     is_canonical("-x**2 + (-x)**2 + (-2)**3 + (x**2)**3");
     is_canonical("Min(a, b) + Abs(a) + Where(a < b, 1, 0)");
     is_canonical("a < b and (c < d or not (a == c))");
-    prints_as("a + -3*x + -4 + -y", "a - 3*x - 4 - y");
-    prints_as("a + -3*(x//2)", "a - 3*(x // 2)");
+    prints_as("a + -3*x + -4 + -y", "a + (-3*x) - 4 - y");
+    prints_as("a + -3*(x//2)", "a + (-3*(x // 2))");
     prints_as("a + -3*x//2", "a + (-3*x) // 2");
 }
 
@@ -127,6 +127,21 @@ static void bad_calls_are_named(void **state) {
     refused("1 + floordiv(a, b)", 4, "did you mean `FloorDiv`?");
     refused("ModularIndex(a, 1, 2)", 0, "did you mean `ModularIndexing`?");
     refused("n(a + b)", 0, "write `*`");
+}
+
+static void a_suggested_function_has_the_same_value(void **state) {
+    refused("floormod(a, b)", 0, "did you mean `Mod`?");
+    refused("floor_div(a, b)", 0, "did you mean `FloorDiv`?");
+    refused("FloorDvi(a, b)", 0, "did you mean `FloorDiv`?");
+    refused("ModularIndexng(a, 1, 2)", 0, "did you mean `ModularIndexing`?");
+    refused("maximum(a, b)", 0, "did you mean `Max`?");
+    const char *const others[] = {"truncdiv(a, b)",  "TruncMod(a, b)",  "CeilMod(a, b)",
+                                  "fmod(a, b)",      "Div(a, b)",       "Le(a, b)",
+                                  "Mix(a, b)",       "Mul(a, b)",       "tl.cdiv(a, b)",
+                                  "tl.argmax(a, b)", "std::rint(a)",    "std::fabs(a)",
+                                  "TruncToUInt(a)",  "math.fmod(a, b)", "BitwiseFn_bitwise_nor(a, 1)"};
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        refused(others[i], 0, "`; if it is a factor");
 }
 
 static void bad_literals_are_named(void **state) {
@@ -288,6 +303,7 @@ int main(void) {
         cmocka_unit_test(the_printer_brackets_what_could_be_misread),
         cmocka_unit_test(mistakes_are_named_and_placed),
         cmocka_unit_test(bad_calls_are_named),
+        cmocka_unit_test(a_suggested_function_has_the_same_value),
         cmocka_unit_test(bad_literals_are_named),
         cmocka_unit_test(lists_are_parsed_and_parts_located),
         cmocka_unit_test(only_names_make_symbols),

@@ -5,15 +5,18 @@
 
 static const sv_prologue_options python = {.language = SV_PYTHON};
 
-static void the_seed_ends_with_its_scope(void **unused) {
+static void the_seed_ends_with_a_rollback(void **unused) {
     (void)unused;
     sv_context *ctx = context_with("var i < 8");
+    assert_int_equal(sv_push(ctx), SV_OK);
     assert_int_equal(sv_push(ctx), SV_OK);
     sv_expr *seed = sv_random_seed(ctx);
     assert_string_equal(sv_symbol_name(seed), "seed");
     assert_ptr_equal(sv_random_seed(ctx), seed);
     assert_non_null(strstr(sv_prologue(ctx, &python), "seed = "));
     assert_int_equal(sv_pop(ctx), SV_OK);
+    assert_non_null(strstr(sv_prologue(ctx, &python), "seed = "));
+    assert_int_equal(sv_rollback(ctx), SV_OK);
     assert_null(strstr(sv_prologue(ctx, &python), "seed"));
     assert_non_null(sv_declare_int(ctx, "seed", 0, 1));
     assert_null(sv_random_seed(ctx));
@@ -52,7 +55,7 @@ static void wrong_options_are_refused(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_seed_ends_with_its_scope),
+        cmocka_unit_test(the_seed_ends_with_a_rollback),
         cmocka_unit_test(a_prologue_can_be_asked_for_again_after_a_failure),
         cmocka_unit_test(wrong_options_are_refused),
     };

@@ -51,10 +51,10 @@ static void low_parts_do_not_carry(void **state) {
 
 static void nested_divisions_merge(void **state) {
     (void)state;
-    simplifies("", "(x // 3 + y) // 4", "(x + 3*y) // 12");
-    simplifies("", "(y - x // 3) // 4", "(3*y - x + 2) // 12");
+    simplifies("width unbounded", "(x // 3 + y) // 4", "(x + 3*y) // 12");
+    simplifies("width unbounded", "(y - x // 3) // 4", "(3*y - x + 2) // 12");
     simplifies("", "x % 12 // 4 % 3", "x // 4 % 3");
-    simplifies("", "(3*(x % 8) + y) % 12", "(3*x + y) % 12");
+    simplifies("width unbounded", "(3*(x % 8) + y) % 12", "(3*x + y) % 12");
     simplifies("", "10*x % 9", "x % 9");
     simplifies("", "(-3*x + -3*x) % 4", "2*(x % 2)");
     simplifies("", "-x % 2", "x % 2");
@@ -90,7 +90,8 @@ static void digits_join(void **state) {
     simplifies("var y < 5", "(16*y + x + 64*(x // 16)) % 80", "x % 16 + 16*y");
     /* 30 is not the period of the higher digit. */
     simplifies("", "i % 30 + 32*(i // 32 % 4)", "i % 30 + 32*(i // 32 % 4)");
-    simplifies("", "x % 4 + 4*(x // 4 % 8) + 100*(x // 32 % 5)", "x - 500*(x // 160) + 68*(x // 32)");
+    simplifies("", "x % 4 + 4*(x // 4 % 8) + 100*(x // 32 % 5)", "x % 32 + 100*(x // 32 % 5)");
+    simplifies("", "x // 2 % 2 + 2*(x // 4 % 8) + 100*(x // 32 % 5)", "x // 2 % 16 + 100*(x // 32 % 5)");
     simplifies("", "x // 4 % 8 + 8*(x // 32 % 5)", "x // 4 % 40");
 }
 
@@ -122,7 +123,7 @@ static void a_long_chain_of_equalities_is_followed(void **state) {
 static void thousands_of_digits_join(void **state) {
     (void)state;
     enum { PAIRS = 3000 };
-    sv_context *ctx = context_with("");
+    sv_context *ctx = context_with("width unbounded");
     sv_expr *terms[PAIRS * 2];
     char name[16];
     for (size_t i = 0; i < PAIRS; i++) {
@@ -157,9 +158,9 @@ static void dividends_stay_non_negative(void **state) {
     simplifies("size s in 1..", "(s - 1) // 8 + x - x", "(s - 1) // 8");
     simplifies("size n; size m", "(n + m - 1) // m", "(n + m - 1) // m");
     simplifies("size s in 2..10", "(6 - s) // (s - 5) // 8 % 2", "((7*s - 34) // (8*s - 40) + 37) % 2");
-    simplifies("size s in 2..; var i < s*s; int n in -14..-2", "(1 % i)*((12 // n + i) // i // 4)",
-               "(1 % i)*((-9*n*i - 12) // (-4*n*i) - 2)");
-    simplifies("size s in 2..; var i < 30*s", "(s*(5*s + 1 - i) + (5*s + 1 - i) // 5) // 5",
+    simplifies("size s in 2..; var i < s*s; int n in -14..-2; width unbounded",
+               "(1 % i)*((12 // n + i) // i // 4)", "(1 % i)*((-9*n*i - 12) // (-4*n*i) - 2)");
+    simplifies("size s in 2..; var i < 30*s; width unbounded", "(s*(5*s + 1 - i) + (5*s + 1 - i) // 5) // 5",
                "(1 - 5*s*(i - 30*s - 7) - i) // 25 - s*(5*s + 1)");
 }
 
@@ -210,8 +211,8 @@ static void conditions_lose_their_divisions(void **state) {
     simplifies("", "x // 4 >= 3", "x >= 12");
     simplifies("", "x // 4 < 3", "x < 12");
     simplifies("", "x // 10 == 5 and x % 10 < 7", "x < 57 and x >= 50");
-    simplifies("", "y == x // 10", "10*y <= x and x - 9 <= 10*y");
-    simplifies("", "x // 10 == y", "10*y <= x and x - 9 <= 10*y");
+    simplifies("width unbounded", "y == x // 10", "10*y <= x and x - 9 <= 10*y");
+    simplifies("width unbounded", "x // 10 == y", "10*y <= x and x - 9 <= 10*y");
     simplifies("", "Min(x, y) > 3", "x >= 4 and y >= 4");
     simplifies("", "Max(x, y) > 3", "x >= 4 or y >= 4");
     simplifies("", "Where(x < 3, y, 2) > 4", "x < 3 and y >= 5");
@@ -231,7 +232,7 @@ static void numbers_never_wrap(void **state) {
 static void answers_are_factored_again(void **state) {
     (void)state;
     simplifies("", "a*c + a*d + b*c + b*d", "(c + d)*(a + b)");
-    simplifies("size m; size n", "m*n*x + n*y + z", "n*(m*x + y) + z");
+    simplifies("size m; size n; width unbounded", "m*n*x + n*y + z", "n*(m*x + y) + z");
     simplifies("", "4*x - 4*y + 1", "4*(x - y) + 1");
 }
 

@@ -36,6 +36,7 @@ static void declare_argument(Context *ctx, const char *name, sv_argument_shape s
     if (shape.most_rank && (!shape.has_leading || shape.most_rank < shape.sizes.count))
         fail(ctx, SV_ERROR_ARGUMENT, "a limit on the rank needs `...`, and room for the sizes after that");
     declare_input(ctx, name, shape.sizes, NULL);
+    shape.sizes = ctx->state.newest_tensor->sizes;
     add_operator_note(ctx, (OperatorNote){.entry = ctx->state.newest_tensor, .argument = shape});
 }
 
@@ -62,6 +63,7 @@ static void declare_result(Context *ctx, sv_result_shape shape) {
     shape.operands.items = operands;
     shape.dtype = shape.dtype ? copied_name(ctx, shape.dtype) : NULL;
     declare_output(ctx, shape.sizes);
+    shape.sizes = ctx->state.newest_tensor->sizes;
     add_operator_note(ctx, (OperatorNote){.entry = ctx->state.newest_tensor, .result = shape});
 }
 

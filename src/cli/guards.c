@@ -122,9 +122,6 @@ bool run_push(Job *job) {
 }
 
 bool run_pop(Job *job) {
-    return expect_nothing(job) && (sv_pop(job->ctx) == SV_OK || job_fail_in_library(job, job->blamed));
-}
-
-bool run_rollback(Job *job) {
-    return expect_nothing(job) && (sv_rollback(job->ctx) == SV_OK || job_fail_in_library(job, job->blamed));
+    sv_status (*close_scope)(sv_context *) = job_accept(job, "rollback") ? sv_rollback : sv_pop;
+    return expect_nothing(job) && (close_scope(job->ctx) == SV_OK || job_fail_in_library(job, job->blamed));
 }

@@ -28,21 +28,21 @@ typedef struct {
 } StatementKind;
 
 static const StatementKind kinds[] = {
-    {"case", run_case, STARTS_CASE, false},    {"size", run_size, PREMISE, false},
-    {"var", run_var, PREMISE, false},          {"int", run_int, PREMISE, false},
-    {"assume", run_assume, PREMISE, false},    {"simplify", run_simplify, QUERY, false},
-    {"prove", run_prove, QUERY, false},        {"bounds", run_bounds, QUERY, false},
-    {"guard", run_guard, QUERY, false},        {"loops", run_loops, QUERY, false},
-    {"strides", run_strides, QUERY, true},     {"kernel", run_kernel, QUERY, true},
-    {"lanes", run_lanes, QUERY, true},         {"fits32", run_fits32, QUERY, true},
-    {"hint", run_hint, QUERY, true},           {"guards", run_guards, QUERY, true},
-    {"recheck", run_recheck, QUERY, true},     {"assert", run_assert, PREMISE, true},
-    {"freeze", run_freeze, PREMISE, true},     {"push", run_push, PREMISE, true},
-    {"pop", run_pop, PREMISE, true},           {"check", run_check, QUERY, true},
-    {"input", run_input, PREMISE, false},      {"tensor", run_tensor, VIEW, false},
-    {"layout", run_layout, QUERY, false},      {"output", run_output, PREMISE, false},
-    {"invert", run_invert, QUERY, true},       {"op", run_op, PREMISE, true},
-    {"rollback", run_rollback, PREMISE, true}, {"enter", run_enter, VIEW, true},
+    {"case", run_case, STARTS_CASE, false}, {"size", run_size, PREMISE, false},
+    {"var", run_var, PREMISE, false},       {"int", run_int, PREMISE, false},
+    {"assume", run_assume, PREMISE, false}, {"simplify", run_simplify, QUERY, false},
+    {"prove", run_prove, QUERY, false},     {"bounds", run_bounds, QUERY, false},
+    {"guard", run_guard, QUERY, false},     {"loops", run_loops, QUERY, false},
+    {"strides", run_strides, QUERY, true},  {"kernel", run_kernel, QUERY, true},
+    {"lanes", run_lanes, QUERY, true},      {"fits32", run_fits32, QUERY, true},
+    {"hint", run_hint, QUERY, true},        {"guards", run_guards, QUERY, true},
+    {"recheck", run_recheck, QUERY, true},  {"assert", run_assert, PREMISE, true},
+    {"freeze", run_freeze, PREMISE, true},  {"push", run_push, PREMISE, true},
+    {"pop", run_pop, PREMISE, true},        {"check", run_check, QUERY, true},
+    {"input", run_input, PREMISE, false},   {"tensor", run_tensor, VIEW, false},
+    {"layout", run_layout, QUERY, false},   {"output", run_output, PREMISE, false},
+    {"invert", run_invert, QUERY, true},    {"op", run_op, PREMISE, true},
+    {"enter", run_enter, VIEW, true},
 };
 
 /* `asume n > 0` fails as an expression at its second word, but the first is the likelier mistake. */
@@ -65,6 +65,8 @@ static bool run_bare_expression(Job *job) {
 /* With the cursor after `word`: whether an operator or an index follows, or `word` is declared and no operand
  * does. */
 static bool is_used_as_name(const Job *job, const char *word) {
+    if (strcmp(word, "enter") == 0)
+        return strncmp(job->cursor, "loops", 5) != 0 && strncmp(job->cursor, "kernel", 6) != 0;
     if (*job->cursor && strchr("+*/%<>=!&|[", *job->cursor))
         return true;
     if (!job_at_end(job) && *job->cursor != '-')

@@ -34,7 +34,6 @@ bool run_recheck(Job *job);
 bool run_freeze(Job *job);
 bool run_push(Job *job);
 bool run_pop(Job *job);
-bool run_rollback(Job *job);
 
 /* loops.c */
 bool run_loops(Job *job);

@@ -307,7 +307,8 @@ Poly *join_digits(Context *ctx, Poly *p) {
     if (p->joined_stamp != rewriting_stamp(ctx)) {
         Poly *joined = p->count > LONGEST_JOINED_SUM && has_fuel(ctx) ? NULL : join_if_allowed(ctx, p);
         /* The digits of one number may join where those of another are held back. */
-        p->joined = joined ? joined : join_by_roots(ctx, p);
+        Poly *in_parts = !joined || (joined != p && ctx->state.facts.reach) ? join_by_roots(ctx, p) : joined;
+        p->joined = joined && !poly_is_cheaper(ctx, in_parts, joined) ? joined : in_parts;
         p->joined_stamp = rewriting_stamp(ctx);
     }
     return p->joined;

@@ -9,6 +9,21 @@
 
 #define MISMATCH(ctx, ...) fail(ctx, SV_ERROR_ARGUMENT, __VA_ARGS__)
 
+/* The entry that it tells more of has just been stated again. */
+static void restate_note(Context *ctx, const Record *record) {
+    OperatorNote note = *(const OperatorNote *)record->data;
+    note.schema = note.entry ? NULL : parse_schema(ctx, describe_schema(ctx, note.schema)->text);
+    note.entry = note.entry ? ctx->state.newest_tensor : NULL;
+    note.argument.sizes = list_import(ctx, note.argument.sizes);
+    note.result.sizes = list_import(ctx, note.result.sizes);
+    note.result.dtype = string_import(ctx, note.result.dtype);
+    const char **operands = NEW_ARRAY(ctx, const char *, note.result.operands.count);
+    for (size_t k = 0; k < note.result.operands.count; k++)
+        operands[k] = string_import(ctx, note.result.operands.items[k]);
+    note.result.operands.items = operands;
+    add_operator_note(ctx, note);
+}
+
 void add_operator_note(Context *ctx, OperatorNote note) {
     OperatorNote *newest = NEW(ctx, OperatorNote);
     *newest = note;
@@ -16,6 +31,7 @@ void add_operator_note(Context *ctx, OperatorNote note) {
     newest->schema = note.schema ? note.schema : schema_in_scope(ctx);
     leave_loops(ctx);
     facts_set(ctx, (void *)&ctx->state.newest_operator_note, newest);
+    scopes_record(ctx, (Record){.restate = restate_note, .data = newest});
 }
 
 const Schema *schema_in_scope(const Context *ctx) {

@@ -30,9 +30,11 @@ void check_rank(Context *ctx, size_t rank) {
 static const Tensor *place(Context *ctx, const Tensor *draft) {
     Tensor *tensor = NEW(ctx, Tensor);
     *tensor = *draft;
+    if (draft->kind != TENSOR_AXES)
+        tensor->exact_strides = draft->layout.strides;
     tensor->origin = ctx->state.origin;
     tensor->storage = !draft->parent || draft->kind == TENSOR_COPY ? tensor : draft->parent->storage;
-    set_in_scope(ctx, (void *)&tensor->in_scope, tensor);
+    set_in_scope(ctx, (void *)&tensor->in_scope, ctx);
     return tensor;
 }
 
@@ -44,6 +46,8 @@ const Tensor *tensor_derive(Context *ctx, Tensor draft) {
     layout->offset = simplify_size(ctx, layout->offset);
     layout->copy = draft.kind == TENSOR_COPY || !draft.parent || draft.parent->layout.copy;
     layout->input = draft.parent ? draft.parent->layout.input : NULL;
+    if (draft.parent && draft.kind != TENSOR_COPY)
+        draft.doubt = draft.parent->doubt;
     return place(ctx, &draft);
 }
 
@@ -111,11 +115,66 @@ static void bind_name(Context *ctx, Expr *name, const Tensor *tensor) {
     mention_symbols(ctx, name, NULL, NULL);
 }
 
+/* ---- In a context that is being rebuilt ---- */
+
+static const Axis *import_axes(Context *ctx, const Tensor *old) {
+    Axis *axes = NEW_ARRAY(ctx, Axis, rank_of(old));
+    for (size_t k = 0; k < rank_of(old); k++) {
+        Axis axis = old->axes[k];
+        axes[k] = (Axis){expr_import(ctx, axis.size), expr_import(ctx, axis.step), axis.along,
+                         expr_import(ctx, axis.idle_stride), expr_import(ctx, axis.exact_idle_stride)};
+    }
+    return axes;
+}
+
+/* Its parent has been imported. */
+static void import_one_tensor(Context *ctx, Tensor *old) {
+    Tensor draft = *old;
+    draft.parent = old->parent ? old->parent->copy : NULL;
+    draft.layout.sizes = list_import(ctx, old->layout.sizes);
+    draft.layout.strides = list_import(ctx, old->layout.strides);
+    draft.layout.offset = expr_import(ctx, old->layout.offset);
+    draft.layout.input = string_import(ctx, old->layout.input);
+    draft.exact_strides = list_import(ctx, old->exact_strides);
+    draft.in_scope = NULL;
+    if (old->kind == TENSOR_AXES && old->parent) {
+        draft.axes = import_axes(ctx, old);
+        draft.corner = list_import(ctx, (sv_list){old->corner, rank_of(old->parent)}).items;
+    }
+    ctx->state.origin = string_import(ctx, old->origin);
+    old->copy = place(ctx, &draft);
+    old->import = ctx->state.import;
+}
+
+/* A chain of views may be far longer than the stack is deep. */
+static const Tensor *import_tensor(Context *ctx, const Tensor *old) {
+    VEC(Tensor *) chain = {0};
+    for (const Tensor *link = old; link && link->import != ctx->state.import; link = link->parent)
+        VEC_PUSH(ctx, chain, (Tensor *)link);
+    while (chain.count > 0)
+        import_one_tensor(ctx, chain.items[--chain.count]);
+    return old ? old->copy : NULL;
+}
+
+static void restate_entry(Context *ctx, const Record *record) {
+    const TensorEntry *old = record->data;
+    const Tensor *tensor = import_tensor(ctx, old->tensor);
+    if (old->kind == ENTRY_OUTPUT)
+        add_output(ctx, tensor, list_import(ctx, old->sizes));
+    else if (old->kind == ENTRY_INPUT)
+        name_input(ctx, expr_symbol(ctx, old->name, strlen(old->name)), tensor);
+    else
+        (void)name_view(ctx, expr_symbol(ctx, old->name, strlen(old->name)), tensor);
+}
+
+/* ---- Entries ---- */
+
 static void add_entry(Context *ctx, TensorEntry draft) {
     TensorEntry *entry = NEW(ctx, TensorEntry);
     *entry = draft;
     entry->older = ctx->state.newest_tensor;
     set_in_scope(ctx, (void *)&ctx->state.newest_tensor, entry);
+    scopes_record(ctx, (Record){.restate = restate_entry, .data = entry});
 }
 
 void name_input(Context *ctx, Expr *name, const Tensor *tensor) {

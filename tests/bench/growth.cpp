@@ -109,24 +109,50 @@ void many_cases(sv_context *ctx, int count) {
     }
 }
 
+void many_scopes(sv_context *ctx, int count) {
+    sv_expr *extent = sv_mul(ctx, sv_int(ctx, 4), sv_allocate_size(ctx, 8, false));
+    for (int k = 0; k < count; k++) {
+        expect(ctx, sv_push(ctx) == SV_OK && sv_declare_var(ctx, "i", extent));
+        expect(ctx, sv_simplify(ctx, sv_parse(ctx, "i % 4 + 4*(i // 4)")) && sv_pop(ctx) == SV_OK);
+    }
+}
+
+void many_equal_sizes(sv_context *ctx, int count) {
+    sv_expr *size = sv_allocate_size(ctx, 8, false);
+    for (int k = 0; k < count; k++) {
+        sv_expr *next = sv_allocate_size(ctx, 8, false);
+        expect(ctx, sv_guard_equals(ctx, size, next) == SV_OK);
+        size = next;
+    }
+}
+
+void many_unequal_values(sv_context *ctx, int count) {
+    sv_expr *size = sv_allocate_size(ctx, 1000000, false);
+    for (int k = 0; k < count; k++)
+        expect(ctx, sv_guard_true(ctx, sv_compare(ctx, size, SV_NE, sv_int(ctx, 7 * k))) == SV_OK);
+}
+
+// As the command does it.
+void many_queries(sv_context *ctx, int count) {
+    expect(ctx, sv_declare_var(ctx, "i", sv_declare_size(ctx, "n", 8, 1, SV_NONE)));
+    for (int k = 0; k < count; k++) {
+        expect(ctx, sv_simplify(ctx, sv_parse(ctx, ("(i + " + std::to_string(k) + "*n) // n % 8").c_str())));
+        expect(ctx, sv_bytes_held(ctx) < 1 << 19 || sv_compact(ctx) == SV_OK);
+    }
+}
+
 struct Usage {
     double microseconds = INFINITY, bytes = 0;
 };
 
-// The arena frees nothing until a reset, so all that it has asked for is its peak.
+// The memory is what the context holds at the end.
 Usage usage_of(void (*work)(sv_context *, int), int count, int repeats) {
     Usage usage;
-    sv_options options{};
-    options.user = &usage.bytes;
-    options.allocate = [](void *bytes, size_t size) {
-        return *static_cast<double *>(bytes) += double(size), std::malloc(size);
-    };
-    options.release = [](void *, void *memory) { std::free(memory); };
     for (int pass = 0; pass < repeats; pass++) {
-        usage.bytes = 0;
-        Context owner(sv_create(&options), sv_destroy);
+        Context owner(sv_create(nullptr), sv_destroy);
         usage.microseconds =
             std::min(usage.microseconds, microseconds_for([&] { work(owner.get(), count); }));
+        usage.bytes = double(sv_bytes_held(owner.get()));
     }
     return usage;
 }
@@ -135,8 +161,16 @@ void print_tenfold(int repeats) {
     constexpr struct {
         const char *name;
         void (*work)(sv_context *, int);
-    } KINDS[] = {{"terms", many_terms}, {"digit pairs", many_digits}, {"symbols", many_symbols},
-                 {"facts", many_facts}, {"loops", many_loops},        {"cases", many_cases}};
+    } KINDS[] = {{"terms", many_terms},
+                 {"digit pairs", many_digits},
+                 {"symbols", many_symbols},
+                 {"facts", many_facts},
+                 {"loops", many_loops},
+                 {"cases", many_cases},
+                 {"scopes, one name", many_scopes},
+                 {"guards a == b", many_equal_sizes},
+                 {"guards s != k", many_unequal_values},
+                 {"queries in one case", many_queries}};
     std::printf("\n%-22s %10s %10s\n", "from 1000 to 10000", "time", "memory");
     for (const auto &kind : KINDS) {
         Usage few = usage_of(kind.work, 1000, repeats), many = usage_of(kind.work, 10000, repeats);

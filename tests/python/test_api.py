@@ -2,6 +2,8 @@ import gc
 import re
 import subprocess
 import sys
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -117,6 +119,60 @@ def test_lifetimes():
         str(expr)
 
 
+def test_a_context_that_holds_its_own_results_is_freed():
+    class Graph(Context):
+        pass
+
+    graph = Graph()
+    graph.n = graph.size("n")
+    graph.x = graph.input("x", [graph.n])
+    reference = weakref.ref(graph)
+    del graph
+    gc.collect()
+    assert reference() is None
+
+
+def test_a_scope_belongs_to_its_thread():
+    ctx = Context()
+    n = ctx.size("n", 8)
+    x = ctx.input("x", [n])
+    calls = [
+        lambda: ctx.prove(n > 5),
+        lambda: ctx.simplify(n // 6),
+        lambda: ctx.bounds(n),
+        lambda: ctx.assume(n < 9),
+        lambda: ctx.size("m"),
+        lambda: ctx.guard(n > 2),
+        lambda: ctx.simplify_loops([n]),
+        lambda: ctx.strides(n),
+        lambda: ctx.print_as(n, "c"),
+        lambda: ctx.parse("x[n - 6]"),
+        lambda: ctx.expr("x[n - 6]"),
+        lambda: x[n - 6],
+        lambda: x.layout,
+        lambda: x.view([n]),
+        ctx.guards,
+        ctx.freeze_guards,
+        ctx.prologue,
+        ctx.push,
+        ctx.pop,
+        ctx.reset,
+    ]
+    with ThreadPoolExecutor(1) as other:
+        with ctx.scope():
+            ctx.assume(n > 5)
+            with ctx.scope():
+                pass
+            for call in calls:
+                assert isinstance(other.submit(call).exception(), sizevars.ThreadError)
+            assert other.submit(lambda: (n + 2**70 > 1).evaluate({n: 1})).result() == 1
+            assert ctx.prove(n > 5)
+        assert other.submit(ctx.prove, n > 5).result() is None
+        other.submit(ctx.push).result()
+        other.submit(ctx.reset).result()
+        assert ctx.prove("1 < 2")
+
+
 def test_a_scope_ends_on_an_exception():
     ctx = Context()
     with pytest.raises(KeyError), ctx.scope():
@@ -173,3 +229,59 @@ def test_views():
     }
     assert [tuple(map(int, view.layout.sizes)) for view in views.values()] == list(views)
     assert int(ctx.simplify(x.permute([2, 0, 1])[3, 1, 2])) == 23
+
+
+def test_indices():
+    ctx = Context()
+    n = ctx.size("n", lo=1)
+    x = ctx.input("x", [n])
+    assert [str(x[index]) for index in (-1, -n, 0)] == ["n - 1", "0", "0"]
+    for index in (n, -n - 1, (0, 0)):
+        with pytest.raises(IndexError):
+            x[index]
+    for count_through in (list, lambda tensor: 0 in tensor):
+        with pytest.raises(TypeError, match="iterable"):
+            count_through(x)
+
+
+def test_a_tensor_ends_with_its_scope():
+    ctx = Context()
+    with ctx.scope():
+        x = ctx.input("x", [4])
+    for use in (lambda: x.layout, lambda: x[0], lambda: x.view([2, 2]), lambda: x.broadcast(x)):
+        with pytest.raises(sizevars.ArgumentError, match="popped"):
+            use()
+
+
+def test_a_width_can_be_given():
+    text = "(50*(i % 8000) + i // 8000) // 4"
+    for width, answer in [(None, "(i // 8000 + 50*(i % 8000)) // 4"), (64, "(i + 400000*(i % 8000)) // 32000")]:
+        ctx = sizevars.Context(width=width)
+        ctx.var("i", 400000)
+        assert str(ctx.simplify(text)) == answer
+    with pytest.raises(sizevars.ArgumentError):
+        ctx.set_width(16)
+
+
+def test_guards_outlive_a_scope_unless_it_is_rolled_back():
+    ctx = sizevars.Context()
+    n = ctx.size("n", hint=8)
+    with ctx.scope():
+        ctx.guard(n % 4 == 0)
+    with ctx.scope(rollback=True):
+        ctx.guard(n < 100)
+    assert [str(guard) for guard in ctx.guards()] == ["n % 4 == 0"]
+
+
+def test_queries_on_a_fused_index_are_right():
+    ctx = sizevars.Context()
+    i, j = ctx.var("i", ctx.size("n")), ctx.var("j", 4)
+    kernel = ctx.simplify_kernel([(4 * i + j) % 8, 1000 * (4 * i + j)])
+    assert [str(ctx.simplify(index)) for index in kernel.indices] == ["j % 8", "1000*j"]
+    assert not ctx.fits_32_bits(kernel.indices[1])
+    with pytest.raises(sizevars.ArgumentError, match="enter the nest"):
+        ctx.strides(kernel.indices[1])
+    with ctx.enter(kernel):
+        assert str(ctx.simplify("j % 8")) == "j % 8"
+        assert [int(stride) for stride in ctx.strides(kernel.indices[1])] == [1000]
+    assert str(ctx.simplify("j % 8")) == "j"

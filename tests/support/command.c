@@ -67,3 +67,16 @@ void outcome_free(Outcome *outcome) {
     free(outcome->out);
     free(outcome->err);
 }
+
+void command_answers(const char *option, const char *statements, const char *expected) {
+    Outcome outcome = command_run((Command){.arguments = ARGUMENTS("simplify", "-e", statements, option)});
+    assert_string_equal(outcome.err, "");
+    assert_string_equal(outcome.out, expected);
+    outcome_free(&outcome);
+}
+
+void is_refused_with(const char *statements, const char *message) {
+    Outcome outcome = command_run((Command){.arguments = ARGUMENTS("simplify", "-e", statements)});
+    assert_string_equal(strstr(outcome.err, message) ? message : outcome.err, message);
+    outcome_free(&outcome);
+}

@@ -25,4 +25,10 @@ typedef struct {
 Outcome command_run(Command command);
 void outcome_free(Outcome *outcome);
 
+/* `sizevars simplify -e STATEMENTS`, with an option unless that is NULL, prints just `expected`. */
+void command_answers(const char *option, const char *statements, const char *expected);
+#define replies_with(statements, expected) command_answers(NULL, statements, expected)
+/* The same call reports an error that holds `message`. */
+void is_refused_with(const char *statements, const char *message);
+
 #endif

@@ -2,9 +2,25 @@
 
 #include <stdio.h>
 
-const char *const workload_answers[WORKLOAD_STEPS] = {
-    "h", "w",       "True",    "i",    "i", "x // (h + 2)", "x*y", "True", "True", "18446744073709551616",
-    "j", "6*i + j", "ps0 + j", "x % 8"};
+const char *const workload_answers[WORKLOAD_STEPS] = {"h",
+                                                      "w",
+                                                      "True",
+                                                      "i",
+                                                      "i",
+                                                      "x // (h + 2)",
+                                                      "x*y",
+                                                      "True",
+                                                      "True",
+                                                      "18446744073709551616",
+                                                      "j",
+                                                      "6*i + j",
+                                                      "ps0 + j",
+                                                      "True",
+                                                      "True",
+                                                      "True",
+                                                      "(y + x // 3) // 4 + 8",
+                                                      "8",
+                                                      "x % 8"};
 
 static sv_expr *simplified(sv_context *ctx, const char *text) {
     return sv_simplify(ctx, sv_parse(ctx, text));
@@ -14,6 +30,11 @@ static sv_expr *guarded(sv_context *ctx, const char *text) {
     bool truth = false;
     sv_expr *yes = sv_bool(ctx, true);
     return yes && sv_guard(ctx, sv_parse(ctx, text), &truth) == SV_OK && truth ? yes : NULL;
+}
+
+static sv_expr *done(sv_context *ctx, sv_status (*call)(sv_context *)) {
+    sv_expr *yes = sv_bool(ctx, true);
+    return yes && call(ctx) == SV_OK ? yes : NULL;
 }
 
 static sv_expr *first_of_kernel(sv_context *ctx, const char *text) {
@@ -41,6 +62,11 @@ static sv_expr *result_of(sv_context *ctx, int step) {
     case 10: return sv_declare_var(ctx, "j", sv_int(ctx, 6));
     case 11: return simplified(ctx, "4*((6*i + j) // 4) + (6*i + j) % 4");
     case 12: return first_of_kernel(ctx, "j + h*w");
+    case 13: return done(ctx, sv_push);
+    case 14: return guarded(ctx, "w > 5");
+    case 15: return done(ctx, sv_pop);
+    case 16: return simplified(ctx, "Min(w, 8) + (x // 3 + y) // 4");
+    case 17: return sv_compact(ctx) == SV_OK ? simplified(ctx, "ps0*0 + Min(w, 8) + i // w // h") : NULL;
     default: return simplified(ctx, "Where(h >= 7, x - 8*(x // 8), y)");
     }
 }

@@ -4,7 +4,7 @@
 
 #include "sizevars.h"
 
-enum { WORKLOAD_STEPS = 14, WORKLOAD_ANSWER_BYTES = 256 };
+enum { WORKLOAD_STEPS = 19, WORKLOAD_ANSWER_BYTES = 256 };
 
 /* Runs one step, after those before it. Writes its answer, or returns false with the reason in the context.
  */

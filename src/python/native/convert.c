@@ -3,23 +3,40 @@
 
 #include <gmp.h>
 
+/* Unlike a thread's identifier, this is never reused. */
+uint64_t current_thread(void) {
+    return PyThreadState_GetID(PyThreadState_Get());
+}
+
+/* To wait for the scope's end would hang a worker that its owner is waiting for. */
+sv_context *scoped(Context *self) {
+    if (self->open_scopes == 0 || self->scope_owner == current_thread())
+        return self->ctx;
+    if (!PyErr_Occurred())
+        PyErr_SetString(self->thread_error,
+                        "another thread has a scope open in this context; give each thread a "
+                        "context of its own, or hold a lock around scopes and queries");
+    return NULL;
+}
+
 static const void *pointer_of(Context *self, const Handle *handle) {
+    static const char *const nouns[] = {
+        [HANDLE_EXPR] = "expression", [HANDLE_TENSOR] = "tensor", [HANDLE_NEST] = "nest"};
     if (handle->context == self && handle->resets == self->resets)
         return handle->pointer;
-    PyErr_Format(PyTuple_GET_ITEM(self->errors, SV_ERROR_ARGUMENT), "this %s %s",
-                 handle->is_tensor ? "tensor" : "expression",
+    PyErr_Format(PyTuple_GET_ITEM(self->errors, SV_ERROR_ARGUMENT), "this %s %s", nouns[handle->kind],
                  handle->context == self ? "was made before its context was reset"
                                          : "belongs to another context");
     return NULL;
 }
 
-static bool is_handle(PyObject *object, bool is_tensor) {
-    return PyObject_TypeCheck(object, &handle_type) && ((Handle *)object)->is_tensor == is_tensor;
+static bool is_handle(PyObject *object, HandleKind kind) {
+    return PyObject_TypeCheck(object, &handle_type) && ((Handle *)object)->kind == kind;
 }
 
-static sv_expr *parsed(Context *self, PyObject *text) {
+static sv_expr *parsed(sv_context *ctx, PyObject *text) {
     const char *utf8 = NULL;
-    return text && PyArg_Parse(text, "s", &utf8) ? sv_parse(self->ctx, utf8) : NULL;
+    return ctx && text && PyArg_Parse(text, "s", &utf8) ? sv_parse(ctx, utf8) : NULL;
 }
 
 static sv_expr *literal_of(Context *self, PyObject *number) {
@@ -29,20 +46,20 @@ static sv_expr *literal_of(Context *self, PyObject *number) {
         return PyErr_Occurred() ? NULL : sv_int(self->ctx, value);
     /* Python limits the length of decimal text. */
     PyObject *digits = PyNumber_ToBase(number, 16);
-    sv_expr *literal = parsed(self, digits);
+    sv_expr *literal = parsed(self->ctx, digits);
     Py_XDECREF(digits);
     return literal;
 }
 
 static sv_expr *converted(Context *self, PyObject *object) {
-    if (is_handle(object, false))
+    if (is_handle(object, HANDLE_EXPR))
         return (sv_expr *)pointer_of(self, (Handle *)object);
     if (PyBool_Check(object))
         return sv_bool(self->ctx, object == Py_True);
     if (PyLong_Check(object))
         return literal_of(self, object);
     if (PyUnicode_Check(object))
-        return parsed(self, object);
+        return parsed(scoped(self), object);
     PyErr_Format(PyExc_TypeError, "expected an Expr, an int or a str, but got %s", Py_TYPE(object)->tp_name);
     return NULL;
 }
@@ -61,7 +78,7 @@ sv_expr *optional_argument(Context *self, PyObject *object) {
 const sv_tensor *tensor_argument(Context *self, PyObject *object) {
     if (PyErr_Occurred())
         return NULL;
-    if (is_handle(object, true))
+    if (is_handle(object, HANDLE_TENSOR))
         return pointer_of(self, (Handle *)object);
     PyErr_Format(PyExc_TypeError, "expected a Tensor, but got %s", Py_TYPE(object)->tp_name);
     return NULL;
@@ -117,10 +134,11 @@ PyObject *raise_error(Context *self) {
     return NULL;
 }
 
-static PyObject *new_handle(Context *self, PyTypeObject *type, const void *pointer) {
+static PyObject *new_handle(Context *self, HandleKind kind, const void *pointer) {
     if (!pointer || PyErr_Occurred())
         return raise_error(self);
     size_t resets = self->resets;
+    PyTypeObject *type = kind == HANDLE_EXPR ? (PyTypeObject *)self->expr_class : &handle_type;
     Handle *handle = (Handle *)type->tp_alloc(type, 0);
     if (!handle)
         return NULL;
@@ -128,16 +146,27 @@ static PyObject *new_handle(Context *self, PyTypeObject *type, const void *point
     handle->context = self;
     handle->resets = resets;
     handle->pointer = pointer;
-    handle->is_tensor = type == &handle_type;
+    handle->kind = kind;
     return (PyObject *)handle;
 }
 
 PyObject *expr_result(Context *self, sv_expr *expr) {
-    return new_handle(self, (PyTypeObject *)self->expr_class, expr);
+    return new_handle(self, HANDLE_EXPR, expr);
 }
 
 PyObject *tensor_result(Context *self, const sv_tensor *tensor) {
-    return new_handle(self, &handle_type, tensor);
+    return new_handle(self, HANDLE_TENSOR, tensor);
+}
+
+PyObject *nest_handle(Context *self, const sv_nest *nest) {
+    return new_handle(self, HANDLE_NEST, nest);
+}
+
+const sv_nest *nest_argument(Context *self, PyObject *object) {
+    if (is_handle(object, HANDLE_NEST))
+        return pointer_of(self, (Handle *)object);
+    PyErr_SetString(PyExc_TypeError, "expected a nest");
+    return NULL;
 }
 
 PyObject *text_result(Context *self, const char *text) {

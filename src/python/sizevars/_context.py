@@ -12,6 +12,8 @@ from ._expr import Expr, Kind, Operand
 from ._tensor import Tensor
 
 Language = Literal["python", "c", "cpp", "triton"]  # in the order of `sv_language`
+Width = Literal[None, 32, 64, "unbounded"]
+_WIDTHS = (None, 32, 64, "unbounded")  # in the order of `sv_index_width`
 _SIZE, _LOOP, _INT = range(3)  # `sv_symbol_kind`
 
 
@@ -26,14 +28,24 @@ class Cost(NamedTuple):
     operations: int
 
 
-class Nest(NamedTuple):
-    """Fused loops; see `sv_nest`."""
-
+class _NestFields(NamedTuple):
     groups: tuple[tuple[Expr, ...], ...]
     vars: tuple[Expr, ...]
     sizes: tuple[Expr, ...]
     indices: tuple[Expr, ...]
     old_values: tuple[Expr, ...]
+
+
+class Nest(_NestFields):
+    """Fused loops; see `sv_nest`."""
+
+    _handle: _native.Handle
+
+
+def _nest_from(parts: _native._Nest) -> Nest:
+    nest = Nest(*parts[1:])
+    nest._handle = parts[0]
+    return nest
 
 
 class Kernel(NamedTuple):
@@ -52,13 +64,22 @@ class Context(_native.Context):
     __slots__ = ("_spare_numbers",)
     _spare_numbers: Iterator[int]  # for the names that its converters make up
 
-    def __new__(cls, *, fuel: int = 0, max_bytes: int = 0, speculate: bool = False) -> Context:
-        """The options are those of `sv_options`, where 0 selects the default."""
+    def __new__(
+        cls, *, fuel: int = 0, max_bytes: int = 0, speculate: bool = False, width: Width = None
+    ) -> Context:
+        """The options are those of `sv_options`, where 0 selects the default, and of set_width()."""
         if fuel < 0 or max_bytes < 0:
             raise _errors.ArgumentError("fuel and max_bytes cannot be negative")
-        self = super().__new__(cls, Expr, _errors.BY_STATUS, fuel, max_bytes, speculate)
+        self = super().__new__(cls, Expr, _errors.BY_STATUS, _errors.ThreadError, fuel, max_bytes, speculate)
         self._spare_numbers = itertools.count()
+        self.set_width(width)
         return self
+
+    def set_width(self, width: Width) -> None:
+        """Vouches that queries fit in 32 or 64 bits. With None, an answer is no wider than its query."""
+        if width not in _WIDTHS:
+            raise _errors.ArgumentError(f"the width is one of {_WIDTHS}, not {width!r}")
+        self._set_width(_WIDTHS.index(width))
 
     def size(self, name: str, hint: int | None = None, *, lo: int = 0, hi: int | None = None) -> Expr:
         """Declares a size. Both ends are included, and the hint is never a fact."""
@@ -73,9 +94,18 @@ class Context(_native.Context):
         return self._declare(name, _INT, None, lo, hi, None)
 
     @contextlib.contextmanager
-    def scope(self) -> Iterator[None]:
-        """push() and pop() around a `with` block."""
+    def scope(self, *, rollback: bool = False) -> Iterator[None]:
+        """push() and pop(), or rollback(), around a `with` block. Meanwhile other threads get a ThreadError."""
         self.push()
+        try:
+            yield
+        finally:
+            (self.rollback if rollback else self.pop)()
+
+    @contextlib.contextmanager
+    def enter(self, fused: Nest | Kernel) -> Iterator[None]:
+        """A scope whose loops are the fused ones, and in which the names in a text mean the new variables."""
+        self._enter_nest((fused.nest if isinstance(fused, Kernel) else fused)._handle)
         try:
             yield
         finally:
@@ -101,7 +131,7 @@ class Context(_native.Context):
         self, formulas: Sequence[Operand], *, keep_innermost: bool = False, reduced: int = 0
     ) -> Nest:
         """Fuses the loops in scope as far as the formulas allow."""
-        return Nest(*self._simplify_loops(formulas, keep_innermost, reduced))
+        return _nest_from(self._simplify_loops(formulas, keep_innermost, reduced))
 
     def simplify_kernel(
         self,
@@ -114,7 +144,7 @@ class Context(_native.Context):
         """Fuses, simplifies, hoists and shares. The result's indices are those of both lists, in order."""
         accesses = [*indices, *reduction_stores]
         nest, *rest = self._simplify_kernel(accesses, len(reduction_stores), keep_innermost, reduced)
-        return Kernel._make([Nest(*nest), *rest])
+        return Kernel._make([_nest_from(nest), *rest])
 
     def input(self, name: str, sizes: Sequence[Operand], strides: Sequence[Operand] | None = None) -> Tensor:
         """A tensor argument; contiguous unless strides are given."""
