@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <malloc.h>
 #include <memory>
 #include <stdexcept>
 
@@ -70,6 +71,7 @@ void many_terms(sv_context *ctx, int count) {
 void many_digits(sv_context *ctx, int count) {
     std::vector<sv_expr *> terms;
     for (int i = 0; i < count; i++) {
+        sv_declare_int(ctx, sv_symbol_name(symbol(ctx, "a", i)), 0, 4095);
         terms.push_back(sv_mod(ctx, symbol(ctx, "a", i), sv_int(ctx, 8)));
         terms.push_back(
             sv_mul(ctx, sv_int(ctx, 8 + i % 2), sv_floordiv(ctx, symbol(ctx, "a", i), sv_int(ctx, 8))));
@@ -195,6 +197,10 @@ void print_repeated_query() {
 } // namespace
 
 void print_growth(int repeats) {
+    // Else only the small problems reuse their pages, and the large ones pay the kernel for new ones each
+    // pass.
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
     double alone = INFINITY, guarded = INFINITY;
     for (int pass = 0; pass < repeats; pass++) {
         alone = std::min(alone, time_of_unrelated_query(0));
