@@ -447,8 +447,9 @@ sv_status sv_stride_order(sv_context *ctx, sv_expr *index, sv_list vars, size_t 
 /* ---- Loop fusion ---- */
 
 /* A loop nest that does the work of the declared one. A fused variable is printed with the name of the last
- * member of its group, but is a symbol of its own, with its own range until the scope ends. So any query may
- * be asked about `indices`, and one that mixes old variables with new is refused. */
+ * member of its group, but is a symbol of its own, with its own range until the scope ends. So `indices` may
+ * be simplified, bounded and compared as they are, and a query that mixes old variables with new is refused.
+ * For strides, loops and kernels, first call sv_enter_nest. */
 typedef struct {
     sv_list old_vars; /* the loops in scope, outermost first */
     size_t count;     /* of loops left */

@@ -47,7 +47,12 @@ BUGS = [
         "index) : NULL;\n    facts_restore(ctx, mark);",
         "index) : NULL;\n    (void)mark;",
     ),
-    ("a guard for the other outcome", "src/guards/decide.c", "truth ? asked : expr_negate(ctx, asked)", "truth ? asked : asked"),
+    (
+        "a guard for the other outcome",
+        "src/guards/decide.c",
+        "truth ? asked : expr_negate(ctx, asked)",
+        "truth ? asked : asked",
+    ),
     (
         "the cheapest answer, however wide",
         "src/rewrite/simplify.c",

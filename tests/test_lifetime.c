@@ -166,8 +166,35 @@ static void compaction_keeps_all_that_is_live(void **state) {
     sv_destroy(ctx);
 }
 
+static void an_extent_is_checked_after_its_scope(void **state) {
+    (void)state;
+    const char *scope =
+        "size n = 8\ninput x [n]\npush\nvar i < n - 2\nvar j < n - 2\nkernel i*(n - 2) + j\npop\n";
+    Outcome outcome =
+        command_run((Command){.arguments = ARGUMENTS("prologue", "--lang", "python", "-"), .input = scope});
+    assert_non_null(strstr(outcome.out, "if n - 2 < 0:"));
+    outcome_free(&outcome);
+    replies_with("size n = 8; push; var i < n - 2; pop; recheck n = 1", "false: n - 2 >= 0 (<-e>:3)\n");
+    replies_with("size n = 8; push; var i < n - 2; pop rollback; recheck n = 1", "true\n");
+}
+
+static void a_recheck_computes_the_precomputed_sizes(void **state) {
+    (void)state;
+    replies_with(
+        "size n = 4; size m = 4; var i < 8; kernel i*(n*m); assume ps0 <= 100; recheck n = 50, m = 50",
+        "groups [[i]] sizes [8] indices [ps0*i] precomputed [ps0 = n*m] temporaries []\nfalse: ps0 <= 100\n");
+}
+
+static void hints_must_leave_room_for_a_size_without_one(void **state) {
+    (void)state;
+    is_refused_with("size n = 8; size u; assume n + u == 2; guard n > 1", "they break the fact `n + u == 2`");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_extent_is_checked_after_its_scope),
+        cmocka_unit_test(a_recheck_computes_the_precomputed_sizes),
+        cmocka_unit_test(hints_must_leave_room_for_a_size_without_one),
         cmocka_unit_test(guards_last_as_long_as_their_sizes),
         cmocka_unit_test(a_guard_does_not_end_with_the_facts_that_shaped_it),
         cmocka_unit_test(the_prologue_has_what_closed_scopes_need),

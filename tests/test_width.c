@@ -119,8 +119,15 @@ static void triton_needs_no_cast_in_a_given_width(void **state) {
     sv_destroy(ctx);
 }
 
+static void a_constant_factor_is_no_count_of_elements(void **state) {
+    (void)state;
+    simplifies("size m in 1..; var i < 1000000", "i // m // 4096", "i // m // 4096");
+    simplifies("size m in 1..; var i < 1000000", "i // 65536 < m", "i // 65536 < m");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_constant_factor_is_no_count_of_elements),
         cmocka_unit_test(a_rewrite_that_would_overflow_is_held_back),
         cmocka_unit_test(the_other_gains_are_kept),
         cmocka_unit_test(slack_needs_a_query_that_may_overflow_itself),

@@ -3,6 +3,7 @@
 
 #include "api/boundary.h"
 #include "guards/guards.h"
+#include "kernel/kernel.h"
 #include "rewrite/scopes.h"
 #include "text/print.h"
 
@@ -204,18 +205,7 @@ static const sv_guard_info *premise_failure(Context *ctx, Expr *condition, const
     return info;
 }
 
-/* Guards leave out what the ranges and facts show, so new sizes must satisfy those too. */
-static const sv_guard_info *broken_premise(Context *ctx, const sv_binding *binding) {
-    const Symbol *symbol = binding->symbol->symbol;
-    const Declaration *declaration = symbol->declaration;
-    if (!declaration || declaration->kind != SV_SIZE_SYMBOL)
-        fail_on(ctx, binding->symbol, SV_ERROR_ARGUMENT, "`%s` is not a size", symbol->name);
-    bool is_low = num_less(symbol->value, declaration->range.lo);
-    if (is_low || num_less(declaration->range.hi, symbol->value)) {
-        Expr *end = expr_int(ctx, is_low ? declaration->range.lo : declaration->range.hi);
-        return premise_failure(ctx, expr_binary(ctx, is_low ? SV_GE : SV_LE, binding->symbol, end),
-                               declaration->origin);
-    }
+static const sv_guard_info *broken_fact(Context *ctx, const Symbol *symbol) {
     for (const Mention *mention = symbol->mentions; mention; mention = mention->next)
         if (mention->fact && !mention->guard && is_bound(ctx, mention->fact) &&
             !holds_at_bindings(ctx, mention->fact))
@@ -223,10 +213,45 @@ static const sv_guard_info *broken_premise(Context *ctx, const sv_binding *bindi
     return NULL;
 }
 
+/* Guards leave out what the ranges and facts show, so new sizes must satisfy those too. */
+static const sv_guard_info *broken_premise(Context *ctx, Expr *size) {
+    const Symbol *symbol = size->symbol;
+    const Declaration *declaration = symbol->declaration;
+    if (!declaration || declaration->kind != SV_SIZE_SYMBOL)
+        fail_on(ctx, size, SV_ERROR_ARGUMENT, "`%s` is not a size", symbol->name);
+    bool is_low = num_less(symbol->value, declaration->range.lo);
+    if (is_low || num_less(declaration->range.hi, symbol->value)) {
+        Expr *end = expr_int(ctx, is_low ? declaration->range.lo : declaration->range.hi);
+        return premise_failure(ctx, expr_binary(ctx, is_low ? SV_GE : SV_LE, size, end), declaration->origin);
+    }
+    return broken_fact(ctx, symbol);
+}
+
+/* A precomputed size takes the value of its definition. */
+static void bind_precomputed(Context *ctx, sv_definitions precomputed) {
+    for (size_t i = 0; i < precomputed.count; i++) {
+        Symbol *symbol = precomputed.items[i].symbol->symbol;
+        if (symbol->binding == ctx->state.binding)
+            fail_on(ctx, symbol->expr, SV_ERROR_ARGUMENT, "`%s` is computed from the sizes", symbol->name);
+        if (is_bound(ctx, symbol->definition) &&
+            expr_evaluate(ctx, symbol->definition, bound_value, NULL, &symbol->value))
+            symbol->binding = ctx->state.binding;
+    }
+}
+
 static const sv_guard_info *first_failure(Context *ctx, const sv_binding *sizes, size_t count) {
     const sv_guard_info *failed = NULL;
+    sv_definitions precomputed = precomputed_in_scope(ctx);
+    bind_precomputed(ctx, precomputed);
     for (size_t i = 0; i < count && !failed; i++)
-        failed = broken_premise(ctx, &sizes[i]);
+        failed = broken_premise(ctx, sizes[i].symbol);
+    for (const Promise *promise = ctx->state.scopes->newest_promise; promise && !failed;
+         promise = promise->older)
+        if (is_bound(ctx, promise->condition) && !holds_at_bindings(ctx, promise->condition))
+            failed = premise_failure(ctx, promise->condition, promise->origin);
+    for (size_t i = 0; i < precomputed.count && !failed; i++)
+        if (is_bound(ctx, precomputed.items[i].symbol))
+            failed = broken_fact(ctx, precomputed.items[i].symbol->symbol);
     for (const Guard *guard = failed ? NULL : ctx->state.newest_guard; guard; guard = guard->older) {
         const sv_guard_info *info = &guard->info;
         if (!guard->dropped_for && (!info->is_assertion || is_bound(ctx, info->condition)) &&

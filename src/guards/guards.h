@@ -62,7 +62,7 @@ bool maybe_guard(Context *ctx, Expr *condition);
 
 /* record.c */
 /* Takes a condition on sizes as a fact, and lists what the facts did not already show of it. */
-void record_guard(Context *ctx, Expr *condition, bool is_assertion);
+void record_guard(Context *ctx, Expr *asked, bool is_assertion);
 /* The number of the latest guard, even if that has ended with its sizes. */
 size_t latest_guard_number(const Context *ctx);
 /* The guards in force whose number is above `since`, oldest first. */

@@ -119,6 +119,9 @@ static bool is_broken_by_hints(Context *ctx, Expr *fact) {
             has_hint(ctx, symbols.items[i]) ? symbols.items[i] : lowest_terms(ctx, symbols.items[i]);
         Num hint;
         values[i] = evaluate_at_hints(ctx, value, &hint) ? expr_int(ctx, hint) : symbols.items[i];
+        if (values[i]->kind == SV_INT &&
+            !range_is_within((Range){hint, hint}, symbols.items[i]->symbol->declaration->range))
+            return true;
     }
     Expr *left = expr_substitute(ctx, fact, symbols.items, values, symbols.count);
     return left != fact && is_refuted(ctx, left);

@@ -103,7 +103,7 @@ static Expr *times(Context *ctx, Expr *a, Expr *b) {
 /* A size that is within the reach only as a product of sizes is not multiplied out. */
 static Expr *written_size(Context *ctx, Fusion *fusion, const Loop *last, Expr *simplest) {
     enter_loops(ctx);
-    bool is_within = is_within_reach(ctx, &fusion->reach, simplest, false);
+    bool is_within = is_extent_within_reach(ctx, &fusion->reach, simplest);
     leave_loops(ctx);
     return is_within ? simplest : count_of_steps(ctx, NULL, last);
 }

@@ -161,17 +161,23 @@ static bool is_precomputed(Context *ctx, Expr *symbol) {
     return precomputed_used_by(ctx, (Exprs){.items = &symbol, .count = 1}).count > 0;
 }
 
-/* A range of one value binds its size, and an extent is promised not to be negative. */
+/* A range of one value binds its size. */
 static void claim_declaration(Planner *planner, Expr *symbol) {
     Context *ctx = planner->ctx;
     const Declaration *declaration = symbol->symbol->declaration;
-    Expr *extent = declaration->extent;
     if (declaration->kind == SV_SIZE_SYMBOL && range_is_point(declaration->range) &&
         !is_precomputed(ctx, symbol))
         claim_fact(planner, expr_binary(ctx, SV_EQ, symbol, expr_int(ctx, declaration->range.lo)),
                    "size out of range", declaration->origin);
-    if (extent && !is_surely_at_least(planner, extent, 0))
-        claim_fact(planner, compared_with(ctx, extent, SV_GE, 0), "negative extent", declaration->origin);
+}
+
+static void claim_promises(Planner *planner) {
+    VEC(const Promise *) promises = {0};
+    for (const Promise *promise = planner->ctx->state.scopes->newest_promise; promise;
+         promise = promise->older)
+        VEC_PUSH(planner->ctx, promises, promise);
+    for (uint32_t i = promises.count; i-- > 0;)
+        claim_fact(planner, promises.items[i]->condition, "negative extent", promises.items[i]->origin);
 }
 
 static void claim_premises(Planner *planner) {
@@ -188,6 +194,7 @@ static void claim_premises(Planner *planner) {
     Exprs declared = ctx->state.scopes->declared;
     for (uint32_t i = 0; i < declared.count; i++)
         claim_declaration(planner, declared.items[i]);
+    claim_promises(planner);
 }
 
 /* The kernel needs the sizes in its extents and facts, even if no step does. */

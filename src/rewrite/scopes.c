@@ -1,5 +1,6 @@
 #include "rewrite/scopes.h"
 
+#include "expr/walk.h"
 #include "facts/samples.h"
 #include "rewrite/rewrite.h"
 
@@ -166,23 +167,69 @@ void declare_symbol(Context *ctx, Expr *symbol, const Declaration *declaration) 
         scopes_touch(ctx); /* some cached result may hold the name in its old meaning */
 }
 
+static void promise_at_launch(Context *ctx, Expr *condition, const char *origin);
+
+static void restate_promise(Context *ctx, const Record *record) {
+    promise_at_launch(ctx, expr_import(ctx, record->subject), string_import(ctx, record->data));
+}
+
+static bool is_size(const Context *ctx, const Expr *symbol) {
+    (void)ctx;
+    return is_size_symbol(symbol);
+}
+
+/* Precomputed sizes rest on it, so it lasts as they do. */
+static void promise_at_launch(Context *ctx, Expr *condition, const char *origin) {
+    Scopes *scopes = ctx->state.scopes;
+    if (expr_find_symbol_failing(ctx, condition, is_size))
+        return;
+    leave_loops(ctx);
+    FactState mark = facts_open_case(ctx);
+    bool is_shown = poly_is(normalise(ctx, condition), 1);
+    facts_restore(ctx, mark);
+    if (is_shown)
+        return;
+    Promise *promise = NEW(ctx, Promise);
+    *promise = (Promise){scopes->newest_promise, condition, origin};
+    facts_set(ctx, &scopes->newest_promise, promise);
+    scopes_record(ctx, (Record){restate_promise, condition, origin, .is_lasting = true});
+}
+
+static void declare_and_record(Context *ctx, Expr *symbol, const Declaration *declaration);
+
 static void restate_declaration(Context *ctx, const Record *record) {
     Declaration declaration = *record->subject->symbol->declaration;
     declaration.range = (Range){num_import(ctx, declaration.range.lo), num_import(ctx, declaration.range.hi)};
     declaration.hint = num_import(ctx, declaration.hint);
     declaration.extent = expr_import(ctx, declaration.extent);
     declaration.origin = string_import(ctx, declaration.origin);
-    scopes_declare(ctx, expr_import(ctx, record->subject), &declaration);
+    declare_and_record(ctx, expr_import(ctx, record->subject), &declaration);
 }
 
 /* A fused variable is no premise until its nest is entered. */
-void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) {
+static void declare_and_record(Context *ctx, Expr *symbol, const Declaration *declaration) {
     declare_symbol(ctx, symbol, declaration);
     if (!symbol->has_local)
         VEC_PUSH(ctx, ctx->state.scopes->stated, symbol);
     if (!symbol->has_local && declaration->extent)
         VEC_PUSH(ctx, ctx->state.scopes->loops, symbol);
     scopes_record(ctx, (Record){.restate = restate_declaration, .subject = symbol});
+}
+
+static bool is_plainly_natural(const Expr *expr) {
+    if (expr->kind == SV_SYMBOL)
+        return expr->symbol->declaration && num_sign(expr->symbol->declaration->range.lo) >= 0;
+    for (uint32_t i = 0; i < expr->count; i++)
+        if (expr->operands[i]->count > 0 || !is_plainly_natural(expr->operands[i]))
+            return false;
+    return expr->kind == SV_INT ? num_sign(expr->value) >= 0 : expr->kind == SV_ADD || expr->kind == SV_MUL;
+}
+
+void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) {
+    declare_and_record(ctx, symbol, declaration);
+    if (declaration->extent && !symbol->has_local && !is_plainly_natural(declaration->extent))
+        promise_at_launch(ctx, expr_binary(ctx, SV_GE, declaration->extent, expr_int(ctx, NUM(0))),
+                          declaration->origin);
 }
 
 static void restate_fact(Context *ctx, const Record *record) {

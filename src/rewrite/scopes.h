@@ -27,6 +27,13 @@ typedef struct Record {
 
 typedef VEC(Record) Records;
 
+/* An extent that the user has promised not to be negative, where the facts do not show it. */
+typedef struct Promise {
+    const struct Promise *older;
+    Expr *condition;
+    const char *origin;
+} Promise;
+
 /* Enough to forget all later declarations and facts. */
 typedef struct {
     FactState outside;
@@ -43,6 +50,7 @@ typedef struct Scopes {
     uint32_t entered;       /* how many of them are in force */
     FactState outside;      /* the state before the first of them, while `entered` is not 0 */
     VEC(Checkpoint) pushed;
+    const Promise *newest_promise; /* on the trail */
     Records records;
     Records orphans; /* the lasting ones of a popped scope, newest first, until they are stated again */
     Checkpoint at_entry;

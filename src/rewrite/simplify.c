@@ -162,7 +162,7 @@ static bool is_answer_within(Context *ctx, Reach *reach, Expr *answer) {
     return is_within;
 }
 
-static Expr *narrow_answer(Context *ctx, Table *answers, Expr *expr, Reach *reach);
+static Expr *narrow_answer(Context *ctx, Table *answers, Expr *part, Reach *reach);
 
 /* An operand that is evaluated only under a condition reaches nothing elsewhere, so it is its own query. */
 static Expr *with_narrow_operands(Context *ctx, Table *answers, Expr *expr, Reach *reach) {

@@ -24,6 +24,7 @@ typedef struct {
     Context *ctx;
     Reach *reach;
     Stamp visit;
+    const Expr *step_count; /* of fused loops, whose constant extents are sizes too */
 } Judge;
 
 /* ---- By intervals alone ---- */
@@ -189,12 +190,14 @@ static Height height_by_proof(const Judge *judge, Expr *expr, Height known) {
 
 /* ---- The exception ---- */
 
-static bool uses_open_sizes_once(Context *ctx, const Expr *expr, WordSet *used) {
+static bool uses_open_sizes_once(const Judge *judge, const Expr *expr, WordSet *used) {
     if (expr->kind == SV_SYMBOL)
         return is_size_symbol(expr) && !expr->symbol->definition &&
-               !num_is_finite(expr->symbol->declaration->range.hi) && set_add(ctx, used, (uintptr_t)expr);
+               !num_is_finite(expr->symbol->declaration->range.hi) &&
+               set_add(judge->ctx, used, (uintptr_t)expr);
     for (uint32_t i = 0; i < expr->count; i++)
-        if (!uses_open_sizes_once(ctx, expr->operands[i], used))
+        if ((expr->kind == SV_MUL && expr->operands[i]->kind == SV_INT && expr != judge->step_count) ||
+            !uses_open_sizes_once(judge, expr->operands[i], used))
             return false;
     return expr->kind != SV_POW;
 }
@@ -204,7 +207,7 @@ static bool uses_open_sizes_once(Context *ctx, const Expr *expr, WordSet *used) 
 static bool is_element_count(const Judge *judge, Expr *expr, Range range) {
     WordSet used = {0};
     return expr->kind == SV_MUL && expr->size <= LARGEST_GLANCED && judge->reach->has_slack &&
-           uses_open_sizes_once(judge->ctx, expr, &used) && used.used > 0 && is_slack_granted(judge, range);
+           uses_open_sizes_once(judge, expr, &used) && used.used > 0 && is_slack_granted(judge, range);
 }
 
 /* ---- Walking the answer ---- */
@@ -391,7 +394,7 @@ static bool run_trial(Context *ctx, void *data) {
     Range range;
     if (expr->size <= LARGEST_GLANCED && glance(ctx, expr, trial->reach->word, &range))
         return true;
-    Judge judge = {ctx, trial->reach, fresh_stamp(ctx)};
+    Judge judge = {ctx, trial->reach, fresh_stamp(ctx), trial->is_extent ? expr : NULL};
     Height height = trial->equals_query ? (Height){RANGE_ALL, true, 1} : UNKNOWN_HEIGHT;
     if (!judge_value(&judge, expr, &height))
         return false;

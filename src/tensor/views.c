@@ -151,7 +151,9 @@ const Tensor *tensor_slice(Context *ctx, const Tensor *tensor, int64_t dim, Expr
     demand(&draft.request, compared_with(ctx, step, SV_GT, 0), "the step is not positive");
     draft.corner[sliced] = clamp_position(ctx, start, axis->size);
     Expr *length = at_least(ctx, minus(ctx, clamp_position(ctx, end, axis->size), draft.corner[sliced]), 0);
-    axis->size = divided(ctx, plus(ctx, length, minus(ctx, step, literal(ctx, 1))), step);
+    /* Rounded up, with no value on the way above the length. */
+    Expr *one = literal(ctx, 1);
+    axis->size = expr_is_int(step, 1) ? length : plus(ctx, divided(ctx, minus(ctx, length, one), step), one);
     axis->step = step;
     return finish_view(&draft);
 }

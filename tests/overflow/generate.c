@@ -49,7 +49,7 @@ static void raise_sizes(Generation *run, size_t bits) {
 /* A row has the sizes and the last steps, a bit for each loop, and the sum of the query over the corners. */
 static void write_row(Generation *run, size_t bits) {
     const Problem *problem = &run->problem;
-    long last[MAX_SYMBOLS];
+    long last[MAX_SYMBOLS] = {0};
     unsigned loops = 0;
     (void)fprintf(run->rows, "{f%" PRIu64 "_%zu, %" PRIu64 ", {", problem->seed, bits, problem->seed);
     for (int i = 0; i < problem->symbol_count; i++) {

@@ -255,7 +255,8 @@ def test_a_tensor_ends_with_its_scope():
 
 def test_a_width_can_be_given():
     text = "(50*(i % 8000) + i // 8000) // 4"
-    for width, answer in [(None, "(i // 8000 + 50*(i % 8000)) // 4"), (64, "(i + 400000*(i % 8000)) // 32000")]:
+    answers = {None: "(i // 8000 + 50*(i % 8000)) // 4", 64: "(i + 400000*(i % 8000)) // 32000"}
+    for width, answer in answers.items():
         ctx = sizevars.Context(width=width)
         ctx.var("i", 400000)
         assert str(ctx.simplify(text)) == answer

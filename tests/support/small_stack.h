@@ -6,9 +6,10 @@
 
 #include "support/check.h"
 
-/* Sanitized frames have red zones, and unoptimised ones a slot for every value. */
+/* Sanitized frames have red zones, and unoptimised ones a slot for every value. TSan keeps 800 KB of its
+ * own there. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(__OPTIMIZE__)
-enum { STACK_BYTES = 1024 << 10 };
+enum { STACK_BYTES = 2048 << 10 };
 #else
 enum { STACK_BYTES = 256 << 10 };
 #endif

@@ -95,7 +95,7 @@ class Context(_native.Context):
 
     @contextlib.contextmanager
     def scope(self, *, rollback: bool = False) -> Iterator[None]:
-        """push() and pop(), or rollback(), around a `with` block. Meanwhile other threads get a ThreadError."""
+        """push() and pop(), or rollback(), around a `with` block. Other threads get a ThreadError."""
         self.push()
         try:
             yield
