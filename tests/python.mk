@@ -6,17 +6,24 @@ PACKAGE := $(BUILD)/python
 PYTHON_TEST_ENVIRONMENT = $(PROLOGUE_TEST_ENVIRONMENT) \
 	PYTHONPATH=$(call quoted,$(abspath $(PACKAGE)):$(CURDIR)/tests/support:$(CURDIR)/tests/torch) \
 	TORCHINDUCTOR_CACHE_DIR=$(call quoted,$(abspath $(BUILD)/inductor))
-PYTEST = $(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS)
+PYTEST = $(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m pytest -q --show-capture=no -p no:cacheprovider $(PYTEST_FLAGS)
 
-.PHONY: test-python test-torch test-models bench-inductor
+.PHONY: test-python test-torch test-models fuzz-inductor test-planted-inductor bench-inductor
 test-python: $(PACKAGE)/sizevars
 	$(PYTEST) --doctest-glob=python.md tests/python docs/python.md
 
-test-torch: $(BUILD)/sizevars $(PACKAGE)/sizevars
+test-torch: $(BUILD)/sizevars $(PACKAGE)/sizevars $(BUILD)/tests/test_printers_run
+	TRITON_PYTHON=$(call quoted,$(TORCH_PYTHON)) $(BUILD)/tests/test_printers_run 2>&1
 	$(PYTEST) --doctest-glob=inductor.md tests/torch docs/inductor.md
 
 test-models: $(PACKAGE)/sizevars
 	SIZEVARS_TEST_ALL_MODELS=1 $(PYTEST) tests/torch/test_models.py
+
+fuzz-inductor: $(PACKAGE)/sizevars
+	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m differential $(FUZZ_FLAGS)
+
+test-planted-inductor: $(PACKAGE)/sizevars
+	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m differential.planted
 
 bench-inductor: $(PACKAGE)/sizevars
 	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/inductor.py $(BENCH_FLAGS)
@@ -26,6 +33,7 @@ $(PACKAGE)/sizevars: setup.py pyproject.toml $(BUILD)/libsizevars.a \
 	MAKEFLAGS= $(TORCH_PYTHON) -m pip install -q --root-user-action=ignore --no-index --no-build-isolation --upgrade --target $(PACKAGE) .
 	@touch $@
 
+# The interpreter of Triton 3.6 takes an array of one element for a number, which NumPy 2.4 refuses.
 $(TORCH_PYTHON):
 	micromamba create -q -y -p $(abspath $(TORCH_PREFIX)) -c conda-forge python=3.13 pytorch-cpu=2.14 pytest pip \
-		setuptools
+		setuptools transformers=5.9 triton=3.6 'numpy<2.4'

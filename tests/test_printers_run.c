@@ -22,22 +22,24 @@ static const char c_checker[] = "#include <stdio.h>\n"
                                 "            return printf(\"formula %d is wrong in row %d\\n\", id, i);\n"
                                 "    return 0;\n"
                                 "}\n";
-static const char python_checker[] = "def check(formula, rows):\n"
-                                     "    for expected, *values in rows:\n"
-                                     "        for arguments in argument_types(values):\n"
-                                     "            assert int(formula(*arguments)) == expected, values\n";
+static const char python_checker[] =
+    "def check(formula, rows):\n"
+    "    for expected, *values in rows:\n"
+    "        for arguments in argument_types(values):\n"
+    "            assert in_interpreter(formula, *arguments) == expected, values\n";
 
 /* The commands find the folder in $PROGRAM_FOLDER. */
 static const struct {
     const char *file, *opening, *command;
 } targets[] = {
-    [SV_PYTHON] = {"p.py", "def argument_types(values): return [values]\n",
+    [SV_PYTHON] = {"p.py",
+                   "def argument_types(values): return [values]\nin_interpreter = lambda f, *a: f(*a)\n",
                    "${PYTHON:-python3} \"$PROGRAM_FOLDER/p.py\""},
     [SV_C] = {"p.c", "", "cd \"$PROGRAM_FOLDER\" && ${CC:-cc} -std=c11 " STRICTLY " p.c && ./a.out"},
     [SV_CPP] = {"p.cpp", "",
                 "cd \"$PROGRAM_FOLDER\" && ${CXX:-c++} -std=c++17 " STRICTLY " p.cpp && ./a.out"},
-    [SV_TRITON] = {"p.py", "from mock_triton import argument_types\n",
-                   "PYTHONPATH=tests/support ${PYTHON:-python3} -B \"$PROGRAM_FOLDER/p.py\""},
+    [SV_TRITON] = {"p.py", "from interpreted_triton import argument_types, in_interpreter\n",
+                   "PYTHONPATH=tests/torch \"$TRITON_PYTHON\" -B \"$PROGRAM_FOLDER/p.py\""},
 };
 
 typedef struct {
@@ -86,6 +88,8 @@ static bool can_compute(Program *program, const Point *point, sv_expr *expr) {
 
 static void write_function(const Program *program, const Problem *problem, const char *text) {
     bool is_c = is_compiled(program);
+    if (program->language == SV_TRITON)
+        fputs("@triton.jit\n", program->out);
     fprintf(program->out, is_c ? "static int64_t f%d(const int64_t *given) {\n" : "def f%d(",
             program->formula_count);
     for (int i = 0; i < problem->symbol_count; i++) {
@@ -292,8 +296,11 @@ static void cpp_compiles_and_runs(void **state) {
     agrees_with_the_oracle(SV_CPP);
 }
 
-static void triton_runs_on_the_mock(void **state) {
+/* `make test-torch` names a Python that has Triton. */
+static void triton_runs_in_its_interpreter(void **state) {
     (void)state;
+    if (!getenv("TRITON_PYTHON"))
+        skip();
     agrees_with_the_oracle(SV_TRITON);
 }
 
@@ -302,7 +309,7 @@ int main(void) {
         cmocka_unit_test(python_runs),
         cmocka_unit_test(c_compiles_and_runs),
         cmocka_unit_test(cpp_compiles_and_runs),
-        cmocka_unit_test(triton_runs_on_the_mock),
+        cmocka_unit_test(triton_runs_in_its_interpreter),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     sv_thread_cleanup();

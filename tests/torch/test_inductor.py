@@ -15,7 +15,19 @@ from torch._inductor.codegen import cpp
 from torch._inductor.sizevars import SizeVarAllocator
 from torch._inductor.virtualized import V
 from torch.fx.experimental.symbolic_shapes import DimDynamic, ShapeEnv
-from torch.utils._sympy.functions import FloorDiv, Identity, Max, Min, Mod, ModularIndexing, PythonMod
+from torch.utils._sympy.functions import (
+    CeilToInt,
+    FloorDiv,
+    Identity,
+    IntTrueDiv,
+    Max,
+    Min,
+    Mod,
+    ModularIndexing,
+    PythonMod,
+    ToFloat,
+    TruncToInt,
+)
 from torch.utils._sympy.value_ranges import ValueRanges
 
 import sizevars.inductor
@@ -192,3 +204,63 @@ def test_threads_that_share_a_shape_environment_get_their_own_answers(allocator)
         sys.setswitchinterval(interval)
     assert set(short) == {0} and 0 not in long
     assert sizevars.inductor.stats()["fell_back"] == 0
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_nothing_is_open_that_pytorch_decides(allocator, seed):
+    rng, env = random.Random(seed), allocator.shape_env
+    n, m = size(allocator, "n", 24), size(allocator, "m", 10)
+
+    def number(depth):
+        if depth == 0:
+            return rng.choice([n, m, n * m, n + 1, sympy.Integer(rng.randint(1, 5))])
+        a, b, c = number(depth - 1), number(rng.randrange(depth)), rng.randint(2, 5)
+        integers = [
+            a + b,
+            a * b,
+            a - 1,
+            FloorDiv(a, c),
+            PythonMod(a, c),
+            Min(a, b),
+            Max(a, c),
+            FloorDiv(a, m),
+        ]
+        return rng.choice(
+            [*integers, CeilToInt(IntTrueDiv(a, c)), TruncToInt(ToFloat(a) * rng.choice([1.5, 0.1]))]
+        )
+
+    relations = [sympy.Eq, sympy.Ne, sympy.Lt, sympy.Ge]
+    questions = [rng.choice(relations)(number(2), number(rng.randrange(2))) for _ in range(10)]
+    for guard in questions[:2]:
+        env.evaluate_expr(guard)
+    for question in questions:
+        ours, theirs = (
+            env._maybe_evaluate_static(question),
+            ShapeEnv._maybe_evaluate_static.__wrapped__(env, question),
+        )
+        assert ours is not None or theirs is None
+        for point in (
+            {n: x, m: y} for x in map(sympy.Integer, range(2, 30, 3)) for y in map(sympy.Integer, (2, 3, 10))
+        ):
+            if (
+                ours is not None
+                and theirs is None
+                and all(guard.expr.xreplace(point) for guard in env.guards)
+            ):
+                assert question.xreplace(point) == ours
+
+
+def test_a_float_is_read_only_where_a_double_is_exact(allocator):
+    env = allocator.shape_env
+    u = env.create_unbacked_symint().node.expr
+    is_covered = 4 * CeilToInt(IntTrueDiv(u, 4)) >= u
+    assert not is_covered.xreplace({u: sympy.Integer(2**53 + 1)}) and not allocator.statically_known_true(
+        is_covered
+    )
+    env.constrain_symbol_range(u, 0, 2**50)
+    assert allocator.statically_known_true(is_covered)
+
+
+def test_a_fusion_does_not_enlarge_a_dividend(allocator):
+    index = ModularIndexing(100_003 * i, 1, 1024)
+    assert allocator._simplify_loops([j, i], [64, 1024], [index])[0] == [64, 1024]

@@ -84,6 +84,11 @@ def function_name(node: Node) -> str:
     return type(node).__name__ if module.startswith(("sympy.", "torch.")) else ""
 
 
+def rounded(function: str, numerator: Expr, denominator: Expr) -> Expr:
+    """The quotient, rounded as by the function of SymPy or PyTorch that has this name."""
+    return _ROUNDINGS[function](numerator, denominator)
+
+
 def sign_range(symbol: Node) -> tuple[int | None, int | None]:
     """The range that the assumptions of an integer symbol give."""
     lo = 1 if symbol.is_positive else 0 if symbol.is_nonnegative else None
@@ -127,7 +132,7 @@ class Converter:
         if name in _KINDS:
             return self.context.build(_KINDS[name], [self.from_sympy(arg) for arg in node.args])
         if name in _ROUNDINGS:
-            return _ROUNDINGS[name](*self._read_fraction(node.args[0]))
+            return rounded(name, *self._read_fraction(node.args[0]))
         if name == "Pow" and node.exp.is_Integer and node.exp.p >= 0:
             return self.from_sympy(node.base) ** int(node.exp)
         if name == "ModularIndexing":

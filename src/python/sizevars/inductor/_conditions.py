@@ -12,16 +12,8 @@ from torch.utils._sympy.value_ranges import ValueRanges
 from .._errors import UnsupportedError
 from .._expr import Expr, Kind
 from ..sympy import Node
-from ._knowledge import (
-    Range,
-    ShapeEnv,
-    Sizes,
-    assume_if_possible,
-    declare_loops,
-    refuse_jagged,
-    replaced,
-    sizes_of,
-)
+from ._knowledge import Sizes, assume_if_possible, declare_loops, refuse_jagged, replaced, sizes_of
+from ._lifetimes import Range, ShapeEnv, are_all_axioms_enforced, enforced_range
 from ._reader import Reader, symbols_of
 
 
@@ -39,9 +31,11 @@ def _verdict(reader: Reader, expr: Expr) -> tuple[Node | None, bool]:
 
 
 def _checked(env: ShapeEnv, symbols: frozenset[Node], value: Node | None, may_know_more: bool) -> Node | None:
-    """An open question on a size with no hint stops the compilation, so PyTorch gets its turn."""
-    if value is None and may_know_more and any(env.is_unbacked_symint(symbol) for symbol in symbols):
-        raise UnsupportedError("a data-dependent question is open")
+    """PyTorch gets its turn where it knows more, and where an open question stops the compilation."""
+    if value is None and (
+        may_know_more or not are_all_axioms_enforced(env) or any(map(env.is_unbacked_symint, symbols))
+    ):
+        raise UnsupportedError("the question is open")
     return value
 
 
@@ -71,16 +65,16 @@ def _value_under(
     extents = [replaced(env, axiom) for axiom in axioms if not loop_vars.isdisjoint(symbols_of(axiom))]
     symbols = symbols.union(*map(symbols_of, extents))
     refuse_jagged(env, symbols)
+    facts = [*axioms, *extents] if are_all_axioms_enforced(env) else extents
+    sizes = Sizes({symbol: enforced_range(env, symbol, ranges.get(symbol)) for symbol in symbols})
 
     def ask(reader: Reader) -> tuple[Node | None, bool]:
-        for axiom in dict.fromkeys([*axioms, *extents]):
+        for axiom in dict.fromkeys(facts):
             if symbols_of(axiom) <= symbols:
                 assume_if_possible(reader, axiom)
         return _verdict(reader, reader.from_sympy(node))
 
-    return _checked(
-        env, symbols, *Sizes({symbol: ranges.get(symbol) for symbol in symbols}).answer(node, ask)
-    )
+    return _checked(env, symbols, *sizes.answer(node, ask))
 
 
 def _value_at_hints(env: ShapeEnv, node: Node) -> Node:
@@ -143,15 +137,18 @@ def bound(expr: Node, ranges: Mapping[Node, Range] | None = None) -> Range:
         raise UnsupportedError("only a number has bounds")
     tracing = torch._guards.TracingContext.try_get()
     env = tracing and tracing.fake_mode and tracing.fake_mode.shape_env
-    given, sizes = ranges or {}, env.var_to_range if env else {}
+    known = {symbol: (ranges or {}).get(symbol) for symbol in symbols_of(expr)}
+    if env:
+        known = {
+            symbol: enforced_range(env, symbol, given or env.var_to_range.get(symbol))
+            for symbol, given in known.items()
+        }
 
     def ask(reader: Reader) -> tuple[int | None, int | None]:
         ends = reader.context.bounds(reader.from_sympy(expr))
-        if any(opaque.operands is None or opaque.node.is_nonnegative for opaque in reader.opaques.values()):
+        if reader.opaques:
             raise UnsupportedError("PyTorch knows more of an opaque part")
         return ends
 
-    lo, hi = Sizes({symbol: given.get(symbol, sizes.get(symbol)) for symbol in symbols_of(expr)}).answer(
-        expr, ask
-    )
+    lo, hi = Sizes(known).answer(expr, ask)
     return ValueRanges(-int_oo if lo is None else lo, int_oo if hi is None else hi)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import sympy
@@ -12,8 +12,10 @@ from torch._inductor.virtualized import V
 
 from .._errors import UnsupportedError
 from ..sympy import Node, function_name
-from ._knowledge import ShapeEnv, declare_loops, replaced, sizes_of
+from ._knowledge import declare_loops, replaced, sizes_of
+from ._lifetimes import ShapeEnv
 from ._reader import Reader, is_polynomial, symbols_of
+from ._width import Intervals
 from ._writer import Writer
 
 Allocator: TypeAlias = Any  # a SizeVarAllocator
@@ -48,6 +50,16 @@ def _number(env: ShapeEnv, node: Node) -> Node:
     return node
 
 
+def _check_width(allocator: Allocator, index: Node, extents: Mapping[Node, Node]) -> None:
+    """Raises UnsupportedError unless `index` suits the type of a kernel with these loops."""
+
+    def expanded(node: Node) -> Node:
+        return allocator.remove_precomputed_replacements(sympy.sympify(node))
+
+    extents = {var: expanded(extent) for var, extent in extents.items()}
+    Intervals(allocator.shape_env.backed_var_to_val, extents).of(expanded(index))
+
+
 def simplify_with_ranges(allocator: Allocator, expr: Node, var_ranges: Mapping[Node, Node]) -> Node:
     """Joining dimensions is part of this."""
     expr = allocator.simplify(expr)
@@ -60,13 +72,17 @@ def simplify_with_ranges(allocator: Allocator, expr: Node, var_ranges: Mapping[N
         return call.func(*(allocator.simplify_with_ranges(operand, var_ranges) for operand in call.args))
 
     def ask(reader: Reader) -> tuple[Node, list[Node]]:
-        reader.keeps_identity = True
+        reader.is_for_kernel = True
         simplified = Writer(reader).write(reader.context.simplify(reader.from_sympy(expr)))
         return simplified, [opaque.node for opaque in reader.opaques.values()]
 
     env = allocator.shape_env
     simplified, opaques = _ask_in_loops(env, "simplify", [_number(env, expr)], var_ranges, ask)
-    return simplified.xreplace({call: simplify_inside(call) for call in opaques if simplified.has(call)})
+    simplified = simplified.xreplace(
+        {call: simplify_inside(call) for call in opaques if simplified.has(call)}
+    )
+    _check_width(allocator, simplified, var_ranges)
+    return simplified
 
 
 def stride_vars(
@@ -103,7 +119,7 @@ def stride_at_vec_range(index: Node, var: Node, vec_length: int | None = None) -
     here = int(vec_length) * var + _LANE if vec_length else var
 
     def ask(reader: Reader) -> Node:
-        reader.keeps_calls_without = symbols_of(index) - env.var_to_range.keys()
+        reader.is_for_kernel, reader.keeps_calls_without = True, symbols_of(index) - env.var_to_range.keys()
         step = reader.at({var: here + 1}).from_sympy(index) - reader.at({var: here}).from_sympy(index)
         step = reader.context.simplify(step)
         varies = {str(reader.from_sympy(symbol)) for symbol in symbols_of(here)}
@@ -115,6 +131,14 @@ def stride_at_vec_range(index: Node, var: Node, vec_length: int | None = None) -
     return _ask_in_loops(env, "step", [index, here], {_LANE: (vec_length or 1) - 1}, ask)
 
 
+def _operands_of_calls(node: Node) -> Iterator[Node]:
+    """Those that are more than a symbol. Sums and products may wrap around; these must not."""
+    for part in node.args:
+        if part.args and not (node.is_Add or node.is_Mul or node.is_Pow):
+            yield part
+        yield from _operands_of_calls(part)
+
+
 class _Fusion:
     """Inductor applies a fusion by itself: the inner variable takes the fused count, and the outer becomes 0.
     So two loops fuse if f(inner + size*outer, 0) equals f(inner, outer), for every formula f as written."""
@@ -123,6 +147,7 @@ class _Fusion:
         self, allocator: Allocator, vars: Sequence[Node], sizes: Sequence[Node], formulas: Sequence[Node]
     ):
         self._env, self._vars = allocator.shape_env, vars
+        self._operands = {part for formula in formulas for part in _operands_of_calls(sympy.sympify(formula))}
         self._formulas = [replaced(self._env, formula) for formula in dict.fromkeys(formulas)]
         self._strides = [allocator.stride_vars(f, vars) for f in self._formulas if isinstance(f, sympy.Expr)]
         self.sizes: list[Node | None] = [
@@ -141,12 +166,14 @@ class _Fusion:
     def _can_fuse(self, inner: int, outer: int) -> bool:
         """Strides that do not match could still fuse, but at the cost of vector loads."""
         size = self.sizes[inner]
-        return all(
-            self._is_product(strides[outer], strides[inner], size) for strides in self._strides
-        ) and all(
-            self._is_unchanged(formula, self._vars[inner], self._vars[outer], size)
-            for formula in self._formulas
-        )
+        pair = self._vars[inner], self._vars[outer], size
+        if not all(self._is_product(strides[outer], strides[inner], size) for strides in self._strides):
+            return False
+        if not all(self._is_unchanged(formula, *pair) for formula in self._formulas):
+            return False
+        if not all(self._is_unchanged(replaced(self._env, operand), *pair) for operand in self._operands):
+            raise UnsupportedError("the fused count would make an operand larger")
+        return True
 
     def _is_product(self, product: Node, a: Node, b: Node) -> bool:
         if product.is_Integer and a.is_Integer and (b.is_Integer or a == 0):

@@ -11,18 +11,18 @@ import itertools
 import threading
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import sympy
+from torch._dynamo.source import TensorPropertySource
 from torch.utils._sympy.singleton_int import SingletonInt
 
 from .._context import Context
 from .._errors import Error, UnsupportedError
 from ..sympy import Node, sign_range
+from ._lifetimes import Range, ShapeEnv, are_all_axioms_enforced, enforced_assertions, enforced_range
 from ._reader import Reader, symbols_of
 
-ShapeEnv: TypeAlias = Any
-Range: TypeAlias = Any  # a ValueRanges, or None
 _Answer = TypeVar("_Answer")
 
 # A context only grows, so these two bound the memory.
@@ -47,17 +47,18 @@ def declare_in_range(reader: Reader, symbol: Node, kind: str, known: Range) -> N
 def assume_if_possible(reader: Reader, fact: Node) -> None:
     """To leave a fact out is always sound."""
     with contextlib.suppress(Error):
-        reader.context.assume(reader.from_sympy(fact))
+        reader.context.assume(reader.read_fact(fact))
 
 
 class Sizes:
     """A context for one set of sizes, and the answers that it has given."""
 
-    def __init__(self, ranges: Mapping[Node, Range]) -> None:
+    def __init__(self, ranges: Mapping[Node, Range], dimensions: Iterable[Node] = ()) -> None:
         self.ranges = ranges
         self.facts_seen = self.query_count = 0
         self._answers: dict[Hashable, Any] = {}
-        self._reader = Reader(Context())
+        # With a width, an answer has no value on the way above those of its query. That suits 64 bits too.
+        self._reader = Reader(Context(width=32), frozenset(dimensions))
         for symbol in in_order(ranges):
             declare_in_range(self._reader, symbol, "size", ranges[symbol])
 
@@ -80,7 +81,7 @@ class Sizes:
 
 @contextlib.contextmanager
 def inner_scope(reader: Reader) -> Iterator[Reader]:
-    with reader.context.scope():
+    with reader.context.scope(rollback=True):
         yield reader.for_inner_scope()
 
 
@@ -90,22 +91,34 @@ class Knowledge:
     def __init__(self) -> None:
         self._facts: list[Node] = []
         self._axiom_count, self._last_axiom = 0, None
+        self._assertion_count: int | None = None  # while only assertions are followed
         self._contexts: dict[frozenset[Node], Sizes] = {}
 
     def about(self, env: ShapeEnv, symbols: frozenset[Node]) -> Sizes:
         """The context for those of `symbols` that the environment has."""
-        self._follow_axioms(env.axioms)
-        ranges = {symbol: env.var_to_range[symbol] for symbol in symbols if symbol in env.var_to_range}
+        if self._assertion_count is None and are_all_axioms_enforced(env):
+            self._follow_axioms(env.axioms)
+        else:
+            self._follow_assertions(env)
+        known = env.var_to_range
+        ranges = {symbol: enforced_range(env, symbol, known[symbol]) for symbol in symbols if symbol in known}
         key = frozenset(ranges)
         sizes = self._contexts.pop(key, None)
         if sizes is None or sizes.ranges != ranges or sizes.query_count > _MAX_QUERIES_IN_A_CONTEXT:
             refuse_jagged(env, key)
-            sizes = Sizes(ranges)
+            sizes = Sizes(ranges, (symbol for symbol in key if _is_dimension(env, symbol)))
         self._contexts[key] = sizes
         if len(self._contexts) > _MAX_CONTEXTS:
             del self._contexts[next(iter(self._contexts))]
         sizes.catch_up(self._facts)
         return sizes
+
+    def _follow_assertions(self, env: ShapeEnv) -> None:
+        if self._assertion_count is None:
+            self._facts, self._contexts = [], {}
+        if self._assertion_count != env.num_deferred_runtime_asserts:
+            self._facts = list(dict.fromkeys([*self._facts, *enforced_assertions(env)]))
+            self._assertion_count = env.num_deferred_runtime_asserts
 
     def _follow_axioms(self, axioms: dict[Node, Node]) -> None:
         """Guards and assertions are added at the end. A temporary specialisation is taken away again."""
@@ -115,6 +128,10 @@ class Knowledge:
             self._facts, self._contexts, added = [], {}, list(reversed(axioms))
         self._facts += [axiom for axiom in reversed(added) if axioms[axiom] is sympy.true]
         self._axiom_count, self._last_axiom = len(axioms), next(reversed(axioms), None)
+
+
+def _is_dimension(env: ShapeEnv, symbol: Node) -> bool:
+    return any(isinstance(source, TensorPropertySource) for source in env.var_to_sources.get(symbol, ()))
 
 
 def refuse_jagged(env: ShapeEnv, symbols: Iterable[Node]) -> None:

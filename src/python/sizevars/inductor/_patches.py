@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 import collections
+import contextlib
 import functools
+import inspect
 import operator
+import threading
+import weakref
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import Any, TypeAlias
 
 import sympy
 import torch
-from torch._inductor import bounds, codecache, index_propagation, ir, sizevars
+from torch._inductor import bounds, codecache, compile_fx_subproc, index_propagation, ir, sizevars
 from torch._inductor.codegen import common, cpp
 from torch._inductor.virtualized import V
-from torch.fx.experimental.symbolic_shapes import ShapeEnv
+from torch.fx.experimental.symbolic_shapes import DimConstraints, ShapeEnv
 from torch.utils._sympy.functions import FloorDiv
 
 from .. import __version__
 from .._errors import Error
-from . import _conditions, _indices
+from . import _conditions, _indices, _lifetimes
+from ._advice import Advice
+from ._reader import symbols_of
 
 Function: TypeAlias = Callable[..., Any]
 
@@ -41,8 +48,17 @@ _QUERIES: list[tuple[Any, str, Function]] = [
 ]
 
 
+class _ThisThread(threading.local):
+    leaves_all_to_pytorch = False
+
+
+_THIS_THREAD = _ThisThread()
+
+
 def _falling_back(ours: Function, counts: collections.Counter[str], original: Function) -> Function:
     def query(*arguments: Any, **keywords: Any) -> Any:
+        if _THIS_THREAD.leaves_all_to_pytorch:
+            return original(*arguments, **keywords)
         try:
             answer = ours(*arguments, **keywords)
         except (Error, RecursionError):
@@ -60,9 +76,84 @@ def _with_our_cache_key(original: Function) -> Function:
 
     def initialise(details: Any, *arguments: Any, **keywords: Any) -> None:
         original(details, *arguments, **keywords)
-        details.sizevars_version = __version__
+        env = codecache.FxGraphCache._get_shape_env()
+        details.sizevars = [__version__, *(_lifetimes.facts_for_cache_key(env) if env else ())]
 
     return initialise
+
+
+def _keeping_checks_of_data(original: Function) -> Function:
+    """A check also narrows ranges, replaces symbols and serves as an axiom, so only PyTorch may drop one."""
+
+    def assert_at_run_time(env: Any, condition: Any, *arguments: Any, **keywords: Any) -> Any:
+        before = _THIS_THREAD.leaves_all_to_pytorch
+        _THIS_THREAD.leaves_all_to_pytorch |= any(
+            map(env.is_unbacked_symint, symbols_of(sympy.sympify(condition)))
+        )
+        try:
+            return original(env, condition, *arguments, **keywords)
+        finally:
+            _THIS_THREAD.leaves_all_to_pytorch = before
+
+    return assert_at_run_time
+
+
+_ENV_OF_CONSTRAINTS: weakref.WeakKeyDictionary[Any, weakref.ref[Any]] = weakref.WeakKeyDictionary()
+
+
+def _noting_the_environment(original: Function) -> Function:
+    def produce_guards(env: Any, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return original(env, *arguments, **keywords)
+        finally:
+            if env.dim_constraints:
+                _ENV_OF_CONSTRAINTS[env.dim_constraints] = weakref.ref(env)
+
+    return produce_guards
+
+
+def _with_our_advice(original: Function) -> Function:
+    def prettify_results(constraints: Any, signature: Any, shapes: Any, error: Any, specialised: Any) -> Any:
+        names, env = constraints._dcp.source_name_to_debug_name, _ENV_OF_CONSTRAINTS[constraints]()
+        if names and shapes and error:
+            with contextlib.suppress(Error):
+                return Advice(env, names, shapes).text()
+        return original(constraints, signature, shapes, error, specialised)
+
+    return prettify_results
+
+
+def _compile_in_child(*arguments: Any) -> tuple[Any, collections.Counter[str]]:
+    counts: collections.Counter[str] = collections.Counter()
+    with apply_patches(counts):
+        return compile_fx_subproc._SubprocessFxCompile._run_in_child_subprocess(*arguments), counts
+
+
+class _PoolWithAdapter:
+    """The process of Inductor's subprocess mode is spawned, so it has none of our patches."""
+
+    def __init__(self, pool: Any, counts: collections.Counter[str]) -> None:
+        self._pool, self._counts = pool, counts
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._pool, name)
+
+    def submit(self, _: Function, *arguments: Any) -> Future[Any]:
+        output: Future[Any] = Future()
+
+        def finish(job: Future[Any]) -> None:
+            if job.exception():
+                output.set_exception(job.exception())
+            else:
+                self._counts.update(job.result()[1])
+                output.set_result(job.result()[0])
+
+        self._pool.submit(_compile_in_child, *arguments).add_done_callback(finish)
+        return output
+
+
+def _with_adapter_in_child(counts: collections.Counter[str], original: Function) -> Function:
+    return lambda *_: _PoolWithAdapter(original(), counts)
 
 
 def _splitting_only_evenly(original: Function) -> Function:
@@ -98,6 +189,9 @@ def _ordering_by_hints(original: Function) -> Function:
 
 _WRAPPED: list[tuple[Any, str, Function]] = [
     (codecache.FxGraphHashDetails, "__init__", _with_our_cache_key),
+    (ShapeEnv, "guard_or_defer_runtime_assert", _keeping_checks_of_data),
+    (ShapeEnv, "produce_guards_verbose", _noting_the_environment),
+    (DimConstraints, "prettify_results", _with_our_advice),
     (cpp.CppScheduling, "try_loop_split", _splitting_only_evenly),
     (ir, "get_fill_order", _ordering_by_hints),
 ]
@@ -108,11 +202,13 @@ def apply_patches(counts: collections.Counter[str]) -> ExitStack:
     queries: list[tuple[Any, str, Function]] = [
         (owner, name, functools.partial(_falling_back, ours, counts)) for owner, name, ours in _QUERIES
     ]
+    child = compile_fx_subproc._SubprocessFxCompile
+    queries.append((child, "process_pool", functools.partial(_with_adapter_in_child, counts)))
     with ExitStack() as undo:
         torch.compiler.reset()
         undo.callback(torch.compiler.reset)
         for owner, name, wrap in [*_WRAPPED, *queries]:
             original = getattr(owner, name)
-            undo.callback(setattr, owner, name, original)
+            undo.callback(setattr, owner, name, inspect.getattr_static(owner, name))
             setattr(owner, name, functools.wraps(original)(wrap(original)))
         return undo.pop_all()

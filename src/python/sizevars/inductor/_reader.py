@@ -18,11 +18,16 @@ from torch.utils._sympy.symbol import SymT, symbol_is_type
 from .._context import Context
 from .._errors import UnsupportedError
 from .._expr import Expr
-from ..sympy import Converter, Node, function_name
+from ..sympy import Converter, Node, function_name, rounded
+from ._floats import ROUNDINGS, FloatReader
 
 # C's and Triton's `%` truncates, and these are printed with it. As constants they fold as in Python.
 _TRUNCATING = {"ModularIndexing", "Mod"}
 _EXACT = {"FloorDiv", "CleanDiv", "PythonMod", "Min", "Max", "Abs", "Where", "Piecewise", "Identity"}
+_DIVIDING = {"FloorDiv", "CleanDiv", "PythonMod", *_TRUNCATING}
+
+# PyTorch takes no dimension of a tensor to be larger, and no machine has the addresses for one.
+_LARGEST_DIMENSION = 2**48
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -55,19 +60,22 @@ class Opaque(NamedTuple):
 class Reader(Converter):
     """Valid for as long as the scope that it was made in."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, dimensions: frozenset[Node]) -> None:
         super().__init__(context)
+        self._dimensions = dimensions
         self.opaques: dict[str, Opaque] = {}
         self.calls: dict[int, tuple[Expr, Node]] = {}
         """The calls that were read exactly and as they stand, by the address of our form."""
-        self.keeps_identity = False
+        self.is_for_kernel = False
+        """If so, `Identity` and floats are opaque, and so keep their spelling."""
         self.keeps_calls_without: frozenset[Node] | None = None
         """If set, a call that has none of these symbols is opaque, and so keeps its spelling."""
         self._values: Mapping[Node, Node] = {}
         self._parent: Reader | None = None
+        self._is_defined = False
 
     def for_inner_scope(self) -> Reader:
-        inner = Reader(self.context)
+        inner = Reader(self.context, self._dimensions)
         inner._originals, inner.opaques = dict(self._originals), dict(self.opaques)
         inner._converted = {node: expr for node, expr in self._converted.items() if node.is_Symbol}
         return inner
@@ -77,6 +85,12 @@ class Reader(Converter):
         reader = copy.copy(self)
         reader._values, reader._parent, reader._converted = values, self, {}
         return reader
+
+    def read_fact(self, fact: Node) -> Expr:
+        """What holds is defined, so its divisors need no proof."""
+        reader = copy.copy(self)
+        reader._converted, reader._is_defined = dict(self._converted), True
+        return reader.from_sympy(fact)
 
     def declare(self, symbol: Node, kind: str, *extent: Expr, **ends: int | None) -> None:
         # A loaded index is an integer, although Inductor does not always say so.
@@ -100,6 +114,7 @@ class Reader(Converter):
             and node.rel_op in ("==", "!=")
             and node.rhs == 0
             and function_name(node.lhs) == "Mod"
+            and self._has_nonzero_divisors(node.lhs)
         ):
             # Whether a remainder is zero does not depend on the rounding.
             remainder = super()._read(node.lhs)
@@ -112,24 +127,41 @@ class Reader(Converter):
     def _read_call(self, node: Node) -> Expr:
         name = function_name(node)
         try:
-            expr = super()._read(node) if name in _EXACT or name in _TRUNCATING else None
+            expr = self._read_exactly(node, name)
         except UnsupportedError:
-            expr = None
-        if expr is None:
             return self._opaque(node, (None, None))
         if name in _TRUNCATING and not self._has_natural_operands(node):
             return self._opaque(node, self._remainder_range(node.args[-1]))
-        if (name == "Identity" and self.keeps_identity) or self._keeps(node):
+        if (name == "Identity" and self.is_for_kernel) or self._keeps(node):
             return self._opaque(node, self.context.bounds(expr))
         if not self._parent and name != "Identity":
             self.calls[expr._address] = expr, node
         return expr
 
+    def _read_exactly(self, node: Node, name: str) -> Expr:
+        if name in ROUNDINGS and not self.is_for_kernel:
+            numerator, denominator = FloatReader(self.from_sympy, self._magnitude).fraction(node.args[0])
+            if self.context.prove(denominator != 0):
+                return rounded(name, numerator, denominator)
+        if name in _EXACT - _DIVIDING or (name in _DIVIDING and self._has_nonzero_divisors(node)):
+            return super()._read(node)
+        raise UnsupportedError(f"`{name}` has no exact meaning here")
+
+    def _has_nonzero_divisors(self, node: Node) -> bool:
+        """Our proofs hold wherever an expression is defined, but a check must fail where it is not."""
+        return self._is_defined or all(
+            part.is_Integer or self.context.prove(self.from_sympy(part) != 0) for part in node.args[1:]
+        )
+
+    def _magnitude(self, expr: Expr) -> int | None:
+        sizes = [self._converted[symbol] for symbol in self._dimensions if symbol in self._converted]
+        capped = expr.substitute({size: self.context.min(size, _LARGEST_DIMENSION) for size in sizes})
+        return self.context.bounds(abs(capped))[1]
+
     def _keeps(self, node: Node) -> bool:
         return self.keeps_calls_without is not None and symbols_of(node).isdisjoint(self.keeps_calls_without)
 
     def _has_natural_operands(self, node: Node) -> bool:
-        """A divisor of 0 leaves the expression undefined in every language."""
         return all(self.context.prove(self.from_sympy(operand) >= 0) for operand in node.args)
 
     def _remainder_range(self, modulus: Node) -> tuple[int | None, int | None]:

@@ -1,0 +1,57 @@
+"""Which of a shape environment's facts still hold where an answer runs. docs/inductor.md has the reasons."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import torch
+from torch._inductor.virtualized import V
+from torch.fx.experimental.symbolic_shapes import _has_uninterpretable_sympy_function
+from torch.utils._sympy.value_ranges import ValueRanges
+
+from ..sympy import Node
+from ._reader import symbols_of
+
+ShapeEnv: TypeAlias = Any
+Range: TypeAlias = Any  # a ValueRanges, or None
+
+_EXPORTED: weakref.WeakSet[ShapeEnv] = weakref.WeakSet()
+
+
+def is_exported(env: ShapeEnv) -> bool:
+    """Whether the program will run without Dynamo's guards. Later passes on it use the same environment."""
+    if torch.compiler.is_exporting() or V.aot_compilation is True:
+        _EXPORTED.add(env)
+    return env in _EXPORTED
+
+
+def are_all_axioms_enforced(env: ShapeEnv) -> bool:
+    """Inductor emits an assertion where a size from data is born, so it has no place for one without any."""
+    return not is_exported(env) and not env.deferred_runtime_asserts.get(None)
+
+
+def enforced_assertions(env: ShapeEnv) -> Iterator[Node]:
+    for symbol, assertions in env.deferred_runtime_asserts.items():
+        if symbol is not None:
+            yield from (one.expr for one in assertions if not _has_uninterpretable_sympy_function(one.expr))
+
+
+def enforced_range(env: ShapeEnv, symbol: Node, known: Range) -> Range:
+    """An exported program checks the least size of an input only if that is above 2."""
+    if known is not None and symbol in env.backed_var_to_val and is_exported(env) and known.lower in (1, 2):
+        return ValueRanges(0, known.upper)
+    return known
+
+
+def facts_for_cache_key(env: ShapeEnv) -> list[str]:
+    """What a cached graph may rest on, beside the guards that are stored with it.
+
+    A backward graph has no trace of the forward one's assertions, nor of sizes that only those use.
+    """
+    assertions = list(enforced_assertions(env))
+    symbols = frozenset(filter(env.is_unbacked_symint, env.var_to_range)).union(*map(symbols_of, assertions))
+    guards = [guard.expr for guard in env.guards if symbols_of(guard.expr) <= symbols]
+    ranges = [f"{symbol} in {env.var_to_range.get(symbol)}" for symbol in symbols]
+    return sorted({*ranges, *map(str, assertions + guards)})

@@ -1,0 +1,81 @@
+"""Shrinks and shows each program on which the adapter does worse than plain PyTorch, and then exits 1."""
+
+import argparse
+import collections
+import sys
+
+from . import trials
+from .programs import MODES, draw, simpler
+from .trials import REFUSED, RIGHT, WRONG, outcome_of
+
+RANK = {RIGHT: 0, REFUSED: 1, WRONG: 2}
+COUNTS = {"graphs": 1, "wide kernels": 0, "failed exports": 0, "idle adapter": 0}  # each at its best
+
+
+def is_flawless(outcome):
+    return all(value == COUNTS.get(key, RIGHT) for key, value in outcome.items())
+
+
+def is_looser(ours, theirs):
+    return any(a and b and (a[0] < b[0] or a[1] > b[1]) for a, b in zip(ours, theirs, strict=False))
+
+
+def faults_of(program, ours, plain):
+    inputs = range(len(program.inputs))
+    faults = {ours[i] for i in inputs if RANK[ours[i]] > RANK[plain[i]]}
+    if plain.get("failed exports") == 2:  # its refusals say nothing of the inputs
+        faults = {WRONG} if ours[0] == WRONG and not program.checks else set()
+    if all(ours[i] == plain[i] for i in inputs):  # else we did more, which may take more
+        faults.update(key for key in COUNTS if key in plain and ours.get(key, 0) > plain[key])
+    if program.mode == "auto" and is_looser(ours.get("ranges", ()), plain.get("ranges", ())):
+        faults.add("looser ranges")
+    return faults
+
+
+def examine(program, tally):
+    ours = outcome_of(program, True)
+    plain = ours if is_flawless(ours) else outcome_of(program, False)
+    for side, outcome in (("adapter", ours), ("plain", plain)):
+        tally[f"inputs right, {side}"] += list(outcome.values()).count(RIGHT)
+        tally[f"exports at once, {side}"] += program.mode == "export" and outcome.get("failed exports") == 0
+    return faults_of(program, ours, plain), ours, plain
+
+
+def shrunk(program, faults):
+    while True:
+        kept = (one for one in simpler(program) if examine(one, collections.Counter())[0] & faults)
+        if not (smaller := next(kept, None)):
+            return program
+        program = smaller
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m differential", description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="of the first program")
+    parser.add_argument("--count", type=int, default=2000)
+    parser.add_argument("--mode", action="append", choices=MODES, help="draw only these")
+    parser.add_argument(
+        "--first", action="store_true", help="stop at the first finding, and do not shrink it"
+    )
+    options = parser.parse_args()
+    trials.prepare()
+    tally = collections.Counter(programs=0, findings=0)
+    for seed in range(options.seed, options.seed + options.count):
+        program = draw(seed, options.mode or MODES)
+        faults, *outcomes = examine(program, tally)
+        tally.update(programs=1, findings=bool(faults))
+        if faults and not options.first:
+            program = shrunk(program, faults)
+            outcomes = examine(program, collections.Counter())[1:]
+        if faults:
+            print(f"# seed {seed}: {', '.join(sorted(faults))}; {program.mode}, {program.backend}")
+            print(f"# inputs {program.inputs}, dims {program.dims}, first checks {program.earlier_checks}")
+            print(f"# adapter {outcomes[0]}\n# plain {outcomes[1]}\n{program.source()}\n", flush=True)
+            if options.first:
+                break
+    print("#", "; ".join(f"{name}: {count}" for name, count in tally.items()))
+    return int(tally["findings"] > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,253 @@
+"""Draws programs as source text, so that a finding can be read and pasted."""
+
+import math
+import random
+from dataclasses import dataclass, replace
+
+import torch
+
+MOST_ELEMENTS = 40_000_000
+MODES = {
+    "static": 22,
+    "dynamic": 26,
+    "backward": 10,
+    "cache": 8,
+    "export": 22,
+    "auto": 9,
+    "aoti": 2.5,
+    "subprocess": 0.5,
+}
+HEAD = "import math, torch\nimport torch.nn.functional as F\nfrom torch.utils.checkpoint import checkpoint\n"
+
+
+@dataclass(frozen=True)
+class Program:
+    mode: str
+    backend: str
+    inputs: tuple  # of a shape, and the values of `u` and `v`
+    steps: tuple = ()
+    checks: tuple = ()  # on `u` and `v`, which come from data
+    earlier_checks: tuple = ()  # of the version that fills the cache
+    dims: tuple = ()  # for export: a dimension, and its least and greatest size
+    recomputes: bool = False  # the steps run again in the backward graph
+
+    def source(self):
+        lines = ["def steps(x, u, v):", *(f"    {step}" for step in self.steps), "    return x + 1"]
+        lines += ["def f(x, k):", f"    u, v = {'k.tolist()' if self.checks else '0, 0'}"]
+        lines += [f"    torch._check({check})" for check in self.checks]
+        body = "checkpoint(lambda x: steps(x, u, v).square(), x, use_reentrant=False)"
+        return HEAD + "\n".join([*lines, f"    return {body if self.recomputes else 'steps(x, u, v)'}"])
+
+    def function(self):
+        scope = {}
+        exec(self.source(), scope)
+        return scope["f"]
+
+    def before_the_edit(self):
+        return replace(self, checks=self.earlier_checks, inputs=((self.inputs[0][0], (1, 1)),))
+
+    def shapes_of_results(self):
+        """None for an input that eager PyTorch refuses."""
+        function, shapes = self.function(), []
+        for shape, values in self.inputs:
+            try:
+                shapes.append(function(torch.empty(shape, device="meta"), torch.tensor(values)).shape)
+            except Exception:
+                shapes.append(None)
+        return shapes
+
+
+def along(dim, text):
+    return f"x = x[{':, ' * dim}{text}]"
+
+
+def view_step(rng, shape):
+    rank, count = len(shape), math.prod(shape)
+    d, e = rng.randrange(rank), rng.randrange(rank)
+    c = rng.choice([c for c in (2, 3, 4, 5, 6, 7, 8, 12, 16, 320) if count % c == 0] or [1])
+    part = rng.choice([c for c in (2, 3, 4, 5, 8) if shape[d] % c == 0] or [1])
+    return rng.choice(
+        [
+            f"x = x.transpose({d}, {e})",
+            "x = x.flatten()",
+            f"x = x.reshape(-1, {c}).t()",
+            f"x = x.reshape(-1, {c}).t().flatten()",
+            f"x = x.reshape({c}, -1).t().flatten()",
+            f"x = x.reshape(-1, {c})",
+            f"x = x.transpose({d}, {e}).reshape(x.shape)",
+            f"x = x.unflatten({d}, (-1, {part})).transpose({d}, {d + 1})",
+            f"x = x.unflatten({d}, (x.shape[{d}] // {part}, {part}))",
+            f"x = x.flatten({min(d, e)}, {max(d, e)})",
+            f"x = x.unsqueeze({d}).expand(*x.shape[:{d}], {rng.randint(2, 3)}, *x.shape[{d}:])",
+            f"x = x.unfold({d}, {rng.randint(2, 4)}, {rng.randint(1, 3)})",
+        ]
+    )
+
+
+def moving_step(rng, shape):
+    d, c = rng.randrange(len(shape)), rng.randint(1, 4)
+    return rng.choice(
+        [
+            along(d, f"{rng.choice(['', 1, 2, -2, -3])}:{rng.choice(['', '', -1, 3])}:{rng.randint(1, 3)}"),
+            along(d, f":x.shape[{d}] // {c + 1} * {c + 1}"),
+            f"x = x.flatten().roll({c})[-{rng.randint(2, 4)}:]",
+            f"x = x.flip({d})",
+            f"x = x.roll({rng.choice([c, -c])}, {d})",
+            f"x = F.pad(x, ({c - 1}, {rng.randint(0, 3)}))",
+            f"x = F.pad(x, (0, -x.shape[-1] % {c + 1})).unflatten(-1, (-1, {c + 1}))",
+            f"x = x.repeat(*[1] * (x.dim() - 1), {c})",
+            f"x = x.repeat_interleave({c + 1}, {d})",
+            f"x = torch.cat([x, x.flip({d})], {d})",
+            f"x = x.sum({d}, keepdim=True) + x",
+        ]
+    )
+
+
+def resizing_step(rng, _):
+    c, rows = rng.randint(2, 4), "x.reshape(-1, 1, x.shape[-1])"
+    return rng.choice(
+        [
+            f"x = F.{rng.choice(['avg', 'max'])}_pool1d({rows}, {c}, {rng.randint(1, c)}, "
+            f"{rng.randint(0, 1)}, ceil_mode={rng.random() < 0.3})",
+            f"x = F.interpolate({rows}, scale_factor={rng.choice([1.5, 2.0, 0.5, 1.3])})",
+            f"x = x[..., :math.ceil(x.shape[-1] / {c})]",
+            f"x = x.new_zeros(3, torch.sym_int(x.shape[-1] / {c})) + x.sum()",
+            f"x = x.new_zeros(2, math.ceil(x.shape[0] * {rng.choice([0.25, 0.75, 0.1])})) + x.sum()",
+        ]
+    )
+
+
+def integer_formula(rng, size, depth):
+    if depth == 0:
+        return rng.choice(["i", "i", "i * i", f"({size} - i)", "(i - 3)"])
+    inner = integer_formula(rng, size, depth - 1)
+    factor = rng.choice([3, 50, 1009, 65537, rng.randrange(10**9, 2 * 10**9)])
+    modulus = rng.choice([4, 12, 1009, 8000, 2147483647])
+    return rng.choice(
+        [
+            f"({inner} * {factor} + {rng.randrange(99)}) % {modulus}",
+            f"({inner}) % {modulus} * {factor}",
+            f"({inner} + i) // {rng.choice([2, 4, 7, 8000])}",
+            f"torch.fmod({inner}, {modulus})",
+            f"({inner}) % ({size} + 1)",
+        ]
+    )
+
+
+def arithmetic_step(rng, shape):
+    d = rng.randrange(len(shape))
+    size = rng.choice(["x.shape[-1]", f"x.shape[{d}]"])
+    steps = f"i = torch.arange({size}, device=x.device)"
+    formula = integer_formula(rng, size, rng.randint(1, 3))
+    if size == "x.shape[-1]":
+        return f"{steps}; x = x + ({formula}) % 1021"
+    return f"{steps}; x = x.index_select({d}, ({formula}) % {size})"
+
+
+def condition_step(rng, shape):
+    n, c = f"x.shape[{rng.randrange(len(shape))}]", rng.randint(2, 5)
+    condition = rng.choice(
+        [
+            f"{n} % {c} == 0",
+            f"{n} // {c} > 1",
+            f"2 * {n} - 1 > 2",
+            f"{n} < 5000",
+            f"x.numel() > {n} + 1",
+            f"({n} + 1) // 2 <= {n}",
+            f"{n} // {c} * {c} <= {n}",
+            f"{n} * {n} > {n}",
+        ]
+    )
+    return rng.choice([f"torch._check({condition})", f"x = x * (2 if {condition} else 3)"])
+
+
+def data_step(rng, shape):
+    d = rng.choice([0, rng.randrange(len(shape))])
+    return rng.choice(
+        [
+            along(d, f"torch.arange(u, device=x.device) % x.shape[{d}]"),
+            along(0, "torch.arange(u, device=x.device) % x.shape[0]"),
+            along(d, f"torch.arange(u + v, device=x.device) // 2 % x.shape[{d}]"),
+            along(d, ":u"),
+            "x = x + u",
+        ]
+    )
+
+
+def draw_checks(rng):
+    """The checks before an edit, and after it."""
+    signs = ("u >= 0", "v >= 0")
+    extra = ["u % v < v", "u <= v + 9", "u // v <= u", "u + v < 99", "v != 7", "u - u % v <= u"]
+    more = tuple(rng.sample(extra, rng.randint(0, 2)))
+    return (*signs, "u <= x.shape[0] - 1", *more), (*signs, "u <= x.shape[0] + 3", *more)
+
+
+def draw_shapes(rng, mode):
+    is_large = mode in ("static", "dynamic", "backward") and rng.random() < 0.3
+    shape = [rng.choice([2, 3, 4, 5, 6, 8, 12]) for _ in range(rng.randint(1, 3))]
+    goal = 10 ** rng.uniform(5, 7.4) if is_large else 10 ** rng.uniform(0, 3)
+    while math.prod(shape) * 2 < goal:
+        shape[rng.randrange(len(shape))] *= rng.choice(
+            [2, 2, 2, 3, 4, 5, 7] if math.prod(shape) * 7 < goal else [2]
+        )
+    if mode == "static":
+        return [(1,) if rng.random() < 0.02 else tuple(shape)]
+    shapes = [tuple(shape)]
+    for _ in range(1 if is_large else 2 if mode in ("dynamic", "backward", "cache") else 5):
+        d = rng.choice([0, rng.randrange(len(shape))])
+        size = rng.choice([0, 1, 1, 2, 3, shape[d] + 1, shape[d] + 12, shape[d] * 2, shape[d] * 3 // 2])
+        shapes.append((*shape[:d], size, *shape[d + 1 :]))
+    return shapes[::-1] if is_large and 0 not in shapes[1] and rng.random() < 0.5 else shapes
+
+
+def draw_dims(rng, shape):
+    dims = [d for d in range(len(shape)) if d == 0 or rng.random() < 0.3]
+    return tuple((d, min(rng.choice([0, 0, 1, 4, 16]), shape[d]), rng.choice([None, 4096])) for d in dims)
+
+
+def draw(seed, modes=MODES):
+    rng = random.Random(seed)
+    mode = rng.choices(list(modes), [MODES[mode] for mode in modes])[0]
+    shapes = draw_shapes(rng, mode)
+    has_data = mode == "cache" or (math.prod(shapes[0]) < 10**4 and rng.random() < 0.2)
+    earlier_checks, checks = draw_checks(rng) if has_data else ((), ())
+    values = [(rng.randint(0, shape[0] + 3), rng.choice([0, 1, 2, 4])) for shape in shapes]
+    values[0] = (shapes[0][0] + 2, 2)
+    dims = draw_dims(rng, shapes[0]) if mode in ("export", "auto", "aoti") else ()
+    inputs = zip(shapes, values, strict=True)
+    program = Program(
+        mode,
+        "triton" if mode not in ("aoti", "subprocess") and rng.random() < 0.75 else "cpp",
+        tuple(one for one in inputs if mode == "auto" or all(one[0][d] >= lo for d, lo, _ in dims)),
+        checks=checks,
+        earlier_checks=earlier_checks if mode == "cache" else (),
+        dims=dims,
+    )
+    kinds = [view_step] * 6 + [moving_step] * 4 + [resizing_step, arithmetic_step, condition_step]
+    for position in range(rng.randint(1, 6)):
+        kind = data_step if has_data and position == 0 else rng.choice(kinds)
+        program = extended(program, kind, rng)
+    return replace(program, recomputes=mode == "cache" or (mode == "backward" and rng.random() < 0.3))
+
+
+def extended(program, kind, rng):
+    """With one more step that eager PyTorch takes on the first input, if a few tries find one."""
+    shape = program.shapes_of_results()[0]
+    for _ in range(5 if shape else 0):
+        longer = replace(program, steps=(*program.steps, kind(rng, shape)))
+        shapes = longer.shapes_of_results()
+        if shapes[0] and len(shapes[0]) <= 5 and all(math.prod(s or ()) <= MOST_ELEMENTS for s in shapes):
+            return longer
+    return program
+
+
+def simpler(program):
+    """Programs with one thing less."""
+    for name in ("steps", "inputs", "checks", "dims"):
+        items = getattr(program, name)
+        for position in reversed(range(len(items) > 1 and len(items))):
+            yield replace(program, **{name: items[:position] + items[position + 1 :]})
+    for d in range(len(program.inputs[0][0])):
+        if all(shape[d] % 2 == 0 and shape[d] > 4 for shape, _ in program.inputs):
+            halved = [((*shape[:d], shape[d] // 2, *shape[d + 1 :]), k) for shape, k in program.inputs]
+            yield replace(program, inputs=tuple(halved))

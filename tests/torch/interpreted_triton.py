@@ -1,0 +1,120 @@
+"""Runs Inductor's Triton kernels on CPU tensors, in Triton's own interpreter and in their own integer types.
+
+Import this before anything imports Triton.
+"""
+
+import contextlib
+import math
+import os
+from typing import ClassVar
+from unittest import mock
+
+os.environ.setdefault("TRITON_INTERPRET", "1")
+
+import numpy
+import torch
+import triton
+import triton.language as tl
+from torch._inductor.async_compile import AsyncCompile
+from torch._inductor.codecache import PyCodeCache
+from torch._inductor.runtime import triton_helpers, triton_heuristics
+from torch._inductor.runtime.hints import DeviceProperties
+from triton.runtime.interpreter import TensorHandle
+
+LARGEST_BLOCK = 2**20  # Triton's limit. NumPy does a whole block at a time.
+DEVICE = DeviceProperties(
+    "cpu", None, multi_processor_count=1, cc=0, max_threads_per_block=1024, warp_size=32
+)
+
+
+def scalar(value, bits):
+    dtype = getattr(tl, f"int{bits}")
+    return tl.tensor(TensorHandle(numpy.array([value], f"int{bits}"), dtype), dtype)
+
+
+def argument_types(values):
+    """The ways in which a kernel may receive its arguments. Triton makes a constexpr of a 1."""
+    narrowest = [scalar(value, 32 if -(2**31) <= value < 2**31 else 64) for value in values]
+    specialised = [1 if value == 1 else typed for value, typed in zip(values, narrowest, strict=True)]
+    return narrowest, specialised, [scalar(value, 64) for value in values]
+
+
+@triton.jit
+def store_result(result, formula: tl.constexpr, arguments: tl.constexpr):
+    tl.store(result, tl.cast(formula(*arguments.values()), tl.int64))
+
+
+def in_interpreter(formula, *arguments):
+    result = torch.zeros(1, dtype=torch.int64)
+    with numpy.errstate(all="ignore", divide="raise"):
+        store_result[(1,)](result, formula, dict(enumerate(arguments)))
+    return int(result)
+
+
+class Kernel:
+    """Stands where Inductor's autotuner would: it picks the blocks and the grid."""
+
+    launched: ClassVar = []  # the index type of each launch
+
+    def __init__(self, function, size_hints, triton_meta, **_):
+        self.function, self.hints, self.types = function, size_hints, triton_meta["signature"]
+
+    def blocks_for(self, given):
+        """A persistent reduction has its block in its text."""
+        blocks, room = {}, LARGEST_BLOCK
+        for prefix in sorted(self.hints):
+            name = f"{prefix.upper()}BLOCK"
+            size = min(room, triton.next_power_of_2(max(given[f"{prefix}numel"], 1)))
+            if name in self.types:
+                blocks[name] = size = self.unmasked_block(prefix, size)
+            else:
+                size = max(size, self.hints[prefix])
+            room = max(room // size, 1)
+        return blocks
+
+    def unmasked_block(self, prefix, size):
+        """Inductor drops the mask where its own largest block divides the count."""
+        count = self.counts[f"{prefix}numel"]
+        return math.gcd(size, count) if count and count % 1024 == 0 else size
+
+    def run(self, *arguments, stream):
+        self.counts = given = dict(zip(self.types, arguments, strict=False))
+        blocks = self.blocks_for(given)
+        grid = [
+            triton.cdiv(given[f"{p}numel"], blocks.get(f"{p.upper()}BLOCK", 1))
+            for p in "xyz"
+            if p in self.hints
+        ]
+        typed = [
+            scalar(value, self.types[name][1:]) if self.types[name] in ("i32", "i64") else value
+            for name, value in given.items()
+        ]
+        self.launched.append(self.types["xnumel"])
+        with numpy.errstate(all="ignore"):
+            self.function[tuple(grid)](*typed, **blocks)
+
+
+def decorator(**meta):
+    return lambda function: Kernel(function, **meta)
+
+
+@contextlib.contextmanager
+def triton_kernels():
+    """Within this, Inductor generates Triton for the CPU."""
+    replacements = [
+        torch._inductor.config.patch(cpu_backend="triton"),
+        mock.patch.multiple(
+            triton_heuristics, pointwise=decorator, reduction=decorator, persistent_reduction=decorator
+        ),
+        mock.patch.object(
+            AsyncCompile, "triton", lambda _, name, text, **__: getattr(PyCodeCache.load(text), name)
+        ),
+        mock.patch.object(DeviceProperties, "create", lambda _: DEVICE),
+        mock.patch.object(triton_helpers, "set_driver_to_cpu", lambda: None),
+        mock.patch("torch.utils._triton.triton_hash_with_backend", lambda: "interpreter"),
+        mock.patch("torch._inductor.scheduler.has_triton", lambda: True),
+    ]
+    with contextlib.ExitStack() as stack:
+        for replacement in replacements:
+            stack.enter_context(replacement)
+        yield

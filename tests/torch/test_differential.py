@@ -1,0 +1,37 @@
+"""A quick run of the fuzzer, and programs that are easy to get wrong. Each needs a new process."""
+
+import subprocess
+import sys
+
+import pytest
+
+KNOWN = """
+from differential import trials
+from differential.programs import Program
+trials.prepare()
+gather = ("x = x[torch.arange(u) % x.shape[0]]",)
+hashing = "i = torch.arange(x.shape[0]); s = i * i % 1009; x = x + s * s % 1009"
+transposes = tuple(f"x = x.view(-1, {c}).t().flatten()" for c in (3, 7, 12, 5))
+for program in [
+    Program("static", "triton", (((320, 384), (0, 0)),), ("x = x.t().reshape(-1, 6).t().reshape(-1)",)),
+    Program("static", "cpp", (((420 * 2**14,), (0, 0)),), transposes),
+    Program("dynamic", "triton", (((840,), (0, 0)), ((420 * 2**14,), (0, 0))), transposes),
+    Program("static", "cpp", (((100_000,), (0, 0)),), (hashing,)),
+    Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
+    Program(
+        "cache", "cpp", (((5,), (7, 1)),), gather, recomputes=True,
+        checks=("u >= 0", "u <= x.shape[0] + 2"), earlier_checks=("u >= 0", "u <= x.shape[0] - 1"),
+    ),
+]:
+    outcome = trials.outcome_of(program, True)
+    assert all(outcome[i] == "right" for i in range(len(program.inputs))), (program, outcome)
+    assert not outcome.get("idle adapter") and (program.checks or not outcome["wide kernels"])
+"""
+
+
+@pytest.mark.parametrize(
+    "arguments", [["-c", KNOWN], ["-m", "differential", "--count=30"]], ids=["known", "drawn"]
+)
+def test_the_adapter_does_no_worse(arguments):
+    done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
