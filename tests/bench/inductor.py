@@ -2,15 +2,18 @@
 
 import argparse
 import gc
+import logging
 import multiprocessing
 import re
+import statistics
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import torch
-from models import MODELS, use_vector_kernels
+from architectures import ARCHITECTURES
+from models import use_vector_kernels
 from torch._dynamo.utils import counters
 from torch._inductor import config
 from torch._inductor.async_compile import AsyncCompile
@@ -61,19 +64,20 @@ class KernelWatch:
 
 def measure(name, with_adapter, dynamic):
     torch.manual_seed(0)
-    model, watch = MODELS[name], KernelWatch()
-    module, inputs = model.build(), [torch.randn(shape) for shape in model.shapes]
+    model, watch = ARCHITECTURES[name], KernelWatch()
+    module = model.build().eval()
+    expected = [model.run(module, shape) for shape in model.shapes]
     torch.compiler.reset()
     counters.clear()
     if with_adapter:
         sizevars.inductor.install()
     compiled = torch.compile(module, dynamic=dynamic)
     start = time.process_time()
-    outputs = [model.run(compiled, module, x) for x in inputs]
+    outputs = [model.run(compiled, shape) for shape in model.shapes]
     seconds = time.process_time() - start
-    torch.testing.assert_close(outputs, [model.run(module, module, x) for x in inputs], atol=1e-4, rtol=1e-3)
+    torch.testing.assert_close(outputs, expected, atol=1e-4, rtol=1e-3)
     divisions = len(DIVISION.findall("".join(watch.sources)))
-    kernel_ms = watch.least_ms(lambda: model.run(compiled, module, inputs[-1]))
+    kernel_ms = watch.least_ms(lambda: model.run(compiled, model.shapes[-1]))
     return Result(
         seconds, counters["stats"]["unique_graphs"], divisions, kernel_ms, **sizevars.inductor.stats()
     )
@@ -113,11 +117,12 @@ def print_row(name, alone, ours):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", help=f"of {', '.join(MODELS)}; all by default")
+    parser.add_argument("models", nargs="*", help=f"of {', '.join(ARCHITECTURES)}; all by default")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--static", action="store_true", help="compile each shape on its own")
     parser.add_argument("--scalar", action="store_true", help="generate no vector kernels")
     options = parser.parse_args()
+    logging.disable(logging.WARNING)
     torch.set_num_threads(1)
     config.compile_threads, config.fx_graph_cache = 1, False
     torch._functorch.config.enable_autograd_cache = False
@@ -126,10 +131,12 @@ def main():
     print("| model | compile, s | speed-up | graphs | divisions | kernels, ms | fell back |")
     print("| --- " * 7 + "|")
     rows = []
-    for name in options.models or MODELS:
+    for name in options.models or ARCHITECTURES:
         rows.append(compare(name, not options.static, options.repeats))
         print_row(name, *rows[-1])
     print_row("total", *(Result(*map(sum, zip(*column, strict=True))) for column in zip(*rows, strict=True)))
+    speed_up = statistics.geometric_mean(alone.seconds / ours.seconds for alone, ours in rows)
+    print(f"Compilation is {speed_up:.2f} times as fast in geometric mean.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Small models with random weights, for the tests and the benchmark of `sizevars.inductor`."""
+"""Small models with random weights, for the tests of `sizevars.inductor`."""
 
 import ctypes
 import sys

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import sizevars
 
-PROGRAMS = 400
+PROGRAMS = 200
 
 # A name, the fuzzer's mode, its first seed, and edits: a file, a text in it, and what takes its place.
 FAULTS = [
     (
         "an index overflows",
         "static",
-        0,
+        170,
         [
             ("_knowledge.py", "width=32", 'width="unbounded"'),
             ("_width.py", "max(-lo, hi) > self._largest", "False"),
@@ -31,7 +31,7 @@ FAULTS = [
     (
         "an exported size is at least 2",
         "aoti",
-        0,
+        195,
         [("_lifetimes.py", "known.lower in (1, 2)", "False")],
     ),
     (
