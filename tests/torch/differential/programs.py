@@ -91,6 +91,7 @@ def moving_step(rng, shape):
             along(d, f"{rng.choice(['', 1, 2, -2, -3])}:{rng.choice(['', '', -1, 3])}:{rng.randint(1, 3)}"),
             along(d, f":x.shape[{d}] // {c + 1} * {c + 1}"),
             f"x = x.flatten().roll({c})[-{rng.randint(2, 4)}:]",
+            f"x = x.roll({c}, 0)[-1]" if len(shape) > 1 else "x = x[-1:]",
             f"x = x.flip({d})",
             f"x = x.roll({rng.choice([c, -c])}, {d})",
             f"x = F.pad(x, ({c - 1}, {rng.randint(0, 3)}))",
@@ -197,6 +198,8 @@ def draw_shapes(rng, mode):
         d = rng.choice([0, rng.randrange(len(shape))])
         size = rng.choice([0, 1, 1, 2, 3, shape[d] + 1, shape[d] + 12, shape[d] * 2, shape[d] * 3 // 2])
         shapes.append((*shape[:d], size, *shape[d + 1 :]))
+    if mode == "aoti":  # it is slow, so each program gets the size that it is likeliest to fail at
+        shapes.insert(1, (1, *shape[1:]))
     return shapes[::-1] if is_large and 0 not in shapes[1] and rng.random() < 0.5 else shapes
 
 
