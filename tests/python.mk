@@ -20,7 +20,7 @@ test-models: $(PACKAGE)/sizevars
 	SIZEVARS_TEST_ALL_MODELS=1 $(PYTEST) tests/torch/test_models.py
 
 fuzz-inductor: $(PACKAGE)/sizevars
-	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m differential $(FUZZ_FLAGS)
+	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m differential $(DIFFERENTIAL_FLAGS)
 
 test-planted-inductor: $(PACKAGE)/sizevars
 	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m differential.planted
