@@ -8,16 +8,18 @@ $(error BUILD must name one folder, with no space in its path, but is "$(BUILD)"
 endif
 
 VERSION := $(shell sed -n 's/^.define SV_VERSION "\(.*\)"/\1/p' include/sizevars.h)
-SONAME := libsizevars.so.$(firstword $(subst ., ,$(VERSION)))
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+# Raised only when a program built against the last release would break.
+SONAME := libsizevars.so.1
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Werror=switch
 PUBLIC_FLAGS := -std=c11 $(WARNINGS) -Iinclude
 PRIVATE_FLAGS := $(PUBLIC_FLAGS) -Isrc -I$(BUILD)/generated -fPIC -fvisibility=hidden -fno-strict-aliasing
 LIBS := -lflint -lgmp
 
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
-CLI_SOURCES := $(wildcard src/cli/*.c src/fuzzer/*.c)
-RULEGEN_SOURCES := $(wildcard src/rulegen/*.c src/base/*.c src/num/*.c) src/expr/expr.c $(wildcard src/text/*.c)
-LIBRARY_SOURCES := $(filter-out src/cli/% src/fuzzer/% src/rulegen/% src/python/%,$(wildcard src/*/*.c))
+sources_in = $(wildcard $(foreach folder,$(1),src/$(folder)/*.c src/$(folder)/*/*.c))
+CLI_SOURCES := $(call sources_in,tools/cli tools/fuzzer)
+RULEGEN_SOURCES := $(call sources_in,tools/rulegen core syntax)
+LIBRARY_SOURCES := $(call sources_in,core syntax engine compiler emit api problem)
 LIBRARY_OBJECTS := $(call objects_of,$(LIBRARY_SOURCES)) $(BUILD)/generated/rules.o
 RULE_FILES := $(sort $(wildcard rules/*.rules))
 
@@ -68,6 +70,6 @@ demo: $(BUILD)/sizevars
 clean:
 	rm -rf $(BUILD)
 
-include src/install/install.mk
--include fuzz/fuzz.mk tests/tests.mk tests/prologue.mk tests/python.mk tests/bench/bench.mk
--include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/generated/*.d)
+include src/tools/install/install.mk
+-include fuzz/fuzz.mk tests/tests.mk tests/emit/prologue.mk tests/python.mk tests/bench/bench.mk
+-include $(wildcard $(BUILD)/src/*/*.d $(BUILD)/src/*/*/*.d $(BUILD)/generated/*.d)

@@ -22,6 +22,6 @@ $(FUZZ_NAMES:%=fuzz-%): fuzz-%: fuzz-targets
 	$(FUZZ_BUILD)/fuzz/$* -max_total_time=$(FUZZ_SECONDS) -max_len=512 -timeout=30 -artifact_prefix=$(FUZZ_BUILD)/$*- \
 		-dict=fuzz/words.dict $(FUZZ_BUILD)/corpus/$* fuzz/corpus/$*
 
-$(BUILD)/fuzz/%: fuzz/%.c $(call objects_of,$(wildcard src/fuzzer/*.c)) $(LIBRARY_OBJECTS)
+$(BUILD)/fuzz/%: fuzz/%.c $(call objects_of,$(wildcard src/tools/fuzzer/*.c)) $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) $(PUBLIC_FLAGS) -Isrc -D_GNU_SOURCE $(CFLAGS) -fsanitize=fuzzer $^ $(LIBS) -o $@

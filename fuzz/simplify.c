@@ -1,7 +1,7 @@
 /* The input is a list of facts and then a query, over a fixed set of symbols. Each kind of answer is checked
  * by the fuzzer's evaluator. */
-#include "fuzzer/verify.h"
 #include "target.h"
+#include "tools/fuzzer/verify.h"
 
 static void add_symbol(Problem *problem, const char *name, sv_declaration declaration, int64_t witness) {
     sv_context *ctx = problem->ctx;

@@ -22,7 +22,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define SV_VERSION "0.1.0"
+#define SV_VERSION "0.2.0"
 
 /* Input past one of these limits is refused with SV_ERROR_LIMIT. */
 #define SV_MAX_DEPTH 400        /* nesting of operations or brackets; one sum or product is one level */
@@ -163,6 +163,8 @@ sv_expr *sv_not(sv_context *ctx, sv_expr *a);
  * These cannot fail. Given NULL they answer as for False. */
 
 sv_kind sv_kind_of(const sv_expr *expr);
+/* Such as "floordiv"; NULL if this library has no such kind. */
+const char *sv_kind_name(sv_kind kind);
 bool sv_is_condition(const sv_expr *expr);
 size_t sv_operand_count(const sv_expr *expr);
 /* NULL past the last operand. */
@@ -408,7 +410,7 @@ sv_status sv_guards(sv_context *ctx, size_t since, sv_guard_list *guards);
 size_t sv_guard_mark(const sv_context *ctx);
 /* While frozen, a call that needs a new guard fails with SV_ERROR_FROZEN, and sv_simplify() does not
  * speculate. */
-void sv_freeze_guards(sv_context *ctx, bool frozen);
+sv_status sv_freeze_guards(sv_context *ctx, bool frozen);
 /* Changes the option `speculate`. A speculative guard leaves each of its sizes free to double or to halve. */
 void sv_set_speculation(sv_context *ctx, bool speculate);
 /* Whether the answers given so far hold at new sizes. `*failed` is NULL if they do. Otherwise it is a

@@ -12,8 +12,8 @@ PYTEST = $(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m pytest -q --show-capture=
 test-python: $(PACKAGE)/sizevars
 	$(PYTEST) --doctest-glob=python.md tests/python docs/python.md
 
-test-torch: $(BUILD)/sizevars $(PACKAGE)/sizevars $(BUILD)/tests/test_printers_run
-	TRITON_PYTHON=$(call quoted,$(TORCH_PYTHON)) $(BUILD)/tests/test_printers_run 2>&1
+test-torch: $(BUILD)/sizevars $(PACKAGE)/sizevars $(BUILD)/tests/emit/test_printers_run
+	TRITON_PYTHON=$(call quoted,$(TORCH_PYTHON)) $(BUILD)/tests/emit/test_printers_run 2>&1
 	$(PYTEST) --doctest-glob=inductor.md tests/torch docs/inductor.md
 
 test-models: $(PACKAGE)/sizevars

@@ -2,10 +2,11 @@
 PYTHON ?= python3
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -DSV_CHECKED_ARENA
 
-TEST_SOURCES := $(sort $(wildcard tests/test_*.c))
+TEST_SOURCES := $(sort $(wildcard tests/*/test_*.c))
 TEST_PROGRAMS := $(TEST_SOURCES:%.c=$(BUILD)/%)
-TEST_RUNS := $(TEST_SOURCES:tests/test_%.c=run-test-%)
-SUPPORT_OBJECTS := $(call objects_of,$(wildcard tests/support/*.c src/fuzzer/*.c))
+TEST_RUNS := $(patsubst test_%.c,run-test-%,$(notdir $(TEST_SOURCES)))
+test_program = $(filter %/test_$(1),$(TEST_PROGRAMS))
+SUPPORT_OBJECTS := $(call objects_of,$(wildcard tests/support/*.c src/tools/fuzzer/*.c))
 
 .PHONY: deps test test-programs test-sanitized test-docs test-man test-install $(TEST_RUNS)
 
@@ -15,7 +16,7 @@ deps:
 
 # Under -j, nothing is compiled until the packages are there.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
-$(call objects_of,$(wildcard src/*/*.c tests/*.c tests/*/*.c)) test-sanitized test-install: | deps
+$(call objects_of,$(call sources_in,*) $(wildcard tests/*/*.c)) test-sanitized test-install: | deps
 endif
 
 test: test-programs test-sanitized test-docs test-man test-install
@@ -24,17 +25,17 @@ test: test-programs test-sanitized test-docs test-man test-install
 .PHONY: prove test-threads test-planted test-overflow
 prove: $(BUILD)/rulegen
 	@sh tests/deps.sh cvc5
-	@sh tests/rules/prove.sh $(BUILD)/rulegen
+	@sh tests/engine/rules/prove.sh $(BUILD)/rulegen
 
 OVERFLOW_CHAINS ?= 4000
-test-overflow: $(BUILD)/tests/overflow/generate
-	@CC='$(CC)' sh tests/overflow/run.sh $< $(OVERFLOW_CHAINS)
+test-overflow: $(BUILD)/tests/emit/overflow/generate
+	@CC='$(CC)' sh tests/emit/overflow/run.sh $< $(OVERFLOW_CHAINS)
 
-$(BUILD)/tests/overflow/generate: %: %.o $(call objects_of,$(wildcard src/fuzzer/*.c)) $(BUILD)/libsizevars.a
+$(BUILD)/tests/emit/overflow/generate: %: %.o $(call objects_of,$(wildcard src/tools/fuzzer/*.c)) $(BUILD)/libsizevars.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 test-planted:
-	$(PYTHON) tests/planted_bugs.py
+	$(PYTHON) tests/tools/planted_bugs.py
 
 test-threads:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' run-test-threads
@@ -48,14 +49,15 @@ test-docs: $(BUILD)/sizevars $(BUILD)/libsizevars.a
 	CC='$(CC) $(CFLAGS) $(LDFLAGS)' $(PYTHON) tests/docs_test.py $(BUILD)
 
 test-man: $(BUILD)/sizevars
-	SIZEVARS=$(call quoted,$(abspath $<)) $(PYTHON) tests/man_test.py
+	SIZEVARS=$(call quoted,$(abspath $<)) $(PYTHON) tests/tools/man_test.py
 
 # Builds a copy of its own, from the archive of `make dist`.
 test-install:
-	CC='$(CC)' CXX='$(CXX)' $(PYTHON) tests/install_test.py
+	CC='$(CC)' CXX='$(CXX)' $(PYTHON) tests/tools/install_test.py
 
-# `make run-test-api` runs tests/test_api.c alone. A pass shows cmocka's closing lines; a failure shows more.
-$(TEST_RUNS): run-test-%: $(BUILD)/tests/test_% $(BUILD)/sizevars
+# `make run-test-api` runs tests/api/test_api.c alone. A pass shows cmocka's closing lines; a failure shows more.
+.SECONDEXPANSION:
+$(TEST_RUNS): run-test-%: $$(call test_program,$$*) $(BUILD)/sizevars
 	@if SIZEVARS=$(call quoted,$(abspath $(BUILD)/sizevars)) $< >$<.log 2>&1; then echo $<; tail -n 2 $<.log; \
 	else echo $<; grep -v -e '^\[ RUN ' -e '^\[ *OK \]' $<.log; exit 1; fi
 
@@ -66,4 +68,4 @@ $(BUILD)/tests/%.o: tests/%.c
 $(TEST_PROGRAMS): %: %.o $(SUPPORT_OBJECTS) $(BUILD)/libsizevars.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(LIBS) -pthread -o $@
 
--include $(wildcard $(BUILD)/tests/*.d $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/tests/*/*.d $(BUILD)/tests/*/*/*.d)

@@ -2,7 +2,7 @@
 #ifndef SV_API_BOUNDARY_H
 #define SV_API_BOUNDARY_H
 
-#include "rewrite/scopes.h"
+#include "engine/engine.h"
 
 /* Begins an entry point: if anything after it fails, the function returns `failure`. */
 #define ENTER(ctx, failure)                                                                                  \
@@ -26,10 +26,10 @@ void recover(Context *ctx);
 void adopt_orphans(Context *ctx);
 
 static inline void prepare(Context *ctx) {
-    ctx->state.rewinds_on_failure = false;
-    if (!ctx->state.scopes)
+    if (!scopes_of(ctx))
         start_problem(ctx);
-    else if (ctx->state.scopes->orphans.count)
+    scopes_of(ctx)->rewinds_on_failure = false;
+    if (scopes_of(ctx)->orphans.count)
         adopt_orphans(ctx);
 }
 

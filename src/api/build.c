@@ -18,25 +18,13 @@ sv_expr *sv_symbol(sv_context *ctx, const char *name) {
 }
 
 static bool takes(sv_kind kind, size_t count) {
-    switch (kind) {
-    case SV_TRUE:
-    case SV_FALSE: return count == 0;
-    case SV_NEG:
-    case SV_ABS:
-    case SV_NOT: return count == 1;
-    case SV_WHERE: return count == 3;
-    case SV_ADD:
-    case SV_MUL:
-    case SV_MIN:
-    case SV_MAX:
-    case SV_AND:
-    case SV_OR: return count >= 1;
-    default: return count == 2 && kind > SV_SYMBOL && kind < SV_FALSE;
-    }
+    if (!is_kind(kind) || kind == SV_INT || kind == SV_SYMBOL)
+        return false;
+    return has_trait(kind, TAKES_MORE) ? count >= 1 : count == operators[kind].operand_count;
 }
 
 static Expr *checked_operand(Context *ctx, sv_kind kind, size_t index, Expr *operand) {
-    if (kind >= SV_AND || (kind == SV_WHERE && index == 0))
+    if (takes_condition_at(kind, index))
         return checked_condition(ctx, operand);
     operand = checked_number(ctx, operand);
     if (kind == SV_POW && index == 1) {
@@ -123,7 +111,7 @@ sv_expr *sv_where(sv_context *ctx, sv_expr *condition, sv_expr *then, sv_expr *o
 
 sv_expr *sv_compare(sv_context *ctx, sv_expr *a, sv_kind relation, sv_expr *b) {
     ENTER(ctx, NULL);
-    if (relation < SV_EQ || relation > SV_GE)
+    if (!is_kind(relation) || !has_trait(relation, IS_COMPARISON))
         fail(ctx, SV_ERROR_ARGUMENT, "kind %d is not a comparison", (int)relation);
     return expr_binary(ctx, relation, checked_number(ctx, a), checked_number(ctx, b));
 }
@@ -142,6 +130,10 @@ sv_expr *sv_not(sv_context *ctx, sv_expr *a) {
 
 sv_kind sv_kind_of(const sv_expr *expr) {
     return expr ? (sv_kind)expr->kind : SV_FALSE;
+}
+
+const char *sv_kind_name(sv_kind kind) {
+    return is_kind(kind) ? operators[kind].name : NULL;
 }
 
 bool sv_is_condition(const sv_expr *expr) {

@@ -2,9 +2,8 @@
 #include <string.h>
 
 #include "api/boundary.h"
-#include "expr/flint_bridge.h"
-#include "rewrite/scopes.h"
-#include "text/parse.h"
+#include "engine/engine.h"
+#include "syntax/parse.h"
 
 /* The fuel is granted once more for each so many nodes of the input, up to a limit. */
 enum { NODES_FOR_MORE_FUEL = 400, MOST_REFILLS = 8 };
@@ -14,7 +13,7 @@ const char *sv_version(void) {
 }
 
 sv_context *sv_create(const sv_options *options) {
-    return context_create(options);
+    return context_create(options, sizeof(Engine));
 }
 
 void sv_destroy(sv_context *ctx) {
@@ -33,7 +32,7 @@ const sv_error *sv_last_error(const sv_context *ctx) {
 }
 
 bool sv_ran_out_of_fuel(const sv_context *ctx) {
-    return ctx && ctx->state.scopes && !has_fuel(ctx);
+    return ctx && scopes_of(ctx) && !has_fuel(ctx);
 }
 
 void sv_thread_cleanup(void) {
@@ -47,11 +46,11 @@ void start_problem(Context *ctx) {
 }
 
 void recover(Context *ctx) {
-    State *state = &ctx->state;
-    state->terms.count = state->operands.count = state->values.count = state->visited.count = 0;
-    state->rewrite_depth = state->retry_depth = 0;
-    if (state->rewinds_on_failure)
-        scopes_rewind(ctx, state->scopes->at_entry);
+    Engine *engine = engine_of(ctx);
+    ctx->state.operands.count = engine->terms.count = engine->values.count = engine->visited.count = 0;
+    engine->rewrite_depth = engine->retry_depth = 0;
+    if (engine->scopes && engine->scopes->rewinds_on_failure)
+        scopes_rewind(ctx, engine->scopes->at_entry);
 }
 
 void begin_work(Context *ctx, size_t size) {
@@ -61,44 +60,45 @@ void begin_work(Context *ctx, size_t size) {
     size_t refills = size / NODES_FOR_MORE_FUEL;
     int64_t grants = 1 + (int64_t)(refills < MOST_REFILLS ? refills : MOST_REFILLS);
     ctx->fuel = ctx->options.fuel > INT64_MAX / grants ? INT64_MAX : ctx->options.fuel * grants;
-    ctx->state.scopes->at_entry = scopes_checkpoint(ctx);
-    ctx->state.rewinds_on_failure = true;
+    scopes_of(ctx)->at_entry = scopes_checkpoint(ctx);
+    scopes_of(ctx)->rewinds_on_failure = true;
 }
 
 static void restate(Context *ctx, Record record) {
     begin_work(ctx, record.subject ? record.subject->size : 0);
     record.restate(ctx, &record);
-    ctx->state.rewinds_on_failure = false;
+    scopes_of(ctx)->rewinds_on_failure = false;
 }
 
 void adopt_orphans(Context *ctx) {
-    for (Records *orphans = &ctx->state.scopes->orphans; orphans->count > 0; orphans->count--)
+    for (Records *orphans = &scopes_of(ctx)->orphans; orphans->count > 0; orphans->count--)
         restate(ctx, orphans->items[orphans->count - 1]);
 }
 
-static sv_status rebuild(Context *ctx, const State *old) {
+static sv_status rebuild(Context *ctx, const State *old, const Scopes *scopes) {
     ENTER_STATUS(ctx);
-    ctx->state.lasting = old->lasting;
-    ctx->state.has_used_strides = old->has_used_strides;
+    carry_over_parts(ctx, old);
     ctx->state.import = fresh_stamp(ctx);
-    const Scopes *scopes = old->scopes;
     for (uint32_t i = 0; i < scopes->records.count; i++)
         restate(ctx, scopes->records.items[i]);
     for (uint32_t i = scopes->orphans.count; i-- > 0;)
         restate(ctx, scopes->orphans.items[i]);
-    ctx->state.origin = string_import(ctx, old->origin);
+    scopes_of(ctx)->origin = string_import(ctx, scopes->origin);
     return SV_OK;
 }
 
 sv_status sv_compact(sv_context *ctx) {
-    if (!ctx || !ctx->state.scopes)
+    if (!ctx || !scopes_of(ctx))
         return ctx ? SV_OK : SV_ERROR_ARGUMENT;
     Context old;
+    Engine old_engine = *engine_of(ctx);
     context_set_aside(ctx, &old);
-    sv_status status = rebuild(ctx, &old.state);
+    *engine_of(ctx) = (Engine){0};
+    sv_status status = rebuild(ctx, &old.state, old_engine.scopes);
     context_settle(ctx, &old, status != SV_OK);
-    if (status == SV_OK)
-        ctx->error = (sv_error){.message = ""};
+    ctx->error.culprit = NULL;
+    if (status != SV_OK)
+        *engine_of(ctx) = old_engine;
     return status;
 }
 
@@ -109,7 +109,7 @@ size_t sv_bytes_held(const sv_context *ctx) {
 void begin_query(Context *ctx, Expr *input) {
     if (input->has_local)
         checked_one_nest(ctx, input);
-    begin_work(ctx, input->size + (size_t)ctx->state.scopes->inner.count - ctx->state.scopes->entered);
+    begin_work(ctx, input->size + (size_t)scopes_of(ctx)->inner.count - scopes_of(ctx)->entered);
     enter_loops(ctx);
 }
 

@@ -1,6 +1,6 @@
 /* The reasons for an answer. */
-#include "explain/explain.h"
 #include "api/boundary.h"
+#include "engine/engine.h"
 
 static Expr *checked_answer(Context *ctx, Expr *query, Expr *answer) {
     return expr_is_condition(checked(ctx, query)) ? checked_condition(ctx, answer)

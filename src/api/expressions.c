@@ -1,8 +1,8 @@
 /* Working with expressions, without the facts. */
 #include "api/boundary.h"
-#include "tensor/tensor.h"
-#include "text/parse.h"
-#include "text/print.h"
+#include "compiler/tensor/tensor.h"
+#include "syntax/parse.h"
+#include "syntax/print.h"
 
 sv_status sv_cost_of(sv_context *ctx, sv_expr *const *exprs, size_t count, sv_cost *cost) {
     ENTER_STATUS(ctx);

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "api/boundary.h"
-#include "guards/guards.h"
-#include "rewrite/scopes.h"
-#include "tensor/tensor.h"
-#include "text/print.h"
+#include "compiler/guards/guards.h"
+#include "compiler/tensor/tensor.h"
+#include "engine/engine.h"
+#include "syntax/print.h"
 
 static Num literal_or(Context *ctx, Expr *literal, Num absent, const char *what) {
     if (literal && checked(ctx, literal)->kind != SV_INT)
@@ -29,7 +29,8 @@ static Declaration checked_declaration(Context *ctx, const char *name, const sv_
         .has_hint = given->hint != NULL,
         .hint = literal_or(ctx, given->hint, NUM(0), "a hint"),
         .extent = is_loop ? checked_number(ctx, given->extent) : NULL,
-        .origin = given->origin ? arena_string(ctx, given->origin, strlen(given->origin)) : ctx->state.origin,
+        .origin =
+            given->origin ? arena_string(ctx, given->origin, strlen(given->origin)) : scopes_of(ctx)->origin,
     };
     if (range_is_empty(declaration.range))
         fail_on(ctx, given->lo ? given->lo : given->hi, SV_ERROR_CONTRADICTION, "the range of `%s` is empty",
@@ -101,7 +102,7 @@ sv_status sv_declaration_of(sv_context *ctx, sv_expr *symbol, sv_declaration *de
 sv_status sv_premises(sv_context *ctx, sv_list *premises) {
     ENTER_STATUS(ctx);
     check_pointer(ctx, premises, "a place for the premises");
-    const Exprs *stated = &ctx->state.scopes->stated;
+    const Exprs *stated = &scopes_of(ctx)->stated;
     Exprs copy = {0};
     for (uint32_t i = 0; i < stated->count; i++)
         VEC_PUSH(ctx, copy, stated->items[i]);
@@ -126,7 +127,8 @@ static sv_status close_scope(sv_context *ctx, bool keeps_lasting) {
     ENTER_STATUS(ctx);
     size_t guards = latest_guard_number(ctx);
     scopes_pop(ctx, keeps_lasting);
-    ctx->state.lasting.guards_at_pop = guards;
+    if (guards)
+        guards_of(ctx)->number_at_pop = guards;
     return SV_OK;
 }
 

@@ -2,14 +2,14 @@
 #include <string.h>
 
 #include "api/boundary.h"
-#include "guards/guards.h"
-#include "kernel/kernel.h"
-#include "rewrite/scopes.h"
-#include "text/print.h"
+#include "compiler/guards/guards.h"
+#include "compiler/kernel/kernel.h"
+#include "engine/engine.h"
+#include "syntax/print.h"
 
 sv_status sv_set_origin(sv_context *ctx, const char *origin) {
     ENTER_STATUS(ctx);
-    ctx->state.origin = origin ? arena_string(ctx, origin, strlen(origin)) : NULL;
+    scopes_of(ctx)->origin = origin ? arena_string(ctx, origin, strlen(origin)) : NULL;
     return SV_OK;
 }
 
@@ -181,9 +181,10 @@ sv_status sv_guards(sv_context *ctx, size_t since, sv_guard_list *guards) {
     return SV_OK;
 }
 
-void sv_freeze_guards(sv_context *ctx, bool frozen) {
-    if (ctx)
-        ctx->state.lasting.is_frozen = frozen;
+sv_status sv_freeze_guards(sv_context *ctx, bool frozen) {
+    ENTER_STATUS(ctx);
+    guards_of(ctx)->is_frozen = frozen;
+    return SV_OK;
 }
 
 void sv_set_speculation(sv_context *ctx, bool speculate) {
@@ -245,14 +246,14 @@ static const sv_guard_info *first_failure(Context *ctx, const sv_binding *sizes,
     bind_precomputed(ctx, precomputed);
     for (size_t i = 0; i < count && !failed; i++)
         failed = broken_premise(ctx, sizes[i].symbol);
-    for (const Promise *promise = ctx->state.scopes->newest_promise; promise && !failed;
+    for (const Promise *promise = scopes_of(ctx)->newest_promise; promise && !failed;
          promise = promise->older)
         if (is_bound(ctx, promise->condition) && !holds_at_bindings(ctx, promise->condition))
             failed = premise_failure(ctx, promise->condition, promise->origin);
     for (size_t i = 0; i < precomputed.count && !failed; i++)
         if (is_bound(ctx, precomputed.items[i].symbol))
             failed = broken_fact(ctx, precomputed.items[i].symbol->symbol);
-    for (const Guard *guard = failed ? NULL : ctx->state.newest_guard; guard; guard = guard->older) {
+    for (const Guard *guard = failed ? NULL : guards_of(ctx)->newest; guard; guard = guard->older) {
         const sv_guard_info *info = &guard->info;
         if (!guard->dropped_for && (!info->is_assertion || is_bound(ctx, info->condition)) &&
             !holds_at_bindings(ctx, info->condition))

@@ -1,11 +1,10 @@
 /* Kernels, precomputed sizes, vector lanes and index width. */
-#include "kernel/kernel.h"
+#include "compiler/kernel/kernel.h"
 
 #include "api/boundary.h"
-#include "guards/guards.h"
-#include "rewrite/rewrite.h"
-#include "rewrite/scopes.h"
-#include "text/print.h"
+#include "compiler/guards/guards.h"
+#include "engine/engine.h"
+#include "syntax/print.h"
 
 static void check_reduction(Context *ctx, Expr *index, size_t reduced) {
     Exprs loops = visible_loops(ctx);
@@ -34,7 +33,7 @@ const sv_kernel *sv_simplify_kernel(sv_context *ctx, const sv_access *accesses, 
     if (count > 0)
         check_pointer(ctx, accesses, "a list of accesses");
     Exprs indices = {0};
-    size_t size = ctx->state.scopes->inner.count;
+    size_t size = scopes_of(ctx)->inner.count;
     for (size_t i = 0; i < count; i++) {
         VEC_PUSH(ctx, indices, checked_access(ctx, accesses[i], options));
         size += accesses[i].index->size;

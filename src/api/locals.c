@@ -1,6 +1,6 @@
 /* Checks on expressions that hold the fused variables or the temporaries of a kernel. */
 #include "api/boundary.h"
-#include "base/set.h"
+#include "core/set.h"
 
 static Exprs symbols_of(Context *ctx, Expr *expr) {
     Exprs symbols = {0};
@@ -79,7 +79,7 @@ Expr *checked_loop_of(Context *ctx, Expr *index, Expr *var) {
 Expr *checked_formula(Context *ctx, Expr *formula) {
     formula = expand_definitions(ctx, checked(ctx, formula));
     Exprs loops = visible_loops(ctx);
-    if (!formula->has_local && ctx->state.scopes->hidden_loops == 0)
+    if (!formula->has_local && scopes_of(ctx)->hidden_loops == 0)
         return formula;
     Exprs symbols = symbols_of(ctx, formula);
     for (uint32_t i = 0; i < symbols.count; i++) {

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "api/boundary.h"
-#include "loops/loops.h"
-#include "rewrite/scopes.h"
+#include "compiler/loops/loops.h"
+#include "engine/engine.h"
 
 /* Checks the arguments that every question about strides has, and returns the index as a number. `vars`
  * become those that the index means by their names. */
@@ -88,7 +88,7 @@ sv_status sv_stride_order(sv_context *ctx, sv_expr *index, sv_list vars, size_t 
 const sv_nest *sv_simplify_loops(sv_context *ctx, sv_list formulas, const sv_fusion_options *options) {
     ENTER(ctx, NULL);
     check_list(ctx, formulas.items, formulas.count);
-    size_t size = ctx->state.scopes->loops.count;
+    size_t size = scopes_of(ctx)->loops.count;
     Exprs expanded = {0};
     for (size_t i = 0; i < formulas.count; i++) {
         VEC_PUSH(ctx, expanded, checked_formula(ctx, formulas.items[i]));

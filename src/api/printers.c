@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "api/boundary.h"
-#include "codegen/emit.h"
-#include "text/parse.h"
+#include "emit/emit.h"
+#include "syntax/parse.h"
 
 static bool is_language(sv_language language) {
     return (unsigned)language <= SV_TRITON;

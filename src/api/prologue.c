@@ -2,11 +2,12 @@
 #include <string.h>
 
 #include "api/boundary.h"
-#include "codegen/emit.h"
-#include "prologue/writer.h"
-#include "rewrite/scopes.h"
-#include "schema/operator.h"
-#include "text/parse.h"
+#include "compiler/kernel/kernel.h"
+#include "emit/emit.h"
+#include "emit/operator/operator.h"
+#include "emit/prologue/writer.h"
+#include "engine/engine.h"
+#include "syntax/parse.h"
 
 /* The caller will call it by this name, so a clash is refused rather than renamed. */
 static const char *function_name(Context *ctx, const sv_prologue_options *options) {
@@ -25,7 +26,7 @@ static const char *shape_function(Context *ctx, const sv_prologue_options *optio
     if (options->language != SV_CPP && (options->language != SV_PYTHON || options->lazy))
         fail(ctx, SV_ERROR_ARGUMENT,
              "an operator's prologue is written in Python or C++, and a lazy one in C++");
-    if (options->statements_only || ctx->state.seed)
+    if (options->statements_only || seed_in_scope(ctx))
         fail(ctx, SV_ERROR_ARGUMENT, "an operator's prologue is a whole function, and has no seed");
     return write_shape_function(ctx, options->language,
                                 options->function ? function_name(ctx, options) : NULL, options->lazy);
@@ -43,31 +44,10 @@ const char *sv_prologue(sv_context *ctx, const sv_prologue_options *options) {
     return write_prologue(ctx, &plan, options->language, name);
 }
 
-static void restate_seed(Context *ctx, const Record *record);
-
-/* A kernel that uses the seed still runs after its scope has closed, so the seed lasts. */
-static Expr *declare_seed(Context *ctx, const char *origin) {
-    Expr *seed = symbol_named(ctx, "seed");
-    if (tensor_named(ctx, "seed", strlen("seed")))
-        fail_on(ctx, seed, SV_ERROR_ARGUMENT, "`seed` is already the name of a tensor");
-    leave_loops(ctx);
-    declare_symbol(
-        ctx, seed,
-        &(Declaration){.kind = SV_INT_SYMBOL, .range = {NUM(0), NUM(INT32_MAX)}, .origin = origin});
-    VEC_PUSH(ctx, ctx->state.scopes->stated, seed);
-    facts_set(ctx, (void *)&ctx->state.seed, seed->symbol);
-    scopes_record(ctx, (Record){.restate = restate_seed, .data = origin, .is_lasting = true});
-    return seed;
-}
-
-static void restate_seed(Context *ctx, const Record *record) {
-    (void)declare_seed(ctx, string_import(ctx, record->data));
-}
-
 sv_expr *sv_random_seed(sv_context *ctx) {
     ENTER(ctx, NULL);
-    if (ctx->state.seed)
-        return ctx->state.seed->expr;
+    if (seed_in_scope(ctx))
+        return seed_in_scope(ctx);
     begin_work(ctx, 0);
-    return declare_seed(ctx, ctx->state.origin);
+    return declare_seed(ctx, scopes_of(ctx)->origin);
 }

@@ -1,8 +1,7 @@
 /* Questions that the facts answer. */
 #include "api/boundary.h"
-#include "guards/guards.h"
-#include "rewrite/rewrite.h"
-#include "rewrite/scopes.h"
+#include "compiler/guards/guards.h"
+#include "engine/engine.h"
 
 sv_expr *sv_simplify(sv_context *ctx, sv_expr *expr) {
     ENTER(ctx, NULL);

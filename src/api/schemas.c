@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "api/boundary.h"
-#include "schema/operator.h"
+#include "emit/operator/operator.h"
 
 const sv_schema *sv_parse_schema(sv_context *ctx, const char *text) {
     ENTER(ctx, NULL);
@@ -36,8 +36,8 @@ static void declare_argument(Context *ctx, const char *name, sv_argument_shape s
     if (shape.most_rank && (!shape.has_leading || shape.most_rank < shape.sizes.count))
         fail(ctx, SV_ERROR_ARGUMENT, "a limit on the rank needs `...`, and room for the sizes after that");
     declare_input(ctx, name, shape.sizes, NULL);
-    shape.sizes = ctx->state.newest_tensor->sizes;
-    add_operator_note(ctx, (OperatorNote){.entry = ctx->state.newest_tensor, .argument = shape});
+    shape.sizes = tensors_of(ctx)->newest->sizes;
+    add_operator_note(ctx, (OperatorNote){.entry = tensors_of(ctx)->newest, .argument = shape});
 }
 
 sv_status sv_operator_input(sv_context *ctx, const char *name, const sv_argument_shape *shape) {
@@ -63,8 +63,8 @@ static void declare_result(Context *ctx, sv_result_shape shape) {
     shape.operands.items = operands;
     shape.dtype = shape.dtype ? copied_name(ctx, shape.dtype) : NULL;
     declare_output(ctx, shape.sizes);
-    shape.sizes = ctx->state.newest_tensor->sizes;
-    add_operator_note(ctx, (OperatorNote){.entry = ctx->state.newest_tensor, .result = shape});
+    shape.sizes = tensors_of(ctx)->newest->sizes;
+    add_operator_note(ctx, (OperatorNote){.entry = tensors_of(ctx)->newest, .result = shape});
 }
 
 sv_status sv_operator_output(sv_context *ctx, const sv_result_shape *shape) {

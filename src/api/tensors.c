@@ -2,11 +2,10 @@
 #include <string.h>
 
 #include "api/boundary.h"
-#include "guards/guards.h"
-#include "rewrite/rewrite.h"
-#include "rewrite/scopes.h"
-#include "tensor/shape.h"
-#include "text/print.h"
+#include "compiler/guards/guards.h"
+#include "compiler/tensor/shape.h"
+#include "engine/engine.h"
+#include "syntax/print.h"
 
 /* ---- Arguments ---- */
 
@@ -220,7 +219,7 @@ static sv_list begin_index(Context *ctx, const Tensor *tensor, sv_list index, si
     size_t nodes = 0;
     for (size_t k = 0; k < index.count; k++)
         nodes += index.items[k]->size;
-    begin_work(ctx, nodes + ctx->state.scopes->inner.count);
+    begin_work(ctx, nodes + scopes_of(ctx)->inner.count);
     return wrap_index(ctx, tensor, index, blamed);
 }
 

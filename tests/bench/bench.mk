@@ -15,7 +15,7 @@ bench-deps: deps
 	@sh tests/deps.sh g++ libhalide14-0-dev libisl-dev
 
 ifneq ($(filter bench-deps,$(MAKECMDGOALS)),)
-$(BENCH_OBJECTS) $(call objects_of,$(wildcard src/*/*.c)): | bench-deps
+$(BENCH_OBJECTS) $(call objects_of,$(LIBRARY_SOURCES) $(CLI_SOURCES)): | bench-deps
 endif
 
 $(BUILD)/tests/bench/%.o: tests/bench/%.cpp

@@ -1,0 +1,41 @@
+/* What a code generator asks about a kernel: precomputed sizes, temporaries, vector lanes and index width. */
+#ifndef SV_COMPILER_KERNEL_KERNEL_H
+#define SV_COMPILER_KERNEL_KERNEL_H
+
+#include "core/expr.h"
+
+/* kernel.c */
+const sv_kernel *simplify_kernel(Context *ctx, sv_list indices, const sv_fusion_options *options);
+
+/* precomputed.c: sizes with a known value. They last as long as the sizes in it. */
+/* A literal, a size or a precomputed size that equals `expr`, an expression of sizes, wherever that is
+ * defined. */
+Expr *precomputed_size_for(Context *ctx, Expr *expr);
+/* Both lists are oldest first. No value uses another precomputed size. */
+sv_definitions precomputed_in_scope(Context *ctx);
+sv_definitions precomputed_used_by(Context *ctx, Exprs exprs);
+
+/* protect.c */
+/* An expression that is defined at every point of the current facts, and equals `expr` where that is. */
+Expr *protect_divisors(Context *ctx, Expr *expr);
+
+/* hoist.c */
+/* Replaces, in place, the largest parts that depend on sizes alone with precomputed sizes. */
+void hoist_sizes(Context *ctx, Exprs extents, Exprs indices);
+
+/* share.c */
+/* Replaces, in place, the subexpressions that would be computed twice with temporaries. */
+sv_definitions share_subexpressions(Context *ctx, Exprs exprs);
+
+/* lanes.c */
+sv_lane_pattern lane_pattern(Context *ctx, Expr *index, Expr *var, Num lanes);
+
+/* width.c */
+sv_width width_of(Context *ctx, Expr *index);
+
+/* seed.c */
+/* NULL until a kernel has asked for it. */
+Expr *seed_in_scope(Context *ctx);
+Expr *declare_seed(Context *ctx, const char *origin);
+
+#endif

@@ -1,0 +1,96 @@
+/* Where an element lies. */
+#include "compiler/guards/guards.h"
+#include "compiler/tensor/shape.h"
+#include "core/text.h"
+#include "engine/engine.h"
+
+Expr *address_of(Context *ctx, const Tensor *tensor, sv_list index) {
+    return plus(ctx, weighted_sum(ctx, index, tensor->layout.strides), tensor->layout.offset);
+}
+
+/* No divisor is 0, even where there is no element. */
+sv_list unflatten(Context *ctx, Expr *position, sv_list sizes) {
+    sv_list strides = contiguous_strides(ctx, sizes);
+    Expr **index = NEW_ARRAY(ctx, Expr *, sizes.count);
+    for (size_t k = 0; k < sizes.count; k++) {
+        index[k] = divided(ctx, position, strides.items[k]);
+        if (k > 0)
+            index[k] = expr_binary(ctx, SV_MOD, index[k], at_least(ctx, sizes.items[k], 1));
+    }
+    return (sv_list){index, sizes.count};
+}
+
+Expr *element_of(Context *ctx, const Tensor *tensor, sv_list index) {
+    tensors_of(ctx)->has_used_strides = true;
+    Expr *address = address_of(ctx, tensor, index);
+    while (tensor->storage->kind == TENSOR_COPY) {
+        tensor = tensor->storage->parent;
+        address = address_of(ctx, tensor, unflatten(ctx, address, tensor->layout.sizes));
+    }
+    return address;
+}
+
+/* ---- A user's index ---- */
+
+/* A text may hold any number of elements. An open question only leaves a Where for the query to simplify. */
+enum { FUEL_FOR_AN_INDEX = 4000 };
+
+/* What is said of sizes alone may be used outside the loops, so it gets no help from them. The index may
+ * stand in an arm that is never chosen, so it is asked about in a case, where a divisor may be zero. */
+static bool always_holds(Context *ctx, Expr *condition) {
+    (has_only_sizes(ctx, condition) ? leave_loops : enter_loops)(ctx);
+    FactState mark = facts_open_case(ctx);
+    engine_of(ctx)->facts.stamp = fresh_stamp(ctx);
+    int64_t withheld = ctx->fuel > FUEL_FOR_AN_INDEX ? ctx->fuel - FUEL_FOR_AN_INDEX : 0;
+    ctx->fuel -= withheld;
+    sv_verdict verdict = decide(ctx, condition);
+    ctx->fuel += withheld;
+    facts_restore(ctx, mark);
+    return verdict == SV_PROVED;
+}
+
+/* No index is out of range in a loop that has no step. */
+static bool has_empty_loop(Context *ctx) {
+    Exprs loops = scopes_of(ctx)->loops;
+    for (uint32_t k = 0; k < loops.count; k++)
+        if (always_holds(ctx, compared_with(ctx, loops.items[k]->symbol->declaration->extent, SV_LE, 0)))
+            return true;
+    return false;
+}
+
+/* NULL if it is out of range. It needs no choice if only one sign is ever within range. */
+static Expr *wrap_item(Context *ctx, Expr *item, Expr *size) {
+    Expr *from_end = plus(ctx, size, item);
+    Expr *is_negative = compared_with(ctx, item, SV_LT, 0);
+    Expr *is_before_start = compared_with(ctx, from_end, SV_LT, 0);
+    Expr *is_past_end = expr_binary(ctx, SV_GE, item, size);
+    if (always_holds(ctx, expr_binary(ctx, SV_OR, is_past_end, is_before_start)))
+        return has_empty_loop(ctx) ? item : NULL;
+    Expr *is_natural = expr_negate(ctx, is_negative);
+    if (always_holds(ctx, is_natural) ||
+        always_holds(ctx, expr_binary(ctx, SV_OR, is_natural, is_before_start)))
+        return item;
+    if (always_holds(ctx, expr_binary(ctx, SV_OR, is_negative, is_past_end)))
+        return from_end;
+    return expr_where(ctx, is_negative, from_end, item);
+}
+
+static _Noreturn void refuse_index(Context *ctx, sv_list sizes, sv_list index, size_t blamed,
+                                   const char *reason) {
+    fail_at(ctx, blamed, SV_ERROR_SHAPE, "cannot index %.300s with %.300s: %s", shape_string(ctx, sizes),
+            shape_string(ctx, index), reason);
+}
+
+sv_list wrap_index(Context *ctx, const Tensor *tensor, sv_list index, size_t blamed) {
+    sv_list sizes = tensor->layout.sizes;
+    if (index.count != sizes.count)
+        refuse_index(ctx, sizes, index, blamed, "the ranks differ");
+    Expr **items = NEW_ARRAY(ctx, Expr *, index.count);
+    for (size_t k = 0; k < index.count; k++) {
+        items[k] = wrap_item(ctx, index.items[k], sizes.items[k]);
+        if (!items[k])
+            refuse_index(ctx, sizes, index, blamed,
+                         format_string(ctx, "it is out of range in dimension %zu", k));
+    }
+    return (sv_list){items, index.count};
+}

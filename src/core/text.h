@@ -1,0 +1,16 @@
+/* Strings built in the arena. A Text is always terminated once anything has been added to it. */
+#ifndef SV_CORE_TEXT_H
+#define SV_CORE_TEXT_H
+
+#include "core/context.h"
+
+void text_add_span(Context *ctx, Text *text, const char *start, size_t length);
+void text_add(Context *ctx, Text *text, const char *string);
+void text_format(Context *ctx, Text *text, const char *format, ...) PRINTF_LIKE(3);
+const char *format_string(Context *ctx, const char *format, ...) PRINTF_LIKE(2);
+
+static inline const char *text_string(const Text *text) {
+    return text->count ? text->items : "";
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* Tools for passes over expressions that call the engine on the way, which overwrites the marks in the nodes.
+ */
+#ifndef SV_CORE_WALK_H
+#define SV_CORE_WALK_H
+
+#include "core/expr.h"
+
+/* The record of `size` bytes that a table keeps for an expression; zero at first. `qualifier` is the second
+ * half of the key, and may be NULL. */
+void *note_for(Context *ctx, Table *notes, const Expr *expr, const Expr *qualifier, size_t size);
+#define NOTE_FOR(ctx, notes, expr, qualifier, Type)                                                          \
+    ((Type *)note_for(ctx, notes, expr, qualifier, sizeof(Type)))
+
+/* The distinct subexpressions of `roots`, each after its operands. */
+Exprs subexpressions_of(Context *ctx, Exprs roots);
+
+/* a - b is stored as a + (-b), but it computes b. */
+static inline Expr *computed_operand(const Expr *expr, uint32_t index) {
+    Expr *operand = expr->operands[index];
+    return expr->kind == SV_ADD && index > 0 && operand->kind == SV_NEG ? operand->operands[0] : operand;
+}
+
+/* A bypass of a subexpression is a condition under which it is not evaluated; NULL stands for False. This
+ * extends the bypass of a node to its operand `index`, from the operands before that one. */
+Expr *bypass_of_operand(Context *ctx, Expr *bypass, sv_kind kind, Expr *const *operands, uint32_t index);
+/* The condition that `claim` holds unless it is bypassed. */
+Expr *unless_bypassed(Context *ctx, Expr *bypass, Expr *claim);
+
+#endif

@@ -1,0 +1,299 @@
+/* Chooses, for each operation, a form of the target that gives Python's value: one that rounds down, is
+ * computed in enough bits, and in Triton does not divide by zero in an arm that is not chosen. */
+#include <string.h>
+
+#include "core/walk.h"
+#include "emit/emit.h"
+#include "emit/steps.h"
+#include "engine/engine.h"
+
+enum {
+    LONGEST_REPEATED = 16,     /* nodes in an operand that a form may write more than once */
+    MOST_NARROW_OPERANDS = 32, /* a longer sum or product is widened with no attempt at a proof */
+    LARGEST_REORDERED = 32,    /* trying both orders of every sum and product is quadratic */
+    MOST_DECIMAL_BITS = 14000, /* Python refuses a decimal literal of more than 4300 digits */
+};
+
+typedef struct {
+    Context *ctx;
+    sv_language language;
+    const Target *target;
+    Table lowered;
+    bool fits_32_bits; /* the caller vouches for that */
+} Lowering;
+
+typedef struct {
+    Expr *expr;
+    uint32_t length; /* in nodes, with the repeats; counts no further than just past LONGEST_REPEATED */
+    bool is_wide;    /* its type surely has 64 bits */
+    /* It has a divisor that is made 1 where it would be 0, and no proof covers its value there. */
+    bool is_protected;
+} Code;
+
+static Code lower(Lowering *lowering, Expr *expr, Expr *bypass);
+
+/* ---- Building code ---- */
+
+static Code leaf(Expr *expr, bool is_wide) {
+    return (Code){.expr = expr, .length = 1, .is_wide = is_wide};
+}
+
+static Code verbatim(const Lowering *lowering, const char *text, bool is_wide) {
+    return leaf(expr_symbol(lowering->ctx, text, strlen(text)), is_wide);
+}
+
+static uint32_t times_written(const Lowering *lowering, int kind, uint32_t index) {
+    const char *slot = lowering->target->forms[kind].spelling;
+    uint32_t times = 0;
+    for (; slot && (slot = strpbrk(slot, PATTERN_SLOTS)); slot++)
+        times += (uint32_t)(slot[1] - '0') == index;
+    return times ? times : 1;
+}
+
+static Code node(const Lowering *lowering, int kind, const Code *operands, uint32_t count) {
+    Context *ctx = lowering->ctx;
+    uint32_t base = ctx->state.operands.count;
+    Code code = {.length = 1, .is_wide = kind == CODE_WIDEN};
+    for (uint32_t i = 0; i < count; i++) {
+        VEC_PUSH(ctx, ctx->state.operands, operands[i].expr);
+        if (code.length <= LONGEST_REPEATED)
+            code.length += times_written(lowering, kind, i) * operands[i].length;
+        code.is_wide |= operands[i].is_wide;
+        code.is_protected |= operands[i].is_protected;
+    }
+    code.length = code.length > LONGEST_REPEATED ? LONGEST_REPEATED + 1 : code.length;
+    code.is_wide &= !has_trait(kind, IS_CONDITION);
+    code.expr = expr_from_stack(ctx, (sv_kind)kind, base);
+    return code;
+}
+
+/* Takes one or two operands. */
+static Code helper_call(const Lowering *lowering, int kind, const Code *operands, uint32_t count) {
+    Code parts[] = {verbatim(lowering, lowering->target->helpers[kind], false), operands[0],
+                    operands[count - 1]};
+    return node(lowering, count == 1 ? CODE_UNARY_CALL : CODE_BINARY_CALL, parts, count + 1);
+}
+
+/* The form, unless it would repeat a long operand: nested repeats grow exponentially. */
+static Code form_or_helper(const Lowering *lowering, int kind, const Code *operands, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (operands[i].length > LONGEST_REPEATED && times_written(lowering, kind, i) > 1)
+            return helper_call(lowering, kind, operands, count);
+    return node(lowering, kind, operands, count);
+}
+
+/* Makes an operation 64 bits wide from its first step. After folding, that has an operand that is no literal.
+ */
+static void widen(const Lowering *lowering, Code *operands) {
+    Code *chosen = &operands[operands[0].expr->kind == SV_INT];
+    *chosen = node(lowering, CODE_WIDEN, chosen, 1);
+}
+
+/* ---- Proofs ---- */
+
+/* The same but for the order of a sum or a product of two, as GCC's -Wtautological-compare sees it. */
+static bool are_alike(const Expr *a, const Expr *b) {
+    if (a == b || a->kind != b->kind || a->count != b->count || a->count == 0 || a->size > LARGEST_REORDERED)
+        return a == b;
+    bool commutes = a->count == 2 && (a->kind == SV_ADD || a->kind == SV_MUL);
+    if (commutes && are_alike(a->operands[0], b->operands[1]) && are_alike(a->operands[1], b->operands[0]))
+        return true;
+    for (uint32_t i = 0; i < a->count; i++)
+        if (!are_alike(a->operands[i], b->operands[i]))
+            return false;
+    return true;
+}
+
+static bool shows(Context *ctx, Expr *value, sv_kind relation, int64_t bound, Expr *bypass) {
+    if (value->count > 0 && !has_fuel(ctx))
+        return false;
+    Expr *claim = expr_binary(ctx, relation, value, expr_int(ctx, NUM(bound)));
+    return decide(ctx, claim) == SV_PROVED ||
+           (bypass && has_fuel(ctx) && decide(ctx, unless_bypassed(ctx, bypass, claim)) == SV_PROVED);
+}
+
+/* INT32_MIN is left out, so that the negation fits too. */
+static bool fits_32_bits(const Lowering *lowering, Expr *value, Expr *bypass) {
+    Context *ctx = lowering->ctx;
+    return lowering->fits_32_bits ||
+           (shows(ctx, value, SV_LE, INT32_MAX, bypass) && shows(ctx, value, SV_GE, -INT32_MAX, bypass));
+}
+
+/* Whether a sum or a product, taken from the left, may overflow before it meets a wide operand. */
+static bool may_overflow(const Lowering *lowering, Expr *expr, const Code *operands, Expr *bypass) {
+    if (lowering->fits_32_bits)
+        return false;
+    for (uint32_t count = 2; count <= expr->count && !operands[0].is_wide && !operands[count - 1].is_wide;
+         count++)
+        if (count > MOST_NARROW_OPERANDS ||
+            !fits_32_bits(lowering, expr_node(lowering->ctx, expr->kind, expr->operands, count), bypass))
+            return true;
+    return false;
+}
+
+/* ---- Operations ---- */
+
+static Code lower_python_literal(const Lowering *lowering, Expr *literal) {
+    size_t bits = num_bit_length(literal->value);
+    if (bits <= MOST_DECIMAL_BITS)
+        return leaf(literal, true);
+    size_t capacity = bits / 4 + sizeof "(-0x0)";
+    char *digits = arena_alloc(lowering->ctx, capacity);
+    mpz_t view;
+    mp_limb_t limb = 0;
+    (void)gmp_snprintf(digits, capacity, "(%#Zx)", num_view(literal->value, view, &limb));
+    return verbatim(lowering, digits, true);
+}
+
+static Code lower_literal(const Lowering *lowering, Expr *literal) {
+    if (lowering->language == SV_PYTHON)
+        return lower_python_literal(lowering, literal);
+    int64_t value = 0;
+    if (!num_to_int64(literal->value, &value))
+        fail_on(lowering->ctx, literal, SV_ERROR_LIMIT, "a constant does not fit in 64 bits");
+    Code code = leaf(literal, value < -INT32_MAX || value > INT32_MAX);
+    if (lowering->language == SV_TRITON)
+        return code.is_wide ? node(lowering, CODE_WIDE_LITERAL, &code, 1) : code;
+    /* C reads -9223372036854775808 as the negation of a number that has no signed type. */
+    return value == INT64_MIN ? verbatim(lowering, "INT64_MIN", true) : code;
+}
+
+static Code lower_symbol(const Lowering *lowering, const char *name) {
+    name += *name == STAND_IN_MARK;
+    return verbatim(lowering, target_name(lowering->ctx, name, lowering->language),
+                    lowering->language != SV_TRITON);
+}
+
+static Code lower_power(Lowering *lowering, Expr *power, const Code *operands, Expr *bypass) {
+    int64_t exponent = num_small_value(power->operands[1]->value);
+    if (exponent > 2 ? exponent * operands[0].length > LONGEST_REPEATED
+                     : operands[0].length > LONGEST_REPEATED) {
+        Code call = helper_call(lowering, SV_POW, operands, 2);
+        call.is_wide = true;
+        return call;
+    }
+    Expr *factors[LONGEST_REPEATED];
+    for (int64_t i = 0; i < exponent; i++)
+        factors[i] = power->operands[0];
+    return lower(lowering, expr_node(lowering->ctx, SV_MUL, factors, (uint32_t)exponent), bypass);
+}
+
+/* The targets take two operands at a time. Halving the list keeps the nesting shallow. */
+static Code lower_extremum(const Lowering *lowering, sv_kind kind, const Code *operands, uint32_t count) {
+    if (count == 1)
+        return operands[0];
+    uint32_t half = (count + 1) / 2;
+    Code first = lower_extremum(lowering, kind, operands, half);
+    Code second = lower_extremum(lowering, kind, operands + half, count - half);
+    return are_alike(first.expr, second.expr) ? first
+                                              : form_or_helper(lowering, kind, (Code[]){first, second}, 2);
+}
+
+static Code protect_divisor(const Lowering *lowering, Expr *divisor, Code code, bool is_nonnegative) {
+    Context *ctx = lowering->ctx;
+    if (!code.is_protected && shows(ctx, divisor, SV_NE, 0, NULL))
+        return code;
+    code.is_protected = true;
+    if (is_nonnegative)
+        return node(lowering, SV_MAX, (Code[]){code, leaf(expr_int(ctx, NUM(1)), false)}, 2);
+    return form_or_helper(lowering, CODE_NONZERO, &code, 1);
+}
+
+/* A divisor that is not negative is positive wherever the division is defined. */
+static Code lower_division(const Lowering *lowering, Expr *division, Code *operands, Expr *bypass) {
+    Context *ctx = lowering->ctx;
+    Expr *dividend = division->operands[0];
+    Expr *divisor = division->operands[1];
+    bool is_mod = division->kind == SV_MOD;
+    bool is_positive = shows(ctx, divisor, SV_GE, 0, bypass);
+    if (lowering->language == SV_TRITON && bypass)
+        operands[1] = protect_divisor(lowering, divisor, operands[1], is_positive);
+    if (!is_positive) {
+        /* INT32_MIN / -1 overflows, and so does its remainder. */
+        if (!operands[0].is_wide && !operands[1].is_wide && !fits_32_bits(lowering, dividend, bypass))
+            widen(lowering, operands);
+        return form_or_helper(lowering, is_mod ? CODE_MOD : CODE_FLOORDIV, operands, 2);
+    }
+    if (shows(ctx, dividend, SV_GE, 0, bypass))
+        return node(lowering, division->kind, operands, 2);
+    bool is_small = divisor->kind == SV_INT && num_less(divisor->value, NUM(INT32_MAX / 2));
+    if (is_mod && is_small && lowering->target->forms[CODE_MOD_BY_SMALL].spelling)
+        return node(lowering, CODE_MOD_BY_SMALL, operands, 2);
+    return form_or_helper(lowering, is_mod ? CODE_MOD_BY_POSITIVE : CODE_FLOORDIV_BY_POSITIVE, operands, 2);
+}
+
+/* C compilers warn of comparing a value with itself, or an int with a literal that no int reaches. There, any
+ * int gives the result that 0 does. */
+static Code lower_comparison(Lowering *lowering, Expr *comparison, const Code *operands) {
+    Context *ctx = lowering->ctx;
+    sv_kind kind = comparison->kind;
+    if (are_alike(operands[0].expr, operands[1].expr))
+        return leaf(expr_bool(ctx, kind == SV_EQ || kind == SV_LE || kind == SV_GE), false);
+    Expr *sides[] = {comparison->operands[0], comparison->operands[1]};
+    int literal = sides[1]->kind == SV_INT;
+    if (lowering->language == SV_TRITON || sides[literal]->kind != SV_INT || !operands[literal].is_wide ||
+        operands[!literal].is_wide)
+        return node(lowering, kind, operands, 2);
+    sides[!literal] = expr_int(ctx, NUM(0));
+    return lower(lowering, fold_constants(ctx, expr_node(ctx, kind, sides, 2)), NULL);
+}
+
+static Code lower_operation(Lowering *lowering, Expr *expr, Code *operands, Expr *bypass) {
+    switch (expr->kind) {
+    case SV_ADD:
+    case SV_MUL:
+        if (may_overflow(lowering, expr, operands, bypass))
+            widen(lowering, operands);
+        break;
+    case SV_NEG:
+    case SV_ABS:
+        if (!operands[0].is_wide && !fits_32_bits(lowering, expr, bypass))
+            widen(lowering, operands);
+        return form_or_helper(lowering, expr->kind, operands, 1);
+    case SV_POW: return lower_power(lowering, expr, operands, bypass);
+    case SV_FLOORDIV:
+    case SV_MOD: return lower_division(lowering, expr, operands, bypass);
+    case SV_MIN:
+    case SV_MAX: return lower_extremum(lowering, expr->kind, operands, expr->count);
+    default: break;
+    }
+    if (expr_is_comparison(expr))
+        return lower_comparison(lowering, expr, operands);
+    return node(lowering, expr->kind, operands, expr->count);
+}
+
+/* Triton computes every operand, so there the bypass is False: it grants no fact, and only marks an operand
+ * whose value may be dropped. */
+static Expr *operand_bypass(const Lowering *lowering, Expr *expr, uint32_t index, Expr *bypass) {
+    if (lowering->language == SV_PYTHON)
+        return NULL;
+    if (lowering->language == SV_TRITON)
+        return has_trait(expr->kind, IS_LAZY) && index > 0 ? expr_bool(lowering->ctx, false) : bypass;
+    return bypass_of_operand(lowering->ctx, bypass, expr->kind, expr->operands, index);
+}
+
+/* `bypass` is as in core/walk.h. */
+static Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
+    Context *ctx = lowering->ctx;
+    Code *code = NOTE_FOR(ctx, &lowering->lowered, expr, expr->count ? bypass : NULL, Code);
+    if (code->expr)
+        return *code;
+    Code *operands = NEW_ARRAY(ctx, Code, expr->count);
+    for (uint32_t i = 0; i < expr->count; i++)
+        operands[i] = lower(lowering, expr->operands[i], operand_bypass(lowering, expr, i, bypass));
+    if (expr->kind == SV_INT)
+        *code = lower_literal(lowering, expr);
+    else if (expr->kind == SV_SYMBOL)
+        *code = lower_symbol(lowering, expr->symbol->name);
+    else if (lowering->language == SV_PYTHON)
+        *code = node(lowering, expr->kind, operands, expr->count);
+    else
+        *code = lower_operation(lowering, expr, operands, bypass);
+    return *code;
+}
+
+Expr *lower_expr(Context *ctx, Expr *expr, sv_language language, bool fits_32_bits) {
+    Lowering lowering = {
+        .ctx = ctx, .language = language, .target = target_of(language), .fits_32_bits = fits_32_bits};
+    return lower(&lowering, expr, NULL).expr;
+}

@@ -1,0 +1,90 @@
+/* Adds checks to a plan: each once, and after those of its divisors. */
+#include "compiler/tensor/shape.h"
+#include "core/walk.h"
+#include "emit/prologue/planner.h"
+#include "syntax/print.h"
+
+typedef struct {
+    bool is_known;
+    Range range;
+} Interval;
+
+static Range interval_of(Planner *planner, Expr *expr) {
+    if (expr->kind == SV_INT)
+        return (Range){expr->value, expr->value};
+    if (expr->kind == SV_SYMBOL)
+        return expr->symbol->declaration ? expr->symbol->declaration->range : RANGE_ALL;
+    Interval *interval = NOTE_FOR(planner->ctx, &planner->intervals, expr, NULL, Interval);
+    if (interval->is_known)
+        return interval->range;
+    uint32_t first = expr->kind == SV_WHERE;
+    Range range = interval_of(planner, expr->operands[first]);
+    if (expr->count == 1)
+        range = short_interval(planner->ctx, expr->kind, range, range);
+    for (uint32_t i = first + 1; i < expr->count; i++)
+        range = short_interval(planner->ctx, expr->kind, range, interval_of(planner, expr->operands[i]));
+    *interval = (Interval){true, range};
+    return range;
+}
+
+bool is_surely_nonzero(Planner *planner, Expr *expr) {
+    return !range_holds_zero(interval_of(planner, expr));
+}
+
+bool is_surely_at_least(Planner *planner, Expr *expr, int64_t least) {
+    return !num_less(interval_of(planner, expr).lo, NUM(least));
+}
+
+static bool *settled_flag(Planner *planner, Expr *condition, Expr *unless) {
+    return NOTE_FOR(planner->ctx, &planner->settled, condition, unless, bool);
+}
+
+void mark_settled(Planner *planner, Expr *condition) {
+    *settled_flag(planner, condition, NULL) = true;
+}
+
+/* As in Where(m != 0, n // m, 0). */
+static bool is_bypassed_at_zero(Context *ctx, Expr *divisor, Expr *bypass) {
+    for (uint32_t i = 0; bypass && bypass->kind == SV_OR && i < bypass->count; i++)
+        if (is_bypassed_at_zero(ctx, divisor, bypass->operands[i]))
+            return true;
+    return bypass == compared_with(ctx, divisor, SV_EQ, 0) || bypass == compared_with(ctx, divisor, SV_LE, 0);
+}
+
+/* bypass_of_operand() may leave conditions out, and that would refuse good inputs here. */
+static Expr *what_skips(Context *ctx, Expr *lazy, uint32_t index) {
+    Expr *condition = lazy->operands[lazy->kind == SV_WHERE ? 0 : index - 1];
+    bool runs_if_true = lazy->kind == SV_AND || (lazy->kind == SV_WHERE && index == 1);
+    return runs_if_true ? expr_negate(ctx, condition) : condition;
+}
+
+void check_divisors(Planner *planner, Expr *expr, Expr *bypass, const char *origin) {
+    Context *ctx = planner->ctx;
+    check_printable(ctx, expr);
+    bool *is_searched = expr->count ? NOTE_FOR(ctx, &planner->searched, expr, bypass, bool) : NULL;
+    if (!is_searched || *is_searched)
+        return;
+    *is_searched = true;
+    Expr *operand_bypass = bypass;
+    for (uint32_t i = 0; i < expr->count; i++) {
+        if (i > 0 && has_trait(expr->kind, IS_LAZY))
+            operand_bypass = unless_bypassed(ctx, expr->kind == SV_WHERE ? bypass : operand_bypass,
+                                             what_skips(ctx, expr, i));
+        check_divisors(planner, expr->operands[i], operand_bypass, origin);
+    }
+    if (!expr_is_division(expr))
+        return;
+    Expr *divisor = expr->operands[1];
+    if (!is_surely_nonzero(planner, divisor) && !is_bypassed_at_zero(ctx, divisor, bypass))
+        add_check(planner,
+                  (Check){compared_with(ctx, divisor, SV_NE, 0), bypass, "division by zero", origin});
+}
+
+void add_check(Planner *planner, Check check) {
+    bool *is_settled = settled_flag(planner, check.condition, check.unless);
+    if (*is_settled || *settled_flag(planner, check.condition, NULL))
+        return;
+    check_divisors(planner, check.condition, check.unless, check.origin);
+    *is_settled = true;
+    VEC_PUSH(planner->ctx, planner->plan.steps, {.kind = STEP_CHECK, .check = check});
+}

@@ -1,0 +1,76 @@
+/* Writes a plan as code: its expressions, its statements, and a function around them. */
+#ifndef SV_EMIT_PROLOGUE_WRITER_H
+#define SV_EMIT_PROLOGUE_WRITER_H
+
+#include "emit/prologue/plan.h"
+
+/* The functions that C and C++ code may call. Each uses only those before it. */
+typedef enum {
+    HELPER_PLUS,
+    HELPER_MINUS,
+    HELPER_TIMES,
+    HELPER_RAISE,
+    HELPER_DISTANCE,
+    HELPER_FLOOR_DIV,
+    HELPER_CHECKED_DIV,
+    HELPER_FLOOR_MOD,
+    HELPER_LEAST,
+    HELPER_MOST,
+    HELPER_ORDER,
+    HELPER_COUNT,
+} Helper;
+
+typedef struct {
+    Context *ctx;
+    Plan *plan;
+    sv_language language;
+    const char *indent;
+    bool is_for_host; /* the code that follows is not ours, and may leave a result unused */
+    Text text;
+    unsigned helpers; /* bit k: Helper k is called */
+    bool can_fail;
+    uint32_t temporaries, outputs;
+} Writer;
+
+typedef struct {
+    const char *text;
+    bool may_overflow; /* and then it sets `sv_overflow` */
+} Spelled;
+
+/* helpers.c */
+/* Notes that the helper is called, and returns its name. */
+const char *use_helper(Writer *writer, Helper helper);
+bool helper_may_overflow(Helper helper);
+/* What the statements written so far need at the start of their block, and in C at file scope. */
+void write_local_helpers(const Writer *writer, Text *text);
+void write_file_helpers(const Writer *writer, Text *text);
+
+/* spell.c */
+const char *spell_symbol(Writer *writer, const Expr *symbol);
+Spelled spell_value(Writer *writer, Expr *expr);
+/* A condition that holds if `condition` does not, or overflows. */
+Spelled spell_failure(Writer *writer, Expr *condition);
+
+/* refusal.c */
+typedef struct {
+    const char *problem, *origin;
+    Expr *subject;     /* a condition that was expected, or a value that was computed */
+    bool may_overflow; /* the problem may be that instead */
+} Refusal;
+
+/* The statement that raises, throws or returns the message. */
+const char *spell_refusal(Writer *writer, Refusal refusal);
+
+/* statements.c */
+void write_line(Writer *writer, const char *line);
+/* `(a, )` in Python, and `{a}` elsewhere. */
+const char *spell_tuple(const Writer *writer, const char *const *items, size_t count);
+/* Appends every step to `writer->text`. The shapes are named sv_output0, sv_output1, ... */
+void write_statements(Writer *writer);
+
+/* function.c */
+extern const char cpp_prologue_top[];
+/* The whole file, or with `name` NULL the statements alone. */
+const char *write_prologue(Context *ctx, Plan *plan, sv_language language, const char *name);
+
+#endif

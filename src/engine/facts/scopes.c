@@ -1,0 +1,250 @@
+#include "engine/facts/scopes.h"
+
+#include "core/walk.h"
+#include "engine/facts/samples.h"
+#include "engine/rewrite/rewrite.h"
+
+void scopes_init(Context *ctx) {
+    engine_of(ctx)->facts.stamp = fresh_stamp(ctx);
+    engine_of(ctx)->scopes = NEW(ctx, Scopes);
+}
+
+Checkpoint scopes_checkpoint(const Context *ctx) {
+    const Scopes *scopes = scopes_of(ctx);
+    return (Checkpoint){scopes->entered ? scopes->outside : facts_mark(ctx),
+                        scopes->declared.count,
+                        scopes->mentioned.count,
+                        scopes->inner.count,
+                        scopes->loops.count,
+                        scopes->loop_level,
+                        scopes->hidden_loops,
+                        scopes->stated.count,
+                        scopes->records.count};
+}
+
+void scopes_rewind(Context *ctx, Checkpoint checkpoint) {
+    Scopes *scopes = scopes_of(ctx);
+    facts_restore(ctx, checkpoint.outside);
+    while (scopes->declared.count > checkpoint.declared) {
+        Symbol *symbol = scopes->declared.items[--scopes->declared.count]->symbol;
+        symbol->declaration = NULL;
+        symbol->definition = NULL;
+    }
+    while (scopes->mentioned.count > checkpoint.mentioned) {
+        Symbol *symbol = scopes->mentioned.items[--scopes->mentioned.count]->symbol;
+        symbol->mentions = symbol->mentions->next;
+    }
+    scopes->inner.count = checkpoint.inner;
+    scopes->loops.count = checkpoint.loops;
+    scopes->loop_level = checkpoint.loop_level;
+    scopes->hidden_loops = checkpoint.hidden_loops;
+    scopes->stated.count = checkpoint.stated;
+    scopes->records.count = checkpoint.records;
+    if (scopes->true_at_hints > checkpoint.stated)
+        scopes->true_at_hints = checkpoint.stated;
+    scopes->entered = scopes->revisit_depth = 0;
+    scopes_touch(ctx);
+}
+
+void scopes_touch(Context *ctx) {
+    engine_of(ctx)->facts.stamp = fresh_stamp(ctx);
+    scopes_of(ctx)->outside.stamp = fresh_stamp(ctx);
+}
+
+void leave_loops(Context *ctx) {
+    Scopes *scopes = scopes_of(ctx);
+    if (scopes->entered)
+        facts_restore(ctx, scopes->outside);
+    scopes->entered = 0;
+}
+
+/* Where a loop is provably empty there is no point, and any facts will do. */
+static void enter_loop(Context *ctx, const Declaration *loop) {
+    Poly *extent = normalise(ctx, loop->extent);
+    (void)learn_nonnegative(ctx, poly_shift(ctx, extent, NUM(-1)));
+    Num last = num_sub(ctx, range_of(ctx, extent).hi, NUM(1));
+    Knowledge *knowledge = facts_edit(ctx, loop->atom);
+    knowledge->range.hi = num_max(num_min(knowledge->range.hi, last), knowledge->range.lo);
+    knowledge->extent = extent->count ? extent : NULL;
+}
+
+static void begin_inner_entry(Context *ctx) {
+    Scopes *scopes = scopes_of(ctx);
+    if (scopes->entered++ == 0)
+        scopes->outside = facts_mark(ctx);
+}
+
+/* These were checked when they were stated, so a divisor that later facts make zero is no error now. */
+static void take_again(Context *ctx, Expr *premise) {
+    engine_of(ctx)->facts.case_depth++;
+    scopes_of(ctx)->revisit_depth++;
+    if (premise->kind == SV_SYMBOL)
+        enter_loop(ctx, premise->symbol->declaration);
+    else
+        (void)assume_expr(ctx, premise);
+    scopes_of(ctx)->revisit_depth--;
+    engine_of(ctx)->facts.case_depth--;
+}
+
+void assume_again(Context *ctx, Expr *condition) {
+    leave_loops(ctx);
+    take_again(ctx, condition);
+}
+
+void enter_loops(Context *ctx) {
+    Scopes *scopes = scopes_of(ctx);
+    while (scopes->entered < scopes->inner.count) {
+        Expr *entry = scopes->inner.items[scopes->entered];
+        begin_inner_entry(ctx);
+        take_again(ctx, entry);
+    }
+}
+
+Exprs visible_loops(const Context *ctx) {
+    const Scopes *scopes = scopes_of(ctx);
+    uint32_t count = scopes->loops.count - scopes->hidden_loops;
+    return (Exprs){.items = count ? scopes->loops.items + scopes->hidden_loops : NULL, .count = count};
+}
+
+bool mention_symbols(Context *ctx, Expr *expr, Expr *fact, struct Guard *guard) {
+    Exprs *stack = &ctx->state.operands;
+    uint32_t base = stack->count;
+    bool only_sizes = true;
+    Expr *loop = fact && fact->kind == SV_SYMBOL ? fact : NULL;
+    fact = loop ? NULL : fact;
+    if (fact)
+        VEC_PUSH(ctx, scopes_of(ctx)->stated, fact);
+    expr_collect_symbols(ctx, expr, stack);
+    for (; stack->count > base; stack->count--) {
+        Symbol *symbol = stack->items[stack->count - 1]->symbol;
+        Mention *mention = arena_alloc(ctx, sizeof *mention);
+        VEC_PUSH(ctx, scopes_of(ctx)->mentioned, symbol->expr);
+        *mention = (Mention){symbol->mentions, fact, loop, guard};
+        symbol->mentions = mention;
+        only_sizes &= symbol->declaration && symbol->declaration->kind == SV_SIZE_SYMBOL;
+    }
+    return only_sizes;
+}
+
+/* A literal extent is only a range, which needs no entering. */
+static void place_loop(Context *ctx, Expr *symbol, Declaration *loop) {
+    Scopes *scopes = scopes_of(ctx);
+    Poly *extent = normalise(ctx, loop->extent);
+    if (num_sign(range_of(ctx, extent).hi) < 0)
+        fail_on(ctx, loop->extent, SV_ERROR_CONTRADICTION, "the extent of `%s` is negative",
+                symbol->symbol->name);
+    samples_choose_in_loop(loop->atom, samples_of(ctx, extent));
+    if (loop->extent->kind == SV_INT) {
+        loop->atom->knowledge->range.hi = num_max(NUM(0), num_sub(ctx, extent->constant, NUM(1)));
+        return;
+    }
+    VEC_PUSH(ctx, scopes->inner, symbol);
+}
+
+void declare_symbol(Context *ctx, Expr *symbol, const Declaration *declaration) {
+    Scopes *scopes = scopes_of(ctx);
+    const char *name = symbol->symbol->name;
+    bool is_loop = declaration->kind == SV_LOOP_SYMBOL;
+    if (is_loop && declaration->extent->kind != SV_INT &&
+        !mention_symbols(ctx, declaration->extent, symbol, NULL))
+        enter_loops(ctx);
+    if (symbol->symbol->declaration || symbol->symbol->alias)
+        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is already declared", name);
+    if (symbol->symbol->mentions)
+        fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is declared after a fact or an extent has used it",
+                name);
+    Declaration *copy = arena_alloc(ctx, sizeof *copy);
+    *copy = *declaration;
+    copy->atom = atom_for_symbol(ctx, symbol->symbol, copy, is_loop ? ++scopes->loop_level : 0);
+    copy->atom->knowledge = knowledge_new(ctx, copy->range);
+    if (is_loop)
+        place_loop(ctx, symbol, copy);
+    else
+        samples_choose(copy->atom, copy->range, copy->has_hint ? &copy->hint : NULL);
+    VEC_PUSH(ctx, scopes->declared, symbol);
+    symbol->symbol->declaration = copy;
+    if (symbol->symbol->undeclared_atom)
+        scopes_touch(ctx); /* some cached result may hold the name in its old meaning */
+}
+
+static void promise_at_launch(Context *ctx, Expr *condition, const char *origin);
+
+static void restate_promise(Context *ctx, const Record *record) {
+    promise_at_launch(ctx, expr_import(ctx, record->subject), string_import(ctx, record->data));
+}
+
+/* Precomputed sizes rest on it, so it lasts as they do. */
+static void promise_at_launch(Context *ctx, Expr *condition, const char *origin) {
+    Scopes *scopes = scopes_of(ctx);
+    if (!has_only_sizes(ctx, condition))
+        return;
+    leave_loops(ctx);
+    FactState mark = facts_open_case(ctx);
+    bool is_shown = poly_is(normalise(ctx, condition), 1);
+    facts_restore(ctx, mark);
+    if (is_shown)
+        return;
+    Promise *promise = NEW(ctx, Promise);
+    *promise = (Promise){scopes->newest_promise, condition, origin};
+    facts_set(ctx, &scopes->newest_promise, promise);
+    scopes_record(ctx, (Record){restate_promise, condition, origin, .is_lasting = true});
+}
+
+static void declare_and_record(Context *ctx, Expr *symbol, const Declaration *declaration);
+
+static void restate_declaration(Context *ctx, const Record *record) {
+    Declaration declaration = *record->subject->symbol->declaration;
+    declaration.range = (Range){num_import(ctx, declaration.range.lo), num_import(ctx, declaration.range.hi)};
+    declaration.hint = num_import(ctx, declaration.hint);
+    declaration.extent = expr_import(ctx, declaration.extent);
+    declaration.origin = string_import(ctx, declaration.origin);
+    declare_and_record(ctx, expr_import(ctx, record->subject), &declaration);
+}
+
+/* A fused variable is no premise until its nest is entered. */
+static void declare_and_record(Context *ctx, Expr *symbol, const Declaration *declaration) {
+    declare_symbol(ctx, symbol, declaration);
+    if (!symbol->has_local)
+        VEC_PUSH(ctx, scopes_of(ctx)->stated, symbol);
+    if (!symbol->has_local && declaration->extent)
+        VEC_PUSH(ctx, scopes_of(ctx)->loops, symbol);
+    scopes_record(ctx, (Record){.restate = restate_declaration, .subject = symbol});
+}
+
+static bool is_plainly_natural(const Expr *expr) {
+    if (expr->kind == SV_SYMBOL)
+        return expr->symbol->declaration && num_sign(expr->symbol->declaration->range.lo) >= 0;
+    for (uint32_t i = 0; i < expr->count; i++)
+        if (expr->operands[i]->count > 0 || !is_plainly_natural(expr->operands[i]))
+            return false;
+    return expr->kind == SV_INT ? num_sign(expr->value) >= 0 : expr->kind == SV_ADD || expr->kind == SV_MUL;
+}
+
+void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) {
+    declare_and_record(ctx, symbol, declaration);
+    if (declaration->extent && !symbol->has_local && !is_plainly_natural(declaration->extent))
+        promise_at_launch(ctx, expr_binary(ctx, SV_GE, declaration->extent, expr_int(ctx, NUM(0))),
+                          declaration->origin);
+}
+
+static void restate_fact(Context *ctx, const Record *record) {
+    Expr *fact = expr_import(ctx, record->subject);
+    scopes_record(ctx, (Record){.restate = restate_fact, .subject = fact});
+    if (mention_symbols(ctx, fact, fact, NULL))
+        assume_again(ctx, fact);
+    else
+        VEC_PUSH(ctx, scopes_of(ctx)->inner, fact);
+}
+
+void scopes_assume(Context *ctx, Expr *condition) {
+    scopes_record(ctx, (Record){.restate = restate_fact, .subject = condition});
+    if (mention_symbols(ctx, condition, condition, NULL)) {
+        leave_loops(ctx);
+    } else {
+        enter_loops(ctx);
+        VEC_PUSH(ctx, scopes_of(ctx)->inner, condition);
+        begin_inner_entry(ctx);
+    }
+    if (!assume_expr(ctx, condition))
+        fail_on(ctx, condition, SV_ERROR_CONTRADICTION, "the fact is false at every point allowed so far");
+}

@@ -1,0 +1,272 @@
+/* Interning of atoms, and arithmetic on monomials. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/table.h"
+#include "engine/poly/poly.h"
+
+/* The fields of Atom.order, from the top: loop level, depth, rank, and 32 bits that tell equals apart. */
+enum {
+    LEVEL_SHIFT = 44,
+    DEPTH_SHIFT = 34,
+    RANK_SHIFT = 32,
+    DEPTH_MASK = 1023,
+    HIGHEST_LEVEL = (1 << 20) - 1
+};
+
+static Atom *allocate(Context *ctx, AtomKind kind, uint32_t count) {
+    Atom *atom = arena_alloc(ctx, sizeof *atom + count * sizeof(Operand));
+    atom->id = engine_of(ctx)->atom_count++;
+    atom->hash = kind;
+    atom->count = count;
+    atom->signature = kind == ATOM_PRODUCT ? 0 : 1U << atom->id % 32;
+    atom->weight = 0;
+    atom->kinds = (uint16_t)KIND_BIT(kind);
+    atom->kind = (uint8_t)kind;
+    atom->contents = 0;
+    atom->has_samples = false;
+    atom->as_poly = NULL;
+    atom->quotient = NULL;
+    atom->knowledge = NULL;
+    atom->range_stamp = atom->normal_stamp = atom->image_stamp = atom->census_stamp = 0;
+    return atom;
+}
+
+/* Orders undeclared symbols by name, a2 before a10, so that answers do not depend on which was written first.
+ */
+static uint32_t rank_of_name(const Symbol *symbol) {
+    const unsigned char *name = (const unsigned char *)symbol->name;
+    uint32_t first = (uint32_t)(name[0] & 0x7F) << 25;
+    size_t digits = strspn(symbol->name + 1, "0123456789");
+    if (!name[1 + digits] && digits < 8)
+        return first | (uint32_t)(strtoul(symbol->name + 1, NULL, 10) + (digits > 0));
+    return first | 1U << 24 | (uint32_t)(name[1] & 0x7F) << 17 | (uint32_t)(symbol->entry.hash >> 47);
+}
+
+/* Sizes with hints rank lowest, so that equalities replace other symbols by them. */
+Atom *atom_for_symbol(Context *ctx, Symbol *symbol, const Declaration *declaration, uint32_t loop_level) {
+    Atom *atom = allocate(ctx, ATOM_SYMBOL, 0);
+    uint64_t rank = 0;
+    if (!declaration || declaration->kind == SV_INT_SYMBOL) {
+        atom->contents = HAS_INT;
+        rank = 2;
+    } else if (declaration->kind == SV_LOOP_SYMBOL) {
+        atom->contents = HAS_LOOP;
+    } else if (!declaration->has_hint) {
+        atom->contents = HAS_UNHINTED;
+        rank = 1;
+    }
+    uint64_t level = loop_level < HIGHEST_LEVEL ? loop_level : HIGHEST_LEVEL;
+    atom->symbol = symbol;
+    atom->order = level << LEVEL_SHIFT | rank << RANK_SHIFT |
+                  (declaration ? engine_of(ctx)->declaration_count++ : rank_of_name(symbol));
+    atom->hash = hash_mix(symbol->entry.hash, atom->contents);
+    atom->entry = (Entry){NULL, hash_mix(atom->hash, atom->id)};
+    return atom;
+}
+
+static uint32_t saturate(uint64_t weight) {
+    return weight < UINT32_MAX ? (uint32_t)weight : UINT32_MAX;
+}
+
+static void describe_product(Atom *product) {
+    uint64_t weight = 2 * ((uint64_t)product->count - 1);
+    for (uint32_t i = 0; i < product->count; i++) {
+        const Atom *factor = product->operands[i].factor;
+        product->kinds |= factor->kinds;
+        product->signature |= factor->signature;
+        product->contents |= factor->contents;
+        product->hash = hash_mix(product->hash, factor->hash);
+        weight += factor->weight;
+    }
+    product->weight = saturate(weight);
+    product->order = (product->operands[0].factor->order >> RANK_SHIFT << RANK_SHIFT) | product->hash >> 32;
+}
+
+static uint64_t depth_of(const Poly *p) {
+    uint64_t depth = 0;
+    for (uint32_t i = 0; i < p->count; i++) {
+        Atom *monomial = p->terms[i].atom;
+        for (uint32_t k = 0; k < factor_count(monomial); k++) {
+            uint64_t own = factor_at(monomial, k)->order >> DEPTH_SHIFT & DEPTH_MASK;
+            depth = own > depth ? own : depth;
+        }
+    }
+    return depth;
+}
+
+/* An operation weighs 2. A quotient weighs 3, so that a tie goes to the remainder and its narrow range. */
+static void describe_operation(Context *ctx, Atom *atom) {
+    uint64_t level = 0;
+    uint64_t depth = 0;
+    uint64_t weight = atom->kind == ATOM_DIV ? 3 : 2;
+    for (uint32_t i = 0; i < atom->count; i++) {
+        const Poly *p = operand(atom, i);
+        uint64_t own_level = p->count ? p->terms[0].atom->order >> LEVEL_SHIFT : 0;
+        uint64_t own_depth = depth_of(p);
+        level = own_level > level ? own_level : level;
+        depth = own_depth > depth ? own_depth : depth;
+        atom->contents |= p->contents;
+        atom->hash = hash_mix(atom->hash, p->hash);
+        weight += p->weight;
+    }
+    if (depth >= SV_MAX_DEPTH)
+        fail(ctx, SV_ERROR_LIMIT, "the expression nests more than %d deep", SV_MAX_DEPTH);
+    if (atom_is(atom, DIVISION_KINDS)) {
+        const Poly *divisor = operand(atom, 1);
+        atom->contents |= HAS_QUOTIENT | (divisor->count || poly_is(divisor, 0) ? HAS_SYMBOLIC_DIVISOR : 0);
+    } else if (atom->kind == ATOM_CALL) {
+        atom->contents |= HAS_CALL;
+    } else if (atom_is(atom, CHOICE_KINDS)) {
+        atom->contents |= HAS_CHOICE;
+    }
+    uint64_t rank = atom->kind != ATOM_DIV;
+    atom->weight = saturate(weight);
+    atom->order = level << LEVEL_SHIFT | (depth + 1) << DEPTH_SHIFT | rank << RANK_SHIFT | atom->hash >> 32;
+}
+
+static bool has_operands(const Atom *atom, const Operand *operands, uint32_t count) {
+    if (atom->count != count)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        if (atom->operands[i].poly != operands[i].poly)
+            return false;
+    return true;
+}
+
+Atom *atom_make(Context *ctx, AtomKind kind, const Operand *operands, uint32_t count) {
+    uint64_t hash = kind;
+    for (uint32_t i = 0; i < count; i++)
+        hash = hash_mix(hash,
+                        kind == ATOM_PRODUCT ? operands[i].factor->entry.hash : operands[i].poly->entry.hash);
+    for (Entry *entry = table_chain(&engine_of(ctx)->atoms, hash); entry; entry = entry->next) {
+        Atom *known = (Atom *)entry;
+        if (entry->hash == hash && known->kind == kind && has_operands(known, operands, count))
+            return known;
+    }
+    Atom *atom = allocate(ctx, kind, count);
+    for (uint32_t i = 0; i < count; i++)
+        atom->operands[i] = operands[i];
+    if (kind == ATOM_PRODUCT)
+        describe_product(atom);
+    else
+        describe_operation(ctx, atom);
+    ctx->fuel -= count;
+    table_insert(ctx, &engine_of(ctx)->atoms, &atom->entry, hash);
+    return atom;
+}
+
+Atom *atom_unary(Context *ctx, AtomKind kind, Poly *a) {
+    return atom_make(ctx, kind, &(Operand){a}, 1);
+}
+
+bool belongs_first(const Poly *a, const Poly *b) {
+    if (!a->count || !b->count)
+        return a->count || (!b->count && num_less(a->constant, b->constant));
+    if (a->terms[0].atom != b->terms[0].atom)
+        return atom_above(b->terms[0].atom, a->terms[0].atom);
+    return a->hash <= b->hash;
+}
+
+Atom *atom_binary(Context *ctx, AtomKind kind, Poly *a, Poly *b) {
+    bool swapped = (kind == ATOM_MIN || kind == ATOM_MAX) && !belongs_first(a, b);
+    return atom_make(ctx, kind, (Operand[]){{swapped ? b : a}, {swapped ? a : b}}, 2);
+}
+
+Atom *atom_where(Context *ctx, Poly *condition, Poly *then, Poly *otherwise) {
+    return atom_make(ctx, ATOM_WHERE, (Operand[]){{condition}, {then}, {otherwise}}, 3);
+}
+
+Atom *atom_from_stack(Context *ctx, AtomKind kind, uint32_t base) {
+    Polys *stack = &engine_of(ctx)->values;
+    uint32_t count = stack->count - base;
+    stack->count = base;
+    if (kind == ATOM_MIN || kind == ATOM_MAX)
+        return atom_binary(ctx, kind, stack->items[base], stack->items[base + 1]);
+    return atom_make(ctx, kind, (const Operand *)(stack->items + base), count);
+}
+
+/* Room for `count` factors above the top of the atom stack. */
+static Atom **factor_buffer(Context *ctx, uint32_t count) {
+    VEC_RESERVE(ctx, engine_of(ctx)->visited, count);
+    return engine_of(ctx)->visited.items + engine_of(ctx)->visited.count;
+}
+
+static Atom *monomial_from(Context *ctx, Atom **factors, uint32_t count) {
+    if (count <= 1)
+        return count ? factors[0] : NULL;
+    return atom_make(ctx, ATOM_PRODUCT, (const Operand *)factors, count);
+}
+
+Atom *monomial_mul(Context *ctx, Atom *a, Atom *b) {
+    if (!a || !b)
+        return a ? a : b;
+    uint32_t a_count = factor_count(a);
+    uint32_t b_count = factor_count(b);
+    if (a_count + b_count > SV_MAX_DEGREE)
+        fail(ctx, SV_ERROR_LIMIT, "a product has more than %d symbolic factors", SV_MAX_DEGREE);
+    Atom **factors = factor_buffer(ctx, a_count + b_count);
+    for (uint32_t i = 0, k = 0; i < a_count || k < b_count;) {
+        if (k == b_count || (i < a_count && atom_above(factor_at(a, i), factor_at(b, k)))) {
+            factors[i + k] = factor_at(a, i);
+            i++;
+        } else {
+            factors[i + k] = factor_at(b, k);
+            k++;
+        }
+    }
+    return monomial_from(ctx, factors, a_count + b_count);
+}
+
+Atom *monomial_gcd(Context *ctx, Atom *a, Atom *b) {
+    if (a == b)
+        return a;
+    if (!a || !b || !(a->signature & b->signature))
+        return NULL;
+    Atom **factors = factor_buffer(ctx, factor_count(a));
+    uint32_t count = 0;
+    for (uint32_t i = 0, k = 0; i < factor_count(a) && k < factor_count(b);) {
+        Atom *left = factor_at(a, i);
+        Atom *right = factor_at(b, k);
+        if (left == right)
+            factors[count++] = left;
+        i += !atom_above(right, left);
+        k += !atom_above(left, right);
+    }
+    return monomial_from(ctx, factors, count);
+}
+
+bool product_divide(Context *ctx, Atom *a, Atom *divisor, Atom **quotient) {
+    Atom **factors = factor_buffer(ctx, a->count);
+    uint32_t matched = 0;
+    for (uint32_t i = 0; i < a->count; i++) {
+        if (matched < factor_count(divisor) && factor_at(a, i) == factor_at(divisor, matched))
+            matched++;
+        else
+            factors[i - matched] = factor_at(a, i);
+    }
+    if (matched < factor_count(divisor))
+        return false;
+    *quotient = monomial_from(ctx, factors, a->count - matched);
+    return true;
+}
+
+sv_kind operator_of(const Atom *atom) {
+    switch ((AtomKind)atom->kind) {
+    case ATOM_SYMBOL: return SV_SYMBOL;
+    case ATOM_PRODUCT: return SV_MUL;
+    case ATOM_GROUP: return SV_ADD;
+    case ATOM_DIV: return SV_FLOORDIV;
+    case ATOM_MOD: return SV_MOD;
+    case ATOM_MIN: return SV_MIN;
+    case ATOM_MAX: return SV_MAX;
+    case ATOM_WHERE: return SV_WHERE;
+    case ATOM_GE: return SV_GE;
+    case ATOM_EQ: return SV_EQ;
+    case ATOM_NE: return SV_NE;
+    case ATOM_AND: return SV_AND;
+    case ATOM_OR: return SV_OR;
+    case ATOM_CALL: return (sv_kind)num_small_value(operand(atom, atom->count - 1)->constant);
+    }
+    __builtin_unreachable();
+}

@@ -1,0 +1,21 @@
+/* The prover. "Shows" means: true at every point of the current facts where the polynomial is defined.
+ * False only means that no proof was found. */
+#ifndef SV_ENGINE_PROVE_PROVE_H
+#define SV_ENGINE_PROVE_PROVE_H
+
+#include "engine/facts/facts.h"
+
+/* How many goals one proof may try. */
+typedef enum { EFFORT_QUICK = 48, EFFORT_THOROUGH = 400 } Effort;
+
+/* search.c */
+bool shows_nonnegative(Context *ctx, Poly *p, Effort effort);
+
+/* prove.c */
+bool shows_at_least(Context *ctx, Poly *p, Num bound, Effort effort);
+bool shows_zero(Context *ctx, Poly *p, Effort effort);
+bool shows_nonzero(Context *ctx, Poly *p, Effort effort);
+/* The tightest constant bounds that can be shown, starting from ones that are `known` to hold. */
+Range proved_range(Context *ctx, Poly *p, Range known);
+
+#endif

@@ -1,0 +1,66 @@
+/* Run-time support for the generated rules. */
+#include "engine/poly/census.h"
+#include "engine/rewrite/rules.h"
+
+static bool has_shape(const Poly *sum, Term term, const Atom *atom, Shape shape) {
+    switch (shape) {
+    case SHAPE_ALONE: return poly_as_atom(sum) == atom;
+    case SHAPE_ADDED: return term.atom == atom && num_is(term.coefficient, 1);
+    case SHAPE_SUBTRACTED: return term.atom == atom && num_is(term.coefficient, -1);
+    default: return true;
+    }
+}
+
+static bool is_factor_before(const Poly *sum, uint32_t end, const Atom *atom) {
+    for (uint32_t i = 0; (sum->kinds & KIND_BIT(ATOM_PRODUCT)) && i < end; i++)
+        if (monomial_has(sum->terms[i].atom, atom))
+            return true;
+    return false;
+}
+
+bool find_next_match(Context *ctx, Poly *sum, AtomKind kind, Shape shape, Match *match) {
+    for (; match->term < sum->count && has_fuel(ctx); match->term++, match->factor = 0) {
+        Term term = sum->terms[match->term];
+        while (match->factor < factor_count(term.atom)) {
+            Atom *atom = factor_at(term.atom, match->factor++);
+            if (atom->kind != kind || !has_shape(sum, term, atom, shape))
+                continue;
+            if (shape == SHAPE_SCALED && is_factor_before(sum, match->term, atom))
+                continue;
+            match->sum = sum;
+            match->atom = atom;
+            match->rest = NULL;
+            match->cofactor = shape == SHAPE_SCALED ? NULL : poly_constant(ctx, term.coefficient);
+            return true;
+        }
+    }
+    return false;
+}
+
+Poly *match_cofactor(Context *ctx, Match *match) {
+    if (!match->cofactor)
+        poly_split(ctx, match->sum, match->atom, &match->cofactor, NULL);
+    return match->cofactor;
+}
+
+Poly *match_rest(Context *ctx, Match *match) {
+    if (!match->rest)
+        match->rest =
+            poly_add_product(ctx, match->sum, NUM(-1), match_cofactor(ctx, match), poly_of(ctx, match->atom));
+    return match->rest;
+}
+
+bool holds_unless(Context *ctx, Poly *excuse, Poly *claim) {
+    if (poly_is_constant(claim))
+        return poly_is(claim, 1);
+    Poly *there = renormalise_if(ctx, poly_not(ctx, excuse), claim);
+    return !there || poly_is(there, 1);
+}
+
+static bool is_cheaper_than_rival(Context *ctx, Chooser *chooser, Poly *result) {
+    return poly_is_cheaper(ctx, result, ((CheaperThan *)chooser)->rival);
+}
+
+CheaperThan cheaper_than(Poly *rival) {
+    return (CheaperThan){{is_cheaper_than_rival}, rival};
+}

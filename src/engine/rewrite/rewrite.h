@@ -1,0 +1,60 @@
+/* The simplifier. A polynomial is "normal" when no rule of the group `normal` applies inside it under the
+ * current facts. Every result equals its input wherever the input is defined. */
+#ifndef SV_ENGINE_REWRITE_REWRITE_H
+#define SV_ENGINE_REWRITE_REWRITE_H
+
+#include "engine/prove/prove.h"
+
+/* build.c: operations on normal operands, with normal results. */
+Poly *build_div(Context *ctx, Poly *a, Poly *d);
+Poly *build_mod(Context *ctx, Poly *a, Poly *d);
+Poly *build_min(Context *ctx, Poly *a, Poly *b);
+Poly *build_max(Context *ctx, Poly *a, Poly *b);
+Poly *build_where(Context *ctx, Poly *condition, Poly *then, Poly *otherwise);
+/* `kind` is ATOM_GE, ATOM_EQ or ATOM_NE. */
+Poly *build_comparison(Context *ctx, AtomKind kind, Poly *p);
+Poly *build_and(Context *ctx, Poly *a, Poly *b);
+Poly *build_or(Context *ctx, Poly *a, Poly *b);
+/* An operator with no atom of its own, which takes an only operand twice. */
+Poly *build_call(Context *ctx, sv_kind kind, Poly *a, Poly *b);
+/* What the facts replace the atom with, or the atom. */
+Poly *build_settled(Context *ctx, Atom *atom);
+
+/* normalise.c */
+Atom *atom_of_symbol(Context *ctx, Symbol *symbol);
+Poly *normalise(Context *ctx, Expr *expr);
+/* Interval arithmetic on the expression as it is written, narrowed by the normal form of each part. */
+Range range_as_written(Context *ctx, Expr *expr);
+/* Brings a polynomial up to date with the facts. */
+Poly *renormalise(Context *ctx, Poly *p);
+/* The same where `condition` holds; NULL if it is seen never to. */
+Poly *renormalise_if(Context *ctx, Poly *condition, Poly *p);
+
+/* assume.c */
+/* Learns a normal condition, and turns equalities into replacements. False if no point is left. */
+bool assume_condition(Context *ctx, Poly *condition);
+bool assume_expr(Context *ctx, Expr *condition);
+/* Makes these very words true, and their negation false. */
+void mark_as_assumed(Context *ctx, Expr *condition);
+
+/* join.c: cancels and shares quotients across the terms of a sum. */
+Poly *join_digits(Context *ctx, Poly *p);
+
+/* trade.c: tries rewrites whose worth depends on the whole expression. */
+Poly *trade_for_cheaper(Context *ctx, Poly *p);
+
+/* simplify.c */
+/* The cheapest form found that is no wider than `expr`; see reach.h. */
+Expr *simplify(Context *ctx, Expr *expr);
+/* The same with no slack, for an expression that may have used it up. */
+Expr *simplify_exactly(Context *ctx, Expr *expr);
+/* The same for an expression that is within `reach`, and equals a value of its query. */
+Expr *simplify_within(Context *ctx, Expr *expr, struct Reach *reach);
+/* The cheapest form found, however wide: for the engine's own use. */
+Expr *simplify_unbounded(Context *ctx, Expr *expr);
+/* The engine's own spelling, even where that takes more operations than the given one. */
+Expr *lowest_terms(Context *ctx, Expr *expr);
+sv_verdict decide(Context *ctx, Expr *condition);
+Range bounds_of(Context *ctx, Expr *expr);
+
+#endif

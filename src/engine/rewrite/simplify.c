@@ -1,0 +1,246 @@
+/* Whole queries: improve the polynomial, write it out, and keep it only if it is no worse than the input. */
+#include "core/walk.h"
+#include "engine/poly/census.h"
+#include "engine/rewrite/rewrite.h"
+#include "engine/rewrite/write.h"
+#include "engine/width/reach.h"
+
+enum { NOT_COUNTED = -1, FUEL_TO_JUDGE_A_NODE = 16 };
+
+typedef struct {
+    Expr *expr;
+    sv_cost cost;
+    int64_t signed_dividends; /* counted on request */
+    bool is_first_choice;     /* written in the style that is tried first */
+} Candidate;
+
+static void push_divisions(Context *ctx, Expr *expr, Stamp visit) {
+    if (expr->count == 0 || expr->visit == visit)
+        return;
+    expr->visit = visit;
+    if (expr_is_division(expr))
+        VEC_PUSH(ctx, ctx->state.operands, expr);
+    for (uint32_t i = 0; i < expr->count; i++)
+        push_divisions(ctx, expr->operands[i], visit);
+}
+
+/* The divisions whose dividend may be negative. */
+static int64_t signed_dividends(Context *ctx, Candidate *candidate) {
+    if (candidate->signed_dividends != NOT_COUNTED)
+        return candidate->signed_dividends;
+    Exprs *stack = &ctx->state.operands;
+    uint32_t base = stack->count;
+    push_divisions(ctx, candidate->expr, fresh_stamp(ctx));
+    /* A dividend may come from an arm that is never chosen, where a zero divisor is no error. */
+    FactState mark = facts_open_case(ctx);
+    candidate->signed_dividends = 0;
+    for (; stack->count > base; stack->count--) {
+        Expr *const *operands = stack->items[stack->count - 1]->operands;
+        Poly *dividend = normalise(ctx, operands[0]);
+        candidate->signed_dividends += may_divide_negative(ctx, dividend, normalise(ctx, operands[1]));
+    }
+    facts_restore(ctx, mark);
+    return candidate->signed_dividends;
+}
+
+static bool has_more_signed_dividends(Context *ctx, Candidate *a, Candidate *b) {
+    return signed_dividends(ctx, a) > 0 && a->signed_dividends > signed_dividends(ctx, b);
+}
+
+static bool may_replace(Context *ctx, Candidate *candidate, Candidate *input) {
+    if (candidate->cost.hard != input->cost.hard)
+        return candidate->cost.hard < input->cost.hard;
+    return candidate->cost.operations <= input->cost.operations &&
+           !has_more_signed_dividends(ctx, candidate, input);
+}
+
+static bool is_better(Context *ctx, Candidate *a, Candidate *b) {
+    if (a->cost.hard != b->cost.hard)
+        return a->cost.hard < b->cost.hard;
+    if (signed_dividends(ctx, a) != signed_dividends(ctx, b))
+        return a->signed_dividends < b->signed_dividends;
+    return a->cost.operations < b->cost.operations;
+}
+
+/* The best way to write `p` that may replace the input; its expression is NULL if there is none. */
+static Candidate best_writing(Context *ctx, Poly *p, Candidate *input, Reach *reach) {
+    static const Style styles[] = {{true, true}, {true, false}, {false, true}, {false, false}};
+    Candidate best = {0};
+    Style used = {false, false};
+    for (size_t i = 0; i < COUNT_OF(styles); i++) {
+        if ((!styles[i].lift && !used.lift) || (!styles[i].absorb && !used.absorb))
+            if (i > 0)
+                continue;
+        Written written = write_in_style(ctx, p, expr_is_condition(input->expr), styles[i]);
+        if (written.expr == input->expr)
+            return *input;
+        used = (Style){used.lift || written.used.lift, used.absorb || written.used.absorb};
+        Candidate next = {written.expr, expr_cost(ctx, &written.expr, 1),
+                          written.has_signed_dividend ? NOT_COUNTED : 0, i == 0};
+        if (input->cost.operations == SIZE_MAX)
+            input->cost = expr_cost(ctx, &input->expr, 1);
+        if (may_replace(ctx, &next, input) && (!best.expr || is_better(ctx, &next, &best)) &&
+            (!reach || is_within_reach(ctx, reach, next.expr, true)))
+            best = next;
+        if (best.expr && (used.lift || used.absorb) && best.cost.hard <= poly_hard_cost(ctx, p))
+            break;
+    }
+    return best;
+}
+
+static Poly *improve(Context *ctx, Expr *expr) {
+    Poly *p = normalise(ctx, expr);
+    return trade_for_cheaper(ctx, expr->kind == SV_ADD ? p : join_digits(ctx, p));
+}
+
+static Poly *improve_within(Context *ctx, Expr *expr, Reach *reach) {
+    FactState mark = facts_mark(ctx);
+    engine_of(ctx)->facts.stamp = fresh_stamp(ctx); /* what is cached may be for another reach */
+    engine_of(ctx)->facts.reach = reach;
+    Poly *p = improve(ctx, expr);
+    facts_restore(ctx, mark);
+    return p;
+}
+
+/* One round on `current`, whose polynomial was `previous` if it is an answer; else `current` itself. */
+static Candidate next_candidate(Context *ctx, Candidate *current, Poly **previous, Reach *reach) {
+    /* A plain polynomial has one form. */
+    if (*previous && !((*previous)->kinds & ~PLAIN_KINDS) && !engine_of(ctx)->facts.has_equations)
+        return *current;
+    Poly *p = reach ? improve_within(ctx, current->expr, reach) : improve(ctx, current->expr);
+    if (p == *previous && current->is_first_choice)
+        return *current;
+    *previous = p;
+    Candidate next = best_writing(ctx, p, current, reach);
+    next.signed_dividends = NOT_COUNTED; /* as an input, it is judged by its own text */
+    return next.expr ? next : *current;
+}
+
+static bool costs_less(const Candidate *a, const Candidate *b) {
+    return a->cost.hard != b->cost.hard ? a->cost.hard < b->cost.hard
+                                        : a->cost.operations < b->cost.operations;
+}
+
+/* Rounds go on while they lower the cost. A new spelling at the same cost is taken only if it is final or
+ * leads to a lower one, so there is no cycle, and a query on the answer ends where this one did. With a
+ * reach, every step stays within it. */
+static Expr *simplify_in_rounds(Context *ctx, Expr *expr, Reach *reach) {
+    Candidate current = {expr, {0, SIZE_MAX}, NOT_COUNTED, false};
+    for (Poly *previous = NULL;;) {
+        Candidate next = next_candidate(ctx, &current, &previous, reach);
+        if (next.expr == current.expr)
+            return current.expr;
+        if (!costs_less(&next, &current)) {
+            Candidate after = next_candidate(ctx, &next, &previous, reach);
+            if (after.expr == next.expr || !costs_less(&after, &next))
+                return after.expr == next.expr ? next.expr : current.expr;
+            next = after;
+        }
+        current = next;
+    }
+}
+
+Expr *simplify_unbounded(Context *ctx, Expr *expr) {
+    return simplify_in_rounds(ctx, expr, NULL);
+}
+
+/* ---- Staying within the reach ---- */
+
+static Expr *cheaper_of(Context *ctx, Expr *a, Expr *b) {
+    Candidate first = {a, expr_cost(ctx, &a, 1), NOT_COUNTED, false};
+    Candidate second = {b, expr_cost(ctx, &b, 1), NOT_COUNTED, false};
+    return costs_less(&second, &first) ? b : a;
+}
+
+/* Judging has fuel of its own, or a search that spent it all would lose its gains. */
+static bool is_answer_within(Context *ctx, Reach *reach, Expr *answer) {
+    int64_t fuel = ctx->fuel;
+    ctx->fuel = fuel > ctx->options.fuel ? fuel : ctx->options.fuel;
+    ctx->fuel += ctx->fuel < INT32_MAX ? FUEL_TO_JUDGE_A_NODE * (int64_t)answer->size : 0;
+    bool is_within = is_within_reach(ctx, reach, answer, true);
+    ctx->fuel = fuel;
+    return is_within;
+}
+
+static Expr *narrow_answer(Context *ctx, Table *answers, Expr *part, Reach *reach);
+
+/* An operand that is evaluated only under a condition reaches nothing elsewhere, so it is its own query. */
+static Expr *with_narrow_operands(Context *ctx, Table *answers, Expr *expr, Reach *reach) {
+    if (expr->count == 0)
+        return expr;
+    Expr **operands = NEW_ARRAY(ctx, Expr *, expr->count);
+    for (uint32_t i = 0; i < expr->count; i++) {
+        Expr *operand = computed_operand(expr, i);
+        if (i > 0 && has_trait(expr->kind, IS_LAZY)) {
+            FactState mark = facts_open_case(ctx);
+            operands[i] = simplify_exactly(ctx, operand);
+            facts_restore(ctx, mark);
+        } else {
+            operands[i] = narrow_answer(ctx, answers, operand, reach);
+        }
+        if (operand != expr->operands[i])
+            operands[i] = expr_unary(ctx, SV_NEG, operands[i]);
+    }
+    return expr_node(ctx, expr->kind, operands, expr->count);
+}
+
+static Expr *narrow_answer(Context *ctx, Table *answers, Expr *part, Reach *reach) {
+    if (part->count == 0 || !has_fuel(ctx))
+        return part;
+    Expr **answer = NOTE_FOR(ctx, answers, part, NULL, Expr *);
+    if (*answer)
+        return *answer;
+    *answer = simplify_unbounded(ctx, part);
+    if (*answer != part && !is_within_reach(ctx, reach, *answer, true))
+        *answer = simplify_in_rounds(ctx, with_narrow_operands(ctx, answers, part, reach), reach);
+    return *answer;
+}
+
+/* If the cheapest form is too wide, the rewrites are held back: once on the expression as it is, and once on
+ * the answers for its operands, which keeps the gains that pass through a wide form on their way. */
+Expr *simplify_within(Context *ctx, Expr *expr, Reach *reach) {
+    Expr *cheapest = simplify_unbounded(ctx, expr);
+    if (cheapest == expr || is_answer_within(ctx, reach, cheapest))
+        return cheapest;
+    Expr *answer = simplify_in_rounds(ctx, expr, reach);
+    Expr *by_parts = with_narrow_operands(ctx, &(Table){0}, expr, reach);
+    if (by_parts == expr || cheaper_of(ctx, answer, cheapest) == answer)
+        return answer;
+    by_parts = simplify_in_rounds(ctx, by_parts, reach);
+    return cheaper_of(ctx, answer, by_parts) == by_parts && is_answer_within(ctx, reach, by_parts) ? by_parts
+                                                                                                   : answer;
+}
+
+Expr *simplify_exactly(Context *ctx, Expr *expr) {
+    Reach reach = exact_reach_of(ctx, &expr, 1);
+    return simplify_within(ctx, expr, &reach);
+}
+
+Expr *simplify(Context *ctx, Expr *expr) {
+    if (expr->answer_stamp != engine_of(ctx)->facts.stamp) {
+        Reach reach = reach_of(ctx, &expr, 1);
+        expr->answer = simplify_within(ctx, expr, &reach);
+        expr->answer_stamp = engine_of(ctx)->facts.stamp;
+    }
+    return expr->answer;
+}
+
+/* ---- Other questions ---- */
+
+Expr *lowest_terms(Context *ctx, Expr *expr) {
+    return (expr_is_condition(expr) ? write_condition : write_number)(ctx, improve(ctx, expr));
+}
+
+sv_verdict decide(Context *ctx, Expr *condition) {
+    Poly *p = normalise(ctx, condition);
+    if ((p->kinds & CONNECTIVE_KINDS) || (p->contents & HAS_CHOICE))
+        p = condition->normal = trade_for_cheaper(ctx, p);
+    if (!poly_is_constant(p))
+        return SV_UNKNOWN;
+    return poly_is(p, 1) ? SV_PROVED : SV_REFUTED;
+}
+
+Range bounds_of(Context *ctx, Expr *expr) {
+    Range written = range_as_written(ctx, expr);
+    return proved_range(ctx, improve(ctx, expr), written);
+}

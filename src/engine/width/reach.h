@@ -1,0 +1,89 @@
+/* The reach of a query: the values that it meets on its way, at any step of the loops. A kernel that can
+ * compute the query has room for all of them, so an answer that stays within them cannot overflow there.
+ * docs/width.md states the promise, with its slack and its one exception. */
+#ifndef SV_ENGINE_WIDTH_REACH_H
+#define SV_ENGINE_WIDTH_REACH_H
+
+#include <math.h>
+
+#include "core/set.h"
+#include "engine/facts/samples.h"
+
+/* Twice this still fits in 32 bits, so it may stand in for a smaller reach. */
+#define LEAST_REACH (INT32_MAX / 2)
+
+/* A polynomial that is never above the reach. */
+typedef struct {
+    Poly *value;
+    Samples samples;
+    bool is_extent; /* it counts only where slack does */
+} Ceiling;
+
+/* What the query reaches in one state of the facts. */
+typedef struct {
+    Stamp facts;
+    Exprs parts;  /* those that are surely evaluated */
+    WordSet seen; /* they and their normal forms */
+    bool has_ceilings;
+    VEC(Ceiling) ceilings; /* largest first */
+} ReachedValues;
+
+typedef struct Reach {
+    Expr *const *queries;
+    size_t query_count;
+    Range word;      /* what always fits */
+    bool has_slack;  /* and the exception */
+    int most_load;   /* with slack: how many times the reach a value may be */
+    int passed_bits; /* 0, 32 or 64: the widest word that the query is seen to overflow; -1 until sought */
+    WordSet names;   /* once needed */
+    ReachedValues *first, *latest;
+} Reach;
+
+static inline double as_double(Num a) {
+    return num_is_small(a) ? (double)num_small_value(a) : INFINITY;
+}
+
+static inline double magnitude_of(Range range) {
+    double lo = fabs(as_double(range.lo));
+    double hi = fabs(as_double(range.hi));
+    return lo > hi ? lo : hi;
+}
+
+/* reach.c */
+/* Under the context's width. It keeps `queries`. */
+Reach reach_of(Context *ctx, Expr *const *queries, size_t count);
+/* With no slack, so that an answer may be worked on again without the slack adding up. */
+Reach exact_reach_of(Context *ctx, Expr *const *queries, size_t count);
+/* Whether the query surely computes this expression, or this normal form. */
+bool is_reached(Context *ctx, Reach *reach, const void *expr_or_poly);
+/* Whether `p` is shown never to exceed `times` the reach. */
+bool is_below_reach(Context *ctx, Reach *reach, Poly *p, int times, bool counts_extents);
+
+/* Whether the query has this symbol, even if only in a definition, or in an arm that is not chosen. */
+bool is_named_by_query(Context *ctx, Reach *reach, const Expr *symbol);
+/* The least factor found for which the magnitude of `p` is at most that many times the reach, by writing `p`
+ * as a combination of the query's values. It needs no sign, and may be infinite. */
+double load_as_combination(Context *ctx, Reach *reach, Poly *p);
+/* The same for all the partial results of `sum` at once, if its terms are those of a sum of the query, scaled
+ * alike. */
+double load_of_partial_sums(Context *ctx, Reach *reach, const Expr *sum);
+
+/* overflow.c */
+/* The widest word, of 32 or 64 bits, that one of the queries overflows at some point that is found; or 0. */
+int bits_overflowed_by(Context *ctx, Expr *const *queries, size_t count);
+
+/* width.c */
+/* Whether every value on the way to `expr` is shown to be within the reach. With `equals_query`, its own
+ * value is one that the query has. */
+bool is_within_reach(Context *ctx, Reach *reach, Expr *expr, bool equals_query);
+/* The same for the extent of a new loop, whose variable then counts as reached. */
+bool is_extent_within_reach(Context *ctx, Reach *reach, Expr *extent);
+/* The same for a polynomial that stands for a part of the query. */
+bool is_poly_within_reach(Context *ctx, Reach *reach, Poly *p);
+
+/* Whether a rewrite may give `p`. */
+static inline bool is_allowed(Context *ctx, Poly *p) {
+    return !engine_of(ctx)->facts.reach || is_poly_within_reach(ctx, engine_of(ctx)->facts.reach, p);
+}
+
+#endif

@@ -1,0 +1,367 @@
+/* Precedence climbing. A run of one operator is gathered on the operand stack and becomes one node, so time
+ * and memory are linear; recursion is bounded by counting open brackets and waiting operators. */
+#include "syntax/parse.h"
+
+#include "syntax/characters.h"
+#include "syntax/integers.h"
+#include "syntax/parser.h"
+#include "syntax/sources.h"
+
+// clang-format off
+#define SHARED_PRECEDENCES \
+    [TOKEN_OR] = PRECEDENCE_OR, [TOKEN_AND] = PRECEDENCE_AND, \
+    [TOKEN_LT] = PRECEDENCE_COMPARISON, [TOKEN_LE] = PRECEDENCE_COMPARISON, \
+    [TOKEN_GT] = PRECEDENCE_COMPARISON, [TOKEN_GE] = PRECEDENCE_COMPARISON, \
+    [TOKEN_SHIFT_LEFT] = PRECEDENCE_SHIFT, [TOKEN_SHIFT_RIGHT] = PRECEDENCE_SHIFT, \
+    [TOKEN_PLUS] = PRECEDENCE_SUM, [TOKEN_MINUS] = PRECEDENCE_SUM, \
+    [TOKEN_STAR] = PRECEDENCE_PRODUCT, [TOKEN_PERCENT] = PRECEDENCE_PRODUCT, \
+    [TOKEN_SLASH] = PRECEDENCE_PRODUCT, [TOKEN_DOUBLE_SLASH] = PRECEDENCE_PRODUCT, \
+    [TOKEN_POWER] = PRECEDENCE_POWER
+// clang-format on
+
+static const Precedence python_precedences[TOKEN_KIND_COUNT] = {
+    SHARED_PRECEDENCES,
+    [TOKEN_IF] = PRECEDENCE_CHOICE,
+    [TOKEN_EQ] = PRECEDENCE_COMPARISON,
+    [TOKEN_NE] = PRECEDENCE_COMPARISON,
+    [TOKEN_BAR] = PRECEDENCE_BAR,
+    [TOKEN_CARET] = PRECEDENCE_CARET,
+    [TOKEN_AMPERSAND] = PRECEDENCE_AMPERSAND,
+};
+
+static const Precedence cpp_precedences[TOKEN_KIND_COUNT] = {
+    SHARED_PRECEDENCES,
+    [TOKEN_QUESTION] = PRECEDENCE_CHOICE,
+    [TOKEN_BAR] = PRECEDENCE_C_BAR,
+    [TOKEN_CARET] = PRECEDENCE_C_CARET,
+    [TOKEN_AMPERSAND] = PRECEDENCE_C_AMPERSAND,
+    [TOKEN_EQ] = PRECEDENCE_C_EQUALITY,
+    [TOKEN_NE] = PRECEDENCE_C_EQUALITY,
+};
+
+static const sv_kind node_kinds[TOKEN_KIND_COUNT] = {
+    [TOKEN_OR] = SV_OR,    [TOKEN_BAR] = SV_OR, [TOKEN_AND] = SV_AND,  [TOKEN_AMPERSAND] = SV_AND,
+    [TOKEN_EQ] = SV_EQ,    [TOKEN_NE] = SV_NE,  [TOKEN_LT] = SV_LT,    [TOKEN_LE] = SV_LE,
+    [TOKEN_GT] = SV_GT,    [TOKEN_GE] = SV_GE,  [TOKEN_PLUS] = SV_ADD, [TOKEN_MINUS] = SV_ADD,
+    [TOKEN_STAR] = SV_MUL,
+};
+
+static Precedence next_precedence(const Parser *parser) {
+    return parser->precedences[parser->token.kind];
+}
+
+static bool is_at_comparison(const Parser *parser) {
+    return has_trait(node_kinds[parser->token.kind], IS_COMPARISON);
+}
+
+Value parse_after_operator(Parser *parser, Precedence loosest) {
+    check_depth(parser, parser->waiting_operators++);
+    advance(parser);
+    Value operand = parse_from(parser, loosest);
+    parser->waiting_operators--;
+    return operand;
+}
+
+/* The same for an infix operator that groups from the left. */
+static Value parse_right_operand(Parser *parser) {
+    return parse_after_operator(parser, next_precedence(parser) + 1);
+}
+
+/* Python's `and`, `&` and `~` give numbers a meaning that nobody intends in a shape formula. */
+static _Noreturn void fail_on_number(const Parser *parser, TokenKind operation, size_t offset) {
+    static const char *const messages[TOKEN_KIND_COUNT] = {
+        [TOKEN_OR] = "`or` takes conditions, not numbers",
+        [TOKEN_AND] = "`and` takes conditions, not numbers",
+        [TOKEN_BAR] = "`|` takes conditions, and binds tighter than a comparison: write (a < b) | (c < d)",
+        [TOKEN_AMPERSAND] =
+            "`&` takes conditions, and binds tighter than a comparison: write (a < b) & (c < d)",
+        [TOKEN_TILDE] = "`~` takes a condition, and binds tighter than a comparison: write ~(a < b)",
+    };
+    fail_at(parser->ctx, offset, SV_ERROR_SYNTAX, "%s", messages[operation]);
+}
+
+/* ---- Prefix operators ---- */
+
+static Expr *complement(const Parser *parser, Expr *operand, size_t offset) {
+    Context *ctx = parser->ctx;
+    if (expr_is_condition(operand) && !is_cpp(parser))
+        return expr_unary(ctx, SV_NOT, operand);
+    if (parser->dialect.language == SV_PYTHON)
+        fail_on_number(parser, TOKEN_TILDE, offset);
+    if (expr_is_condition(operand))
+        require_stated_dialect(ctx, parser->dialect, offset, "`~` of a condition is -1 or -2");
+    return expr_sub(ctx, expr_int(ctx, NUM(-1)), expr_as_number(ctx, operand));
+}
+
+OWN_FRAME static Value parse_signed(Parser *parser) {
+    TokenKind sign = parser->token.kind;
+    Site site = site_at(parser, parser->token.offset);
+    Value operand = parse_after_operator(parser, PRECEDENCE_SIGN);
+    if (sign == TOKEN_TILDE)
+        return value_of(complement(parser, value_expr(site.ctx, operand), site.offset));
+    refuse_one_bit(&site, &operand, 1);
+    if (sign == TOKEN_MINUS)
+        return value_negate(&site, operand);
+    return operand.fraction ? operand : value_of(expr_as_number(site.ctx, operand.expr));
+}
+
+/* In C++, `not` is another spelling of `!`, and binds as tightly. */
+OWN_FRAME static Value parse_not(Parser *parser, Precedence loosest) {
+    Context *ctx = parser->ctx;
+    size_t start = parser->token.offset;
+    if (loosest > PRECEDENCE_NOT && !is_cpp(parser))
+        fail_at(ctx, start, SV_ERROR_SYNTAX, "`not` needs brackets here: (not ...)");
+    Expr *operand =
+        value_expr(ctx, parse_after_operator(parser, is_cpp(parser) ? PRECEDENCE_SIGN : PRECEDENCE_NOT));
+    if (parser->text[start] != '!' && next_precedence(parser) > PRECEDENCE_NOT)
+        require_stated_dialect(ctx, parser->dialect, start, "`not` binds as tightly as a sign");
+    if (expr_is_condition(operand))
+        return value_of(expr_unary(ctx, SV_NOT, operand));
+    return value_of(expr_binary(ctx, SV_EQ, operand, expr_int(ctx, NUM(0))));
+}
+
+static Value parse_prefixed(Parser *parser, Precedence loosest) {
+    switch (parser->token.kind) {
+    case TOKEN_PLUS:
+    case TOKEN_MINUS:
+    case TOKEN_TILDE: return parse_signed(parser);
+    case TOKEN_NOT: return parse_not(parser, loosest);
+    default: return parse_operand(parser);
+    }
+}
+
+/* ---- Arithmetic: from here on, each function starts at the operator that follows `left` ---- */
+
+OWN_FRAME static Value parse_power_or_shift(Parser *parser, Value left) {
+    Context *ctx = parser->ctx;
+    TokenKind operation = parser->token.kind;
+    size_t offset = parser->token.offset;
+    Expr *base = value_number(ctx, left);
+    if (operation == TOKEN_POWER)
+        return value_of(
+            power_of(ctx, base, value_expr(ctx, parse_after_operator(parser, PRECEDENCE_SIGN)), offset));
+    Expr *count = value_expr(ctx, parse_right_operand(parser));
+    return value_of(shifted(ctx, base, count, operation == TOKEN_SHIFT_LEFT, offset));
+}
+
+static Expr *truncating(Parser *parser, TokenKind operation, size_t offset, Expr *dividend, Expr *divisor) {
+    require_stated_dialect(parser->ctx, parser->dialect, offset,
+                           operation == TOKEN_PERCENT ? "`%` takes the dividend's sign"
+                           : operation == TOKEN_SLASH ? "`/` rounds towards zero"
+                                                      : "`//` rounds towards zero");
+    return (operation == TOKEN_PERCENT ? truncated_remainder : truncated_quotient)(parser->ctx, dividend,
+                                                                                   divisor);
+}
+
+OWN_FRAME static Value parse_division(Parser *parser, Value left) {
+    Context *ctx = parser->ctx;
+    TokenKind operation = parser->token.kind;
+    Site site = site_at(parser, parser->token.offset);
+    Value right = parse_right_operand(parser);
+    if (operation == TOKEN_SLASH && (!is_cpp(parser) || left.fraction || right.fraction)) {
+        site.name = "/";
+        return fraction_divide(&site, left, right);
+    }
+    refuse_one_bit(&site, (Value[]){left, right}, 2);
+    Expr *dividend = value_number(ctx, left);
+    Expr *divisor = value_number(ctx, right);
+    if (site.language == SV_PYTHON)
+        return value_of(
+            expr_binary(ctx, operation == TOKEN_PERCENT ? SV_MOD : SV_FLOORDIV, dividend, divisor));
+    return value_of(truncating(parser, operation, site.offset, dividend, divisor));
+}
+
+/* A fraction ends the run, because the order of floating-point operations matters. */
+OWN_FRAME static Value parse_sum_or_product(Parser *parser, Value left) {
+    Context *ctx = parser->ctx;
+    sv_kind kind = node_kinds[parser->token.kind];
+    uint32_t base = ctx->state.operands.count;
+    if (!left.fraction)
+        VEC_PUSH(ctx, ctx->state.operands, expr_as_number(ctx, left.expr));
+    for (bool is_first = true; node_kinds[parser->token.kind] == kind; is_first = false) {
+        bool subtracts = parser->token.kind == TOKEN_MINUS;
+        Site site = site_at(parser, parser->token.offset);
+        Value right = parse_right_operand(parser);
+        if (is_first)
+            refuse_one_bit(&site, (Value[]){left, right}, 2);
+        right = subtracts ? value_negate(&site, right) : right;
+        if (left.fraction || right.fraction) {
+            left = left.fraction ? left : value_of(expr_from_stack(ctx, kind, base));
+            return (kind == SV_ADD ? fraction_add : fraction_multiply)(&site, left, right);
+        }
+        VEC_PUSH(ctx, ctx->state.operands, expr_as_number(ctx, right.expr));
+    }
+    return value_of(expr_from_stack(ctx, kind, base));
+}
+
+/* ---- Conditions and bits ---- */
+
+/* a < b < c is a < b and b < c. */
+OWN_FRAME static Value parse_comparisons(Parser *parser, Value first) {
+    Context *ctx = parser->ctx;
+    uint32_t base = ctx->state.operands.count;
+    Expr *left = value_number(ctx, first);
+    while (is_at_comparison(parser)) {
+        sv_kind relation = node_kinds[parser->token.kind];
+        Expr *right = value_number(ctx, parse_right_operand(parser));
+        VEC_PUSH(ctx, ctx->state.operands, expr_binary(ctx, relation, left, right));
+        left = right;
+    }
+    return value_of(expr_from_stack(ctx, SV_AND, base));
+}
+
+/* a < b < c is (a < b) < c. */
+OWN_FRAME static Value parse_cpp_comparison(Parser *parser, Value left, Precedence loosest) {
+    Context *ctx = parser->ctx;
+    sv_kind relation = node_kinds[parser->token.kind];
+    size_t offset = parser->token.offset;
+    Expr *right = value_number(ctx, parse_right_operand(parser));
+    if (is_at_comparison(parser) || loosest == PRECEDENCE_C_EQUALITY + 1)
+        require_stated_dialect(ctx, parser->dialect, offset, "comparisons do not chain");
+    if (value_is_sign(left) && relation == SV_LT && expr_is_int(right, 0))
+        return value_of(left.expr);
+    return value_of(expr_binary(ctx, relation, value_number(ctx, left), right));
+}
+
+static Expr *as_condition(const Parser *parser, Value value, TokenKind connective, size_t offset) {
+    Expr *operand = value_expr(parser->ctx, value);
+    if (expr_is_condition(operand))
+        return operand;
+    if (!is_cpp(parser))
+        fail_on_number(parser, connective, offset);
+    if (connective != TOKEN_AND && connective != TOKEN_OR)
+        fail_at(parser->ctx, offset, SV_ERROR_SYNTAX,
+                "`%c` between a condition and a number has no exact form", parser->text[offset]);
+    return truth_of(parser->ctx, operand);
+}
+
+OWN_FRAME static Value parse_connectives(Parser *parser, Value left) {
+    Context *ctx = parser->ctx;
+    TokenKind connective = parser->token.kind;
+    uint32_t base = ctx->state.operands.count;
+    VEC_PUSH(ctx, ctx->state.operands, as_condition(parser, left, connective, parser->token.offset));
+    while (parser->token.kind == connective) {
+        size_t offset = parser->token.offset;
+        VEC_PUSH(ctx, ctx->state.operands,
+                 as_condition(parser, parse_right_operand(parser), connective, offset));
+    }
+    return value_of(expr_from_stack(ctx, node_kinds[connective], base));
+}
+
+OWN_FRAME static Value parse_bitwise(Parser *parser, Value first, Precedence loosest) {
+    Context *ctx = parser->ctx;
+    TokenKind token = parser->token.kind;
+    Site site = site_at(parser, parser->token.offset);
+    Expr *left = value_expr(ctx, first);
+    Expr *right = value_expr(ctx, parse_right_operand(parser));
+    Bitwise operation = token == TOKEN_CARET ? BITWISE_XOR : token == TOKEN_BAR ? BITWISE_OR : BITWISE_AND;
+    /* Python reads a < 3 & b < 4 as a < (3 & b) < 4. */
+    bool lacks_brackets = loosest > PRECEDENCE_COMPARISON && is_at_comparison(parser);
+    if (operation != BITWISE_XOR && !is_cpp(parser) && (lacks_brackets || expr_is_condition(right)))
+        fail_on_number(parser, token, site.offset);
+    Expr *result = bitwise_of(ctx, operation, left, right);
+    if (result)
+        return value_of(result);
+    if (operation != BITWISE_XOR)
+        fail_at(ctx, site.offset, SV_ERROR_SYNTAX,
+                "`%c` on numbers has no exact form unless one is a literal", parser->text[site.offset]);
+    left = expr_as_number(ctx, left);
+    return sign_of_xor(&site, left, expr_as_number(ctx, right));
+}
+
+/* left if CONDITION else OTHERWISE, or left ? THEN : OTHERWISE */
+OWN_FRAME static Value parse_choice(Parser *parser, Value left) {
+    Site site = site_at(parser, parser->token.offset);
+    Value middle = parse_after_operator(parser, is_cpp(parser) ? PRECEDENCE_CHOICE : PRECEDENCE_OR);
+    if (!is_word(parser->text + parser->token.offset, parser->token.length, is_cpp(parser) ? ":" : "else"))
+        fail_expecting(parser, is_cpp(parser) ? "an operator or `:`" : "an operator or `else`");
+    Value otherwise = parse_after_operator(parser, PRECEDENCE_CHOICE);
+    return is_cpp(parser) ? value_choose(&site, left, middle, otherwise)
+                          : value_choose(&site, middle, left, otherwise);
+}
+
+static Value parse_infix(Parser *parser, Value left, Precedence loosest) {
+    switch (parser->token.kind) {
+    case TOKEN_PLUS:
+    case TOKEN_MINUS:
+    case TOKEN_STAR: return parse_sum_or_product(parser, left);
+    case TOKEN_SLASH:
+    case TOKEN_DOUBLE_SLASH:
+    case TOKEN_PERCENT: return parse_division(parser, left);
+    case TOKEN_POWER:
+    case TOKEN_SHIFT_LEFT:
+    case TOKEN_SHIFT_RIGHT: return parse_power_or_shift(parser, left);
+    case TOKEN_AND:
+    case TOKEN_OR: return parse_connectives(parser, left);
+    case TOKEN_AMPERSAND:
+    case TOKEN_BAR:
+        return expr_is_condition(left.expr) ? parse_connectives(parser, left)
+                                            : parse_bitwise(parser, left, loosest);
+    case TOKEN_CARET: return parse_bitwise(parser, left, loosest);
+    case TOKEN_IF:
+    case TOKEN_QUESTION: return parse_choice(parser, left);
+    default:
+        return is_cpp(parser) ? parse_cpp_comparison(parser, left, loosest) : parse_comparisons(parser, left);
+    }
+}
+
+Value parse_from(Parser *parser, Precedence loosest) {
+    size_t start = parser->token.offset;
+    Value value = parse_prefixed(parser, loosest);
+    written_at(parser, value.expr, start);
+    while (next_precedence(parser) >= loosest) {
+        check_depth(parser, value.expr->depth);
+        value = parse_infix(parser, value, loosest);
+        written_at(parser, value.expr, start);
+    }
+    return value;
+}
+
+/* ---- Entry points ---- */
+
+/* Reads one expression; or, given `list`, appends to it all that have commas between them. */
+static Expr *parse_text(Context *ctx, const char *text, const ParseOptions *options, Exprs *list) {
+    /* So that reading a text again takes no more memory. */
+    enum { USUAL_ARGUMENTS = 64 };
+    Value arguments[USUAL_ARGUMENTS];
+    Parser parser = {.ctx = ctx, .text = text, .arguments = {arguments, 0, USUAL_ARGUMENTS}};
+    if (options)
+        parser.options = *options;
+    parser.dialect = dialect_of(ctx, text, parser.options.language);
+    parser.precedences = is_cpp(&parser) ? cpp_precedences : python_precedences;
+    advance(&parser);
+    Expr *expr;
+    do {
+        expr = value_expr(ctx, parse_from(&parser, PRECEDENCE_CHOICE));
+        if (list)
+            VEC_PUSH(ctx, *list, expr);
+    } while (list && accept(&parser, TOKEN_COMMA) && parser.token.kind != TOKEN_END);
+    if (parser.token.kind != TOKEN_END)
+        fail_expecting(&parser, list ? "an operator or `,`" : "an operator");
+    return expr;
+}
+
+Expr *parse_expr(Context *ctx, const char *text, const ParseOptions *options) {
+    return parse_text(ctx, text, options, NULL);
+}
+
+void parse_list(Context *ctx, const char *text, const ParseOptions *options, Exprs *exprs) {
+    parse_text(ctx, text, options, exprs);
+}
+
+static bool is_whole_source(const char *name, Source source) {
+    return source.length && !source.mistake && !name[source.length];
+}
+
+bool is_symbol_name(const char *name) {
+    size_t length = word_length(name);
+    if (!name[length])
+        return length && !lex_is_reserved(name, length);
+    Source source = source_at(name);
+    return is_whole_source(name, source) && source.is_tidy;
+}
+
+const char *symbol_spelling(Context *ctx, const char *name) {
+    Source source = source_at(name);
+    return is_whole_source(name, source) ? source_symbol(ctx, name, source)->symbol->name : name;
+}

@@ -1,0 +1,326 @@
+/* What lies between operators: names, literals, calls, casts and brackets. */
+#include "syntax/casts.h"
+#include "syntax/characters.h"
+#include "syntax/functions.h"
+#include "syntax/parser.h"
+#include "syntax/sources.h"
+
+enum { LONGEST_QUOTED_NAME = 60 };
+
+static int quoted_length(size_t length) {
+    return length < LONGEST_QUOTED_NAME ? (int)length : LONGEST_QUOTED_NAME;
+}
+
+/* Takes the `length` bytes at `start` for the current token. */
+static void stretch_token(Parser *parser, size_t start, size_t length) {
+    parser->token.offset = start;
+    parser->token.length = length;
+}
+
+/* The length of a name with the modules or namespaces before it. */
+static size_t qualified_length(const char *name) {
+    size_t length = word_length(name);
+    bool has_members = is_module(name, length);
+    for (;;) {
+        size_t joint = starts_with(name + length, "::") ? 2 : has_members && name[length] == '.';
+        size_t member = joint ? word_length(name + length + joint) : 0;
+        if (!member)
+            return length;
+        length += joint + member;
+    }
+}
+
+OWN_FRAME static Value parse_bracketed(Parser *parser) {
+    size_t outer_bracket = open_bracket(parser);
+    Value inner = parse_from(parser, PRECEDENCE_CHOICE);
+    close_bracket(parser, outer_bracket, "an operator or `)`");
+    return inner;
+}
+
+/* ---- Casts ---- */
+
+static const Type *parse_type(Parser *parser) {
+    size_t start = parser->token.offset;
+    size_t length;
+    if (parser->token.kind != TOKEN_NAME)
+        fail_expecting(parser, "a type");
+    const Type *type = type_at(parser->text + start, &length);
+    if (!type)
+        fail_at(parser->ctx, start, SV_ERROR_SYNTAX, "a cast to `%.*s` has no exact meaning",
+                quoted_length(qualified_length(parser->text + start)), parser->text + start);
+    stretch_token(parser, start, length);
+    advance(parser);
+    return type;
+}
+
+OWN_FRAME static Value converted(const Parser *parser, size_t start, const Type *type, Value operand) {
+    Site site = site_at(parser, start);
+    return type_convert(&site, type, operand);
+}
+
+/* The rest of a type such as `unsigned long`, which is refused for its first word. */
+static void skip_names(Parser *parser) {
+    while (parser->token.kind == TOKEN_NAME)
+        advance(parser);
+}
+
+/* <TYPE>, up to the `(` that must follow. */
+OWN_FRAME static const Type *parse_template_argument(Parser *parser) {
+    advance(parser);
+    const Type *type = parse_type(parser);
+    skip_names(parser);
+    expect(parser, TOKEN_GT, "`>`");
+    if (parser->token.kind != TOKEN_OPEN)
+        fail_expecting(parser, "`(`");
+    return type;
+}
+
+OWN_FRAME static bool is_at_c_cast(const Parser *parser) {
+    size_t length;
+    const char *inside = after_space(parser->text + parser->token.offset + 1);
+    if (!is_cpp(parser) || !type_at(inside, &length))
+        return false;
+    const char *next = after_space(inside + length);
+    return *next == ')' || word_length(next);
+}
+
+/* (TYPE)operand */
+OWN_FRAME static Value parse_c_cast(Parser *parser) {
+    size_t start = parser->token.offset;
+    advance(parser);
+    const Type *type = parse_type(parser);
+    skip_names(parser);
+    if (parser->token.kind != TOKEN_CLOSE)
+        fail_expecting(parser, "`)`");
+    Value operand = parse_after_operator(parser, PRECEDENCE_SIGN);
+    return converted(parser, start, type, operand);
+}
+
+/* tl.cast(VALUE, TYPE), or tl.full([1, ...], VALUE, TYPE) */
+OWN_FRAME static Value parse_triton_cast(Parser *parser, size_t start, bool has_shape) {
+    size_t outer_bracket = open_bracket(parser);
+    if (has_shape) {
+        expect(parser, TOKEN_OPEN_INDEX, "a shape");
+        while ((accept(parser, TOKEN_NUMBER) || accept(parser, TOKEN_NAME)) && accept(parser, TOKEN_COMMA))
+            continue;
+        expect(parser, TOKEN_CLOSE_INDEX, "`]`");
+        expect(parser, TOKEN_COMMA, "`,`");
+    }
+    Value operand = parse_from(parser, PRECEDENCE_CHOICE);
+    expect(parser, TOKEN_COMMA, "`,` and a type");
+    const Type *type = parse_type(parser);
+    close_bracket(parser, outer_bracket, "`)`");
+    return converted(parser, start, type, operand);
+}
+
+/* operand.to(TYPE) */
+OWN_FRAME static Value parse_method(Parser *parser, Value operand) {
+    advance(parser);
+    size_t start = parser->token.offset;
+    if (!is_word(parser->text + start, parser->token.length, "to") || is_cpp(parser))
+        fail_expecting(parser, "an attribute of a name, or Triton's `to(TYPE)`");
+    advance(parser);
+    if (parser->token.kind != TOKEN_OPEN)
+        fail_expecting(parser, "`(`");
+    size_t outer_bracket = open_bracket(parser);
+    const Type *type = parse_type(parser);
+    close_bracket(parser, outer_bracket, "`)`");
+    return converted(parser, start, type, operand);
+}
+
+/* ---- Calls ---- */
+
+static void parse_argument(Parser *parser) {
+    VEC_PUSH(parser->ctx, parser->arguments, parse_from(parser, PRECEDENCE_CHOICE));
+}
+
+static void parse_pair(Parser *parser) {
+    if (parser->token.kind != TOKEN_OPEN)
+        fail_expecting(parser, "(value, condition)");
+    size_t outer_bracket = open_bracket(parser);
+    parse_argument(parser);
+    expect(parser, TOKEN_COMMA, "`,` and a condition");
+    parse_argument(parser);
+    close_bracket(parser, outer_bracket, "an operator or `)`");
+}
+
+/* (a, b), ((a, b), (c, d)), or C++'s ({a, b}) */
+static void parse_arguments(Parser *parser, bool are_pairs) {
+    size_t outer_bracket = open_bracket(parser);
+    bool is_braced = parser->token.kind == TOKEN_OPEN_BRACE;
+    size_t call_bracket = is_braced ? open_bracket(parser) : 0;
+    while (parser->token.kind != (is_braced ? TOKEN_CLOSE_BRACE : TOKEN_CLOSE)) {
+        (are_pairs ? parse_pair : parse_argument)(parser);
+        if (!accept(parser, TOKEN_COMMA))
+            break;
+    }
+    if (is_braced)
+        close_bracket(parser, call_bracket, "an operator, `,` or `}`");
+    close_bracket(parser, outer_bracket, is_braced ? "`)`" : "an operator, `,` or `)`");
+}
+
+/* Pops the arguments from `base` up. `type` is that of a template, to which each is converted; or NULL. */
+OWN_FRAME static Value finish_call(Parser *parser, size_t start, const Function *function, const Type *type,
+                                   uint32_t base) {
+    Site site = site_at(parser, start);
+    Value *arguments = parser->arguments.items + base;
+    uint32_t count = parser->arguments.count - base;
+    for (uint32_t i = 0; type && i < count; i++)
+        arguments[i] = type_convert(&site, type, arguments[i]);
+    Value call = function_apply(&site, function, arguments, count);
+    parser->arguments.count = base;
+    /* The division inside ModularIndexing or CeilDiv has no text of its own. */
+    if (call.expr->count)
+        written_at(parser, call.expr->operands[0], start);
+    return call;
+}
+
+OWN_FRAME static Value parse_call(Parser *parser, size_t start, size_t name_length, const Type *type) {
+    const Function *function =
+        function_named(parser->ctx, parser->dialect.language, parser->text, start, name_length);
+    uint32_t base = parser->arguments.count;
+    parser->open_roundings += function_rounds(function);
+    parse_arguments(parser, function_takes_pairs(function));
+    parser->open_roundings -= function_rounds(function);
+    return finish_call(parser, start, function, type, base);
+}
+
+/* ---- Names ---- */
+
+OWN_FRAME static Value parse_element(Parser *parser, size_t start, size_t name_length) {
+    Context *ctx = parser->ctx;
+    Exprs index = {0};
+    size_t outer_bracket = open_bracket(parser);
+    while (parser->token.kind != TOKEN_CLOSE_INDEX) {
+        VEC_PUSH(ctx, index, value_number(ctx, parse_from(parser, PRECEDENCE_CHOICE)));
+        if (!accept(parser, TOKEN_COMMA))
+            break;
+    }
+    close_bracket(parser, outer_bracket, "an operator, `,` or `]`");
+    return value_of(
+        parser->options.tensor(ctx, parser->text, start, name_length, &(sv_list){index.items, index.count}));
+}
+
+static void refuse_tensor(const Parser *parser, size_t start, size_t length) {
+    if (parser->options.tensor)
+        parser->options.tensor(parser->ctx, parser->text, start, length, NULL);
+}
+
+/* NULL, with nothing consumed, if no source starts here. For a tensor t, t.size(0) is refused: as a
+ * name, it would be unrelated to that tensor's size. */
+OWN_FRAME static Expr *parse_source(Parser *parser, size_t start, size_t root_length) {
+    Source source = source_at(parser->text + start);
+    if (source.mistake)
+        fail_at(parser->ctx, start + source.length, SV_ERROR_SYNTAX, "%s", source.mistake);
+    if (!source.length)
+        return NULL;
+    if (parser->token.kind == TOKEN_DOT)
+        refuse_tensor(parser, start, root_length);
+    stretch_token(parser, start, source.length);
+    advance(parser);
+    return source_symbol(parser->ctx, parser->text + start, source);
+}
+
+/* The type of static_cast<TYPE>(a) or TYPE(a); NULL for a function. */
+OWN_FRAME static const Type *cast_named(const char *name, size_t length, const Type *template_argument) {
+    return is_one_of(name, length, "static_cast c10::convert") ? template_argument : type_at(name, &length);
+}
+
+/* A function or a cast, whose name is `length` bytes long with its qualifiers. */
+OWN_FRAME static Value parse_qualified(Parser *parser, size_t start, size_t length) {
+    const char *name = parser->text + start;
+    stretch_token(parser, start, length);
+    advance(parser);
+    const Type *type =
+        is_cpp(parser) && parser->token.kind == TOKEN_LT ? parse_template_argument(parser) : NULL;
+    if (parser->token.kind != TOKEN_OPEN)
+        fail_at(parser->ctx, start, SV_ERROR_SYNTAX, "`%.*s` is not an integer", quoted_length(length), name);
+    if (!is_cpp(parser) && is_one_of(name, length, "tl.cast tl.full"))
+        return parse_triton_cast(parser, start, is_word(name, length, "tl.full"));
+    const Type *cast = is_cpp(parser) ? cast_named(name, length, type) : NULL;
+    if (!cast)
+        return parse_call(parser, start, length, type);
+    return converted(parser, start, cast, parse_bracketed(parser));
+}
+
+/* Who has a constant of this name that is no integer; NULL for nobody. Taken for an integer, the pi of
+ * floor(pi*n) would make the rounding vanish, but elsewhere `pi` and `E` are more likely the user's. */
+static const char *owner_of_constant(const Parser *parser, const char *name, size_t length) {
+    static const char not_finite[] = "int_oo oo zoo";
+    static const char in_sympy[] = "pi E GoldenRatio TribonacciConstant EulerGamma Catalan nan inf";
+    static const char in_cpp[] =
+        "M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_E M_LN2 M_LN10 M_LOG2E M_LOG10E "
+        "M_SQRT2 M_SQRT1_2 INFINITY HUGE_VAL HUGE_VALF HUGE_VALL NAN";
+    if (is_one_of(name, length, not_finite))
+        return "SymPy or PyTorch";
+    if (is_cpp(parser))
+        return is_one_of(name, length, in_cpp) ? "C++" : NULL;
+    return parser->open_roundings && is_one_of(name, length, in_sympy) ? "SymPy" : NULL;
+}
+
+OWN_FRAME static void refuse_constant(const Parser *parser, size_t start, const Symbol *undeclared) {
+    const char *owner = owner_of_constant(parser, undeclared->name, strlen(undeclared->name));
+    if (owner)
+        fail_at(parser->ctx, start, SV_ERROR_SYNTAX,
+                "`%s` is a constant of %s that is not an integer; if it is a name of yours, declare it",
+                undeclared->name, owner);
+}
+
+OWN_FRAME static Value parse_name(Parser *parser) {
+    size_t start = parser->token.offset;
+    size_t length = parser->token.length;
+    const char *name = parser->text + start;
+    advance(parser);
+    TokenKind next = parser->token.kind;
+    if (next == TOKEN_SCOPE || (next == TOKEN_DOT && is_module(name, length)))
+        return parse_qualified(parser, start, qualified_length(name));
+    if (is_cpp(parser) && (next == TOKEN_OPEN || is_word(name, length, "static_cast")))
+        return parse_qualified(parser, start, length);
+    if (next == TOKEN_OPEN)
+        return parse_call(parser, start, length, NULL);
+    Expr *source = next == TOKEN_DOT || next == TOKEN_OPEN_INDEX ? parse_source(parser, start, length) : NULL;
+    if (source)
+        return value_of(source);
+    if (parser->options.tensor && next == TOKEN_OPEN_INDEX)
+        return parse_element(parser, start, length);
+    if (is_cpp(parser) && is_word(name, length, "INT64_MIN"))
+        return value_of(expr_int(parser->ctx, num_from_int64(parser->ctx, INT64_MIN)));
+    refuse_tensor(parser, start, length);
+    Expr *named = (parser->options.name ? parser->options.name : expr_symbol)(parser->ctx, name, length);
+    if (named->kind == SV_SYMBOL && !named->symbol->declaration)
+        refuse_constant(parser, start, named->symbol);
+    return value_of(named);
+}
+
+/* ---- Any operand ---- */
+
+OWN_FRAME static Value parse_literal(Parser *parser) {
+    Token token = parser->token;
+    advance(parser);
+    if (token.kind == TOKEN_NUMBER)
+        return value_of(expr_int(parser->ctx, token.value));
+    if (token.kind != TOKEN_FLOAT)
+        return value_of(expr_bool(parser->ctx, token.kind == TOKEN_TRUE));
+    Site site = site_at(parser, token.offset);
+    return fraction_of_literal(&site, parser->text + token.offset, token.length);
+}
+
+static Value parse_primary(Parser *parser) {
+    switch (parser->token.kind) {
+    case TOKEN_NAME:
+    case TOKEN_IF: return parse_name(parser);
+    case TOKEN_OPEN: return is_at_c_cast(parser) ? parse_c_cast(parser) : parse_bracketed(parser);
+    case TOKEN_NUMBER:
+    case TOKEN_FLOAT:
+    case TOKEN_TRUE:
+    case TOKEN_FALSE: return parse_literal(parser);
+    default: fail_expecting(parser, "an expression");
+    }
+}
+
+Value parse_operand(Parser *parser) {
+    Value operand = parse_primary(parser);
+    while (parser->token.kind == TOKEN_DOT)
+        operand = parse_method(parser, operand);
+    return operand;
+}

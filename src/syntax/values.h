@@ -1,0 +1,69 @@
+/* What a part of a text stands for: an integer, a condition, or a fraction that has yet to be rounded. */
+#ifndef SV_SYNTAX_VALUES_H
+#define SV_SYNTAX_VALUES_H
+
+#include "core/expr.h"
+
+typedef struct Fraction Fraction;
+
+typedef struct {
+    Expr *expr;               /* of a fraction, the numerator */
+    const Fraction *fraction; /* NULL for an integer or a condition */
+} Value;
+
+/* Where an operation is written. */
+typedef struct {
+    Context *ctx;
+    sv_language language;
+    size_t offset;
+    const char *name; /* of the operator, function or type */
+} Site;
+
+typedef enum { ROUND_DOWN, ROUND_UP, ROUND_TO_ZERO, ROUND_TO_EVEN } Rounding;
+
+static inline Value value_of(Expr *expr) {
+    return (Value){expr, NULL};
+}
+
+/* Fails unless the fraction is a float that has been rounded. */
+void require_whole(Context *ctx, const Fraction *fraction);
+
+/* An integer or a condition. */
+static inline Expr *value_expr(Context *ctx, Value value) {
+    if (value.fraction)
+        require_whole(ctx, value.fraction);
+    return value.expr;
+}
+
+static inline Expr *value_number(Context *ctx, Value value) {
+    return expr_as_number(ctx, value_expr(ctx, value));
+}
+
+/* Fails for Triton's arithmetic on nothing but conditions, whose result has one bit too. */
+void refuse_one_bit(const Site *site, const Value *operands, uint32_t count);
+
+/* These give fractions, and take any values. */
+Value fraction_of_literal(const Site *site, const char *literal, size_t length);
+Value fraction_as_double(const Site *site, Value value);
+Value fraction_add(const Site *site, Value a, Value b);
+Value fraction_multiply(const Site *site, Value a, Value b);
+Value fraction_divide(const Site *site, Value a, Value b);
+/* `kind` is SV_MIN or SV_MAX. */
+Value fraction_extreme(const Site *site, sv_kind kind, Value a, Value b);
+/* The float that holds `whole`, the result of rounding `original`. */
+Value fraction_of_rounded(const Site *site, Expr *whole, Value original);
+
+/* These give a fraction only if they are given one. */
+Value value_negate(const Site *site, Value value);
+Value value_abs(const Site *site, Value value);
+Value value_choose(const Site *site, Value condition, Value then, Value otherwise);
+
+/* Fails if floating-point arithmetic could give another integer. With `is_sympy`, `/` between integers is
+ * exact. */
+Expr *value_round(const Site *site, Value value, Rounding rounding, bool is_sympy);
+
+/* a ^ b, of which only the sign can be written: its `expr` is the condition a ^ b < 0. Any use is refused. */
+Value sign_of_xor(const Site *site, Expr *a, Expr *b);
+bool value_is_sign(Value value);
+
+#endif

@@ -1,0 +1,87 @@
+#include "tools/fuzzer/problem.h"
+
+#include <inttypes.h>
+
+sv_status problem_load(const Problem *problem, sv_expr **refused) {
+    (void)sv_set_index_width(problem->ctx, problem->width);
+    for (int i = 0; i < problem->symbol_count; i++) {
+        const ProblemSymbol *entry = &problem->symbols[i];
+        *refused = entry->declaration.extent;
+        if (!sv_declare(problem->ctx, sv_symbol_name(entry->symbol), &entry->declaration))
+            return sv_last_error(problem->ctx)->status;
+    }
+    for (int i = 0; i < problem->fact_count; i++) {
+        *refused = problem->facts[i];
+        sv_status status = sv_assume(problem->ctx, problem->facts[i]);
+        if (status != SV_OK)
+            return status;
+    }
+    return SV_OK;
+}
+
+static const char *text_of(sv_context *ctx, sv_expr *expr) {
+    const char *text = expr ? sv_print(ctx, expr) : NULL;
+    return text ? text : "";
+}
+
+static sv_expr *copy_of(sv_context *from, sv_expr *expr, sv_context *to) {
+    return expr ? sv_parse(to, text_of(from, expr)) : NULL;
+}
+
+Problem problem_copy(const Problem *problem, sv_context *ctx) {
+    Problem copy = *problem;
+    copy.ctx = ctx;
+    copy.query = copy_of(problem->ctx, copy.query, ctx);
+    for (int i = 0; i < copy.fact_count; i++)
+        copy.facts[i] = copy_of(problem->ctx, copy.facts[i], ctx);
+    for (int i = 0; i < copy.symbol_count; i++) {
+        ProblemSymbol *entry = &copy.symbols[i];
+        sv_declaration *declaration = &entry->declaration;
+        sv_expr **parts[] = {&entry->symbol,   &entry->witness,    &declaration->lo,
+                             &declaration->hi, &declaration->hint, &declaration->extent};
+        for (size_t part = 0; part < sizeof parts / sizeof *parts; part++)
+            *parts[part] = copy_of(problem->ctx, *parts[part], ctx);
+    }
+    return copy;
+}
+
+static void write_declaration(sv_context *ctx, const ProblemSymbol *entry, FILE *out) {
+    static const char *const keywords[] = {
+        [SV_SIZE_SYMBOL] = "size", [SV_LOOP_SYMBOL] = "var", [SV_INT_SYMBOL] = "int"};
+    const sv_declaration *declaration = &entry->declaration;
+    fprintf(out, "%s %s", keywords[declaration->kind], sv_symbol_name(entry->symbol));
+    if (declaration->extent)
+        fprintf(out, " < %s", text_of(ctx, declaration->extent));
+    if (declaration->hint)
+        fprintf(out, " = %s", text_of(ctx, declaration->hint));
+    if (declaration->lo || declaration->hi)
+        fprintf(out, " in %s..%s", text_of(ctx, declaration->lo), text_of(ctx, declaration->hi));
+    fputc('\n', out);
+}
+
+size_t problem_write(const Problem *problem, FILE *out) {
+    static const struct {
+        const char *keyword, *ending;
+    } queries[] = {
+        [QUERY_SIMPLIFY] = {"simplify", ""},
+        [QUERY_PROVE] = {"prove", ""},
+        [QUERY_BOUNDS] = {"bounds", ""},
+        [QUERY_SIGN] = {"bounds", "  # asked through sv_sign"},
+        [QUERY_MULTIPLE] = {"prove", " == 0  # asked through sv_is_multiple_of"},
+        [QUERY_SPECULATE] = {"simplify", "  # with --speculate"},
+        [QUERY_GUARD] = {"guard", ""},
+        [QUERY_LOOPS] = {"loops", ""},
+    };
+    static const char *const widths[] = {[SV_WIDTH_OF_QUERY] = "",
+                                         [SV_WIDTH_32] = "  # with --width 32",
+                                         [SV_WIDTH_64] = "  # with --width 64",
+                                         [SV_WIDTH_UNBOUNDED] = "  # with --width unbounded"};
+    fprintf(out, "case seed-%" PRIu64 "%s\n", problem->seed, widths[problem->width]);
+    for (int i = 0; i < problem->symbol_count; i++)
+        write_declaration(problem->ctx, &problem->symbols[i], out);
+    for (int i = 0; i < problem->fact_count; i++)
+        fprintf(out, "assume %s\n", text_of(problem->ctx, problem->facts[i]));
+    fprintf(out, "%s %s%s\n", queries[problem->kind].keyword, text_of(problem->ctx, problem->query),
+            queries[problem->kind].ending);
+    return (size_t)problem->symbol_count + (size_t)problem->fact_count + 2;
+}

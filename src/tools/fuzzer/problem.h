@@ -1,0 +1,49 @@
+/* A fuzzing problem: declarations, facts and one query. It is plain data whose expressions live in a context.
+ */
+#ifndef SV_TOOLS_FUZZER_PROBLEM_H
+#define SV_TOOLS_FUZZER_PROBLEM_H
+
+#include <stdio.h>
+
+#include "sizevars.h"
+
+#define MAX_SYMBOLS 48
+enum { MAX_FACTS = 4 };
+
+typedef enum {
+    QUERY_SIMPLIFY,
+    QUERY_PROVE,
+    QUERY_BOUNDS,
+    QUERY_SIGN,
+    QUERY_MULTIPLE,
+    QUERY_SPECULATE,
+    QUERY_GUARD,
+    QUERY_LOOPS
+} QueryKind;
+
+typedef struct {
+    sv_expr *symbol;
+    sv_declaration declaration;
+    sv_expr *witness; /* its value at one point where every declaration and fact holds */
+} ProblemSymbol;
+
+typedef struct {
+    sv_context *ctx;
+    uint64_t seed; /* also picks the points at which answers are checked */
+    ProblemSymbol symbols[MAX_SYMBOLS];
+    sv_expr *facts[MAX_FACTS];
+    int symbol_count, fact_count;
+    QueryKind kind;
+    sv_index_width width;
+    sv_expr *query; /* for QUERY_MULTIPLE, an SV_MOD of the expression and the divisor */
+} Problem;
+
+/* Gives the declarations and facts to the problem's context. On failure `refused` is the fact or extent. */
+sv_status problem_load(const Problem *problem, sv_expr **refused);
+/* The same problem in another context, by way of its text. */
+Problem problem_copy(const Problem *problem, sv_context *ctx);
+/* Writes a problem file, and returns its number of lines. A query that the file format lacks becomes the
+ * nearest one that it has. */
+size_t problem_write(const Problem *problem, FILE *out);
+
+#endif
