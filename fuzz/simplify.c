@@ -11,11 +11,14 @@ static void add_symbol(Problem *problem, const char *name, sv_declaration declar
 
 static void add_symbols(Problem *problem) {
     sv_context *ctx = problem->ctx;
-    add_symbol(problem, "m", (sv_declaration){SV_SIZE_SYMBOL, .lo = sv_int(ctx, 0), .hint = sv_int(ctx, 4)},
-               4);
-    add_symbol(problem, "n", (sv_declaration){SV_SIZE_SYMBOL, .lo = sv_int(ctx, 2)}, 12);
+    add_symbol(
+        problem, "m",
+        (sv_declaration){SV_SIZE_SYMBOL, .least.value = sv_int(ctx, 0), .example.value = sv_int(ctx, 4)}, 4);
+    add_symbol(problem, "n", (sv_declaration){SV_SIZE_SYMBOL, .least.value = sv_int(ctx, 2)}, 12);
     add_symbol(problem, "x", (sv_declaration){.kind = SV_INT_SYMBOL}, -3);
-    add_symbol(problem, "y", (sv_declaration){SV_INT_SYMBOL, .lo = sv_int(ctx, -4), .hi = sv_int(ctx, 9)}, 5);
+    add_symbol(problem, "y",
+               (sv_declaration){SV_INT_SYMBOL, .least.value = sv_int(ctx, -4), .most.value = sv_int(ctx, 9)},
+               5);
     add_symbol(problem, "i", (sv_declaration){SV_LOOP_SYMBOL, .extent = sv_parse(ctx, "m*n")}, 17);
     add_symbol(problem, "j", (sv_declaration){SV_LOOP_SYMBOL, .extent = sv_parse(ctx, "n")}, 7);
     add_symbol(problem, "k", (sv_declaration){SV_LOOP_SYMBOL, .extent = sv_int(ctx, 8)}, 2);

@@ -8,8 +8,12 @@
  * other's expressions.
  *
  * Errors. A call that fails returns NULL or a status other than SV_OK, changes no declaration or fact, and
- * leaves the reason in sv_last_error(). Given a NULL expression, a call fails and keeps the earlier reason,
- * so a chain of calls needs one check, at its end. The library never prints or exits. */
+ * leaves the reason in sv_last_error(). Given the NULL of a failed call, a call fails with the same reason,
+ * so a chain of calls needs one check, at its end. A chain ends with sv_last_error() or any call that returns
+ * a status, and a NULL after that is an error of its own. The library never prints or exits.
+ *
+ * Growth. A later version may add values at the end of an enum, and fields to a struct that a call returns by
+ * pointer or that has SV_SPARE. So give every switch a default, and start every struct as zeros. */
 #ifndef SIZEVARS_H
 #define SIZEVARS_H
 
@@ -34,6 +38,9 @@ extern "C" {
 
 #define SV_DEFAULT_MAX_BYTES ((size_t)768 << 20)
 #define SV_DEFAULT_FUEL 400000
+
+/* Room for the fields of later versions. Options that have anything but zeros there are refused. */
+#define SV_SPARE uint64_t spare[4]
 
 typedef struct sv_context sv_context;
 /* An immutable expression: a number or a condition. Expressions built alike are the same pointer. */
@@ -73,11 +80,12 @@ typedef struct {
     int64_t fuel;
     /* Lets sv_simplify() record guards where they save a hard operation; see sv_set_speculation(). */
     bool speculate;
+    SV_SPARE;
 } sv_options;
 
 /* The version of the library that is loaded. */
 const char *sv_version(void);
-/* `options` may be NULL. Returns NULL when out of memory. */
+/* `options` may be NULL. Returns NULL when out of memory, or if the options are of a later version. */
 sv_context *sv_create(const sv_options *options);
 /* Accepts NULL. */
 void sv_destroy(sv_context *ctx);
@@ -231,14 +239,22 @@ typedef enum {
     SV_INT_SYMBOL, /* any other integer, such as an index loaded from a tensor */
 } sv_symbol_kind;
 
-/* `lo`, `hi` and `hint` are SV_INT expressions, or NULL for none. Both ends are included, and a size with
- * no `lo` starts at 0. */
+/* An integer literal that may be left out. One that is given as NULL, by a call that failed, is refused. */
+typedef struct {
+    bool is_given;
+    sv_expr *value;
+} sv_optional;
+
+/* `value`, marked as given. */
+sv_optional sv_given(sv_expr *value);
+
 typedef struct {
     sv_symbol_kind kind;
-    sv_expr *lo, *hi;
-    sv_expr *hint;      /* a size's value in the example input; never a fact */
-    sv_expr *extent;    /* of a loop variable, and only of one */
-    const char *origin; /* where it was declared, for messages; NULL takes that of sv_set_origin() */
+    sv_optional least, most; /* both are included; a size with no `least` starts at 0 */
+    sv_optional example;     /* a size's hint: its value in the example input, and never a fact */
+    sv_expr *extent;         /* of a loop variable, and only of one */
+    const char *origin;      /* where it was declared, for messages; NULL takes that of sv_set_origin() */
+    SV_SPARE;
 } sv_declaration;
 
 /* Declares a symbol and returns it. A name is declared once in a scope and those inside it, and before any
@@ -265,6 +281,8 @@ sv_status sv_push(sv_context *ctx);
 sv_status sv_pop(sv_context *ctx);
 /* Closes the scope, and takes those back too: for a trial whose answers you discard. */
 sv_status sv_rollback(sv_context *ctx);
+/* How many scopes are open. */
+size_t sv_scope_depth(const sv_context *ctx);
 
 /* ---- Queries ----
  * Each fails with SV_ERROR_DIVISION if it meets a divisor that is always zero. */
@@ -310,12 +328,14 @@ typedef struct {
                          facts decide */
     sv_expr *from, *to;
     sv_list facts; /* the declarations and facts that the step takes, as conditions */
+    SV_SPARE;
 } sv_step;
 
 typedef struct {
     const sv_step *steps; /* inner steps come before the step that they are part of */
     size_t step_count;
     sv_list facts; /* those that the answer takes */
+    SV_SPARE;
 } sv_explanation;
 
 /* Repeats the query several times for each step, so it is far slower than the query. */
@@ -430,6 +450,7 @@ typedef struct {
     /* The first step, from the point where every loop variable is 0. Equal to `stride` if that is exact. NULL
      * if the index is not defined there. */
     sv_expr *first_step;
+    SV_SPARE;
 } sv_stride;
 
 /* The loop variables in scope, outermost first. */
@@ -468,6 +489,7 @@ typedef struct {
 typedef struct {
     bool keep_innermost; /* fuse no loop with the innermost one whose extent is not 1 */
     size_t reduced;      /* so many of the innermost loops are a reduction, and fuse only with each other */
+    SV_SPARE;
 } sv_fusion_options;
 
 /* Drops loops of extent 1, and fuses the others, adjacent or not, as far as the formulas need no more hard
@@ -522,6 +544,23 @@ sv_expr *sv_lookup_precomputed_size(sv_context *ctx, sv_expr *expr);
 /* All those in scope, oldest first. */
 sv_status sv_precomputed_sizes(sv_context *ctx, sv_definitions *sizes);
 
+/* ---- Claims ---- */
+
+typedef struct {
+    uint64_t seed;  /* picks the sample points */
+    uint64_t draws; /* how many to try; 0 is 10000 */
+    SV_SPARE;
+} sv_check_options;
+
+typedef struct {
+    sv_verdict verdict; /* here SV_REFUTED means that the claim is false somewhere */
+    sv_definitions at;  /* if so, the value of each symbol there */
+    uint64_t points;    /* at which it was tested, if it is not proved */
+} sv_finding;
+
+/* Proves a condition, or else looks for a counterexample. `options` may be NULL. */
+const sv_finding *sv_check(sv_context *ctx, sv_expr *claim, const sv_check_options *options);
+
 /* ---- Vector lanes and index width ---- */
 
 typedef enum {
@@ -539,6 +578,7 @@ typedef struct {
     sv_list
         guards; /* if not: conditions, true at the hints, that would make it fit; empty if none are found */
     sv_expr *culprit; /* if not: a subexpression that may be too large */
+    SV_SPARE;
 } sv_width;
 
 /* Whether int32_t holds every constant and intermediate value of `index` as it is written, with sums and
@@ -609,6 +649,7 @@ sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index);
 typedef struct {
     sv_expr *is_held; /* a condition */
     sv_list index;    /* where the view has the element, if it does */
+    SV_SPARE;
 } sv_inverse;
 
 /* Where `view` holds the element at `index` of `base`, a tensor that it was derived from: what it takes to
@@ -641,6 +682,7 @@ typedef struct {
     const char *function; /* its name, which the language must not reserve; NULL is "prologue" */
     bool statements_only; /* no function around them, for a host's own wrapper; only these define the views */
     bool lazy;            /* with SV_CPP and an operator: the shape function of a lazy tensor back end */
+    SV_SPARE;
 } sv_prologue_options;
 
 /* Code that binds the sizes from the inputs, checks every rank, size, stride, range, fact and guard, and
@@ -682,6 +724,7 @@ typedef struct {
     bool has_leading; /* any number of sizes may come before them */
     size_t most_rank; /* with `has_leading`; 0 for no limit */
     bool expands;     /* the tensor need only broadcast to them */
+    SV_SPARE;
 } sv_argument_shape;
 
 typedef struct {
@@ -690,11 +733,87 @@ typedef struct {
     bool is_broadcast; /* it has no sizes of its own, but is the broadcast of `operands` */
     sv_names operands; /* arguments; none stands for all the tensors that are not out arguments */
     const char *dtype; /* for a lazy shape: an argument, or a type such as "int64"; may be NULL */
+    SV_SPARE;
 } sv_result_shape;
 
 /* Like sv_input() and sv_output(), for the shapes that only an operator has. */
 sv_status sv_operator_input(sv_context *ctx, const char *name, const sv_argument_shape *shape);
 sv_status sv_operator_output(sv_context *ctx, const sv_result_shape *shape);
+
+/* ---- Problem text ----
+ * The statements of docs/language.md, as `sizevars simplify` runs them. */
+
+typedef enum {
+    SV_FIELD_NULL,
+    SV_FIELD_STRING,
+    SV_FIELD_LITERAL, /* an integer of any length, `true` or `false` */
+    SV_FIELD_LIST,
+    SV_FIELD_OBJECT
+} sv_field_kind;
+
+/* One value in an answer, with the key and the text that it has in JSON. */
+typedef struct sv_field sv_field;
+struct sv_field {
+    sv_field_kind kind;
+    const char *key;       /* NULL in a list */
+    const char *text;      /* of a string or a literal */
+    sv_expr *expr;         /* what `text` spells, if that is an expression */
+    const sv_field *first; /* of a list or an object */
+    const sv_field *next;
+};
+
+/* The outcome of one statement. It lives until the handler returns. */
+typedef struct {
+    size_t line;            /* where the statement starts, from 1 */
+    const char *op;         /* its keyword; "simplify" for a bare expression */
+    sv_status status;       /* if it is not SV_OK, the field "error" has the message */
+    const sv_field *fields; /* an object */
+    const char *text;       /* what the command writes to standard output: whole lines, or "" */
+    const char *diagnostic; /* what it writes to standard error, likewise */
+} sv_answer;
+
+/* What an answer says: `query` equals `answer` wherever it is defined. See sv_smt_obligation(). */
+typedef struct {
+    size_t line;
+    sv_expr *query, *answer;
+    bool is_guard;
+} sv_claim;
+
+typedef struct {
+    /* Is told of every statement, and returns false to stop the run. */
+    bool (*on_answer)(void *user, const sv_answer *answer);
+    /* Is told of each claim, while the facts that it rests on are in scope. False fails the statement with
+     * the context's last error. */
+    bool (*on_claim)(void *user, const sv_claim *claim);
+    /* Gives the text that follows, as read(2) does; 0 ends it. It is called only when a line is needed. */
+    size_t (*read)(void *user, char *buffer, size_t capacity);
+    void *user;
+
+    const char *file; /* for messages and origins; NULL is "<text>" */
+    bool json;        /* `text` is a JSON object ... */
+    bool names_file;  /* ... with the key "file" */
+    bool as_code;     /* expressions are written as code in `language` */
+    sv_language language;
+    bool explains;           /* `simplify` and `prove` list their steps */
+    sv_check_options checks; /* for the claims of `check` */
+
+    bool semicolons;     /* `;` ends a line too */
+    bool one_problem;    /* a second `case` is an error */
+    const char *label;   /* if not NULL, only the case with this label is run */
+    const char *keyword; /* if not NULL, every line is a statement of this kind, without the keyword */
+    /* As in docs/service.md: each line has one answer, a failure skips nothing, and `reset` is a statement.
+     */
+    bool serves;
+    bool compacts; /* sv_compact() is called between statements, whenever the context has doubled */
+    SV_SPARE;
+} sv_run_options;
+
+/* Runs the statements of `text`, which may be NULL, and then those that `read` gives. They add to what the
+ * context holds, and `case` calls sv_reset(). With no `on_answer`, or no `options`, the first failure ends
+ * the run and is returned. With one, the run fails only if it cannot go on. */
+sv_status sv_run(sv_context *ctx, const char *text, const sv_run_options *options);
+/* The member of an object that has this key, or NULL. Accepts NULL. */
+const sv_field *sv_field_named(const sv_field *object, const char *key);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

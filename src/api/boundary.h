@@ -4,8 +4,7 @@
 
 #include "engine/engine.h"
 
-/* Begins an entry point: if anything after it fails, the function returns `failure`. */
-#define ENTER(ctx, failure)                                                                                  \
+#define ENTER_CALL(ctx, failure, ends_chain)                                                                 \
     jmp_buf boundary;                                                                                        \
     do {                                                                                                     \
         if (!(ctx))                                                                                          \
@@ -13,12 +12,21 @@
         (ctx)->boundary = &boundary;                                                                         \
         if (setjmp(boundary)) {                                                                              \
             recover(ctx);                                                                                    \
+            (ctx)->has_open_chain = !(ends_chain);                                                           \
             return failure;                                                                                  \
         }                                                                                                    \
+        (ctx)->is_in_chain = (ctx)->has_open_chain;                                                          \
+        (ctx)->has_open_chain &= !(ends_chain);                                                              \
         prepare(ctx);                                                                                        \
     } while (0)
 
-#define ENTER_STATUS(ctx) ENTER(ctx, (ctx) ? (ctx)->error.status : SV_ERROR_ARGUMENT)
+/* Begins an entry point: if anything after it fails, the function returns `failure`, or the status. */
+#define ENTER(ctx, failure) ENTER_CALL(ctx, failure, false)
+#define ENTER_STATUS(ctx) ENTER_CALL(ctx, (ctx) ? (ctx)->error.status : SV_ERROR_ARGUMENT, true)
+
+/* `options` may be NULL. */
+#define CHECK_SPARE(ctx, options) check_spare(ctx, (options) ? (options)->spare : NULL)
+void check_spare(Context *ctx, const uint64_t *spare);
 
 void start_problem(Context *ctx);
 void recover(Context *ctx);
@@ -39,7 +47,9 @@ void begin_work(Context *ctx, size_t size);
 /* The same, inside the loops. */
 void begin_query(Context *ctx, Expr *input);
 
-/* Each returns its argument, or fails. A NULL keeps the error that caused it. */
+/* For what another call has returned: a NULL keeps the error that caused it. */
+void check_result(Context *ctx, const void *result, const char *what);
+/* Each returns its argument, or fails. */
 Expr *checked(Context *ctx, Expr *expr);
 Expr *checked_number(Context *ctx, Expr *expr);
 Expr *checked_condition(Context *ctx, Expr *expr);

@@ -12,8 +12,13 @@ const char *sv_version(void) {
     return SV_VERSION;
 }
 
+static bool is_unused(const uint64_t *spare) {
+    static const sv_options zeros;
+    return !spare || memcmp(spare, zeros.spare, sizeof zeros.spare) == 0;
+}
+
 sv_context *sv_create(const sv_options *options) {
-    return context_create(options, sizeof(Engine));
+    return is_unused(options ? options->spare : NULL) ? context_create(options, sizeof(Engine)) : NULL;
 }
 
 void sv_destroy(sv_context *ctx) {
@@ -28,7 +33,10 @@ void sv_reset(sv_context *ctx) {
 
 const sv_error *sv_last_error(const sv_context *ctx) {
     static const sv_error no_context = {.status = SV_ERROR_ARGUMENT, .message = "there is no context"};
-    return ctx ? &ctx->error : &no_context;
+    if (!ctx)
+        return &no_context;
+    ((Context *)ctx)->has_open_chain = false;
+    return &ctx->error;
 }
 
 bool sv_ran_out_of_fuel(const sv_context *ctx) {
@@ -113,10 +121,20 @@ void begin_query(Context *ctx, Expr *input) {
     enter_loops(ctx);
 }
 
-Expr *checked(Context *ctx, Expr *expr) {
-    if (!expr && ctx->error.status != SV_OK)
+void check_spare(Context *ctx, const uint64_t *spare) {
+    if (!is_unused(spare))
+        fail(ctx, SV_ERROR_ARGUMENT, "the options are of a later version than %s, or did not start as zeros",
+             SV_VERSION);
+}
+
+void check_result(Context *ctx, const void *result, const char *what) {
+    if (!result && ctx->is_in_chain)
         fail_again(ctx);
-    check_pointer(ctx, expr, "an expression");
+    check_pointer(ctx, result, what);
+}
+
+Expr *checked(Context *ctx, Expr *expr) {
+    check_result(ctx, expr, "an expression");
     if (!expr_is_own(ctx, expr))
         fail(ctx, SV_ERROR_ARGUMENT, "the expression belongs to another context");
     return expr;

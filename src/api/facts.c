@@ -7,44 +7,57 @@
 #include "engine/engine.h"
 #include "syntax/print.h"
 
-static Num literal_or(Context *ctx, Expr *literal, Num absent, const char *what) {
-    if (literal && checked(ctx, literal)->kind != SV_INT)
-        fail_on(ctx, literal, SV_ERROR_ARGUMENT, "%s must be an integer literal", what);
-    return literal ? literal->value : absent;
+sv_optional sv_given(sv_expr *value) {
+    return (sv_optional){true, value};
+}
+
+static sv_optional given_unless_null(Expr *value) {
+    return (sv_optional){value != NULL, value};
+}
+
+static bool is_given(sv_optional literal) {
+    return literal.is_given || literal.value;
+}
+
+static Num literal_or(Context *ctx, sv_optional literal, Num absent, const char *what) {
+    if (is_given(literal) && checked(ctx, literal.value)->kind != SV_INT)
+        fail_on(ctx, literal.value, SV_ERROR_ARGUMENT, "%s must be an integer literal", what);
+    return is_given(literal) ? literal.value->value : absent;
 }
 
 static Declaration checked_declaration(Context *ctx, const char *name, const sv_declaration *given) {
     bool is_loop = given->kind == SV_LOOP_SYMBOL;
     if (given->kind != SV_SIZE_SYMBOL && given->kind != SV_INT_SYMBOL && !is_loop)
         fail(ctx, SV_ERROR_ARGUMENT, "%d is not a kind of symbol", (int)given->kind);
-    if (is_loop ? given->lo || given->hi : given->extent != NULL)
+    if (is_loop ? is_given(given->least) || is_given(given->most) : given->extent != NULL)
         fail(ctx, SV_ERROR_ARGUMENT, "a loop variable has an extent, and any other symbol a range");
-    if (given->hint && given->kind != SV_SIZE_SYMBOL)
+    if (is_given(given->example) && given->kind != SV_SIZE_SYMBOL)
         fail(ctx, SV_ERROR_ARGUMENT, "only a size can have a hint");
     Declaration declaration = {
         .kind = given->kind,
-        .range = {literal_or(ctx, given->lo, given->kind == SV_INT_SYMBOL ? NUM_MINUS_INFINITY : NUM(0),
+        .range = {literal_or(ctx, given->least, given->kind == SV_INT_SYMBOL ? NUM_MINUS_INFINITY : NUM(0),
                              "the end of a range"),
-                  literal_or(ctx, given->hi, NUM_INFINITY, "the end of a range")},
-        .has_hint = given->hint != NULL,
-        .hint = literal_or(ctx, given->hint, NUM(0), "a hint"),
+                  literal_or(ctx, given->most, NUM_INFINITY, "the end of a range")},
+        .has_hint = is_given(given->example),
+        .hint = literal_or(ctx, given->example, NUM(0), "a hint"),
         .extent = is_loop ? checked_number(ctx, given->extent) : NULL,
         .origin =
             given->origin ? arena_string(ctx, given->origin, strlen(given->origin)) : scopes_of(ctx)->origin,
     };
     if (range_is_empty(declaration.range))
-        fail_on(ctx, given->lo ? given->lo : given->hi, SV_ERROR_CONTRADICTION, "the range of `%s` is empty",
-                name);
-    if (given->hint &&
+        fail_on(ctx, (is_given(given->least) ? given->least : given->most).value, SV_ERROR_CONTRADICTION,
+                "the range of `%s` is empty", name);
+    if (is_given(given->example) &&
         range_is_empty(range_intersect(declaration.range, (Range){declaration.hint, declaration.hint})))
-        fail_on(ctx, given->hint, SV_ERROR_CONTRADICTION, "the hint %s is outside the range of `%s`",
-                expr_string(ctx, given->hint), name);
+        fail_on(ctx, given->example.value, SV_ERROR_CONTRADICTION, "the hint %s is outside the range of `%s`",
+                expr_string(ctx, given->example.value), name);
     return declaration;
 }
 
 static Expr *declare(Context *ctx, const char *name, const sv_declaration *given) {
     Expr *symbol = symbol_named(ctx, name);
     check_pointer(ctx, given, "a declaration");
+    CHECK_SPARE(ctx, given);
     if (tensor_named(ctx, name, strlen(name)))
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is already the name of a tensor", name);
     Declaration declaration = checked_declaration(ctx, name, given);
@@ -58,8 +71,8 @@ sv_expr *sv_declare(sv_context *ctx, const char *name, const sv_declaration *dec
     return declare(ctx, name, declaration);
 }
 
-static Expr *optional_int(Context *ctx, int64_t value) {
-    return value == SV_NONE ? NULL : expr_int(ctx, num_from_int64(ctx, value));
+static sv_optional optional_int(Context *ctx, int64_t value) {
+    return given_unless_null(value == SV_NONE ? NULL : expr_int(ctx, num_from_int64(ctx, value)));
 }
 
 static sv_expr *declare_in_range(sv_context *ctx, const char *name, sv_symbol_kind kind, int64_t hint,
@@ -67,9 +80,9 @@ static sv_expr *declare_in_range(sv_context *ctx, const char *name, sv_symbol_ki
     ENTER(ctx, NULL);
     return declare(ctx, name,
                    &(sv_declaration){.kind = kind,
-                                     .lo = optional_int(ctx, lo),
-                                     .hi = optional_int(ctx, hi),
-                                     .hint = optional_int(ctx, hint)});
+                                     .least = optional_int(ctx, lo),
+                                     .most = optional_int(ctx, hi),
+                                     .example = optional_int(ctx, hint)});
 }
 
 sv_expr *sv_declare_size(sv_context *ctx, const char *name, int64_t hint, int64_t lo, int64_t hi) {
@@ -90,12 +103,13 @@ sv_status sv_declaration_of(sv_context *ctx, sv_expr *symbol, sv_declaration *de
     check_pointer(ctx, declaration, "a place for the declaration");
     *declaration = (sv_declaration){.kind = SV_INT_SYMBOL};
     if (known)
-        *declaration = (sv_declaration){known->kind,
-                                        known->extent ? NULL : end_of_range(ctx, known->range.lo),
-                                        end_of_range(ctx, known->range.hi),
-                                        known->has_hint ? expr_int(ctx, known->hint) : NULL,
-                                        known->extent,
-                                        known->origin};
+        *declaration = (sv_declaration){
+            .kind = known->kind,
+            .least = given_unless_null(known->extent ? NULL : end_of_range(ctx, known->range.lo)),
+            .most = given_unless_null(end_of_range(ctx, known->range.hi)),
+            .example = given_unless_null(known->has_hint ? expr_int(ctx, known->hint) : NULL),
+            .extent = known->extent,
+            .origin = known->origin};
     return SV_OK;
 }
 
@@ -138,4 +152,8 @@ sv_status sv_pop(sv_context *ctx) {
 
 sv_status sv_rollback(sv_context *ctx) {
     return close_scope(ctx, false);
+}
+
+size_t sv_scope_depth(const sv_context *ctx) {
+    return ctx && scopes_of(ctx) ? scopes_of(ctx)->pushed.count : 0;
 }

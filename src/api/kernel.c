@@ -30,6 +30,7 @@ static Expr *checked_access(Context *ctx, sv_access access, const sv_fusion_opti
 const sv_kernel *sv_simplify_kernel(sv_context *ctx, const sv_access *accesses, size_t count,
                                     const sv_fusion_options *options) {
     ENTER(ctx, NULL);
+    CHECK_SPARE(ctx, options);
     if (count > 0)
         check_pointer(ctx, accesses, "a list of accesses");
     Exprs indices = {0};

@@ -87,6 +87,7 @@ sv_status sv_stride_order(sv_context *ctx, sv_expr *index, sv_list vars, size_t 
 
 const sv_nest *sv_simplify_loops(sv_context *ctx, sv_list formulas, const sv_fusion_options *options) {
     ENTER(ctx, NULL);
+    CHECK_SPARE(ctx, options);
     check_list(ctx, formulas.items, formulas.count);
     size_t size = scopes_of(ctx)->loops.count;
     Exprs expanded = {0};
@@ -100,9 +101,7 @@ const sv_nest *sv_simplify_loops(sv_context *ctx, sv_list formulas, const sv_fus
 
 /* Like a NULL expression, a NULL nest keeps the error that caused it. */
 static void check_nest(Context *ctx, const sv_nest *nest) {
-    if (!nest && ctx->error.status != SV_OK)
-        fail_again(ctx);
-    check_pointer(ctx, nest, "a loop nest");
+    check_result(ctx, nest, "a loop nest");
     check_list(ctx, nest->old_vars.items, nest->old_vars.count);
 }
 

@@ -35,6 +35,7 @@ static const char *shape_function(Context *ctx, const sv_prologue_options *optio
 const char *sv_prologue(sv_context *ctx, const sv_prologue_options *options) {
     ENTER(ctx, NULL);
     check_pointer(ctx, options, "the options of the prologue");
+    CHECK_SPARE(ctx, options);
     if (options->language != SV_PYTHON && options->language != SV_C && options->language != SV_CPP)
         fail(ctx, SV_ERROR_ARGUMENT, "a prologue is written in Python, C or C++");
     if (schema_in_scope(ctx) || options->lazy)

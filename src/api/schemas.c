@@ -43,6 +43,7 @@ static void declare_argument(Context *ctx, const char *name, sv_argument_shape s
 sv_status sv_operator_input(sv_context *ctx, const char *name, const sv_argument_shape *shape) {
     ENTER_STATUS(ctx);
     require_operator(ctx, shape);
+    CHECK_SPARE(ctx, shape);
     declare_argument(ctx, name, *shape);
     return SV_OK;
 }
@@ -70,6 +71,7 @@ static void declare_result(Context *ctx, sv_result_shape shape) {
 sv_status sv_operator_output(sv_context *ctx, const sv_result_shape *shape) {
     ENTER_STATUS(ctx);
     require_operator(ctx, shape);
+    CHECK_SPARE(ctx, shape);
     declare_result(ctx, *shape);
     return SV_OK;
 }

@@ -10,9 +10,7 @@
 /* ---- Arguments ---- */
 
 static const Tensor *checked_tensor(Context *ctx, const Tensor *tensor) {
-    if (!tensor && ctx->error.status != SV_OK)
-        fail_again(ctx);
-    check_pointer(ctx, tensor, "a tensor");
+    check_result(ctx, tensor, "a tensor");
     if (!tensor->in_scope)
         fail(ctx, SV_ERROR_ARGUMENT, "the scope of this tensor has been popped");
     if (tensor->in_scope != ctx)

@@ -41,7 +41,6 @@ static void default_release(void *user, void *memory) {
 
 void fail_again(Context *ctx) {
     ctx->limit_boundary = NULL;
-    ctx->passes_error_on = true;
     longjmp(*ctx->boundary, 1);
 }
 
@@ -107,7 +106,7 @@ void context_clear(Context *ctx) {
         use_chunk(ctx, ctx->chunks);
     memset(&ctx->state, 0, sizeof ctx->state);
     memset(ctx->tail, 0, ctx->tail_size);
-    ctx->passes_error_on = false;
+    ctx->has_open_chain = false;
     ctx->message[0] = '\0';
     ctx->error = (sv_error){.message = ctx->message};
 }

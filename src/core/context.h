@@ -78,7 +78,9 @@ struct sv_context {
     jmp_buf *boundary;
     jmp_buf *limit_boundary; /* while set, a failure at one of the limits goes here, and is not recorded */
     sv_error error;
-    bool passes_error_on; /* a NULL argument may be the result of the call that it is about */
+    /* Whether a NULL argument may come from the call that `error` is about: in the next call, and in this
+     * one. */
+    bool has_open_chain, is_in_chain;
     char message[1024];
 
     size_t tail_size;

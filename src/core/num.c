@@ -32,7 +32,7 @@ mpz_srcptr num_view(Num a, mpz_ptr view, mp_limb_t *limb) {
     return mpz_roinit_n(view, limb, value < 0 ? -1 : 1);
 }
 
-static Num num_from_mpz(Context *ctx, mpz_srcptr value) {
+Num num_from_mpz(Context *ctx, mpz_srcptr value) {
     if (mpz_fits_slong_p(value) && mpz_get_si(value) >= -SMALL_LIMIT && mpz_get_si(value) < SMALL_LIMIT)
         return NUM(mpz_get_si(value));
     if (mpz_sizeinbase(value, 2) > SV_MAX_BITS)

@@ -38,3 +38,12 @@ const char *format_string(Context *ctx, const char *format, ...) {
     APPEND_FORMATTED(ctx, text, format);
     return text.items;
 }
+
+const char *digits_of(Context *ctx, uint64_t number) {
+    enum { MOST_DIGITS = 20 };
+    char *digit = (char *)arena_zeroed(ctx, MOST_DIGITS + 1) + MOST_DIGITS;
+    do
+        *--digit = (char)('0' + number % 10);
+    while (number /= 10);
+    return digit;
+}

@@ -23,6 +23,17 @@ static inline const char *after_space(const char *text) {
     return text;
 }
 
+/* The same within a line. */
+static inline const char *after_blanks(const char *text) {
+    while (is_space(*text) && *text != '\n')
+        text++;
+    return text;
+}
+
+static inline size_t comment_length(const char *start) {
+    return strcspn(start, "\r\n");
+}
+
 static inline bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }

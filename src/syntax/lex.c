@@ -12,7 +12,7 @@ static size_t skip_space(Context *ctx, const char *text, Dialect dialect, size_t
         if (is_space(c)) {
             offset++;
         } else if (c == '#') {
-            offset += strcspn(text + offset, "\r\n");
+            offset += comment_length(text + offset);
         } else if (c == '/' && text[offset + 1] == '*' && dialect.language == SV_CPP) {
             const char *end = strstr(text + offset + 2, "*/");
             if (!end)

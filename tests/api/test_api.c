@@ -166,34 +166,80 @@ static void null_is_inspected_as_false(void **state) {
 
 static void null_passes_through_and_keeps_the_first_reason(void **state) {
     sv_context *ctx = *state;
-    sv_expr *a = sv_symbol(ctx, "a"), *yes = sv_bool(ctx, true), *none = sv_parse(ctx, "a +");
+    sv_expr *a = sv_symbol(ctx, "a"), *yes = sv_bool(ctx, true);
     sv_expr *(*const binary[])(sv_context *, sv_expr *, sv_expr *) = {
         sv_add, sv_sub, sv_mul, sv_floordiv, sv_ceildiv, sv_mod, sv_min, sv_max, sv_and, sv_or};
     sv_expr *(*const unary[])(sv_context *, sv_expr *) = {sv_neg, sv_abs, sv_not, sv_simplify};
     for (size_t i = 0; i < sizeof binary / sizeof *binary; i++) {
-        assert_fails(ctx, binary[i](ctx, none, yes), SV_ERROR_SYNTAX);
-        assert_fails(ctx, binary[i](ctx, yes, none), SV_ERROR_SYNTAX);
+        assert_fails(ctx, binary[i](ctx, sv_parse(ctx, "a +"), yes), SV_ERROR_SYNTAX);
+        assert_fails(ctx, binary[i](ctx, yes, sv_parse(ctx, "a +")), SV_ERROR_SYNTAX);
     }
     for (size_t i = 0; i < sizeof unary / sizeof *unary; i++)
-        assert_fails(ctx, unary[i](ctx, none), SV_ERROR_SYNTAX);
-    assert_fails(ctx, sv_modular_indexing(ctx, a, none, a), SV_ERROR_SYNTAX);
-    assert_fails(ctx, sv_where(ctx, yes, a, none), SV_ERROR_SYNTAX);
-    assert_fails(ctx, sv_compare(ctx, none, SV_EQ, a), SV_ERROR_SYNTAX);
-    assert_fails(ctx, sv_substitute(ctx, a, &a, &none, 1), SV_ERROR_SYNTAX);
-    assert_fails(ctx, sv_declare_var(ctx, "i", none), SV_ERROR_SYNTAX);
-    assert_fails(ctx, sv_print(ctx, none), SV_ERROR_SYNTAX);
+        assert_fails(ctx, unary[i](ctx, sv_parse(ctx, "a +")), SV_ERROR_SYNTAX);
+    assert_fails(ctx, sv_modular_indexing(ctx, a, sv_parse(ctx, "a +"), a), SV_ERROR_SYNTAX);
+    assert_fails(ctx, sv_where(ctx, yes, a, sv_parse(ctx, "a +")), SV_ERROR_SYNTAX);
+    assert_fails(ctx, sv_compare(ctx, sv_parse(ctx, "a +"), SV_EQ, a), SV_ERROR_SYNTAX);
+    assert_fails(ctx, sv_substitute(ctx, a, &a, (sv_expr *[]){sv_parse(ctx, "a +")}, 1), SV_ERROR_SYNTAX);
+    assert_fails(ctx, sv_declare_var(ctx, "i", sv_parse(ctx, "a +")), SV_ERROR_SYNTAX);
+    assert_fails(ctx, sv_print(ctx, sv_parse(ctx, "a +")), SV_ERROR_SYNTAX);
 
     sv_verdict verdict = SV_PROVED;
-    assert_int_equal(sv_prove(ctx, none, &verdict), SV_ERROR_SYNTAX);
+    assert_int_equal(sv_prove(ctx, sv_parse(ctx, "a +"), &verdict), SV_ERROR_SYNTAX);
     assert_int_equal(verdict, SV_UNKNOWN);
-    assert_int_equal(sv_is_multiple_of(ctx, a, none, &verdict), SV_ERROR_SYNTAX);
-    assert_int_equal(sv_assume(ctx, none), SV_ERROR_SYNTAX);
-    assert_int_equal(sv_bounds(ctx, none, &a, &yes), SV_ERROR_SYNTAX);
-    assert_int_equal(sv_sign(ctx, none, &(unsigned){0}), SV_ERROR_SYNTAX);
-    assert_int_equal(sv_cost_of(ctx, &none, 1, &(sv_cost){0}), SV_ERROR_SYNTAX);
-    assert_int_equal(sv_symbols_of(ctx, none, &(sv_list){0}), SV_ERROR_SYNTAX);
-    assert_int_equal(sv_evaluate(ctx, none, NULL, 0, &(int64_t){0}), SV_ERROR_SYNTAX);
-    assert_int_equal(sv_declaration_of(ctx, none, &(sv_declaration){0}), SV_ERROR_SYNTAX);
+    assert_int_equal(sv_is_multiple_of(ctx, a, sv_parse(ctx, "a +"), &verdict), SV_ERROR_SYNTAX);
+    assert_int_equal(sv_assume(ctx, sv_parse(ctx, "a +")), SV_ERROR_SYNTAX);
+    assert_int_equal(sv_bounds(ctx, sv_parse(ctx, "a +"), &a, &yes), SV_ERROR_SYNTAX);
+    assert_int_equal(sv_sign(ctx, sv_parse(ctx, "a +"), &(unsigned){0}), SV_ERROR_SYNTAX);
+    assert_int_equal(sv_cost_of(ctx, (sv_expr *[]){sv_parse(ctx, "a +")}, 1, &(sv_cost){0}), SV_ERROR_SYNTAX);
+    assert_int_equal(sv_symbols_of(ctx, sv_parse(ctx, "a +"), &(sv_list){0}), SV_ERROR_SYNTAX);
+    assert_int_equal(sv_evaluate(ctx, sv_parse(ctx, "a +"), NULL, 0, &(int64_t){0}), SV_ERROR_SYNTAX);
+    assert_int_equal(sv_declaration_of(ctx, sv_parse(ctx, "a +"), &(sv_declaration){0}), SV_ERROR_SYNTAX);
+}
+
+static void an_old_error_is_not_given_for_a_new_call(void **state) {
+    sv_context *ctx = *state;
+    assert_fails(ctx, sv_parse(ctx, "a +"), SV_ERROR_SYNTAX);
+    assert_fails(ctx, sv_neg(ctx, NULL), SV_ERROR_ARGUMENT);
+    assert_int_equal(sv_assume(ctx, sv_bool(ctx, false)), SV_ERROR_CONTRADICTION);
+    assert_fails(ctx, sv_simplify(ctx, NULL), SV_ERROR_ARGUMENT);
+
+    sv_expr *lo = NULL, *hi = NULL;
+    assert_null(sv_parse(ctx, "a +"));
+    assert_int_equal(sv_bounds(ctx, sv_symbol(ctx, "a"), &lo, &hi), SV_OK);
+    assert_fails(ctx, sv_print(ctx, hi), SV_ERROR_ARGUMENT);
+}
+
+static void a_bound_that_failed_is_not_an_open_end(void **state) {
+    sv_context *ctx = *state;
+    assert_fails(ctx, sv_declare(ctx, "n", &(sv_declaration){.most = sv_given(sv_parse(ctx, "4 +"))}),
+                 SV_ERROR_SYNTAX);
+    assert_non_null(sv_declare(ctx, "n", &(sv_declaration){.most = sv_given(sv_parse(ctx, "4"))}));
+    assert_prints(ctx, sv_simplify(ctx, sv_parse(ctx, "n // 5")), "0");
+}
+
+/* A new field takes its room from SV_SPARE. These sizes change only with the version of the shared library.
+ */
+static void structs_keep_their_sizes(void **state) {
+    (void)state;
+    if (sizeof(void *) != 8)
+        skip();
+    const size_t sizes[] = {sizeof(sv_options),          sizeof(sv_declaration),    sizeof(sv_step),
+                            sizeof(sv_explanation),      sizeof(sv_stride),         sizeof(sv_fusion_options),
+                            sizeof(sv_check_options),    sizeof(sv_width),          sizeof(sv_inverse),
+                            sizeof(sv_prologue_options), sizeof(sv_argument_shape), sizeof(sv_result_shape),
+                            sizeof(sv_run_options)};
+    const size_t released[] = {80, 104, 72, 64, 56, 48, 48, 64, 56, 56, 72, 80, 168};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+        assert_int_equal(sizes[i], released[i]);
+}
+
+static void options_of_a_later_version_are_refused(void **state) {
+    sv_context *ctx = *state;
+    assert_null(sv_create(&(sv_options){.spare[3] = 1}));
+    assert_fails(ctx, sv_declare(ctx, "n", &(sv_declaration){.spare[0] = 1}), SV_ERROR_ARGUMENT);
+    assert_fails(ctx, sv_simplify_loops(ctx, (sv_list){0}, &(sv_fusion_options){.spare[1] = 1}),
+                 SV_ERROR_ARGUMENT);
+    assert_int_equal(sv_run(ctx, "1", &(sv_run_options){.spare[2] = 1}), SV_ERROR_ARGUMENT);
 }
 
 static void cost_counts_each_quotient_once(void **state) {
@@ -253,12 +299,12 @@ static void declarations_can_be_read_back(void **state) {
     sv_expr *size = sv_declare_size(ctx, "s", 64, 2, SV_NONE);
     sv_declaration found = {0};
     assert_int_equal(sv_declaration_of(ctx, size, &found), SV_OK);
-    assert_true(found.kind == SV_SIZE_SYMBOL && found.hint == sv_int(ctx, 64));
-    assert_true(found.lo == sv_int(ctx, 2) && !found.hi && !found.extent);
+    assert_true(found.kind == SV_SIZE_SYMBOL && found.example.value == sv_int(ctx, 64));
+    assert_true(found.least.value == sv_int(ctx, 2) && !found.most.value && !found.extent);
     assert_int_equal(sv_declaration_of(ctx, sv_declare_var(ctx, "i", size), &found), SV_OK);
     assert_true(found.kind == SV_LOOP_SYMBOL && found.extent == size);
     assert_int_equal(sv_declaration_of(ctx, sv_symbol(ctx, "free"), &found), SV_OK);
-    assert_true(found.kind == SV_INT_SYMBOL && !found.lo && !found.hi);
+    assert_true(found.kind == SV_INT_SYMBOL && !found.least.value && !found.most.value);
 
     char origin[] = "model.py:7";
     sv_expr *loaded = sv_declare(ctx, "n", &(sv_declaration){.kind = SV_INT_SYMBOL, .origin = origin});
@@ -453,6 +499,10 @@ int main(void) {
         API_TEST(any_remainder_matches_as_modular_indexing),
         API_TEST(null_is_inspected_as_false),
         API_TEST(null_passes_through_and_keeps_the_first_reason),
+        API_TEST(an_old_error_is_not_given_for_a_new_call),
+        API_TEST(a_bound_that_failed_is_not_an_open_end),
+        API_TEST(structs_keep_their_sizes),
+        API_TEST(options_of_a_later_version_are_refused),
         API_TEST(cost_counts_each_quotient_once),
         API_TEST(symbols_are_listed_as_written),
         API_TEST(substitution_is_simultaneous),

@@ -76,12 +76,12 @@ Problem parse(sv_context *ctx, const Query &query) {
     sv_reset(ctx);
     Problem problem{ctx, query.task, {}, expression(ctx, query.text)};
     for (const Statement &s : query.setup) {
-        sv_declaration declaration{s.kind,
-                                   expression(ctx, s.lo),
-                                   expression(ctx, s.hi),
-                                   expression(ctx, s.hint),
-                                   expression(ctx, s.extent),
-                                   nullptr};
+        sv_declaration declaration{};
+        declaration.kind = s.kind;
+        declaration.least.value = expression(ctx, s.lo);
+        declaration.most.value = expression(ctx, s.hi);
+        declaration.example.value = expression(ctx, s.hint);
+        declaration.extent = expression(ctx, s.extent);
         problem.setup.push_back({expression(ctx, s.fact), expression(ctx, s.name), declaration});
     }
     return problem;

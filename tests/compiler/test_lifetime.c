@@ -125,7 +125,7 @@ static void another_contexts_expression_is_refused(void **state) {
         assert_prints(mine, sv_simplify(mine, sv_parse(other, texts[k])),
                       "the expression belongs to another context");
     }
-    assert_null(sv_declare(mine, "n", &(sv_declaration){.lo = sv_int(other, 3)}));
+    assert_null(sv_declare(mine, "n", &(sv_declaration){.least.value = sv_int(other, 3)}));
     sv_destroy(mine);
     sv_destroy(other);
 }

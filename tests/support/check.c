@@ -34,73 +34,9 @@ static sv_expr *parsed(Check check, const char *text) {
     return expr;
 }
 
-/* Ends `text` at the first `separator`, and returns what follows it, or NULL. */
-static char *cut_at(char *text, const char *separator) {
-    char *found = strstr(text, separator);
-    if (!found)
-        return NULL;
-    *found = '\0';
-    return found + strlen(separator);
-}
-
-static sv_expr *optional_literal(Check check, const char *text, sv_expr *fallback) {
-    return text && text[strspn(text, " ")] ? sv_simplify(check.ctx, parsed(check, text)) : fallback;
-}
-
-/* `text` is `NAME < EXTENT` or `NAME [= HINT] [in LO..HI]`. */
-static void declare(Check check, sv_symbol_kind kind, char *text) {
-    char *extent = cut_at(text, "<");
-    char *lo = cut_at(text, " in ");
-    char *hi = lo ? cut_at(lo, "..") : NULL;
-    char *hint = cut_at(text, "=");
-    cut_at(text, " ");
-    sv_declaration declaration = {
-        .kind = kind,
-        .lo = optional_literal(check, lo, kind == SV_SIZE_SYMBOL ? sv_int(check.ctx, 0) : NULL),
-        .hi = optional_literal(check, hi, NULL),
-        .hint = optional_literal(check, hint, NULL),
-        .extent = extent ? parsed(check, extent) : NULL,
-    };
-    require(check, sv_declare(check.ctx, text, &declaration), text);
-}
-
-static void set_width(Check check, const char *name) {
-    sv_index_width width = strcmp(name, "32") == 0   ? SV_WIDTH_32
-                           : strcmp(name, "64") == 0 ? SV_WIDTH_64
-                                                     : SV_WIDTH_UNBOUNDED;
-    require(check, sv_set_index_width(check.ctx, width) == SV_OK, name);
-}
-
-static void run_statement(Check check, char *statement) {
-    char *keyword = statement + strspn(statement, " \n");
-    if (!*keyword)
-        return;
-    char *rest = cut_at(keyword, " ");
-    if (rest && strcmp(keyword, "assume") == 0)
-        require(check, sv_assume(check.ctx, parsed(check, rest)) == SV_OK, rest);
-    else if (rest && strcmp(keyword, "size") == 0)
-        declare(check, SV_SIZE_SYMBOL, rest);
-    else if (rest && strcmp(keyword, "var") == 0)
-        declare(check, SV_LOOP_SYMBOL, rest);
-    else if (rest && strcmp(keyword, "int") == 0)
-        declare(check, SV_INT_SYMBOL, rest);
-    else if (rest && strcmp(keyword, "width") == 0)
-        set_width(check, rest);
-    else
-        fail_check(check, "a setup has no statement `%s`", keyword);
-}
-
 sv_context *context_at(Caller caller, const char *setup) {
     Check check = {caller, sv_create(NULL)};
-    if (!check.ctx)
-        fail_check(check, "no memory for a context");
-    char statements[MAX_TEXT];
-    if (snprintf(statements, sizeof statements, "%s", setup) >= MAX_TEXT)
-        fail_check(check, "the setup is longer than %d bytes", MAX_TEXT);
-    for (char *statement = statements, *next = NULL; statement; statement = next) {
-        next = cut_at(statement, ";");
-        run_statement(check, statement);
-    }
+    require(check, sv_run(check.ctx, setup, &(sv_run_options){.semicolons = true}) == SV_OK, setup);
     return check.ctx;
 }
 

@@ -2,7 +2,7 @@
  *
  *     simplifies("var i < 128", "i % 32 + 32*(i // 32 % 4)", "i");
  *
- * A setup is `size`, `var`, `int`, `assume` and `width` statements with `;` between them, and may be empty.
+ * A setup is statements with `;` between them, and may be empty.
  */
 #ifndef SIZEVARS_TESTS_CHECK_H
 #define SIZEVARS_TESTS_CHECK_H

@@ -76,6 +76,6 @@ bool workload_step(sv_context *ctx, int step, char *answer) {
     /* A step that has changed the facts must not be repeated, so its answer is not left to a call that may
      * fail. */
     const char *text = sv_kind_of(result) == SV_TRUE ? "True" : sv_symbol_name(result);
-    text = text ? text : sv_print(ctx, result);
+    text = text || !result ? text : sv_print(ctx, result);
     return text && snprintf(answer, WORKLOAD_ANSWER_BYTES, "%s", text) > 0;
 }

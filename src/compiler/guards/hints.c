@@ -148,7 +148,7 @@ typedef struct {
     const Declaration *declaration;
 } Duck;
 
-static Expr *find_duck(const Context *ctx, Num example) {
+static Expr *find_duck(Context *ctx, Num example) {
     for (Entry *entry = table_chain(&guards_of(ctx)->ducks, hash_mix(0, num_hash(example))); entry;
          entry = entry->next) {
         const Duck *duck = (const Duck *)entry;

@@ -155,7 +155,7 @@ sv_stride stride_along(Context *ctx, Expr *index, Expr *var) {
     enter_loops(ctx);
     Expr *stride = exact_stride(ctx, index, var);
     stride = stride ? within_reach(ctx, index, var, stride) : NULL;
-    return (sv_stride){var, stride, stride ? stride : first_step(ctx, index, var)};
+    return (sv_stride){var, stride, .first_step = stride ? stride : first_step(ctx, index, var)};
 }
 
 /* ---- Hints ---- */

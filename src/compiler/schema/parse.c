@@ -5,92 +5,40 @@
 #include <string.h>
 
 #include "compiler/schema/schema.h"
-#include "syntax/characters.h"
+#include "syntax/scan.h"
 
 enum { MOST_SUFFIXES = 8, MOST_LENGTH_DIGITS = 6 };
-
-typedef struct {
-    Context *ctx;
-    const char *text;
-    const char *cursor; /* never at space or a comment */
-} Scanner;
-
-static size_t offset_of(const Scanner *scanner) {
-    return (size_t)(scanner->cursor - scanner->text);
-}
-
-static _Noreturn void fail_expecting(const Scanner *scanner, const char *what) {
-    unsigned char byte = (unsigned char)*scanner->cursor;
-    if (byte > '~' || (byte && byte < ' '))
-        fail_at(scanner->ctx, offset_of(scanner), SV_ERROR_SYNTAX,
-                "a %s character (byte 0x%02X); expected %s", byte > 0x7F ? "non-ASCII" : "control", byte,
-                what);
-    fail_at(scanner->ctx, offset_of(scanner), SV_ERROR_SYNTAX, "expected %s", what);
-}
-
-static void skip(Scanner *scanner, size_t length) {
-    scanner->cursor += length;
-    while (is_space(*scanner->cursor) || *scanner->cursor == '#')
-        scanner->cursor += *scanner->cursor == '#' ? strcspn(scanner->cursor, "\r\n") : 1;
-}
-
-static const char *take(Scanner *scanner, size_t length) {
-    const char *taken = arena_string(scanner->ctx, scanner->cursor, length);
-    skip(scanner, length);
-    return taken;
-}
-
-static bool accept(Scanner *scanner, const char *token) {
-    bool is_next = starts_with(scanner->cursor, token);
-    skip(scanner, is_next ? strlen(token) : 0);
-    return is_next;
-}
-
-static void expect(Scanner *scanner, const char *token, const char *what) {
-    if (!accept(scanner, token))
-        fail_expecting(scanner, what);
-}
-
-static bool is_at_name(const Scanner *scanner) {
-    return is_word_character(*scanner->cursor) && !is_digit(*scanner->cursor);
-}
-
-static const char *read_name(Scanner *scanner, const char *what) {
-    if (!is_at_name(scanner))
-        fail_expecting(scanner, what);
-    return take(scanner, word_length(scanner->cursor));
-}
 
 /* ---- Types ---- */
 
 static void read_alias_set(Scanner *scanner, Text *text) {
-    for (const char *joint = ""; !*joint || accept(scanner, joint); joint = "|")
+    for (const char *joint = ""; !*joint || scan_accept(scanner, joint); joint = "|")
         text_format(scanner->ctx, text, "%s%s", joint,
-                    read_name(scanner, "the name of an alias set, such as `a`"));
+                    scan_word(scanner, "the name of an alias set, such as `a`"));
 }
 
 /* After the bracket: a, a!, a|b or a -> * */
 static void read_aliasing(Scanner *scanner, Parameter *parameter) {
     Text text = {0};
     read_alias_set(scanner, &text);
-    parameter->is_written = accept(scanner, "!");
+    parameter->is_written = scan_accept(scanner, "!");
     text_add(scanner->ctx, &text, parameter->is_written ? "!" : "");
-    if (accept(scanner, "->")) {
-        bool is_wildcard = accept(scanner, "*");
+    if (scan_accept(scanner, "->")) {
+        bool is_wildcard = scan_accept(scanner, "*");
         text_add(scanner->ctx, &text, is_wildcard ? " -> *" : " -> ");
         if (!is_wildcard)
             read_alias_set(scanner, &text);
     }
-    expect(scanner, ")", "`)` after the alias mark");
+    scan_expect(scanner, ")", "`)` after the alias mark");
     parameter->aliasing = text.items;
 }
 
 static uint32_t read_list_length(Scanner *scanner) {
     size_t digits = digit_count(scanner->cursor);
     if (*scanner->cursor == '0' || digits > MOST_LENGTH_DIGITS)
-        fail_expecting(scanner, "a length from 1 to 999999");
-    uint32_t length = (uint32_t)strtoul(take(scanner, digits), NULL, 10);
-    expect(scanner, "]", "`]`");
+        scan_fail(scanner, "a length from 1 to 999999");
+    uint32_t length = (uint32_t)strtoul(scan_take(scanner, digits), NULL, 10);
+    scan_expect(scanner, "]", "`]`");
     return length;
 }
 
@@ -102,7 +50,7 @@ static const SchemaType *new_type(Context *ctx, SchemaType draft) {
 
 static const SchemaType *read_suffix(Scanner *scanner, const SchemaType *element) {
     SchemaType type = {.form = *scanner->cursor == '[' ? TYPE_LIST : TYPE_OPTIONAL, element->base, element};
-    skip(scanner, 1);
+    scan_skip(scanner, 1);
     type.length = type.form == TYPE_LIST ? read_list_length(scanner) : 0;
     type.shape = format_string(scanner->ctx, "%s%s", element->shape, type.form == TYPE_LIST ? "[]" : "?");
     return new_type(scanner->ctx, type);
@@ -110,17 +58,17 @@ static const SchemaType *read_suffix(Scanner *scanner, const SchemaType *element
 
 static Parameter read_type(Scanner *scanner) {
     Context *ctx = scanner->ctx;
-    Parameter parameter = {.offset = offset_of(scanner)};
-    const char *name = read_name(scanner, "a type");
+    Parameter parameter = {.offset = scan_offset(scanner)};
+    const char *name = scan_word(scanner, "a type");
     const BaseType *base = base_type_named(name);
     if (!base)
         fail_at(ctx, parameter.offset, SV_ERROR_SYNTAX, "unknown type `%.100s`", name);
     parameter.type = new_type(ctx, (SchemaType){.base = base, .shape = base->name});
-    if (is_tensor_like(&parameter) && accept(scanner, "("))
+    if (is_tensor_like(&parameter) && scan_accept(scanner, "("))
         read_aliasing(scanner, &parameter);
     for (int count = 0; *scanner->cursor == '?' || *scanner->cursor == '['; count++) {
         if (count == MOST_SUFFIXES)
-            fail_at(ctx, offset_of(scanner), SV_ERROR_LIMIT, "a type has at most %d lists and optionals",
+            fail_at(ctx, scan_offset(scanner), SV_ERROR_LIMIT, "a type has at most %d lists and optionals",
                     count);
         parameter.type = read_suffix(scanner, parameter.type);
     }
@@ -133,7 +81,7 @@ static size_t string_length(Scanner *scanner) {
     const char *end = scanner->cursor + 1;
     for (; *end != *scanner->cursor; end += *end == '\\' ? 2 : 1) {
         if ((unsigned char)*end < ' ')
-            fail_expecting(scanner, "this string to end on its line, with no control character");
+            scan_fail(scanner, "this string to end on its line, with no control character");
         if (*end == '\\' && (!end[1] || !strchr("\\'\"abfnrtv", end[1])))
             fail_at(scanner->ctx, (size_t)(end - scanner->text), SV_ERROR_SYNTAX, "unknown escape");
     }
@@ -159,26 +107,26 @@ static size_t item_length(Scanner *scanner) {
     const char *start = scanner->cursor;
     if (*start == '"' || *start == '\'')
         return string_length(scanner);
-    size_t length = is_at_name(scanner) ? word_length(start) : number_length(start);
+    size_t length = word_length(scanner->cursor) ? word_length(start) : number_length(start);
     if (!length)
-        fail_expecting(scanner, "a default: a number, a string, a name or a list");
+        scan_fail(scanner, "a default: a number, a string, a name or a list");
     return length;
 }
 
 static const char *read_default(Scanner *scanner) {
-    if (!accept(scanner, "["))
-        return take(scanner, item_length(scanner));
+    if (!scan_accept(scanner, "["))
+        return scan_take(scanner, item_length(scanner));
     Text text = {0};
-    while (!accept(scanner, "]")) {
+    while (!scan_accept(scanner, "]")) {
         const char *comma = scanner->cursor;
         if (text.count) {
-            expect(scanner, ",", "`,` or `]`");
+            scan_expect(scanner, ",", "`,` or `]`");
             text_add(scanner->ctx, &text, comma[1] == ' ' ? ", " : ",");
         }
         size_t length = item_length(scanner);
-        if (is_at_name(scanner) && !is_one_of(scanner->cursor, length, "True False None"))
-            fail_expecting(scanner, "a number, a string, `True`, `False` or `None`");
-        text_add(scanner->ctx, &text, take(scanner, length));
+        if (word_length(scanner->cursor) && !is_one_of(scanner->cursor, length, "True False None"))
+            scan_fail(scanner, "a number, a string, `True`, `False` or `None`");
+        text_add(scanner->ctx, &text, scan_take(scanner, length));
     }
     return format_string(scanner->ctx, "[%s]", text_string(&text));
 }
@@ -202,15 +150,15 @@ static void add_parameter(Context *ctx, Parameters *parameters, Parameter parame
 static void read_argument(Scanner *scanner, Schema *schema, bool is_keyword_only) {
     Context *ctx = scanner->ctx;
     Parameter argument = read_type(scanner);
-    size_t name_offset = offset_of(scanner);
-    argument.name = read_name(scanner, "the argument's name");
+    size_t name_offset = scan_offset(scanner);
+    argument.name = scan_word(scanner, "the argument's name");
     argument.is_keyword_only = is_keyword_only;
     if (argument_named(schema, argument.name))
         fail_at(ctx, name_offset, SV_ERROR_SYNTAX, "there is already an argument `%.100s`", argument.name);
     if (schema->kind == SV_SCHEMA_OUT && !argument.is_written)
         fail_at(ctx, name_offset, SV_ERROR_SYNTAX, "`%.100s` must come before the out arguments",
                 argument.name);
-    if (accept(scanner, "="))
+    if (scan_accept(scanner, "="))
         argument.default_value = read_default(scanner);
     if (is_out_argument(&argument))
         schema->kind = SV_SCHEMA_OUT;
@@ -218,35 +166,35 @@ static void read_argument(Scanner *scanner, Schema *schema, bool is_keyword_only
 }
 
 static void read_arguments(Scanner *scanner, Schema *schema) {
-    expect(scanner, "(", "`(` and the arguments");
-    if (accept(scanner, ")"))
+    scan_expect(scanner, "(", "`(` and the arguments");
+    if (scan_accept(scanner, ")"))
         return;
     bool is_keyword_only = false;
     do {
-        if (!is_keyword_only && accept(scanner, "*")) {
+        if (!is_keyword_only && scan_accept(scanner, "*")) {
             is_keyword_only = true;
-            expect(scanner, ",", "`,` and an argument after `*`");
+            scan_expect(scanner, ",", "`,` and an argument after `*`");
         }
         read_argument(scanner, schema, is_keyword_only);
-    } while (accept(scanner, ","));
-    expect(scanner, ")", "`,` or `)`");
+    } while (scan_accept(scanner, ","));
+    scan_expect(scanner, ")", "`,` or `)`");
 }
 
 static void read_return(Scanner *scanner, Schema *schema) {
     Parameter result = read_type(scanner);
-    result.name = is_at_name(scanner) ? read_name(scanner, "a name") : NULL;
+    result.name = word_length(scanner->cursor) ? scan_word(scanner, "a name") : NULL;
     add_parameter(scanner->ctx, &schema->returns, result);
 }
 
 static void read_returns(Scanner *scanner, Schema *schema) {
-    expect(scanner, "->", "`->` and what is returned");
-    if (!accept(scanner, "(")) {
+    scan_expect(scanner, "->", "`->` and what is returned");
+    if (!scan_accept(scanner, "(")) {
         read_return(scanner, schema);
-    } else if (!accept(scanner, ")")) {
+    } else if (!scan_accept(scanner, ")")) {
         do
             read_return(scanner, schema);
-        while (accept(scanner, ","));
-        expect(scanner, ")", "`,` or `)`");
+        while (scan_accept(scanner, ","));
+        scan_expect(scanner, ")", "`,` or `)`");
     }
 }
 
@@ -263,15 +211,15 @@ static const char *plain_name_of(Context *ctx, const char *name) {
 }
 
 static void read_operator_name(Scanner *scanner, Schema *schema) {
-    schema->name = read_name(scanner, "the operator's name");
-    bool has_namespace = accept(scanner, "::");
+    schema->name = scan_word(scanner, "the operator's name");
+    bool has_namespace = scan_accept(scanner, "::");
     schema->prefix = has_namespace ? format_string(scanner->ctx, "%s::", schema->name) : "";
-    schema->name = has_namespace ? read_name(scanner, "the operator's name") : schema->name;
+    schema->name = has_namespace ? scan_word(scanner, "the operator's name") : schema->name;
     schema->plain_name = plain_name_of(scanner->ctx, schema->name);
-    bool has_overload = accept(scanner, ".");
+    bool has_overload = scan_accept(scanner, ".");
     if (has_overload && !word_length(scanner->cursor))
-        fail_expecting(scanner, "the name of the overload");
-    schema->overload = take(scanner, has_overload ? word_length(scanner->cursor) : 0);
+        scan_fail(scanner, "the name of the overload");
+    schema->overload = scan_take(scanner, has_overload ? word_length(scanner->cursor) : 0);
 }
 
 /* As in torchgen, only a write to an argument after `self` makes an operator mutable. */
@@ -319,15 +267,14 @@ static void check_out_returns(Context *ctx, const Schema *schema) {
 }
 
 const Schema *parse_schema(Context *ctx, const char *text) {
-    Scanner scanner = {ctx, text, text};
+    Scanner scanner = scan_start(ctx, text);
     Schema *schema = NEW(ctx, Schema);
-    skip(&scanner, 0);
-    size_t name_offset = offset_of(&scanner);
+    size_t name_offset = scan_offset(&scanner);
     read_operator_name(&scanner, schema);
     read_arguments(&scanner, schema);
     read_returns(&scanner, schema);
-    if (*scanner.cursor)
-        fail_expecting(&scanner, "the end of the schema");
+    if (!scan_is_at_end(&scanner))
+        scan_fail(&scanner, "the end of the schema");
     schema->kind = kind_of(ctx, schema, name_offset);
     check_out_returns(ctx, schema);
     for (uint32_t i = 0; i < schema->returns.count; i++)

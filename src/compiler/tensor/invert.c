@@ -178,7 +178,7 @@ static sv_inverse simplify_inverse(Context *ctx, sv_list index, Exprs conditions
         items[k] = simplify(ctx, items[k]);
     VEC_PUSH(ctx, conditions, expr_bool(ctx, true));
     return (sv_inverse){simplify(ctx, expr_node(ctx, SV_AND, conditions.items, conditions.count)),
-                        {items, index.count}};
+                        .index = {items, index.count}};
 }
 
 sv_inverse invert_view(Context *ctx, const Tensor *view, const Tensor *base, sv_list index) {

@@ -78,7 +78,7 @@ const Tensor *tensor_input(Context *ctx, const char *name, sv_list sizes, const 
 
 /* ---- Names ---- */
 
-static TensorName *find_name(const Context *ctx, const char *name, size_t length) {
+static TensorName *find_name(Context *ctx, const char *name, size_t length) {
     if (tensors_of(ctx)->names.count == 0)
         return NULL;
     for (Entry *entry = table_chain(&tensors_of(ctx)->names, hash_bytes(name, length)); entry;
@@ -90,7 +90,7 @@ static TensorName *find_name(const Context *ctx, const char *name, size_t length
     return NULL;
 }
 
-const Tensor *tensor_named(const Context *ctx, const char *name, size_t length) {
+const Tensor *tensor_named(Context *ctx, const char *name, size_t length) {
     const TensorName *known = find_name(ctx, name, length);
     return known ? known->tensor : NULL;
 }

@@ -69,7 +69,7 @@ const Tensor *tensor_derive(Context *ctx, Tensor draft);
 /* Keeps the sizes and strides as they are written. With `strides` NULL it is contiguous. */
 const Tensor *tensor_input(Context *ctx, const char *name, sv_list sizes, const sv_list *strides);
 /* NULL if no tensor in scope has the name. */
-const Tensor *tensor_named(const Context *ctx, const char *name, size_t length);
+const Tensor *tensor_named(Context *ctx, const char *name, size_t length);
 /* Returns `tensor`. */
 const Tensor *name_view(Context *ctx, Expr *name, const Tensor *tensor);
 void name_input(Context *ctx, Expr *name, const Tensor *tensor);

@@ -49,9 +49,9 @@ static void state_premise(Context *trial, const Premise *premise) {
         return;
     }
     sv_declaration declaration = {.kind = premise->kind,
-                                  .lo = parse_if_given(trial, premise->lo),
-                                  .hi = parse_if_given(trial, premise->hi),
-                                  .hint = parse_if_given(trial, premise->hint),
+                                  .least.value = parse_if_given(trial, premise->lo),
+                                  .most.value = parse_if_given(trial, premise->hi),
+                                  .example.value = parse_if_given(trial, premise->hint),
                                   .extent = parse_if_given(trial, premise->text)};
     (void)sv_declare(trial, premise->name, &declaration);
 }

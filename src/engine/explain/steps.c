@@ -60,5 +60,5 @@ sv_explanation explain(Context *ctx, Expr *query, Expr *answer) {
     }
     Exprs needed;
     (void)needed_premises(ctx, *stated, query, answer, &needed);
-    return (sv_explanation){steps, count, conditions_of(ctx, needed)};
+    return (sv_explanation){steps, count, .facts = conditions_of(ctx, needed)};
 }

@@ -35,7 +35,8 @@ typedef struct {
 } Handle;
 
 extern PyTypeObject handle_type;
-extern PyMethodDef expression_methods[], query_methods[], guard_methods[], loop_methods[], tensor_methods[];
+extern PyMethodDef expression_methods[], query_methods[], guard_methods[], loop_methods[], tensor_methods[],
+    problem_methods[];
 
 /* A method that takes one argument, or a tuple of them. */
 #define METHOD(name, flags, doc)                                                                             \
@@ -43,6 +44,11 @@ extern PyMethodDef expression_methods[], query_methods[], guard_methods[], loop_
 /* One that the Python class wraps. */
 #define PRIVATE_METHOD(name, flags)                                                                          \
     { "_" #name, (PyCFunction)method_##name, flags, NULL }
+/* Defines a method that hands one expression to `call`, and returns one. */
+#define EXPR_TO_EXPR(name, call)                                                                             \
+    static PyObject *method_##name(Context *self, PyObject *expr) {                                          \
+        return expr_result(self, call(scoped(self), expr_argument(self, expr)));                             \
+    }
 #define END_OF_METHODS                                                                                       \
     { NULL, NULL, 0, NULL }
 
@@ -80,6 +86,9 @@ PyObject *optional_result(Context *self, sv_expr *expr);
 /* The int of an SV_INT, or None for NULL. */
 PyObject *int_result(Context *self, sv_expr *literal);
 PyObject *list_result(Context *self, sv_list exprs);
+PyObject *definitions_result(Context *self, sv_definitions definitions);
+/* True, False, or None for unknown. */
+PyObject *verdict_result(sv_verdict verdict);
 /* A tuple of convert(self, item) for `count` items of `size` bytes. */
 PyObject *tuple_result(Context *self, const void *items, size_t count, size_t size,
                        PyObject *(*convert)(Context *self, const void *item));

@@ -25,7 +25,7 @@ static const void *pointer_of(Context *self, const Handle *handle) {
     if (handle->context == self && handle->resets == self->resets)
         return handle->pointer;
     PyErr_Format(PyTuple_GET_ITEM(self->errors, SV_ERROR_ARGUMENT), "this %s %s", nouns[handle->kind],
-                 handle->context == self ? "was made before its context was reset"
+                 handle->context == self ? "was made before its context was reset or compacted"
                                          : "belongs to another context");
     return NULL;
 }

@@ -37,6 +37,11 @@ static PyObject *method_kind(Context *self, PyObject *object) {
     return expr ? PyLong_FromLong(sv_kind_of(expr)) : NULL;
 }
 
+static PyObject *method_is_condition(Context *self, PyObject *object) {
+    sv_expr *expr = expr_argument(self, object);
+    return expr ? PyBool_FromLong(sv_is_condition(expr)) : NULL;
+}
+
 static PyObject *method_operands(Context *self, PyObject *object) {
     sv_expr *expr = expr_argument(self, object);
     PyObject *tuple = expr ? PyTuple_New((Py_ssize_t)sv_operand_count(expr)) : NULL;
@@ -130,6 +135,7 @@ PyMethodDef expression_methods[] = {
     METHOD(build, METH_VARARGS, "The operation of a Kind on a list of operands."),
     PRIVATE_METHOD(parse, METH_VARARGS),
     PRIVATE_METHOD(kind, METH_O),
+    PRIVATE_METHOD(is_condition, METH_O),
     PRIVATE_METHOD(operands, METH_O),
     PRIVATE_METHOD(value, METH_O),
     PRIVATE_METHOD(symbols, METH_O),

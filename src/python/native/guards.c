@@ -53,10 +53,30 @@ static PyObject *method_guard_static_shape(Context *self, PyObject *expr) {
 
 static PyObject *method_freeze_guards(Context *self, PyObject *args) {
     int frozen = 1;
-    if (!PyArg_ParseTuple(args, "|p", &frozen) || !scoped(self))
+    return PyArg_ParseTuple(args, "|p", &frozen) ? status_result(self, sv_freeze_guards(scoped(self), frozen))
+                                                 : NULL;
+}
+
+static PyObject *method_set_speculation(Context *self, PyObject *args) {
+    int speculates = 0;
+    if (!PyArg_ParseTuple(args, "p", &speculates) || !scoped(self))
         return NULL;
-    sv_freeze_guards(self->ctx, frozen);
+    sv_set_speculation(self->ctx, speculates);
     Py_RETURN_NONE;
+}
+
+static PyObject *method_set_origin(Context *self, PyObject *args) {
+    const char *origin = NULL;
+    return PyArg_ParseTuple(args, "z", &origin) ? status_result(self, sv_set_origin(scoped(self), origin))
+                                                : NULL;
+}
+
+static PyObject *method_allocate_size(Context *self, PyObject *args) {
+    long long example = 0;
+    int duck = 0;
+    return PyArg_ParseTuple(args, "Lp", &example, &duck)
+               ? expr_result(self, sv_allocate_size(scoped(self), example, duck))
+               : NULL;
 }
 
 static PyObject *condition_of_guard(Context *self, const void *item) {
@@ -94,6 +114,9 @@ PyMethodDef guard_methods[] = {
     METHOD(assert_at_run_time, METH_O,
            "Takes a condition on sizes as a fact, and lists it among the guards."),
     METHOD(freeze_guards, METH_VARARGS, "Makes a new guard an error, or with False, allows them again."),
+    METHOD(set_speculation, METH_VARARGS, "Lets simplify() record guards where they save a hard operation."),
+    METHOD(set_origin, METH_VARARGS, "Says where the declarations and guards that follow come from."),
+    PRIVATE_METHOD(allocate_size, METH_VARARGS),
     METHOD(guards, METH_NOARGS, "The conditions of the guards and assertions in force, oldest first."),
     METHOD(failed_guard, METH_VARARGS,
            "The first range, fact or guard that a dict of sizes breaks, or None."),

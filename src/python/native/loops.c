@@ -44,7 +44,7 @@ static PyObject *method_simplify_loops(Context *self, PyObject *args) {
     Py_ssize_t reduced = 0;
     if (!PyArg_ParseTuple(args, "Opn", &sequence, &keep_innermost, &reduced))
         return NULL;
-    sv_fusion_options options = {keep_innermost, (size_t)reduced};
+    sv_fusion_options options = {.keep_innermost = keep_innermost, .reduced = (size_t)reduced};
     sv_list formulas = list_argument(self, sequence);
     const sv_nest *nest = PyErr_Occurred() ? NULL : sv_simplify_loops(scoped(self), formulas, &options);
     free_list(formulas);
@@ -60,8 +60,31 @@ static PyObject *definition_item(Context *self, const void *item) {
     return Py_BuildValue("NN", expr_result(self, definition->symbol), expr_result(self, definition->value));
 }
 
-static PyObject *definitions_result(Context *self, sv_definitions definitions) {
+PyObject *definitions_result(Context *self, sv_definitions definitions) {
     return tuple_result(self, definitions.items, definitions.count, sizeof(sv_definition), definition_item);
+}
+
+static PyObject *method_reindex(Context *self, PyObject *args) {
+    PyObject *nest = NULL, *expr = NULL;
+    if (!PyArg_ParseTuple(args, "OO", &nest, &expr))
+        return NULL;
+    return expr_result(self, sv_reindex(scoped(self), nest_argument(self, nest), expr_argument(self, expr)));
+}
+
+EXPR_TO_EXPR(precompute, sv_lookup_precomputed_size)
+EXPR_TO_EXPR(expand_definitions, sv_expand_definitions)
+
+static PyObject *method_precomputed_sizes(Context *self, PyObject *unused) {
+    (void)unused;
+    sv_definitions sizes;
+    return sv_precomputed_sizes(scoped(self), &sizes) ? raise_error(self) : definitions_result(self, sizes);
+}
+
+static PyObject *method_offset(Context *self, PyObject *index) {
+    sv_list vars;
+    return sv_loop_vars(scoped(self), &vars)
+               ? raise_error(self)
+               : expr_result(self, sv_offset_var(self->ctx, expr_argument(self, index), vars));
 }
 
 static PyObject *kernel_result(Context *self, const sv_kernel *kernel) {
@@ -80,7 +103,7 @@ static PyObject *method_simplify_kernel(Context *self, PyObject *args) {
     Py_ssize_t reduction_count = 0, reduced = 0;
     if (!PyArg_ParseTuple(args, "Onpn", &sequence, &reduction_count, &keep_innermost, &reduced))
         return NULL;
-    sv_fusion_options options = {keep_innermost, (size_t)reduced};
+    sv_fusion_options options = {.keep_innermost = keep_innermost, .reduced = (size_t)reduced};
     sv_list indices = list_argument(self, sequence);
     sv_access *accesses = PyMem_Calloc(indices.count, sizeof *accesses);
     if (!accesses)
@@ -120,6 +143,11 @@ PyMethodDef loop_methods[] = {
     METHOD(lanes, METH_VARARGS,
            "'uniform', 'contiguous' or None: an index over aligned blocks of a variable."),
     METHOD(fits_32_bits, METH_O, "Whether it is proved that int32 holds every value on the way to an index."),
+    METHOD(offset, METH_O, "An index where all of loop_vars() are 0."),
+    METHOD(precompute, METH_O, "The size ps0, ps1, ... that stands for an expression of sizes."),
+    METHOD(precomputed_sizes, METH_NOARGS, "All those in scope, oldest first, each with its value."),
+    METHOD(expand_definitions, METH_O, "Puts its value for each precomputed size and temporary."),
+    PRIVATE_METHOD(reindex, METH_VARARGS),
     PRIVATE_METHOD(enter_nest, METH_O),
     PRIVATE_METHOD(simplify_loops, METH_VARARGS),
     PRIVATE_METHOD(simplify_kernel, METH_VARARGS),

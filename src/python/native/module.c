@@ -105,13 +105,26 @@ static bool add_methods(PyMethodDef *methods) {
     return true;
 }
 
+static bool add_kinds(PyObject *module) {
+    PyObject *names = PyList_New(0);
+    for (sv_kind kind = 0; names && sv_kind_name(kind); kind++) {
+        PyObject *name = PyUnicode_FromString(sv_kind_name(kind));
+        if (!name || PyList_Append(names, name))
+            Py_CLEAR(names);
+        Py_XDECREF(name);
+    }
+    bool is_added = !PyModule_AddObjectRef(module, "kind_names", names);
+    Py_XDECREF(names);
+    return is_added;
+}
+
 PyMODINIT_FUNC PyInit__native(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "sizevars._native", .m_size = -1};
     PyObject *module = PyModule_Create(&definition);
     if (module && !PyModule_AddType(module, &handle_type) && !PyModule_AddType(module, &context_type) &&
         !PyModule_AddStringConstant(module, "version", sv_version()) && add_methods(expression_methods) &&
         add_methods(query_methods) && add_methods(guard_methods) && add_methods(loop_methods) &&
-        add_methods(tensor_methods))
+        add_methods(tensor_methods) && add_methods(problem_methods) && add_kinds(module))
         return module;
     Py_XDECREF(module);
     return NULL;

@@ -8,9 +8,9 @@ static PyObject *method_declare(Context *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "siOOOO", &name, &kind, &hint, &lo, &hi, &extent))
         return NULL;
     sv_declaration declaration = {.kind = (sv_symbol_kind)kind};
-    declaration.hint = optional_argument(self, hint);
-    declaration.lo = optional_argument(self, lo);
-    declaration.hi = optional_argument(self, hi);
+    declaration.example.value = optional_argument(self, hint);
+    declaration.least.value = optional_argument(self, lo);
+    declaration.most.value = optional_argument(self, hi);
     declaration.extent = optional_argument(self, extent);
     return PyErr_Occurred() ? NULL : expr_result(self, sv_declare(scoped(self), name, &declaration));
 }
@@ -19,7 +19,7 @@ static PyObject *method_declared_range(Context *self, PyObject *symbol) {
     sv_declaration declared;
     if (sv_declaration_of(scoped(self), expr_argument(self, symbol), &declared))
         return raise_error(self);
-    return Py_BuildValue("NN", int_result(self, declared.lo), int_result(self, declared.hi));
+    return Py_BuildValue("NN", int_result(self, declared.least.value), int_result(self, declared.most.value));
 }
 
 static PyObject *method_assume(Context *self, PyObject *condition) {
@@ -71,11 +71,38 @@ static PyObject *method_reset(Context *self, PyObject *unused) {
     Py_RETURN_NONE;
 }
 
-static PyObject *method_simplify(Context *self, PyObject *expr) {
-    return expr_result(self, sv_simplify(scoped(self), expr_argument(self, expr)));
+static PyObject *method_compact(Context *self, PyObject *unused) {
+    (void)unused;
+    sv_status status = sv_compact(scoped(self));
+    self->resets += status == SV_OK;
+    return status_result(self, status);
 }
 
-static PyObject *verdict_result(sv_verdict verdict) {
+static PyObject *method_bytes_held(Context *self, PyObject *unused) {
+    (void)unused;
+    return PyLong_FromSize_t(sv_bytes_held(self->ctx));
+}
+
+static PyObject *method_ran_out_of_fuel(Context *self, PyObject *unused) {
+    (void)unused;
+    return PyBool_FromLong(sv_ran_out_of_fuel(self->ctx));
+}
+
+static PyObject *method_premises(Context *self, PyObject *unused) {
+    (void)unused;
+    sv_list premises;
+    return sv_premises(scoped(self), &premises) ? raise_error(self) : list_result(self, premises);
+}
+
+EXPR_TO_EXPR(simplify, sv_simplify)
+
+static PyObject *method_sign(Context *self, PyObject *expr) {
+    unsigned signs = 0;
+    return sv_sign(scoped(self), expr_argument(self, expr), &signs) ? raise_error(self)
+                                                                    : PyLong_FromUnsignedLong(signs);
+}
+
+PyObject *verdict_result(sv_verdict verdict) {
     return verdict == SV_UNKNOWN ? Py_NewRef(Py_None) : PyBool_FromLong(verdict == SV_PROVED);
 }
 
@@ -111,6 +138,13 @@ PyMethodDef query_methods[] = {
     PRIVATE_METHOD(set_width, METH_VARARGS),
     METHOD(reset, METH_NOARGS,
            "Forgets everything, and frees it. Earlier expressions can no longer be used."),
+    METHOD(compact, METH_NOARGS,
+           "Frees what is no longer live. Earlier expressions and tensors can no longer be used."),
+    METHOD(bytes_held, METH_NOARGS, "The memory that the context has taken."),
+    METHOD(ran_out_of_fuel, METH_NOARGS,
+           "Whether the latest query stopped early, so that more fuel might do better."),
+    METHOD(premises, METH_NOARGS, "The declared symbols, facts and guards in scope, in the order stated."),
+    PRIVATE_METHOD(sign, METH_O),
     METHOD(simplify, METH_O, "The cheapest equal expression found."),
     METHOD(prove, METH_O, "True if a condition always holds, False if it never does, and None if unknown."),
     METHOD(is_multiple_of, METH_VARARGS, "The same as prove(expr % divisor == 0)."),

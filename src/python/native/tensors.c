@@ -164,12 +164,47 @@ static PyObject *method_output(Context *self, PyObject *sequence) {
     return result;
 }
 
-static PyObject *method_prologue(Context *self, PyObject *args) {
-    int language = 0;
-    const char *function = NULL;
-    if (!PyArg_ParseTuple(args, "is", &language, &function))
+static PyObject *method_invert(Context *self, PyObject *args) {
+    PyObject *view = NULL, *base = NULL, *sequence = NULL;
+    if (!PyArg_ParseTuple(args, "OOO", &view, &base, &sequence))
         return NULL;
-    sv_prologue_options options = {.language = (sv_language)language, .function = function};
+    sv_list index = list_argument(self, sequence);
+    sv_inverse inverse;
+    sv_status status = sv_invert_view(scoped(self), tensor_argument(self, view), tensor_argument(self, base),
+                                      index, &inverse);
+    free_list(index);
+    return status ? raise_error(self)
+                  : Py_BuildValue("NN", list_result(self, inverse.index), expr_result(self, inverse.is_held));
+}
+
+static PyObject *method_name_tensor(Context *self, PyObject *args) {
+    const char *name = NULL;
+    PyObject *tensor = NULL;
+    if (!PyArg_ParseTuple(args, "sO", &name, &tensor))
+        return NULL;
+    return tensor_result(self, sv_name_tensor(scoped(self), name, tensor_argument(self, tensor)));
+}
+
+static PyObject *method_find_tensor(Context *self, PyObject *args) {
+    const char *name = NULL;
+    return PyArg_ParseTuple(args, "s", &name) ? tensor_result(self, sv_find_tensor(scoped(self), name))
+                                              : NULL;
+}
+
+static PyObject *method_random_seed(Context *self, PyObject *unused) {
+    (void)unused;
+    return expr_result(self, sv_random_seed(scoped(self)));
+}
+
+static PyObject *method_prologue(Context *self, PyObject *args) {
+    int language = 0, statements_only = 0, lazy = 0;
+    const char *function = NULL;
+    if (!PyArg_ParseTuple(args, "izpp", &language, &function, &statements_only, &lazy))
+        return NULL;
+    sv_prologue_options options = {.language = (sv_language)language,
+                                   .function = function,
+                                   .statements_only = statements_only,
+                                   .lazy = lazy};
     return text_result(self, sv_prologue(scoped(self), &options));
 }
 
@@ -192,6 +227,10 @@ PyMethodDef tensor_methods[] = {
     PRIVATE_METHOD(layout, METH_O),
     PRIVATE_METHOD(element, METH_VARARGS),
     METHOD(output, METH_O, "Adds a shape, a list of sizes, to those that the prologue returns."),
+    METHOD(random_seed, METH_NOARGS, "Declares `seed`, which the prologue draws at random for each call."),
+    PRIVATE_METHOD(invert, METH_VARARGS),
+    PRIVATE_METHOD(name_tensor, METH_VARARGS),
+    PRIVATE_METHOD(find_tensor, METH_VARARGS),
     PRIVATE_METHOD(prologue, METH_VARARGS),
     END_OF_METHODS,
 };

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from ._context import Context, Cost, Kernel, Language, Nest
+from ._context import Context, Language
 from ._errors import (
     ArgumentError,
     ContradictionError,
@@ -20,7 +20,8 @@ from ._errors import (
 )
 from ._expr import Expr, Kind, Operand
 from ._native import version as __version__
-from ._tensor import Layout, Tensor
+from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step
+from ._tensor import Inverse, Layout, Tensor
 
 __all__ = [
     "ArgumentError",
@@ -29,8 +30,11 @@ __all__ = [
     "Cost",
     "DivisionError",
     "Error",
+    "Explanation",
     "Expr",
+    "Finding",
     "FrozenError",
+    "Inverse",
     "Kernel",
     "Kind",
     "Language",
@@ -41,7 +45,9 @@ __all__ = [
     "Operand",
     "OutOfMemoryError",
     "ParseError",
+    "Schema",
     "ShapeError",
+    "Step",
     "Tensor",
     "ThreadError",
     "UnsupportedError",

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import json
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, get_args
 
 from . import _errors, _native
 from ._expr import Expr, Kind, Operand
+from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step, nest_from
 from ._tensor import Tensor
 
 Language = Literal["python", "c", "cpp", "triton"]  # in the order of `sv_language`
@@ -23,39 +25,8 @@ def _code_of(language: Language) -> int:
     return get_args(Language).index(language)
 
 
-class Cost(NamedTuple):
-    hard: int
-    operations: int
-
-
-class _NestFields(NamedTuple):
-    groups: tuple[tuple[Expr, ...], ...]
-    vars: tuple[Expr, ...]
-    sizes: tuple[Expr, ...]
-    indices: tuple[Expr, ...]
-    old_values: tuple[Expr, ...]
-
-
-class Nest(_NestFields):
-    """Fused loops; see `sv_nest`."""
-
-    _handle: _native.Handle
-
-
-def _nest_from(parts: _native._Nest) -> Nest:
-    nest = Nest(*parts[1:])
-    nest._handle = parts[0]
-    return nest
-
-
-class Kernel(NamedTuple):
-    """See `sv_kernel`. A definition is a symbol and its value."""
-
-    nest: Nest
-    precomputed: tuple[tuple[Expr, Expr], ...]
-    temporaries: tuple[tuple[Expr, Expr], ...]
-    sizes: tuple[Expr, ...]
-    indices: tuple[Expr, ...]
+def _handle_of(fused: Nest | Kernel) -> _native.Handle:
+    return (fused.nest if isinstance(fused, Kernel) else fused)._handle
 
 
 class Context(_native.Context):
@@ -105,7 +76,7 @@ class Context(_native.Context):
     @contextlib.contextmanager
     def enter(self, fused: Nest | Kernel) -> Iterator[None]:
         """A scope whose loops are the fused ones, and in which the names in a text mean the new variables."""
-        self._enter_nest((fused.nest if isinstance(fused, Kernel) else fused)._handle)
+        self._enter_nest(_handle_of(fused))
         try:
             yield
         finally:
@@ -127,11 +98,63 @@ class Context(_native.Context):
     def cost(self, *exprs: Operand) -> Cost:
         return Cost(*self._cost(exprs))
 
+    def allocate_size(self, example: int, *, duck: bool = False) -> Expr:
+        """Declares s0, s1, ... With `duck`, 0 and 1 stay constants, and equal examples share a symbol."""
+        return self._allocate_size(example, duck)
+
+    def sign(self, expr: Operand) -> tuple[int, ...]:
+        """Those of -1, 0 and 1 that are not ruled out as its sign."""
+        possible = self._sign(expr)
+        return tuple(sign for bit, sign in enumerate((-1, 0, 1)) if possible >> bit & 1)
+
+    def check(self, claim: Operand) -> Finding:
+        """Proves a condition, or else looks for a counterexample."""
+        return Finding.from_parts(*self._check(claim))
+
+    def explain(self, query: Operand, answer: Operand | None = None) -> Explanation:
+        """The steps to an answer, by default that of simplify()."""
+        steps, facts = self._explain(query, self.simplify(query) if answer is None else answer)
+        return Explanation(tuple(map(Step._make, steps)), facts)
+
+    def smt(self, query: Operand, answer: Operand, *, label: str = "query", is_guard: bool = False) -> str:
+        """An SMT-LIB script that is `unsat` exactly if the answer is right."""
+        return self._smt(label, query, answer, is_guard)
+
+    def run(
+        self,
+        text: str,
+        *,
+        file: str | None = None,
+        language: Language | None = None,
+        explain: bool = False,
+        keep_going: bool = False,
+    ) -> list[dict[str, Any]]:
+        """Runs statements, and returns what `sizevars simplify --json` prints.
+
+        `;` ends a line too, unless the text is that of a `file`. A failure raises, or with `keep_going` is an
+        answer with the key "error". `case` is a reset().
+        """
+        code = -1 if language is None else _code_of(language)
+        return list(map(json.loads, self._run(text, file, None, code, file is None, explain, keep_going)))
+
+    def schema(self, text: str) -> Schema:
+        """What torchgen derives from an operator's schema."""
+        answers = self._run(" ".join(text.splitlines()), "<schema>", "schema", -1, False, False, False)
+        if not answers:
+            raise _errors.ParseError("expected a schema")
+        return Schema(
+            **{key: value for key, value in json.loads(answers[0]).items() if key in Schema._fields}
+        )
+
+    def reindex(self, fused: Nest | Kernel, expr: Operand) -> Expr:
+        """An expression over the old loop variables, as one over the fused ones."""
+        return self._reindex(_handle_of(fused), expr)
+
     def simplify_loops(
         self, formulas: Sequence[Operand], *, keep_innermost: bool = False, reduced: int = 0
     ) -> Nest:
         """Fuses the loops in scope as far as the formulas allow."""
-        return _nest_from(self._simplify_loops(formulas, keep_innermost, reduced))
+        return nest_from(self._simplify_loops(formulas, keep_innermost, reduced))
 
     def simplify_kernel(
         self,
@@ -144,11 +167,15 @@ class Context(_native.Context):
         """Fuses, simplifies, hoists and shares. The result's indices are those of both lists, in order."""
         accesses = [*indices, *reduction_stores]
         nest, *rest = self._simplify_kernel(accesses, len(reduction_stores), keep_innermost, reduced)
-        return Kernel._make([_nest_from(nest), *rest])
+        return Kernel._make([nest_from(nest), *rest])
 
     def input(self, name: str, sizes: Sequence[Operand], strides: Sequence[Operand] | None = None) -> Tensor:
         """A tensor argument; contiguous unless strides are given."""
         return Tensor(self._input(name, sizes, strides))
+
+    def tensor(self, name: str) -> Tensor:
+        """The input or the view that has this name."""
+        return Tensor(self._find_tensor(name))
 
     def print_as(self, expr: Operand, language: Language, *, use_facts: bool = True) -> str:
         """Code with the same value wherever the facts hold; without them, wherever the ranges do."""
@@ -162,6 +189,13 @@ class Context(_native.Context):
         """The imports and helpers that print_as() relies on."""
         return self._preamble(_code_of(language))
 
-    def prologue(self, language: Language = "python", function: str = "prologue") -> str:
+    def prologue(
+        self,
+        language: Language = "python",
+        function: str | None = None,
+        *,
+        statements_only: bool = False,
+        lazy: bool = False,
+    ) -> str:
         """Code that binds the sizes from the inputs, checks everything and returns the output shapes."""
-        return self._prologue(_code_of(language), function)
+        return self._prologue(_code_of(language), function, statements_only, lazy)

@@ -5,19 +5,21 @@ from __future__ import annotations
 import enum
 import numbers
 from collections.abc import Callable, Mapping
-from typing import TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from . import _native
 
+if TYPE_CHECKING:
 
-class Kind(enum.IntEnum):
-    """The operation at the root of an expression, in the order of `sv_kind`."""
+    class Kind(enum.IntEnum):
+        (
+            INT, SYMBOL, ADD, MUL, NEG, POW, FLOORDIV, MOD, MIN, MAX, ABS, WHERE,
+            EQ, NE, LT, LE, GT, GE, AND, OR, NOT, TRUE, FALSE,
+        ) = range(23)  # fmt: skip
 
-    (
-        INT, SYMBOL, ADD, MUL, NEG, POW, FLOORDIV, MOD, MIN, MAX, ABS, WHERE,
-        EQ, NE, LT, LE, GT, GE, AND, OR, NOT, TRUE, FALSE,
-    ) = range(23)  # fmt: skip
-
+else:
+    Kind = enum.IntEnum("Kind", [name.upper() for name in _native.kind_names], start=0, module=__name__)
+    Kind.__doc__ = "The operation at the root of an expression: one member for each `sv_kind`."
 
 Operand: TypeAlias = "Expr | int | str"
 _Key = TypeVar("_Key", bound="Expr | str")
@@ -113,7 +115,7 @@ class Expr(_native.Handle):
 
     @property
     def is_condition(self) -> bool:
-        return self.kind >= Kind.EQ
+        return self.context._is_condition(self)
 
     @property
     def operands(self) -> tuple[Expr, ...]:

@@ -17,6 +17,11 @@ class Layout(NamedTuple):
     """Whether a reshape on the way had to copy, or the tensor is a result."""
 
 
+class Inverse(NamedTuple):
+    position: tuple[Expr, ...]
+    is_held: Expr
+
+
 class Tensor:
     """Comes from `Context.input()`, and is valid until its scope is popped."""
 
@@ -33,6 +38,14 @@ class Tensor:
     def __getitem__(self, index: Operand | tuple[Operand, ...]) -> Expr:
         """The offset of an element in the input that it came from. A negative index counts from the end."""
         return self.context._element(self._handle, index if isinstance(index, tuple) else (index,))
+
+    def named(self, name: str) -> Tensor:
+        """Gives it a name, for text and for a prologue."""
+        return Tensor(self.context._name_tensor(name, self._handle))
+
+    def invert(self, base: Tensor, index: Sequence[Operand]) -> Inverse:
+        """Where this view holds the element at `index` of `base`, a tensor that it was derived from."""
+        return Inverse(*self.context._invert(self._handle, base._handle, index))
 
     def view(self, sizes: Sequence[Operand]) -> Tensor:
         return Tensor(self.context._view(self._handle, sizes))

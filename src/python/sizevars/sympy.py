@@ -48,6 +48,7 @@ _ROUNDINGS: dict[str, Callable[[Expr, Expr], Expr]] = {
     "TruncToInt": lambda a, b: a.context.where(a * b >= 0, a // b, -(-a // b)),
 }
 
+_CONNECTIVES = (Kind.AND, Kind.OR, Kind.NOT)
 RELATIONS = {
     Kind.EQ: sympy.Eq,
     Kind.NE: sympy.Ne,
@@ -194,7 +195,9 @@ class Converter:
             if name not in self._originals:
                 self._originals[name] = sympy.Symbol(name, integer=True)
             return self._originals[name]
-        condition_count = len(expr.operands) if kind >= Kind.AND else int(kind == Kind.WHERE)
+        if kind not in _BUILDERS:
+            raise UnsupportedError(f"SymPy has no counterpart of `{expr}`")
+        condition_count = len(expr.operands) if kind in _CONNECTIVES else int(kind == Kind.WHERE)
         operands = [self._write(operand, written) for operand in expr.operands]
         for i, operand in enumerate(expr.operands[condition_count:], condition_count):
             if operand.is_condition:

@@ -1,20 +1,16 @@
 /* `sizevars fuzz`: holds answers against an independent evaluator. */
 #include <errno.h>
-#include <getopt.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "language.h"
-#include "session.h"
-#include "statements.h"
+#include "cli.h"
 #include "tools/fuzzer/generate.h"
 #include "tools/fuzzer/shrink.h"
+#include "tools/fuzzer/survey.h"
 
-enum { OPTION_SEED = UCHAR_MAX + 1, OPTION_COUNT, OPTION_SECONDS, OPTION_AGAINST, OPTION_FROM };
 enum { DEFAULT_COUNT = 10000, BATCH = 500, MOST_FINDINGS = 3 };
 
 static const char help[] =
@@ -36,15 +32,7 @@ static const char help[] =
     "Exit status: 0 if nothing is found, 1 on a finding or an error in the input, 2 for a wrong call.\n";
 
 typedef struct {
-    uint64_t seed, count, seconds; /* 0 is no limit on the count or the time */
-    const char *command;
-    sv_language source;
-    bool wants_help;
-} Call;
-
-typedef struct {
     Call call;
-    sv_context *ctx;
     Verifier verifier;
     uint64_t done, tested, answered, findings;
 } Run;
@@ -52,9 +40,9 @@ typedef struct {
 /* ---- Random formulas ---- */
 
 static void make_problem(Run *run, uint64_t index, Problem *problem) {
-    sv_reset(run->ctx);
-    generate_problem(run->ctx, &run->verifier.oracle, run->call.seed + index, problem);
-    if (!run->call.command)
+    sv_reset(run->call.ctx);
+    generate_problem(run->call.ctx, &run->verifier.oracle, run->call.run.checks.seed + index, problem);
+    if (!run->call.rival)
         vary_query_kind(problem);
 }
 
@@ -80,7 +68,7 @@ static void take_finding(Run *run, Problem *problem, Finding finding) {
 
 static bool run_batch(Run *run, size_t count) {
     Reply replies[BATCH] = {0};
-    const char *command = run->call.command;
+    const char *command = run->call.rival;
     bool ran = !command || rival_ask(command, write_problem, run, count, replies);
     for (size_t i = 0; ran && i < count && run->findings < MOST_FINDINGS; i++, run->done++) {
         Problem problem;
@@ -111,7 +99,7 @@ static bool run_batches(Run *run) {
     bool shows_progress = isatty(STDERR_FILENO);
     bool works = true;
     for (double start = seconds_now(), elapsed = 0; works && run->findings < MOST_FINDINGS;) {
-        uint64_t left = call->count ? call->count - run->done : BATCH;
+        uint64_t left = call->run.checks.draws ? call->run.checks.draws - run->done : BATCH;
         if (left == 0 || (call->seconds && elapsed >= (double)call->seconds))
             break;
         works = run_batch(run, left < BATCH ? (size_t)left : BATCH);
@@ -133,98 +121,73 @@ static ExitStatus fuzz_randomly(const Call *call) {
     if (call->source != SV_PYTHON)
         return complain_of_call("--from is for a FILE; random formulas are in Python's syntax");
     Run *run = calloc(1, sizeof *run);
-    if (!run || !(run->ctx = sv_create(NULL))) {
-        free(run);
+    if (!run)
         return complain("out of memory");
-    }
     run->call = *call;
     verifier_init(&run->verifier);
-    run->verifier.rival = call->command;
+    run->verifier.rival = call->rival;
     bool passed = run_batches(run) && run->findings == 0;
     printf("# %" PRIu64 " formulas from seed %" PRIu64 ", %" PRIu64 " with an answer to test, %" PRIu64
            " finding%s\n",
-           run->done, call->seed, run->tested, run->findings, run->findings == 1 ? "" : "s");
+           run->done, call->run.checks.seed, run->tested, run->findings, run->findings == 1 ? "" : "s");
     verifier_clear(&run->verifier);
-    sv_destroy(run->ctx);
-    sv_thread_cleanup();
     free(run);
     return passed ? EXIT_OK : EXIT_BAD_INPUT;
 }
 
 /* ---- Users' files ---- */
 
-static bool sample_answer(Job *job, sv_expr *query, sv_expr *answer) {
-    Sampling *sampling = job->output->sampling;
+static void count_claim(Call *call, bool is_sampled, bool is_refuted) {
+    call->claims += is_sampled;
+    call->unsampled += !is_sampled;
+    call->findings += is_refuted;
+}
+
+static bool sample_answer(void *user, const sv_claim *claim) {
+    Call *call = user;
     Survey survey;
-    const char *obstacle = survey_run(&survey, job->ctx, query, answer, sampling->seed, sampling->draws);
-    tally_survey(sampling, &survey);
+    const char *obstacle = survey_run(&survey, call->ctx, claim->query, claim->answer, call->run.checks.seed,
+                                      call->run.checks.draws);
+    count_claim(call, survey.points > 0, survey.is_refuted);
     if (survey.is_refuted) {
-        Output output = *job->output;
-        output.is_silent = false;
-        answer_begin(&output, job->statement, "fuzz");
-        answer_punctuation(&output, "sizevars is wrong at ");
-        answer_counterexample(&output, &survey);
-        answer_end(&output);
+        printf("%s:%zu: sizevars is wrong at [", call->run.file, claim->line);
+        for (int i = 0; i < survey.problem.symbol_count; i++)
+            gmp_printf("%s%s = %Zd", i ? ", " : "", sv_symbol_name(survey.problem.symbols[i].symbol),
+                       survey.counterexample.values[i]);
+        puts("]");
     }
+    if (obstacle)
+        call->has_failed = complain("%s:%zu: %s", call->run.file, claim->line, obstacle);
     survey_clear(&survey);
-    return !obstacle || job_fail(job, job->cursor, "%s", obstacle);
+    return true;
 }
 
-static ExitStatus fuzz_files(const Call *call, char **paths) {
-    if (call->command || call->seconds)
+static void report_check(Call *call, const sv_answer *answer) {
+    if (strcmp(answer->op, "check") != 0 || answer->status != SV_OK)
+        return;
+    printf("%s:%zu: %s", call->run.file, answer->line, answer->text);
+    const sv_field *points = sv_field_named(answer->fields, "points");
+    if (points || sv_field_named(answer->fields, "at"))
+        count_claim(call, !points || strcmp(points->text, "0") != 0, !points);
+}
+
+static ExitStatus fuzz_files(Call *call) {
+    if (call->rival || call->seconds)
         return complain_of_call("--against and --seconds are for random formulas, and take no FILE");
-    Sampling sampling = {.seed = call->seed, .draws = call->count};
-    Output output = {.is_silent = true, .shows_checks = true, .audit = sample_answer, .sampling = &sampling};
-    ExitStatus status = run_problem_files((Settings){.source = call->source}, output, NULL, paths);
-    if (sampling.unsampled)
-        printf("# no point was found for %" PRIu64 " of the claims\n", sampling.unsampled);
-    printf("# %" PRIu64 " claims tested, %" PRIu64 " finding%s\n", sampling.claims, sampling.findings,
-           sampling.findings == 1 ? "" : "s");
-    return sampling.findings ? EXIT_BAD_INPUT : status;
+    call->run.on_claim = sample_answer;
+    call->take_answer = report_check;
+    ExitStatus status = run_files(call);
+    if (call->unsampled)
+        printf("# no point was found for %" PRIu64 " of the claims\n", call->unsampled);
+    printf("# %" PRIu64 " claims tested, %" PRIu64 " finding%s\n", call->claims, call->findings,
+           call->findings == 1 ? "" : "s");
+    return call->findings ? EXIT_BAD_INPUT : status;
 }
 
-/* ---- The call ---- */
-
-static ExitStatus read_number(const char *option, uint64_t least, uint64_t *number) {
-    char *end = NULL;
-    errno = 0;
-    *number = strtoull(optarg, &end, 10);
-    if (*optarg < '0' || *optarg > '9' || *end || errno || *number < least)
-        return complain_of_call("%s takes a whole number from %" PRIu64 ", not `%s`", option, least, optarg);
-    return EXIT_OK;
+static ExitStatus run(Call *call) {
+    if (!call->run.checks.draws && !call->seconds)
+        call->run.checks.draws = DEFAULT_COUNT;
+    return call->path_count ? fuzz_files(call) : fuzz_randomly(call);
 }
 
-static ExitStatus take_option(Call *call, int code, char **argv) {
-    switch (code) {
-    case OPTION_SEED: return read_number("--seed", 0, &call->seed);
-    case OPTION_COUNT: return read_number("--count", 1, &call->count);
-    case OPTION_SECONDS: return read_number("--seconds", 1, &call->seconds);
-    case OPTION_AGAINST: call->command = optarg; return EXIT_OK;
-    case OPTION_FROM: return read_language(optarg, &call->source);
-    case 'h': call->wants_help = true; return EXIT_OK;
-    default: return complain_of_option(code, argv);
-    }
-}
-
-static ExitStatus run(int argc, char **argv) {
-    static const struct option options[] = {{"seed", required_argument, NULL, OPTION_SEED},
-                                            {"count", required_argument, NULL, OPTION_COUNT},
-                                            {"seconds", required_argument, NULL, OPTION_SECONDS},
-                                            {"against", required_argument, NULL, OPTION_AGAINST},
-                                            {"from", required_argument, NULL, OPTION_FROM},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    Call call = {.seed = 1};
-    for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        ExitStatus status = take_option(&call, code, argv);
-        if (status != EXIT_OK)
-            return status;
-    }
-    if (call.wants_help)
-        return fputs(help, stdout) == EOF ? EXIT_BAD_INPUT : EXIT_OK;
-    if (!call.count && !call.seconds)
-        call.count = DEFAULT_COUNT;
-    return optind < argc ? fuzz_files(&call, argv + optind) : fuzz_randomly(&call);
-}
-
-const Subcommand fuzz_subcommand = {"fuzz", "test answers with an independent evaluator", run};
+const Subcommand fuzz_subcommand = {"fuzz", "test answers with an independent evaluator", help, "rNtaf", run};

@@ -1,13 +1,11 @@
 /* The `sizevars` command: picks a subcommand, and makes sure that its output was written. */
 #include <errno.h>
-#include <getopt.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli.h"
-#include "sizevars.h"
 
 static const Subcommand *const subcommands[] = {&simplify_subcommand, &serve_subcommand, &prologue_subcommand,
                                                 &schema_subcommand,   &fuzz_subcommand,  &smt_subcommand};
@@ -36,14 +34,6 @@ ExitStatus complain_of_call(const char *format, ...) {
     return EXIT_BAD_CALL;
 }
 
-ExitStatus complain_of_option(int code, char **argv) {
-    if (code == ':')
-        return complain_of_call("option `%s` needs a value", argv[optind - 1]);
-    if (optopt > 0 && optopt <= UCHAR_MAX)
-        return complain_of_call("unknown option `-%c`", optopt);
-    return complain_of_call("unknown option `%s`", argv[optind - 1]);
-}
-
 static ExitStatus print_help(void) {
     puts("Usage: sizevars COMMAND [OPTION]... [FILE]...\n"
          "Simplifies tensor shape and index expressions, and proves facts about them.\n\n"
@@ -61,13 +51,34 @@ static ExitStatus print_help(void) {
     return EXIT_OK;
 }
 
+static ExitStatus run_in_context(const Subcommand *subcommand, Call *call) {
+    call->ctx = sv_create(&(sv_options){.speculate = call->speculates});
+    bool is_ready = sv_set_source_language(call->ctx, call->source) == SV_OK &&
+                    sv_set_index_width(call->ctx, call->width) == SV_OK;
+    ExitStatus status = is_ready ? subcommand->run(call) : complain("out of memory");
+    sv_destroy(call->ctx);
+    sv_thread_cleanup();
+    return status;
+}
+
+static ExitStatus run_subcommand(const Subcommand *subcommand, int argc, char **argv) {
+    Call call;
+    ExitStatus status = read_options(subcommand, argc, argv, &call);
+    if (status == EXIT_OK && call.wants_help)
+        (void)fputs(subcommand->help, stdout);
+    else if (status == EXIT_OK)
+        status = run_in_context(subcommand, &call);
+    free(call.text);
+    return status;
+}
+
 static ExitStatus dispatch(int argc, char **argv) {
     if (argc < 2)
         return complain_of_call("no command given; the usual one is `sizevars simplify FILE`");
     const char *word = argv[1];
     for (size_t i = 0; i < COUNT_OF(subcommands); i++)
         if (strcmp(word, subcommands[i]->name) == 0)
-            return subcommands[i]->run(argc - 1, argv + 1);
+            return run_subcommand(subcommands[i], argc - 1, argv + 1);
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
         return print_help();
     if (strcmp(word, "--version") == 0) {

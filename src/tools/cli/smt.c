@@ -1,10 +1,7 @@
 /* `sizevars smt`: each answer as an obligation for an SMT solver. */
-#include <getopt.h>
-#include <limits.h>
+#include <stdio.h>
 
-#include "job.h"
-#include "language.h"
-#include "session.h"
+#include "cli.h"
 
 static const char help[] =
     "Usage: sizevars smt [--from LANG] FILE...\n"
@@ -16,32 +13,27 @@ static const char help[] =
     "Example:\n"
     "  sizevars smt kernel.szv | cvc5 --lang=smt2 --nl-ext-tplanes\n";
 
-static bool write_obligation(Job *job, sv_expr *query, sv_expr *answer) {
+static bool write_obligation(void *user, const sv_claim *claim) {
+    const Call *call = user;
     char label[256];
-    (void)snprintf(label, sizeof label, "%.200s:%zu", job->statement->file, job->statement->line);
-    const char *script = sv_smt_obligation(job->ctx, label, query, answer, job->is_guard);
-    if (script)
-        (void)fputs(script, stdout);
-    return script || job_fail_in_expression(job);
+    (void)snprintf(label, sizeof label, "%.200s:%zu", call->run.file, claim->line);
+    const char *script = sv_smt_obligation(call->ctx, label, claim->query, claim->answer, claim->is_guard);
+    (void)fputs(script ? script : "", stdout);
+    return script;
 }
 
-static ExitStatus run(int argc, char **argv) {
-    enum { OPTION_FROM = UCHAR_MAX + 1 };
-    static const struct option options[] = {
-        {"from", required_argument, NULL, OPTION_FROM}, {"help", no_argument, NULL, 'h'}, {0}};
-    sv_language source = SV_PYTHON;
-    for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        if (code == 'h')
-            return fputs(help, stdout) == EOF ? EXIT_BAD_INPUT : EXIT_OK;
-        ExitStatus status =
-            code == OPTION_FROM ? read_language(optarg, &source) : complain_of_option(code, argv);
-        if (status != EXIT_OK)
-            return status;
-    }
-    if (optind == argc)
+static void drop_answer(Call *call, const sv_answer *answer) {
+    (void)call;
+    (void)answer;
+}
+
+static ExitStatus run(Call *call) {
+    if (!call->path_count)
         return complain_of_call("nothing to read: give a FILE, or `-` for standard input");
-    return run_problem_files((Settings){.source = source},
-                             (Output){.is_silent = true, .audit = write_obligation}, NULL, argv + optind);
+    call->run.on_claim = write_obligation;
+    call->take_answer = drop_answer;
+    return run_files(call);
 }
 
-const Subcommand smt_subcommand = {"smt", "write each answer as an obligation for an SMT solver", run};
+const Subcommand smt_subcommand = {"smt", "write each answer as an obligation for an SMT solver", help, "f",
+                                   run};

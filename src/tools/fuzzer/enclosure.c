@@ -158,8 +158,8 @@ static bool enclose_symbol(Box *box, const Point *point, int index) {
     }
     if (point)
         set_ends(symbol, point->values[index], point->values[index]);
-    return point || (oracle_evaluate(box->oracle, NULL, declaration->lo, symbol->lo) &&
-                     oracle_evaluate(box->oracle, NULL, declaration->hi, symbol->hi));
+    return point || (oracle_evaluate(box->oracle, NULL, declaration->least.value, symbol->lo) &&
+                     oracle_evaluate(box->oracle, NULL, declaration->most.value, symbol->hi));
 }
 
 bool enclose_query(Oracle *oracle, const Point *point, Interval *values, Interval *extents) {

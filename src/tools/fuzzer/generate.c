@@ -36,7 +36,7 @@ sv_expr *generate_symbol(Generator *gen, sv_declaration declaration) {
     }
     entry->witness = generate_value_of(gen, entry->symbol);
     if (declaration.kind == SV_SIZE_SYMBOL && random_one_in(&gen->random, 2))
-        entry->declaration.hint = entry->witness;
+        entry->declaration.example.value = entry->witness;
     return entry->symbol;
 }
 
@@ -49,15 +49,16 @@ static sv_expr *upper_end(Generator *gen, int least) {
 
 sv_expr *generate_size(Generator *gen, int least) {
     sv_expr *hi = random_one_in(&gen->random, 3) ? upper_end(gen, least) : NULL;
-    return generate_symbol(gen,
-                           (sv_declaration){.kind = SV_SIZE_SYMBOL, .lo = sv_int(gen->ctx, least), .hi = hi});
+    return generate_symbol(
+        gen,
+        (sv_declaration){.kind = SV_SIZE_SYMBOL, .least.value = sv_int(gen->ctx, least), .most.value = hi});
 }
 
 static void declare_int(Generator *gen) {
     int least = random_between(&gen->random, -20, 4);
     sv_expr *lo = random_one_in(&gen->random, 3) ? NULL : sv_int(gen->ctx, least);
     sv_expr *hi = random_one_in(&gen->random, 3) ? NULL : upper_end(gen, least);
-    generate_symbol(gen, (sv_declaration){.kind = SV_INT_SYMBOL, .lo = lo, .hi = hi});
+    generate_symbol(gen, (sv_declaration){.kind = SV_INT_SYMBOL, .least.value = lo, .most.value = hi});
 }
 
 /* Sizes and loop variables are not negative, so neither is an extent made from them with +, * and //. */

@@ -37,8 +37,12 @@ Problem problem_copy(const Problem *problem, sv_context *ctx) {
     for (int i = 0; i < copy.symbol_count; i++) {
         ProblemSymbol *entry = &copy.symbols[i];
         sv_declaration *declaration = &entry->declaration;
-        sv_expr **parts[] = {&entry->symbol,   &entry->witness,    &declaration->lo,
-                             &declaration->hi, &declaration->hint, &declaration->extent};
+        sv_expr **parts[] = {&entry->symbol,
+                             &entry->witness,
+                             &declaration->least.value,
+                             &declaration->most.value,
+                             &declaration->example.value,
+                             &declaration->extent};
         for (size_t part = 0; part < sizeof parts / sizeof *parts; part++)
             *parts[part] = copy_of(problem->ctx, *parts[part], ctx);
     }
@@ -52,10 +56,11 @@ static void write_declaration(sv_context *ctx, const ProblemSymbol *entry, FILE 
     fprintf(out, "%s %s", keywords[declaration->kind], sv_symbol_name(entry->symbol));
     if (declaration->extent)
         fprintf(out, " < %s", text_of(ctx, declaration->extent));
-    if (declaration->hint)
-        fprintf(out, " = %s", text_of(ctx, declaration->hint));
-    if (declaration->lo || declaration->hi)
-        fprintf(out, " in %s..%s", text_of(ctx, declaration->lo), text_of(ctx, declaration->hi));
+    if (declaration->example.value)
+        fprintf(out, " = %s", text_of(ctx, declaration->example.value));
+    if (declaration->least.value || declaration->most.value)
+        fprintf(out, " in %s..%s", text_of(ctx, declaration->least.value),
+                text_of(ctx, declaration->most.value));
     fputc('\n', out);
 }
 

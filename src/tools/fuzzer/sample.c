@@ -47,8 +47,8 @@ static bool draw_symbol(Oracle *oracle, Random *random, Point *point, int index,
     const sv_declaration *declaration = &oracle->problem->symbols[index].declaration;
     mpz_t lo, hi;
     mpz_inits(lo, hi, NULL);
-    bool has_lo = oracle_evaluate(oracle, point, declaration->lo, lo);
-    bool has_hi = oracle_evaluate(oracle, point, declaration->hi, hi);
+    bool has_lo = oracle_evaluate(oracle, point, declaration->least.value, lo);
+    bool has_hi = oracle_evaluate(oracle, point, declaration->most.value, hi);
     bool exists = true;
     if (declaration->extent) {
         exists = oracle_evaluate(oracle, point, declaration->extent, hi) && mpz_sgn(hi) > 0;

@@ -156,7 +156,7 @@ static void walk(Survey *survey, Oracle *oracle, sv_expr *answer, uint64_t draws
     point_init(&next);
     mpz_inits(values[0], values[1], NULL);
     for (int i = 0; i < problem->symbol_count; i++)
-        oracle_evaluate(oracle, &here, problem->symbols[i].declaration.hint, here.values[i]);
+        oracle_evaluate(oracle, &here, problem->symbols[i].declaration.example.value, here.values[i]);
     for (uint64_t draw = 0; draw < draws; draw++) {
         if (sample_neighbour(oracle, &random, &here, &next) &&
             (draw % 4 < 3 || move_to_a_constant(oracle, &random, &next))) {
@@ -188,13 +188,4 @@ const char *survey_run(Survey *survey, sv_context *ctx, sv_expr *query, sv_expr 
 
 void survey_clear(Survey *survey) {
     point_clear(&survey->counterexample);
-}
-
-char *survey_binding(const Survey *survey, int symbol) {
-    const char *name = sv_symbol_name(survey->problem.symbols[symbol].symbol);
-    size_t size = strlen(name) + mpz_sizeinbase(survey->counterexample.values[symbol], 10) + sizeof " = -";
-    char *text = malloc(size);
-    if (text)
-        gmp_snprintf(text, size, "%s = %Zd", name, survey->counterexample.values[symbol]);
-    return text;
 }

@@ -16,7 +16,5 @@ typedef struct {
 const char *survey_run(Survey *survey, sv_context *ctx, sv_expr *query, sv_expr *answer, uint64_t seed,
                        uint64_t draws);
 void survey_clear(Survey *survey);
-/* "NAME = VALUE" for a symbol of the counterexample. The caller frees it; NULL if out of memory. */
-char *survey_binding(const Survey *survey, int symbol);
 
 #endif

@@ -18,7 +18,7 @@ static bool uses_open_sizes_once(const Problem *problem, const sv_expr *expr, ui
         const sv_declaration *declaration = &problem->symbols[i].declaration;
         bool is_new = !(*used >> i & 1);
         *used |= UINT64_C(1) << i;
-        return is_new && declaration->kind == SV_SIZE_SYMBOL && !declaration->hi;
+        return is_new && declaration->kind == SV_SIZE_SYMBOL && !declaration->most.value;
     }
     for (size_t i = 0; i < sv_operand_count(expr); i++)
         if (!uses_open_sizes_once(problem, sv_operand(expr, i), used))

@@ -25,7 +25,7 @@ static sv_expr *random_factor(Generator *gen, bool is_dynamic, bool is_large) {
     if (!is_dynamic || random_one_in(&gen->random, 2))
         return sv_int(gen->ctx, random_between(&gen->random, is_large ? most / 2 : 2, most));
     sv_declaration bounded = {
-        .kind = SV_SIZE_SYMBOL, .lo = sv_int(gen->ctx, 2), .hi = sv_int(gen->ctx, most)};
+        .kind = SV_SIZE_SYMBOL, .least.value = sv_int(gen->ctx, 2), .most.value = sv_int(gen->ctx, most)};
     sv_expr *size =
         is_large && random_one_in(&gen->random, 2) ? generate_symbol(gen, bounded) : generate_size(gen, 2);
     /* What a convolution and a pooling leave of a size. */

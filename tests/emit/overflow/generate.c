@@ -39,7 +39,7 @@ static void raise_sizes(Generation *run, size_t bits) {
                 continue;
             unsigned long rise = step * (mpz_get_ui(size) / 8 + 1);
             mpz_add_ui(size, size, rise);
-            bool has_end = oracle_evaluate(&run->oracle, NULL, declaration->hi, run->value);
+            bool has_end = oracle_evaluate(&run->oracle, NULL, declaration->most.value, run->value);
             if ((has_end && mpz_cmp(size, run->value) > 0) || !is_promised(run, bits))
                 mpz_sub_ui(size, size, rise);
         }
@@ -72,7 +72,8 @@ static void write_row(Generation *run, size_t bits) {
 static void write_function(Generation *run, const char *answer, size_t bits) {
     const Problem *problem = &run->problem;
     for (int i = 0; i < problem->symbol_count; i++)
-        oracle_evaluate(&run->oracle, NULL, problem->symbols[i].declaration.lo, run->point.values[i]);
+        oracle_evaluate(&run->oracle, NULL, problem->symbols[i].declaration.least.value,
+                        run->point.values[i]);
     if (!is_promised(run, bits))
         return;
     printf("static int64_t f%" PRIu64 "_%zu(const int64_t *v) {", problem->seed, bits);
@@ -90,7 +91,8 @@ static bool write_chain(Generation *run, sv_context *ctx, uint64_t seed, bool is
     sv_reset(ctx);
     generate_view_problem(ctx, &run->oracle, seed, &run->problem);
     for (int i = 0; i < run->problem.symbol_count; i++)
-        oracle_evaluate(&run->oracle, NULL, run->problem.symbols[i].declaration.lo, run->point.values[i]);
+        oracle_evaluate(&run->oracle, NULL, run->problem.symbols[i].declaration.least.value,
+                        run->point.values[i]);
     bool has_open_size = !query_fits(run, NULL, 64);
     size_t bits = query_fits(run, &run->point, 31) && !(has_open_size && seed % 2) ? 32 : 64;
     sv_index_width given = bits == 32 ? SV_WIDTH_32 : SV_WIDTH_64;

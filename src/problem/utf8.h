@@ -1,6 +1,6 @@
 /* Keeps bytes that are not UTF-8 out of JSON and out of messages. */
-#ifndef SV_TOOLS_CLI_UTF8_H
-#define SV_TOOLS_CLI_UTF8_H
+#ifndef SV_PROBLEM_UTF8_H
+#define SV_PROBLEM_UTF8_H
 
 #include <stdbool.h>
 #include <stddef.h>

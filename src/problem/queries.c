@@ -1,0 +1,108 @@
+/* The statements that ask about one expression. */
+#include "problem/statements.h"
+
+static void put_step(Job *job, const sv_step *step) {
+    open_group(job, NULL, BARE_OBJECT);
+    say(job, "\n  # ");
+    put_string(job, "rule", step->rule);
+    say(job, ": ");
+    put_expr(job, "from", step->from, AS_PROBLEM_TEXT);
+    say(job, " => ");
+    put_expr(job, "to", step->to, AS_PROBLEM_TEXT);
+    put_unless_empty(job, ", by ", "facts", step->facts, AS_PROBLEM_TEXT);
+    close_group(job);
+}
+
+static void explain_if_asked(Job *job, sv_expr *query, sv_expr *answer) {
+    if (!job->options->explains)
+        return;
+    sv_explanation explanation;
+    need_of_rest(job, sv_explain(job->ctx, query, answer, &explanation) == SV_OK);
+    open_group(job, "steps", BARE_LIST);
+    for (size_t i = 0; i < explanation.step_count; i++)
+        put_step(job, &explanation.steps[i]);
+    close_group(job);
+    put_unless_empty(job, "\n  # in all, by ", "facts", explanation.facts, AS_PROBLEM_TEXT);
+}
+
+void run_simplify(Job *job) {
+    sv_expr *expr = read_rest(job);
+    set_origin(job);
+    sv_expr *answer = sv_simplify(job->ctx, expr);
+    need_of_rest(job, answer);
+    put_expr(job, "result", answer, IN_KERNEL);
+    explain_if_asked(job, expr, answer);
+    claim(job, expr, answer);
+}
+
+void run_prove(Job *job) {
+    static const char *const words[] = {
+        [SV_UNKNOWN] = "unknown", [SV_PROVED] = "true", [SV_REFUTED] = "false"};
+    sv_expr *condition = read_rest(job);
+    sv_verdict verdict = SV_UNKNOWN;
+    need_of_rest(job, sv_prove(job->ctx, condition, &verdict) == SV_OK);
+    put_string(job, "result", words[verdict]);
+    sv_expr *answer = verdict == SV_UNKNOWN ? condition : sv_bool(job->ctx, verdict == SV_PROVED);
+    explain_if_asked(job, condition, answer);
+    if (verdict != SV_UNKNOWN)
+        claim(job, condition, answer);
+}
+
+static void put_bound(Job *job, const char *key, sv_expr *bound) {
+    put_literal(job, key, bound ? spelled(job, bound, AS_PROBLEM_TEXT) : NULL)->expr = bound;
+}
+
+void run_bounds(Job *job) {
+    sv_context *ctx = job->ctx;
+    sv_expr *expr = read_rest(job);
+    sv_expr *lo = NULL;
+    sv_expr *hi = NULL;
+    need_of_rest(job, sv_bounds(ctx, expr, &lo, &hi) == SV_OK);
+    put_bound(job, "lo", lo);
+    say(job, "..");
+    put_bound(job, "hi", hi);
+    if (job->options->on_claim && (lo || hi))
+        claim(job,
+              sv_and(ctx, sv_compare(ctx, lo ? lo : expr, SV_LE, expr),
+                     sv_compare(ctx, expr, SV_LE, hi ? hi : expr)),
+              sv_bool(ctx, true));
+}
+
+void run_sign(Job *job) {
+    static const struct {
+        unsigned bit;
+        const char *word;
+        sv_kind otherwise;
+    } signs[] = {
+        {SV_NEGATIVE, "negative", SV_GE}, {SV_ZERO, "zero", SV_NE}, {SV_POSITIVE, "positive", SV_LE}};
+    sv_context *ctx = job->ctx;
+    sv_expr *expr = read_rest(job);
+    unsigned possible = 0;
+    need_of_rest(job, sv_sign(ctx, expr, &possible) == SV_OK);
+    open_group(job, "result", BRACKETED_LIST);
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (possible & signs[i].bit)
+            put_string(job, NULL, signs[i].word);
+        else
+            claim(job, sv_compare(ctx, expr, signs[i].otherwise, sv_int(ctx, 0)), sv_bool(ctx, true));
+    }
+    close_group(job);
+}
+
+void run_check(Job *job) {
+    static const char *const words[] = {
+        [SV_UNKNOWN] = "not refuted", [SV_PROVED] = "proved", [SV_REFUTED] = "refuted"};
+    sv_expr *condition = read_rest(job);
+    const sv_finding *finding = sv_check(job->ctx, condition, &job->options->checks);
+    need_of_rest(job, finding);
+    put_string(job, "result", words[finding->verdict]);
+    if (finding->verdict == SV_PROVED) {
+        claim(job, condition, sv_bool(job->ctx, true));
+    } else if (finding->verdict == SV_REFUTED) {
+        put_definitions(job, labelled(job, "at"), finding->at, AS_PROBLEM_TEXT);
+    } else {
+        say(job, " in ");
+        put_literal(job, "points", digits_of(job->in.ctx, finding->points));
+        say(job, " points");
+    }
+}

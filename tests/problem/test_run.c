@@ -1,0 +1,160 @@
+/* Problem text through the library. The tests of the command cover each statement's wording. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/check.h"
+
+typedef struct {
+    char text[4096];
+    const char *unread;
+    int answers, last_answer;
+} Transcript;
+
+static bool transcribe(void *user, const sv_answer *answer) {
+    Transcript *transcript = user;
+    size_t length = strlen(transcript->text);
+    snprintf(transcript->text + length, sizeof transcript->text - length, "%s%.*s", answer->text,
+             (int)strcspn(answer->diagnostic, "\n"), answer->diagnostic);
+    return ++transcript->answers != transcript->last_answer;
+}
+
+static void assert_transcript(const char *text, const char *expected) {
+    sv_context *ctx = sv_create(NULL);
+    Transcript transcript = {0};
+    assert_int_equal(
+        sv_run(ctx, text,
+               &(sv_run_options){.on_answer = transcribe, .user = &transcript, .semicolons = true}),
+        SV_OK);
+    sv_destroy(ctx);
+    assert_string_equal(transcript.text, expected);
+}
+
+static bool inspect_nest(void *ctx, const sv_answer *answer) {
+    assert_string_equal(answer->op, "loops");
+    assert_int_equal(answer->line, 2);
+    const sv_field *group = sv_field_named(answer->fields, "groups")->first;
+    assert_true(group->kind == SV_FIELD_LIST && !group->next);
+    assert_string_equal(group->first->next->text, "j");
+    assert_ptr_equal(sv_field_named(answer->fields, "sizes")->first->expr, sv_parse(ctx, "4*n"));
+    assert_null(sv_field_named(sv_field_named(answer->fields, "none"), "key"));
+    return sv_assume(ctx, sv_parse(ctx, "n == 3")) == SV_OK;
+}
+
+static void answers_have_fields_and_expressions(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("size n; var i < n; var j < 4");
+    assert_int_equal(
+        sv_run(ctx, "\nloops 4*i + j", &(sv_run_options){.on_answer = inspect_nest, .user = ctx}), SV_OK);
+    assert_string_equal(sv_print(ctx, sv_simplify(ctx, sv_parse(ctx, "n"))), "3");
+    sv_destroy(ctx);
+}
+
+static void with_no_handler_the_first_failure_ends_the_run(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("");
+    assert_int_equal(sv_run(ctx, "size n\nn // 0\nassume n < 4", NULL), SV_ERROR_DIVISION);
+    assert_string_equal(sv_last_error(ctx)->message, "<text>:2:6: the divisor is always zero");
+    assert_string_equal(sv_print(ctx, sv_simplify(ctx, sv_parse(ctx, "Abs(n) // 4"))), "n // 4");
+    sv_destroy(ctx);
+}
+
+static size_t read_one_byte(void *user, char *buffer, size_t capacity) {
+    Transcript *transcript = user;
+    assert_true(capacity > 0);
+    *buffer = *transcript->unread;
+    return *buffer && transcript->unread++;
+}
+
+static void text_may_come_in_any_pieces_and_is_not_read_ahead(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("");
+    Transcript transcript = {.unread = "< 4\r\n(i //\r\n 4)\r\ni\r\n", .last_answer = 2};
+    assert_int_equal(
+        sv_run(ctx, "\xEF\xBB\xBFvar i ",
+               &(sv_run_options){.on_answer = transcribe, .read = read_one_byte, .user = &transcript}),
+        SV_OK);
+    assert_string_equal(transcript.text, "0\n");
+    assert_string_equal(transcript.unread, "i\r\n");
+    sv_destroy(ctx);
+}
+
+static void the_origin_of_the_caller_comes_back(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("");
+    sv_declaration found;
+    assert_int_equal(sv_set_origin(ctx, "model.py:1"), SV_OK);
+    assert_int_equal(sv_run(ctx, "size n", NULL), SV_OK);
+    assert_int_equal(sv_declaration_of(ctx, sv_declare_size(ctx, "m", 2, 0, 9), &found), SV_OK);
+    assert_string_equal(found.origin, "model.py:1");
+    sv_destroy(ctx);
+}
+
+static void files_have_every_kind_of_guard(void **state) {
+    (void)state;
+    assert_transcript("size u; guard_or u > 1, False; guard_or u > 1, True; guard_or u >= 0, False",
+                      "false\ntrue\ntrue\n");
+    assert_transcript("size n = 8; guard_or n > 9, True", "false  # guards [n < 10]\n");
+    assert_transcript("size n = 8; maybe_guard n > 9; maybe_guard n % 4 == 0",
+                      "unknown\ntrue  # guards [n % 4 == 0]\n");
+    assert_transcript("guard_or a > 1",
+                      "<text>:1:10: expected `guard_or COND, True` or `guard_or COND, False`");
+}
+
+static void files_have_signs_and_schemas(void **state) {
+    (void)state;
+    assert_transcript("size n; sign n; sign (-n - 1); sign x",
+                      "[zero, positive]\n[negative]\n[negative, zero, positive]\n");
+    assert_transcript("schema f(int", "<text>:1:13: expected the argument's name");
+}
+
+static void a_width_lasts_until_the_next_case(void **state) {
+    (void)state;
+    assert_transcript(
+        "width unbounded; size m in 1..; a*b % m*c % m; case next; size m in 1..; a*b % m*c % m",
+        "(a*b*c) % m\n(c*((a*b) % m)) % m\n");
+}
+
+static void a_new_keyword_gives_way_to_a_name(void **state) {
+    (void)state;
+    assert_transcript("sign; sign - 1; sign -1; width*2; guard_or if schema > 0 else 1; maybe_guard == 0 or "
+                      "maybe_guard != 0",
+                      "sign\nsign - 1\nsign - 1\n2*width\nWhere(schema >= 1, guard_or, 1)\nTrue\n");
+}
+
+static void *allocate_until_spent(void *calls_left, size_t size) {
+    return --*(int *)calls_left == 0 ? NULL : malloc(size);
+}
+
+static void release(void *user, void *memory) {
+    (void)user;
+    free(memory);
+}
+
+/* In the sanitized build each object is an allocation. */
+static void each_allocation_of_a_run_may_fail(void **state) {
+    (void)state;
+    for (int failing = 2, calls_left = 0; calls_left <= 0; failing++) {
+        calls_left = failing;
+        sv_context *ctx = sv_create(
+            &(sv_options){.allocate = allocate_until_spent, .release = release, .user = &calls_left});
+        sv_status status = sv_run(ctx, "size n = 8\ninput x [n]\ntensor y = view(x, [2, -1])\nguards", NULL);
+        assert_true(status == SV_OK || (status == SV_ERROR_MEMORY && calls_left <= 0));
+        sv_destroy(ctx);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(answers_have_fields_and_expressions),
+        cmocka_unit_test(with_no_handler_the_first_failure_ends_the_run),
+        cmocka_unit_test(text_may_come_in_any_pieces_and_is_not_read_ahead),
+        cmocka_unit_test(the_origin_of_the_caller_comes_back),
+        cmocka_unit_test(files_have_every_kind_of_guard),
+        cmocka_unit_test(files_have_signs_and_schemas),
+        cmocka_unit_test(a_width_lasts_until_the_next_case),
+        cmocka_unit_test(a_new_keyword_gives_way_to_a_name),
+        cmocka_unit_test(each_allocation_of_a_run_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
