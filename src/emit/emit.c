@@ -7,13 +7,10 @@
 #include "engine/engine.h"
 
 static void emit(Context *ctx, Text *text, Expr *expr, sv_language language, bool fits_32_bits) {
-    check_printable(ctx, expr);
     /* Inside a case, a divisor that the facts make zero is no error: its arm may never be chosen. */
     FactState mark = facts_open_case(ctx);
-    Expr *code =
-        lower_expr(ctx, language == SV_PYTHON ? expr : fold_constants(ctx, expr), language, fits_32_bits);
+    write_lowered(&(Lowering){ctx, language, .fits_32_bits = fits_32_bits}, text, expr);
     facts_restore(ctx, mark);
-    print_in_dialect(ctx, text, code, target_of(language)->forms);
 }
 
 void emit_expr(Context *ctx, Text *text, Expr *expr, sv_language language) {

@@ -14,46 +14,28 @@ enum {
     MOST_DECIMAL_BITS = 14000, /* Python refuses a decimal literal of more than 4300 digits */
 };
 
-typedef struct {
-    Context *ctx;
-    sv_language language;
-    const Target *target;
-    Table lowered;
-    bool fits_32_bits; /* the caller vouches for that */
-} Lowering;
-
-typedef struct {
-    Expr *expr;
-    uint32_t length; /* in nodes, with the repeats; counts no further than just past LONGEST_REPEATED */
-    bool is_wide;    /* its type surely has 64 bits */
-    /* It has a divisor that is made 1 where it would be 0, and no proof covers its value there. */
-    bool is_protected;
-} Code;
-
-static Code lower(Lowering *lowering, Expr *expr, Expr *bypass);
-
 /* ---- Building code ---- */
 
 static Code leaf(Expr *expr, bool is_wide) {
-    return (Code){.expr = expr, .length = 1, .is_wide = is_wide};
+    return (Code){.expr = expr, .length = 1, .is_wide = is_wide, .range = RANGE_ALL};
 }
 
-static Code verbatim(const Lowering *lowering, const char *text, bool is_wide) {
+Code verbatim(const Lowering *lowering, const char *text, bool is_wide) {
     return leaf(expr_symbol(lowering->ctx, text, strlen(text)), is_wide);
 }
 
 static uint32_t times_written(const Lowering *lowering, int kind, uint32_t index) {
-    const char *slot = lowering->target->forms[kind].spelling;
+    const char *slot = target_of(lowering->language)->forms[kind].spelling;
     uint32_t times = 0;
     for (; slot && (slot = strpbrk(slot, PATTERN_SLOTS)); slot++)
         times += (uint32_t)(slot[1] - '0') == index;
     return times ? times : 1;
 }
 
-static Code node(const Lowering *lowering, int kind, const Code *operands, uint32_t count) {
+Code code_node(const Lowering *lowering, int kind, const Code *operands, uint32_t count) {
     Context *ctx = lowering->ctx;
     uint32_t base = ctx->state.operands.count;
-    Code code = {.length = 1, .is_wide = kind == CODE_WIDEN};
+    Code code = leaf(NULL, kind == CODE_WIDEN);
     for (uint32_t i = 0; i < count; i++) {
         VEC_PUSH(ctx, ctx->state.operands, operands[i].expr);
         if (code.length <= LONGEST_REPEATED)
@@ -69,9 +51,9 @@ static Code node(const Lowering *lowering, int kind, const Code *operands, uint3
 
 /* Takes one or two operands. */
 static Code helper_call(const Lowering *lowering, int kind, const Code *operands, uint32_t count) {
-    Code parts[] = {verbatim(lowering, lowering->target->helpers[kind], false), operands[0],
+    Code parts[] = {verbatim(lowering, target_of(lowering->language)->helpers[kind], false), operands[0],
                     operands[count - 1]};
-    return node(lowering, count == 1 ? CODE_UNARY_CALL : CODE_BINARY_CALL, parts, count + 1);
+    return code_node(lowering, count == 1 ? CODE_UNARY_CALL : CODE_BINARY_CALL, parts, count + 1);
 }
 
 /* The form, unless it would repeat a long operand: nested repeats grow exponentially. */
@@ -79,14 +61,14 @@ static Code form_or_helper(const Lowering *lowering, int kind, const Code *opera
     for (uint32_t i = 0; i < count; i++)
         if (operands[i].length > LONGEST_REPEATED && times_written(lowering, kind, i) > 1)
             return helper_call(lowering, kind, operands, count);
-    return node(lowering, kind, operands, count);
+    return code_node(lowering, kind, operands, count);
 }
 
 /* Makes an operation 64 bits wide from its first step. After folding, that has an operand that is no literal.
  */
 static void widen(const Lowering *lowering, Code *operands) {
     Code *chosen = &operands[operands[0].expr->kind == SV_INT];
-    *chosen = node(lowering, CODE_WIDEN, chosen, 1);
+    *chosen = code_node(lowering, CODE_WIDEN, chosen, 1);
 }
 
 /* ---- Proofs ---- */
@@ -105,11 +87,7 @@ static bool are_alike(const Expr *a, const Expr *b) {
 }
 
 static bool shows(Context *ctx, Expr *value, sv_kind relation, int64_t bound, Expr *bypass) {
-    if (value->count > 0 && !has_fuel(ctx))
-        return false;
-    Expr *claim = expr_binary(ctx, relation, value, expr_int(ctx, NUM(bound)));
-    return decide(ctx, claim) == SV_PROVED ||
-           (bypass && has_fuel(ctx) && decide(ctx, unless_bypassed(ctx, bypass, claim)) == SV_PROVED);
+    return (value->count == 0 || has_fuel(ctx)) && shows_bound(ctx, value, relation, NUM(bound), bypass);
 }
 
 /* INT32_MIN is left out, so that the negation fits too. */
@@ -150,18 +128,25 @@ static Code lower_literal(const Lowering *lowering, Expr *literal) {
         return lower_python_literal(lowering, literal);
     int64_t value = 0;
     if (!num_to_int64(literal->value, &value))
-        fail_on(lowering->ctx, literal, SV_ERROR_LIMIT, "a constant does not fit in 64 bits");
+        fail_on(lowering->ctx, literal, SV_ERROR_LIMIT, "the constant %.200s does not fit in 64 bits",
+                expr_string(lowering->ctx, literal));
     Code code = leaf(literal, value < -INT32_MAX || value > INT32_MAX);
+    code.range = (Range){literal->value, literal->value};
     if (lowering->language == SV_TRITON)
-        return code.is_wide ? node(lowering, CODE_WIDE_LITERAL, &code, 1) : code;
+        return code.is_wide ? code_node(lowering, CODE_WIDE_LITERAL, &code, 1) : code;
     /* C reads -9223372036854775808 as the negation of a number that has no signed type. */
     return value == INT64_MIN ? verbatim(lowering, "INT64_MIN", true) : code;
 }
 
-static Code lower_symbol(const Lowering *lowering, const char *name) {
-    name += *name == STAND_IN_MARK;
-    return verbatim(lowering, target_name(lowering->ctx, name, lowering->language),
-                    lowering->language != SV_TRITON);
+static Code lower_symbol(const Lowering *lowering, const Expr *symbol) {
+    const char *name = symbol->symbol->name + (*symbol->symbol->name == STAND_IN_MARK);
+    Range range = RANGE_ALL;
+    Code code = verbatim(lowering,
+                         lowering->read_symbol ? lowering->read_symbol(lowering->reader, symbol, &range)
+                                               : target_name(lowering->ctx, name, lowering->language),
+                         lowering->language != SV_TRITON);
+    code.range = range;
+    return code;
 }
 
 static Code lower_power(Lowering *lowering, Expr *power, const Code *operands, Expr *bypass) {
@@ -195,7 +180,7 @@ static Code protect_divisor(const Lowering *lowering, Expr *divisor, Code code, 
         return code;
     code.is_protected = true;
     if (is_nonnegative)
-        return node(lowering, SV_MAX, (Code[]){code, leaf(expr_int(ctx, NUM(1)), false)}, 2);
+        return code_node(lowering, SV_MAX, (Code[]){code, leaf(expr_int(ctx, NUM(1)), false)}, 2);
     return form_or_helper(lowering, CODE_NONZERO, &code, 1);
 }
 
@@ -215,10 +200,10 @@ static Code lower_division(const Lowering *lowering, Expr *division, Code *opera
         return form_or_helper(lowering, is_mod ? CODE_MOD : CODE_FLOORDIV, operands, 2);
     }
     if (shows(ctx, dividend, SV_GE, 0, bypass))
-        return node(lowering, division->kind, operands, 2);
+        return code_node(lowering, division->kind, operands, 2);
     bool is_small = divisor->kind == SV_INT && num_less(divisor->value, NUM(INT32_MAX / 2));
-    if (is_mod && is_small && lowering->target->forms[CODE_MOD_BY_SMALL].spelling)
-        return node(lowering, CODE_MOD_BY_SMALL, operands, 2);
+    if (is_mod && is_small && target_of(lowering->language)->forms[CODE_MOD_BY_SMALL].spelling)
+        return code_node(lowering, CODE_MOD_BY_SMALL, operands, 2);
     return form_or_helper(lowering, is_mod ? CODE_MOD_BY_POSITIVE : CODE_FLOORDIV_BY_POSITIVE, operands, 2);
 }
 
@@ -233,13 +218,14 @@ static Code lower_comparison(Lowering *lowering, Expr *comparison, const Code *o
     int literal = sides[1]->kind == SV_INT;
     if (lowering->language == SV_TRITON || sides[literal]->kind != SV_INT || !operands[literal].is_wide ||
         operands[!literal].is_wide)
-        return node(lowering, kind, operands, 2);
+        return code_node(lowering, kind, operands, 2);
     sides[!literal] = expr_int(ctx, NUM(0));
     return lower(lowering, fold_constants(ctx, expr_node(ctx, kind, sides, 2)), NULL);
 }
 
+/* In C, C++ or Triton. */
 static Code lower_operation(Lowering *lowering, Expr *expr, Code *operands, Expr *bypass) {
-    switch (expr->kind) {
+    switch ((sv_kind)expr->kind) {
     case SV_ADD:
     case SV_MUL:
         if (may_overflow(lowering, expr, operands, bypass))
@@ -249,32 +235,52 @@ static Code lower_operation(Lowering *lowering, Expr *expr, Code *operands, Expr
     case SV_ABS:
         if (!operands[0].is_wide && !fits_32_bits(lowering, expr, bypass))
             widen(lowering, operands);
-        return form_or_helper(lowering, expr->kind, operands, 1);
+        break;
     case SV_POW: return lower_power(lowering, expr, operands, bypass);
     case SV_FLOORDIV:
     case SV_MOD: return lower_division(lowering, expr, operands, bypass);
     case SV_MIN:
     case SV_MAX: return lower_extremum(lowering, expr->kind, operands, expr->count);
-    default: break;
+    case SV_EQ:
+    case SV_NE:
+    case SV_LT:
+    case SV_LE:
+    case SV_GT:
+    case SV_GE: return lower_comparison(lowering, expr, operands);
+    /* These need only their form: they cannot overflow, and the targets compute them as Python does. */
+    case SV_INT:
+    case SV_SYMBOL:
+    case SV_WHERE:
+    case SV_AND:
+    case SV_OR:
+    case SV_NOT:
+    case SV_TRUE:
+    case SV_FALSE: break;
     }
-    if (expr_is_comparison(expr))
-        return lower_comparison(lowering, expr, operands);
-    return node(lowering, expr->kind, operands, expr->count);
+    return form_or_helper(lowering, expr->kind, operands, expr->count);
 }
 
 /* Triton computes every operand, so there the bypass is False: it grants no fact, and only marks an operand
  * whose value may be dropped. */
 static Expr *operand_bypass(const Lowering *lowering, Expr *expr, uint32_t index, Expr *bypass) {
-    if (lowering->language == SV_PYTHON)
+    if (lowering->language == SV_PYTHON || lowering->read_symbol)
         return NULL;
     if (lowering->language == SV_TRITON)
         return has_trait(expr->kind, IS_LAZY) && index > 0 ? expr_bool(lowering->ctx, false) : bypass;
     return bypass_of_operand(lowering->ctx, bypass, expr->kind, expr->operands, index);
 }
 
-/* `bypass` is as in core/walk.h. */
-static Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
+/* Every int64_t compares with a longer constant as 0 does. This keeps a range such as 0..2**64 usable. */
+static bool is_beyond_reach(const Lowering *lowering, const Expr *expr) {
+    return lowering->read_symbol && lowering->language != SV_PYTHON && expr_is_comparison(expr) &&
+           expr->operands[0]->kind == SV_SYMBOL && expr->operands[1]->kind == SV_INT &&
+           !num_to_int64(expr->operands[1]->value, &(int64_t){0});
+}
+
+Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
     Context *ctx = lowering->ctx;
+    if (is_beyond_reach(lowering, expr))
+        expr = fold_constants(ctx, expr_binary(ctx, expr->kind, expr_int(ctx, NUM(0)), expr->operands[1]));
     Code *code = NOTE_FOR(ctx, &lowering->lowered, expr, expr->count ? bypass : NULL, Code);
     if (code->expr)
         return *code;
@@ -284,16 +290,19 @@ static Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
     if (expr->kind == SV_INT)
         *code = lower_literal(lowering, expr);
     else if (expr->kind == SV_SYMBOL)
-        *code = lower_symbol(lowering, expr->symbol->name);
+        *code = lower_symbol(lowering, expr);
     else if (lowering->language == SV_PYTHON)
-        *code = node(lowering, expr->kind, operands, expr->count);
+        *code = code_node(lowering, expr->kind, operands, expr->count);
+    else if (lowering->read_symbol && !expr_is_condition(expr))
+        *code = lower_checked(lowering, expr, operands);
     else
         *code = lower_operation(lowering, expr, operands, bypass);
     return *code;
 }
 
-Expr *lower_expr(Context *ctx, Expr *expr, sv_language language, bool fits_32_bits) {
-    Lowering lowering = {
-        .ctx = ctx, .language = language, .target = target_of(language), .fits_32_bits = fits_32_bits};
-    return lower(&lowering, expr, NULL).expr;
+void write_lowered(Lowering *lowering, Text *text, Expr *expr) {
+    Context *ctx = lowering->ctx;
+    check_printable(ctx, expr);
+    Code code = lower(lowering, lowering->language == SV_PYTHON ? expr : fold_constants(ctx, expr), NULL);
+    print_in_dialect(ctx, text, code.expr, target_of(lowering->language)->forms);
 }

@@ -18,6 +18,7 @@ enum {
     CODE_WIDE_LITERAL,
     CODE_UNARY_CALL, /* the first operand is the function */
     CODE_BINARY_CALL,
+    CODE_FLAGGED_CALL, /* a binary one that may report an overflow */
     CODE_KIND_COUNT,
 };
 
@@ -31,14 +32,52 @@ typedef struct {
 /* A symbol whose name starts with this stands in for the rest of that name, and shares no fact with it. */
 #define STAND_IN_MARK '\''
 
-/* emit_targets.c */
+typedef struct {
+    Expr *expr;
+    uint32_t length; /* in nodes, with the repeats; counts only until it is too long to repeat */
+    bool is_wide;    /* its type surely has 64 bits */
+    /* It has a divisor that is made 1 where it would be 0, and no proof covers its value there. */
+    bool is_protected;
+    Range range; /* in checked code */
+} Code;
+
+typedef struct Lowering {
+    Context *ctx;
+    sv_language language;
+    bool fits_32_bits; /* the caller vouches for that */
+    /* If not NULL, the code is checked: it is what tests the facts, so it relies only on the ranges that this
+     * gives, and it reports an overflow. Returns the code for the symbol. */
+    const char *(*read_symbol)(void *reader, const Expr *symbol, Range *range);
+    void *reader;
+    Table lowered;
+} Lowering;
+
+/* targets.c */
 const Target *target_of(sv_language language);
 
-/* emit_fold.c */
+/* fold.c */
 /* Computes the parts that a compiler would compute too narrowly, or warn of. Uses no fact. */
 Expr *fold_constants(Context *ctx, Expr *expr);
 
-/* emit_lower.c */
-Expr *lower_expr(Context *ctx, Expr *expr, sv_language language, bool fits_32_bits);
+/* lower.c */
+/* Appends the code for `expr`. */
+void write_lowered(Lowering *lowering, Text *text, Expr *expr);
+/* `bypass` is as in core/walk.h. */
+Code lower(Lowering *lowering, Expr *expr, Expr *bypass);
+Code code_node(const Lowering *lowering, int kind, const Code *operands, uint32_t count);
+Code verbatim(const Lowering *lowering, const char *text, bool is_wide);
+
+/* checked.c */
+/* A set of the functions that checked C and C++ may call. */
+typedef unsigned Helpers;
+
+/* For an operation on numbers, in C or C++. */
+Code lower_checked(Lowering *lowering, Expr *expr, const Code *operands);
+Helpers helpers_called_in(const char *code);
+/* Whether one of them may set `sv_overflow`. */
+bool may_set_flag(Helpers called);
+/* What their callers need at the start of their block, and in C at file scope. */
+void write_local_helpers(Context *ctx, Text *text, Helpers called, sv_language language, const char *indent);
+void write_file_helpers(Context *ctx, Text *text, Helpers called);
 
 #endif

@@ -17,9 +17,9 @@ typedef struct {
 
 static void claim_bound(Survey *survey, Expr *value, sv_kind relation, Num bound, Expr *bypass) {
     Context *ctx = survey->ctx;
-    Expr *claim = unless_bypassed(ctx, bypass, expr_binary(ctx, relation, value, expr_int(ctx, bound)));
-    if (decide(ctx, claim) == SV_PROVED)
+    if (shows_bound(ctx, value, relation, bound, bypass))
         return;
+    Expr *claim = unless_bypassed(ctx, bypass, expr_binary(ctx, relation, value, expr_int(ctx, bound)));
     survey->culprit = survey->culprit ? survey->culprit : value;
     VEC_PUSH(ctx, survey->open, claim);
     survey->gave_up |= survey->open.count > MOST_OPEN_CLAIMS || !has_fuel(ctx);

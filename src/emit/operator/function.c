@@ -124,7 +124,7 @@ static void write_function(ShapeWriter out, Text *file, const char *name) {
     if (strcmp(outer, inner) != 0)
         text_format(ctx, file, "    return sv_body_of_%s(%s)\n\n\ndef sv_body_of_%s(%s):\n", name, outer,
                     name, inner);
-    write_local_helpers(&out.writer, file);
+    write_local_helpers(ctx, file, out.writer.helpers, out.writer.language, out.writer.indent);
     text_format(ctx, file, "%s%s%s", is_python ? "" : helper, text_string(&out.writer.text),
                 is_python ? "" : "}\n");
 }

@@ -124,7 +124,8 @@ static void write_top(const Writer *writer, const Interface *interface, Text *fi
         text_add(ctx, file, cpp_prologue_top);
     if (writer->language == SV_C) {
         text_add(ctx, file, c_top);
-        write_file_helpers(writer, file);
+        text_add(ctx, file, writer->can_fail ? c_refusal : "");
+        write_file_helpers(ctx, file, writer->helpers);
         text_add(ctx, file, interface->name ? "" : "/* Inside the function: */\n");
     }
 }
@@ -140,7 +141,7 @@ const char *write_prologue(Context *ctx, Plan *plan, sv_language language, const
     write_top(&writer, &interface, &file);
     if (name)
         text_add(ctx, &file, signature_of(&writer, &interface));
-    write_local_helpers(&writer, &file);
+    write_local_helpers(ctx, &file, writer.helpers, language, writer.indent);
     text_add(ctx, &file, text_string(&writer.text));
     return text_string(&file);
 }

@@ -109,3 +109,15 @@ const char *spell_refusal(Writer *writer, Refusal refusal) {
     return format_string(ctx, "return sv_refuse(sv_message, sv_capacity, %s%s);", text,
                          text_string(&message.arguments));
 }
+
+const char c_refusal[] =
+    "#ifndef SV_DEFINED_sv_refuse\n"
+    "#define SV_DEFINED_sv_refuse\n"
+    "static inline bool sv_refuse(char *message, size_t capacity, const char *format, ...) {\n"
+    "    va_list values;\n"
+    "    va_start(values, format);\n"
+    "    vsnprintf(message, capacity, format, values);\n"
+    "    va_end(values);\n"
+    "    return false;\n"
+    "}\n"
+    "#endif\n\n";

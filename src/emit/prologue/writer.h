@@ -3,22 +3,7 @@
 #define SV_EMIT_PROLOGUE_WRITER_H
 
 #include "emit/prologue/plan.h"
-
-/* The functions that C and C++ code may call. Each uses only those before it. */
-typedef enum {
-    HELPER_PLUS,
-    HELPER_MINUS,
-    HELPER_TIMES,
-    HELPER_RAISE,
-    HELPER_DISTANCE,
-    HELPER_FLOOR_DIV,
-    HELPER_CHECKED_DIV,
-    HELPER_FLOOR_MOD,
-    HELPER_LEAST,
-    HELPER_MOST,
-    HELPER_ORDER,
-    HELPER_COUNT,
-} Helper;
+#include "emit/steps.h"
 
 typedef struct {
     Context *ctx;
@@ -27,7 +12,7 @@ typedef struct {
     const char *indent;
     bool is_for_host; /* the code that follows is not ours, and may leave a result unused */
     Text text;
-    unsigned helpers; /* bit k: Helper k is called */
+    Helpers helpers;
     bool can_fail;
     uint32_t temporaries, outputs;
 } Writer;
@@ -37,15 +22,7 @@ typedef struct {
     bool may_overflow; /* and then it sets `sv_overflow` */
 } Spelled;
 
-/* helpers.c */
-/* Notes that the helper is called, and returns its name. */
-const char *use_helper(Writer *writer, Helper helper);
-bool helper_may_overflow(Helper helper);
-/* What the statements written so far need at the start of their block, and in C at file scope. */
-void write_local_helpers(const Writer *writer, Text *text);
-void write_file_helpers(const Writer *writer, Text *text);
-
-/* spell.c */
+/* expressions.c */
 const char *spell_symbol(Writer *writer, const Expr *symbol);
 Spelled spell_value(Writer *writer, Expr *expr);
 /* A condition that holds if `condition` does not, or overflows. */
@@ -58,6 +35,8 @@ typedef struct {
     bool may_overflow; /* the problem may be that instead */
 } Refusal;
 
+/* What that needs at file scope in C. */
+extern const char c_refusal[];
 /* The statement that raises, throws or returns the message. */
 const char *spell_refusal(Writer *writer, Refusal refusal);
 

@@ -55,6 +55,8 @@ Expr *simplify_unbounded(Context *ctx, Expr *expr);
 /* The engine's own spelling, even where that takes more operations than the given one. */
 Expr *lowest_terms(Context *ctx, Expr *expr);
 sv_verdict decide(Context *ctx, Expr *condition);
+/* Whether `value` is proved to be in this relation to `bound`, unless it is bypassed; see core/walk.h. */
+bool shows_bound(Context *ctx, Expr *value, sv_kind relation, Num bound, Expr *bypass);
 Range bounds_of(Context *ctx, Expr *expr);
 
 #endif

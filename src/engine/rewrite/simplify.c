@@ -244,3 +244,9 @@ Range bounds_of(Context *ctx, Expr *expr) {
     Range written = range_as_written(ctx, expr);
     return proved_range(ctx, improve(ctx, expr), written);
 }
+
+bool shows_bound(Context *ctx, Expr *value, sv_kind relation, Num bound, Expr *bypass) {
+    Expr *claim = expr_binary(ctx, relation, value, expr_int(ctx, bound));
+    return decide(ctx, claim) == SV_PROVED ||
+           (bypass && has_fuel(ctx) && decide(ctx, unless_bypassed(ctx, bypass, claim)) == SV_PROVED);
+}

@@ -72,7 +72,7 @@ double load_of_partial_sums(Context *ctx, Reach *reach, const Expr *sum);
 /* The widest word, of 32 or 64 bits, that one of the queries overflows at some point that is found; or 0. */
 int bits_overflowed_by(Context *ctx, Expr *const *queries, size_t count);
 
-/* width.c */
+/* judge.c */
 /* Whether every value on the way to `expr` is shown to be within the reach. With `equals_query`, its own
  * value is one that the query has. */
 bool is_within_reach(Context *ctx, Reach *reach, Expr *expr, bool equals_query);
