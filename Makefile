@@ -65,8 +65,11 @@ $(BUILD)/libsizevars.so: $(BUILD)/$(SONAME)
 $(BUILD)/sizevars: $(call objects_of,$(CLI_SOURCES)) $(BUILD)/libsizevars.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
+ifneq ($(filter demo,$(MAKECMDGOALS)),)
+.SILENT:
+endif
 demo: $(BUILD)/sizevars
-	$(BUILD)/sizevars simplify docs/examples/demo.szv
+	$(BUILD)/sizevars simplify --echo docs/examples/demo.szv
 
 clean:
 	rm -rf $(BUILD)

@@ -85,9 +85,10 @@ typedef struct {
 
 /* The version of the library that is loaded. */
 const char *sv_version(void);
-/* `options` may be NULL. Returns NULL when out of memory, or if the options are of a later version. */
+/* A new, empty context. `options` may be NULL. Returns NULL when out of memory, or if the options are of a
+ * later version. */
 sv_context *sv_create(const sv_options *options);
-/* Accepts NULL. */
+/* Frees the context and all that it has returned. Accepts NULL. */
 void sv_destroy(sv_context *ctx);
 /* Forgets every expression, declaration and fact. Far cheaper than a new context. */
 void sv_reset(sv_context *ctx);
@@ -123,7 +124,7 @@ typedef enum {
     SV_MAX, /* two or more operands */
     SV_ABS,
     SV_WHERE, /* condition, then, otherwise; only the chosen side is evaluated */
-    /* The rest are conditions. */
+    /* From here to SV_FALSE, conditions. */
     SV_EQ,
     SV_NE,
     SV_LT,
@@ -137,49 +138,68 @@ typedef enum {
     SV_FALSE,
 } sv_kind;
 
-/* Larger numbers come from sv_parse(). */
+/* A literal. Larger ones come from sv_parse(). */
 sv_expr *sv_int(sv_context *ctx, int64_t value);
+/* True or False. */
 sv_expr *sv_bool(sv_context *ctx, bool value);
 /* The symbol with this name: ASCII letters, digits and `_`, not starting with a digit, and not a word of the
  * expression syntax such as `and`; or a source from a guard log, such as `L['x'].size()[0]`, in any spelling.
  * Until it is declared it stands for any integer. */
 sv_expr *sv_symbol(sv_context *ctx, const char *name);
-/* Any kind but SV_INT and SV_SYMBOL. Where two or more operands are taken, one is returned as it is.
- * This is also the way to build a sum of many thousands of terms. */
+/* An operation of any kind but SV_INT and SV_SYMBOL. Where two or more operands are taken, one is returned as
+ * it is. This is also the way to build a sum of many thousands of terms. */
 sv_expr *sv_build(sv_context *ctx, sv_kind kind, sv_expr *const *operands, size_t count);
 
+/* a + b */
 sv_expr *sv_add(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* a - b */
 sv_expr *sv_sub(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* a*b */
 sv_expr *sv_mul(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* -a */
 sv_expr *sv_neg(sv_context *ctx, sv_expr *a);
+/* a // b, rounded down */
 sv_expr *sv_floordiv(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* a / b, rounded up */
 sv_expr *sv_ceildiv(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* a % b, with the sign of b */
 sv_expr *sv_mod(sv_context *ctx, sv_expr *a, sv_expr *b);
 /* base // divisor % modulus */
 sv_expr *sv_modular_indexing(sv_context *ctx, sv_expr *base, sv_expr *divisor, sv_expr *modulus);
+/* The lesser. */
 sv_expr *sv_min(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* The greater. */
 sv_expr *sv_max(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* The magnitude. */
 sv_expr *sv_abs(sv_context *ctx, sv_expr *a);
+/* `then` where the condition holds, and `otherwise` elsewhere. */
 sv_expr *sv_where(sv_context *ctx, sv_expr *condition, sv_expr *then, sv_expr *otherwise);
-/* `relation` is one of SV_EQ to SV_GE. */
+/* Compares `a` with `b`. `relation` is one of SV_EQ to SV_GE. */
 sv_expr *sv_compare(sv_context *ctx, sv_expr *a, sv_kind relation, sv_expr *b);
+/* Both conditions; `b` is evaluated only where `a` holds. */
 sv_expr *sv_and(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* Either condition; `b` is evaluated only where `a` fails. */
 sv_expr *sv_or(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* The opposite condition. */
 sv_expr *sv_not(sv_context *ctx, sv_expr *a);
 
 /* ---- Inspecting expressions ----
  * These cannot fail. Given NULL they answer as for False. */
 
+/* The operation at the root. */
 sv_kind sv_kind_of(const sv_expr *expr);
 /* Such as "floordiv"; NULL if this library has no such kind. */
 const char *sv_kind_name(sv_kind kind);
+/* Whether it is true or false, and not a number. */
 bool sv_is_condition(const sv_expr *expr);
+/* 0 for a literal or a symbol. */
 size_t sv_operand_count(const sv_expr *expr);
-/* NULL past the last operand. */
+/* An operand, from 0; NULL past the last. */
 sv_expr *sv_operand(const sv_expr *expr, size_t index);
-/* False unless `expr` is an SV_INT that fits; sv_print() gives the digits of a larger one. */
+/* Reads a literal. False unless `expr` is an SV_INT that fits; sv_print() gives the digits of a larger one.
+ */
 bool sv_int_value(const sv_expr *expr, int64_t *value);
-/* NULL unless `expr` is an SV_SYMBOL. */
+/* The name of an SV_SYMBOL; NULL for any other kind. */
 const char *sv_symbol_name(const sv_expr *expr);
 /* Reads any SV_MOD as base // divisor % modulus; `divisor` is NULL where it would be 1. */
 bool sv_match_modular_indexing(const sv_expr *expr, sv_expr **base, sv_expr **divisor, sv_expr **modulus);
@@ -201,7 +221,7 @@ typedef struct {
     int64_t value;
 } sv_binding;
 
-/* Counted over the distinct subexpressions of all `count` expressions. */
+/* The cost, counted over the distinct subexpressions of all `count` expressions. */
 sv_status sv_cost_of(sv_context *ctx, sv_expr *const *exprs, size_t count, sv_cost *cost);
 /* The distinct symbols, in the order in which they are written. */
 sv_status sv_symbols_of(sv_context *ctx, sv_expr *expr, sv_list *symbols);
@@ -260,9 +280,11 @@ typedef struct {
 /* Declares a symbol and returns it. A name is declared once in a scope and those inside it, and before any
  * fact or extent uses it. */
 sv_expr *sv_declare(sv_context *ctx, const char *name, const sv_declaration *declaration);
-/* Open ends and absent hints for the three short forms below. */
+/* An open end or an absent hint, in the short forms below. */
 #define SV_NONE INT64_MIN
+/* A size from `lo` to `hi`, both included, whose value in the example input is `hint`. */
 sv_expr *sv_declare_size(sv_context *ctx, const char *name, int64_t hint, int64_t lo, int64_t hi);
+/* An integer from `lo` to `hi` that may differ at each step of the loops. */
 sv_expr *sv_declare_int(sv_context *ctx, const char *name, int64_t lo, int64_t hi);
 /* 0 <= name < extent. Loops nest in the order declared. The extent may be 0, and must not be negative. */
 sv_expr *sv_declare_var(sv_context *ctx, const char *name, sv_expr *extent);
@@ -274,10 +296,11 @@ sv_status sv_premises(sv_context *ctx, sv_list *premises);
 
 /* Takes a condition as a fact. Fails with SV_ERROR_CONTRADICTION if it is provably false. */
 sv_status sv_assume(sv_context *ctx, sv_expr *condition);
-/* sv_pop() forgets the declarations and facts since the matching sv_push(). Expressions stay valid, and a
- * forgotten symbol is an undeclared integer again. Code that was made in the scope still has to run, so its
- * guards, assertions, precomputed sizes and seed stay, for as long as their sizes do. */
+/* Opens a scope, such as one for each kernel. */
 sv_status sv_push(sv_context *ctx);
+/* Closes the innermost scope, and forgets its declarations and facts. Expressions stay valid, and a forgotten
+ * symbol is an undeclared integer again. Code that was made in the scope still has to run, so its guards,
+ * assertions, precomputed sizes and seed stay, for as long as their sizes do. */
 sv_status sv_pop(sv_context *ctx);
 /* Closes the scope, and takes those back too: for a trial whose answers you discard. */
 sv_status sv_rollback(sv_context *ctx);
@@ -316,7 +339,7 @@ typedef enum {
     SV_WIDTH_UNBOUNDED /* the cheapest answer, for integers that never wrap */
 } sv_index_width;
 
-/* Holds for the queries from now on, and survives sv_reset(). */
+/* Sets the width. It holds for the queries from now on, and survives sv_reset(). */
 sv_status sv_set_index_width(sv_context *ctx, sv_index_width width);
 
 /* ---- Reasons ----
@@ -338,7 +361,8 @@ typedef struct {
     SV_SPARE;
 } sv_explanation;
 
-/* Repeats the query several times for each step, so it is far slower than the query. */
+/* The steps and facts behind an answer. Repeats the query several times for each step, so it is far slower
+ * than the query. */
 sv_status sv_explain(sv_context *ctx, sv_expr *query, sv_expr *answer, sv_explanation *explanation);
 /* An SMT-LIB script that echoes `label`, and is `unsat` exactly if `answer` is defined and equal to `query`
  * wherever the declarations, facts and guards hold and `query` is defined. Scripts can be joined into one
@@ -350,12 +374,14 @@ const char *sv_smt_obligation(sv_context *ctx, const char *label, sv_expr *query
 
 /* Says where the declarations and guards that follow come from, such as "model.py:12". May be NULL. */
 sv_status sv_set_origin(sv_context *ctx, const char *origin);
-/* Declares a new size s0, s1, ... with the hint `example`. With `duck`, 0 and 1 stay constants, and equal
- * examples share one symbol, whose range is 2 or more. */
+/* Declares a new size s0, s1, ... with the hint `example`. With `duck`, sizes that are equal in the example
+ * input are taken to be equal always, and share one symbol, which is at least 2; an example of 0 or 1 gives
+ * that constant. */
 sv_expr *sv_allocate_size(sv_context *ctx, int64_t example, bool duck);
 /* The value at the hints. A size with no hint takes `fallback`, moved into its range; with SV_NONE, it is an
  * SV_ERROR_NO_HINT. No guard is recorded, so use the value for tuning and never for correctness. */
 sv_status sv_size_hint(sv_context *ctx, sv_expr *expr, int64_t fallback, int64_t *hint);
+/* The same for `count` expressions. */
 sv_status sv_size_hints(sv_context *ctx, sv_expr *const *exprs, size_t count, int64_t fallback,
                         int64_t *hints);
 
@@ -394,8 +420,9 @@ struct sv_guard_info {
     size_t pin_count;
 };
 
-/* Fails with SV_ERROR_NO_HINT if the outcome depends on a size with no hint. A condition on loop variables is
- * decided only if guards can make it the same at every step. */
+/* Decides a condition by proof, or else by the hints with a guard. Fails with SV_ERROR_NO_HINT if the outcome
+ * depends on a size with no hint. A condition on loop variables is decided only if guards can make it the
+ * same at every step. */
 sv_status sv_guard(sv_context *ctx, sv_expr *condition, bool *truth);
 /* Where sv_guard() would fail for want of a hint, answers `fallback` and records nothing. */
 sv_status sv_guard_or(sv_context *ctx, sv_expr *condition, bool fallback, bool *truth);
@@ -405,11 +432,15 @@ sv_status sv_assert_at_run_time(sv_context *ctx, sv_expr *condition);
 
 /* These guard that something holds, and fail with SV_ERROR_CONTRADICTION if it is false at the hints. */
 sv_status sv_guard_true(sv_context *ctx, sv_expr *condition);
+/* Guards a == b. */
 sv_status sv_guard_equals(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* Guards a < b. */
 sv_status sv_guard_lt(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* Guards a <= b. */
 sv_status sv_guard_leq(sv_context *ctx, sv_expr *a, sv_expr *b);
-/* Return `a` or `b`, and guard that it is the lesser (the greater) or equal. */
+/* Returns whichever of `a` and `b` is the lesser at the hints, and guards that it stays so. */
 sv_expr *sv_guard_min(sv_context *ctx, sv_expr *a, sv_expr *b);
+/* Likewise the greater. */
 sv_expr *sv_guard_max(sv_context *ctx, sv_expr *a, sv_expr *b);
 /* Gives the value at the hints, and guards that `expr` has it. */
 sv_status sv_guard_static_shape(sv_context *ctx, sv_expr *expr, int64_t *value);
@@ -418,15 +449,21 @@ sv_status sv_guard_static_shape(sv_context *ctx, sv_expr *expr, int64_t *value);
  * nothing and records nothing: it is also the answer where there is no hint, and where a frozen context would
  * need a guard. */
 sv_status sv_maybe_guard(sv_context *ctx, sv_expr *condition, bool *holds);
+/* For a == b. */
 sv_status sv_maybe_guard_equals(sv_context *ctx, sv_expr *a, sv_expr *b, bool *holds);
+/* For lists of one length with equal items. */
 sv_status sv_maybe_guard_list_equals(sv_context *ctx, sv_list a, sv_list b, bool *holds);
+/* For a < b. */
 sv_status sv_maybe_guard_lt(sv_context *ctx, sv_expr *a, sv_expr *b, bool *holds);
+/* For a <= b. */
 sv_status sv_maybe_guard_leq(sv_context *ctx, sv_expr *a, sv_expr *b, bool *holds);
+/* For expr % divisor == 0. */
 sv_status sv_maybe_guard_multiple_of(sv_context *ctx, sv_expr *expr, sv_expr *divisor, bool *holds);
 
 /* The guards and assertions in force, oldest first: all of them if `since` is 0, or those recorded after
  * sv_guard_mark() returned `since`. A guard that a later one implies is left out. */
 sv_status sv_guards(sv_context *ctx, size_t since, sv_guard_list *guards);
+/* Marks the present, for sv_guards(). */
 size_t sv_guard_mark(const sv_context *ctx);
 /* While frozen, a call that needs a new guard fails with SV_ERROR_FROZEN, and sv_simplify() does not
  * speculate. */
@@ -541,7 +578,7 @@ const sv_kernel *sv_simplify_kernel(sv_context *ctx, const sv_access *accesses, 
  * literal or a symbol is returned as it is. It is computed even if the loops are empty, so a divisor that may
  * be 0 is made 1 there. */
 sv_expr *sv_lookup_precomputed_size(sv_context *ctx, sv_expr *expr);
-/* All those in scope, oldest first. */
+/* The precomputed sizes in scope, oldest first. */
 sv_status sv_precomputed_sizes(sv_context *ctx, sv_definitions *sizes);
 
 /* ---- Claims ---- */
@@ -613,25 +650,37 @@ const sv_tensor *sv_input(sv_context *ctx, const char *name, sv_list sizes, cons
 /* Gives a view a name, by which sv_parse() reads NAME[INDEX, ...] and a prologue defines it. Returns
  * `tensor`. */
 const sv_tensor *sv_name_tensor(sv_context *ctx, const char *name, const sv_tensor *tensor);
+/* The input or the view in scope that has this name. */
 const sv_tensor *sv_find_tensor(sv_context *ctx, const char *name);
 
+/* The same elements in another shape. Fails if the strides allow no such view. */
 const sv_tensor *sv_view(sv_context *ctx, const sv_tensor *tensor, sv_list sizes);
 /* A view if the strides are known to allow one, and otherwise a contiguous copy. */
 const sv_tensor *sv_reshape(sv_context *ctx, const sv_tensor *tensor, sv_list sizes);
+/* A reshape that joins the dimensions from `first` to `last`, both included. */
 const sv_tensor *sv_flatten(sv_context *ctx, const sv_tensor *tensor, int64_t first, int64_t last);
+/* Dimension k of the result is dimension dims.items[k] of `tensor`. */
 const sv_tensor *sv_permute(sv_context *ctx, const sv_tensor *tensor, sv_dims dims);
+/* Swaps two dimensions. */
 const sv_tensor *sv_transpose(sv_context *ctx, const sv_tensor *tensor, int64_t a, int64_t b);
+/* Python's [start:end:step] on one dimension. The ends are clamped, and the step is positive. */
 const sv_tensor *sv_slice(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *start, sv_expr *end,
                           sv_expr *step);
+/* Takes one index of a dimension, and drops that dimension. */
 const sv_tensor *sv_select(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *index);
+/* Repeats dimensions of size 1, and adds leading ones, with the stride 0. */
 const sv_tensor *sv_expand(sv_context *ctx, const sv_tensor *tensor, sv_list sizes);
+/* Drops a dimension if its size is 1. */
 const sv_tensor *sv_squeeze(sv_context *ctx, const sv_tensor *tensor, int64_t dim);
+/* Inserts a dimension of size 1. */
 const sv_tensor *sv_unsqueeze(sv_context *ctx, const sv_tensor *tensor, int64_t dim);
+/* Windows of `size` elements, `step` apart; a new last dimension runs through each. */
 const sv_tensor *sv_unfold(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *size,
                            sv_expr *step);
+/* Replaces two dimensions with a last one along their diagonal; a positive `offset` is above the main one. */
 const sv_tensor *sv_diagonal(sv_context *ctx, const sv_tensor *tensor, sv_expr *offset, int64_t a, int64_t b);
-/* `offset` counts as in sv_layout. The view must end within the input or the copy. Fails if a size with no
- * hint decides whether `tensor` is in a copy, or the order of a result. */
+/* A view with the given layout. `offset` counts as in sv_layout. The view must end within the input or the
+ * copy. Fails if a size with no hint decides whether `tensor` is in a copy, or the order of a result. */
 const sv_tensor *sv_as_strided(sv_context *ctx, const sv_tensor *tensor, sv_list sizes, sv_list strides,
                                sv_expr *offset);
 /* The result of an elementwise operation: a new tensor with the broadcast shape, packed in the order of the
@@ -639,7 +688,7 @@ const sv_tensor *sv_as_strided(sv_context *ctx, const sv_tensor *tensor, sv_list
  * it. */
 const sv_tensor *sv_broadcast(sv_context *ctx, const sv_tensor *const *operands, size_t count);
 
-/* NULL if `tensor` is, or if its scope has been popped. */
+/* The sizes, strides and offset. NULL if `tensor` is, or if its scope has been popped. */
 const sv_layout *sv_layout_of(const sv_tensor *tensor);
 /* The offset of an element in the input that it came from, read through any copies; for a result, in that
  * result. A negative index counts from the end, with a Where if its sign is open. One that is proved to be
@@ -660,6 +709,7 @@ sv_status sv_invert_view(sv_context *ctx, const sv_tensor *view, const sv_tensor
 
 /* Adds a shape to those that the prologue returns. */
 sv_status sv_output(sv_context *ctx, sv_list sizes);
+/* The same with a tensor's shape. */
 sv_status sv_output_tensor(sv_context *ctx, const sv_tensor *tensor);
 
 /* ---- Generated code ---- */
@@ -713,7 +763,7 @@ typedef struct {
     const char *out_variant, *copy_variant; /* schemas, or NULL for none */
 } sv_schema;
 
-/* Changes nothing. After a failure, the error's offset is the byte to blame. */
+/* Reads a schema, and changes nothing. After a failure, the error's offset is the byte to blame. */
 const sv_schema *sv_parse_schema(sv_context *ctx, const char *text);
 /* Gives sv_prologue() the operator's parameters, until this scope is popped. It is sv_prologue() that
  * compares them with the declarations. A problem has one operator. */
@@ -736,8 +786,9 @@ typedef struct {
     SV_SPARE;
 } sv_result_shape;
 
-/* Like sv_input() and sv_output(), for the shapes that only an operator has. */
+/* Like sv_input(), for the shapes that only an operator has. */
 sv_status sv_operator_input(sv_context *ctx, const char *name, const sv_argument_shape *shape);
+/* Like sv_output(), for the shapes that only an operator has. */
 sv_status sv_operator_output(sv_context *ctx, const sv_result_shape *shape);
 
 /* ---- Problem text ----
@@ -766,6 +817,7 @@ struct sv_field {
 typedef struct {
     size_t line;            /* where the statement starts, from 1 */
     const char *op;         /* its keyword; "simplify" for a bare expression */
+    const char *statement;  /* as it is written */
     sv_status status;       /* if it is not SV_OK, the field "error" has the message */
     const sv_field *fields; /* an object */
     const char *text;       /* what the command writes to standard output: whole lines, or "" */
@@ -801,7 +853,7 @@ typedef struct {
     bool one_problem;    /* a second `case` is an error */
     const char *label;   /* if not NULL, only the case with this label is run */
     const char *keyword; /* if not NULL, every line is a statement of this kind, without the keyword */
-    /* As in docs/service.md: each line has one answer, a failure skips nothing, and `reset` is a statement.
+    /* As in docs/serve.md: each line has one answer, a failure skips nothing, and `reset` is a statement.
      */
     bool serves;
     bool compacts; /* sv_compact() is called between statements, whenever the context has doubled */

@@ -95,6 +95,12 @@ static bool holds(Code code, Range range) {
                         : range_is_within(range, (Range){NUM(-INT32_MAX), NUM(INT32_MAX)});
 }
 
+/* A prologue has no preamble, and a form that repeats an operand could grow exponentially. */
+static bool is_operator(const Lowering *lowering, sv_kind kind) {
+    const char *form = target_of(lowering->language)->forms[kind].spelling;
+    return form ? !helper_for[kind] && !strstr(form, "sv_") : kind != SV_POW;
+}
+
 static Code call(const Lowering *lowering, Helper helper, Code a, Code b) {
     Code parts[] = {verbatim(lowering, helpers[helper].name, true), a, b};
     return code_node(lowering, may_set_flag(with_callees(helper)) ? CODE_FLAGGED_CALL : CODE_BINARY_CALL,
@@ -104,7 +110,7 @@ static Code call(const Lowering *lowering, Helper helper, Code a, Code b) {
 static Code by_helper(Lowering *lowering, sv_kind kind, Code a, Code b) {
     Context *ctx = lowering->ctx;
     if (!helper_for[kind])
-        fail(ctx, SV_ERROR_LIMIT, "a prologue cannot check `%s` for overflow", operators[kind].name);
+        fail(ctx, SV_ERROR_LIMIT, "a prologue cannot compute `%s`", operators[kind].name);
     if (operators[kind].operand_count == 1)
         a = lower(lowering, expr_int(ctx, NUM(0)), NULL);
     bool may_negate_least = kind == SV_FLOORDIV &&
@@ -119,10 +125,9 @@ static Code lower_pair(Lowering *lowering, sv_kind kind, Code a, Code b) {
     Context *ctx = lowering->ctx;
     Range range = short_interval(ctx, kind, range_of_code(ctx, a), range_of_code(ctx, b));
     Code code = code_node(lowering, kind, (Code[]){a, b}, operators[kind].operand_count);
-    bool is_plain =
-        has_trait(kind, IS_DIVISION)
-            ? num_sign(a.range.lo) >= 0 && num_sign(b.range.lo) >= 0 && num_sign(b.range.hi) > 0
-            : holds(code, range) && kind != SV_POW && !(helper_for[kind] && has_trait(kind, IS_CHOICE));
+    bool is_plain = has_trait(kind, IS_DIVISION)
+                        ? num_sign(a.range.lo) >= 0 && num_sign(b.range.lo) >= 0 && num_sign(b.range.hi) > 0
+                        : holds(code, range) && is_operator(lowering, kind);
     if (!is_plain)
         code = by_helper(lowering, kind, a, b);
     else if (kind == SV_ADD || kind == SV_MUL)

@@ -277,6 +277,14 @@ static bool is_beyond_reach(const Lowering *lowering, const Expr *expr) {
            !num_to_int64(expr->operands[1]->value, &(int64_t){0});
 }
 
+/* A target may share one of our signs, but none has our functions. */
+static void check_spelling(const Lowering *lowering, Expr *expr) {
+    if (expr->count && operators[expr->kind].precedence == PRECEDENCE_ATOM &&
+        !target_of(lowering->language)->forms[expr->kind].spelling)
+        fail_on(lowering->ctx, expr, SV_ERROR_LIMIT, "`%s` has no form in this language",
+                operators[expr->kind].spelling);
+}
+
 Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
     Context *ctx = lowering->ctx;
     if (is_beyond_reach(lowering, expr))
@@ -284,6 +292,7 @@ Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
     Code *code = NOTE_FOR(ctx, &lowering->lowered, expr, expr->count ? bypass : NULL, Code);
     if (code->expr)
         return *code;
+    check_spelling(lowering, expr);
     Code *operands = NEW_ARRAY(ctx, Code, expr->count);
     for (uint32_t i = 0; i < expr->count; i++)
         operands[i] = lower(lowering, expr->operands[i], operand_bypass(lowering, expr, i, bypass));

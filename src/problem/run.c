@@ -87,7 +87,7 @@ static bool run_statement(Run *run, const Statement *statement) {
         run->case_state = CASE_SOUND;
     if (run->case_state == CASE_SKIPPING)
         return true;
-    sv_answer answer = {statement->line, kind->keyword, .text = "", .diagnostic = ""};
+    sv_answer answer = {statement->line, kind->keyword, statement->text, .text = "", .diagnostic = ""};
     bool has_failed = run->case_state == CASE_SOUND && !try_statement(run, &job, kind, &answer.text);
     run->scratch->boundary = run->reader.memory->boundary;
     if (has_failed) {

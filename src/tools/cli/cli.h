@@ -15,7 +15,7 @@ typedef struct Call {
     sv_prologue_options prologue;
     sv_language source;
     sv_index_width width;
-    bool wants_help, speculates, declares_seed;
+    bool wants_help, echoes, speculates, declares_seed;
     uint64_t seconds;
     const char *rival;
     char *text; /* the -e arguments, one a line */

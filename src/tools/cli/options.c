@@ -13,14 +13,14 @@
 #define LONG(letter) (UCHAR_MAX + (letter))
 
 static const struct option all_options[] = {
-    {"json", no_argument, NULL, LONG('j')},          {"lang", required_argument, NULL, LONG('l')},
-    {"lang", required_argument, NULL, LONG('L')},    {"from", required_argument, NULL, LONG('f')},
-    {"speculate", no_argument, NULL, LONG('s')},     {"explain", no_argument, NULL, LONG('x')},
-    {"width", required_argument, NULL, LONG('w')},   {"statements", no_argument, NULL, LONG('S')},
-    {"name", required_argument, NULL, LONG('n')},    {"seed", no_argument, NULL, LONG('R')},
-    {"case", required_argument, NULL, LONG('c')},    {"seed", required_argument, NULL, LONG('r')},
-    {"count", required_argument, NULL, LONG('N')},   {"seconds", required_argument, NULL, LONG('t')},
-    {"against", required_argument, NULL, LONG('a')},
+    {"json", no_argument, NULL, LONG('j')},        {"lang", required_argument, NULL, LONG('l')},
+    {"lang", required_argument, NULL, LONG('L')},  {"from", required_argument, NULL, LONG('f')},
+    {"speculate", no_argument, NULL, LONG('s')},   {"explain", no_argument, NULL, LONG('x')},
+    {"width", required_argument, NULL, LONG('w')}, {"statements", no_argument, NULL, LONG('S')},
+    {"name", required_argument, NULL, LONG('n')},  {"seed", no_argument, NULL, LONG('R')},
+    {"case", required_argument, NULL, LONG('c')},  {"seed", required_argument, NULL, LONG('r')},
+    {"count", required_argument, NULL, LONG('N')}, {"seconds", required_argument, NULL, LONG('t')},
+    {"echo", no_argument, NULL, LONG('E')},        {"against", required_argument, NULL, LONG('a')},
 };
 
 static ExitStatus read_language(const char *name, sv_language *language) {
@@ -71,6 +71,7 @@ static ExitStatus take_option(Call *call, int code, char **argv) {
         return read_language(call->prologue.lazy ? "cpp" : optarg, &call->prologue.language);
     case LONG('f'): return read_language(optarg, &call->source);
     case LONG('s'): call->speculates = true; break;
+    case LONG('E'): call->echoes = true; break;
     case LONG('x'): call->run.explains = true; break;
     case LONG('w'): return read_width(optarg, &call->width);
     case LONG('S'): call->prologue.statements_only = true; break;

@@ -1,4 +1,7 @@
 /* `sizevars simplify`: answers the queries of problem files. */
+#include <stdio.h>
+#include <string.h>
+
 #include "cli.h"
 
 static const char help[] =
@@ -8,6 +11,7 @@ static const char help[] =
     "Options:\n"
     "  -e TEXT     read statements from TEXT, with `;` or line breaks between them\n"
     "  --json      write each answer as a JSON object\n"
+    "  --echo      show each statement, with its answer under it\n"
     "  --from LANG read expressions as code in python (the default), c, cpp or triton\n"
     "  --lang LANG write expressions as code in python, c, cpp or triton\n"
     "  --speculate rely on the hints where that saves a division, and list the guards\n"
@@ -33,7 +37,17 @@ static const char help[] =
     "  sizevars simplify --json kernel.szv\n\n"
     "Exit status: 0 on success, 1 for an error in the input, 2 for a wrong call.\n";
 
+static void echo(Call *call, const sv_answer *answer) {
+    (void)call;
+    bool starts_case = strcmp(answer->op, "case") == 0 && answer->line > 1;
+    printf("%s%s\n%s%s", starts_case ? "\n" : "", answer->statement, *answer->text ? "  => " : "",
+           answer->text);
+}
+
 static ExitStatus run(Call *call) {
+    if (call->echoes && call->run.json)
+        return complain_of_call("--echo is for plain output; in JSON, match answers by \"line\"");
+    call->take_answer = call->echoes ? echo : NULL;
     if (call->text && call->path_count)
         return complain_of_call("give files or -e, not both; is the TEXT before `%s` in quotes?",
                                 *call->paths);
@@ -44,5 +58,5 @@ static ExitStatus run(Call *call) {
     return call->text ? run_file(call, NULL) : run_files(call);
 }
 
-const Subcommand simplify_subcommand = {"simplify", "answer the queries in problem files", help, "ejlfsxw",
+const Subcommand simplify_subcommand = {"simplify", "answer the queries in problem files", help, "ejlfsxwE",
                                         run};

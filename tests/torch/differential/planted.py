@@ -31,7 +31,7 @@ FAULTS = [
     (
         "an exported size is at least 2",
         "aoti",
-        205,
+        1231,
         [("_lifetimes.py", "known.lower in (1, 2)", "False")],
     ),
     (
