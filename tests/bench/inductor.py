@@ -8,6 +8,7 @@ import re
 import statistics
 import sys
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
@@ -63,6 +64,7 @@ class KernelWatch:
 
 
 def measure(name, with_adapter, dynamic):
+    warnings.simplefilter("ignore")
     torch.manual_seed(0)
     model, watch = ARCHITECTURES[name], KernelWatch()
     module = model.build().eval()

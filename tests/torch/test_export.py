@@ -35,6 +35,13 @@ def test_an_exported_program_is_right_at_size_one():
     assert torch._inductor.aoti_load_package(package)(x).tolist() == [33.5, 32.5]
 
 
+def test_aotinductor_is_right_beyond_a_range_that_it_does_not_check():
+    program = export(lambda x: x[torch.arange(x.shape[0]) % 16] + 1, torch.ones(8), {0: Dim("n", max=16)})
+    options = {"aot_inductor.compile_wrapper_opt_level": "O0"}
+    package = torch._inductor.aoti_compile_and_package(program, inductor_configs=options)
+    assert torch._inductor.aoti_load_package(package)(torch.arange(20.0))[-5:].tolist() == [16, 1, 2, 3, 4]
+
+
 def test_a_check_still_refuses_a_divisor_of_zero():
     def function(x):
         a, b = x.tolist()

@@ -32,7 +32,7 @@ FAULTS = [
         "an exported size is at least 2",
         "aoti",
         1231,
-        [("_lifetimes.py", "known.lower in (1, 2)", "False")],
+        [("_lifetimes.py", "or not is_exported(env):", "or True:")],
     ),
     (
         "a check that divides is dropped",

@@ -13,7 +13,7 @@ from .._errors import UnsupportedError
 from .._expr import Expr, Kind
 from ..sympy import Node
 from ._knowledge import Sizes, assume_if_possible, declare_loops, refuse_jagged, replaced, sizes_of
-from ._lifetimes import Range, ShapeEnv, are_all_axioms_enforced, enforced_range
+from ._lifetimes import Range, ShapeEnv, are_all_axioms_enforced, enforced_range, is_compiling_ahead_of_time
 from ._reader import Reader, symbols_of
 
 
@@ -135,6 +135,8 @@ def bound(expr: Node, ranges: Mapping[Node, Range] | None = None) -> Range:
     """bound_sympy, which takes the sizes that `ranges` lacks from the graph being compiled."""
     if not isinstance(expr, sympy.Expr):
         raise UnsupportedError("only a number has bounds")
+    if is_compiling_ahead_of_time():
+        raise UnsupportedError("PyTorch trusts ranges that nothing checks")
     tracing = torch._guards.TracingContext.try_get()
     env = tracing and tracing.fake_mode and tracing.fake_mode.shape_env
     known = {symbol: (ranges or {}).get(symbol) for symbol in symbols_of(expr)}

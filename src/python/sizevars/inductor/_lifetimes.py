@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import torch
 from torch._inductor.virtualized import V
 from torch.fx.experimental.symbolic_shapes import _has_uninterpretable_sympy_function
+from torch.utils._sympy.numbers import int_oo
 from torch.utils._sympy.value_ranges import ValueRanges
 
 from ..sympy import Node
@@ -22,7 +23,7 @@ _EXPORTED: weakref.WeakSet[ShapeEnv] = weakref.WeakSet()
 
 def is_exported(env: ShapeEnv) -> bool:
     """Whether the program will run without Dynamo's guards. Later passes on it use the same environment."""
-    if torch.compiler.is_exporting() or V.aot_compilation is True:
+    if torch.compiler.is_exporting() or is_compiling_ahead_of_time():
         _EXPORTED.add(env)
     return env in _EXPORTED
 
@@ -38,11 +39,17 @@ def enforced_assertions(env: ShapeEnv) -> Iterator[Node]:
             yield from (one.expr for one in assertions if not _has_uninterpretable_sympy_function(one.expr))
 
 
+def is_compiling_ahead_of_time() -> bool:
+    return V.aot_compilation is True
+
+
 def enforced_range(env: ShapeEnv, symbol: Node, known: Range) -> Range:
-    """An exported program checks the least size of an input only if that is above 2."""
-    if known is not None and symbol in env.backed_var_to_val and is_exported(env) and known.lower in (1, 2):
-        return ValueRanges(0, known.upper)
-    return known
+    """AOTInductor checks no input by default, and an exported program a least size only if it is above 2."""
+    if known is None or symbol not in env.backed_var_to_val or not is_exported(env):
+        return known
+    if is_compiling_ahead_of_time():
+        return ValueRanges(0, int_oo) if known.lower >= 0 else ValueRanges.unknown_int()
+    return ValueRanges(0, known.upper) if known.lower in (1, 2) else known
 
 
 def facts_for_cache_key(env: ShapeEnv) -> list[str]:
