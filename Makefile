@@ -17,10 +17,9 @@ LIBS := -lflint -lgmp
 
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(1))
 sources_in = $(wildcard $(foreach folder,$(1),src/$(folder)/*.c src/$(folder)/*/*.c))
-SURVEY_SOURCES := $(addprefix src/tools/fuzzer/,survey.c sample.c oracle.c)
 CLI_SOURCES := $(call sources_in,tools/cli tools/fuzzer)
 RULEGEN_SOURCES := $(call sources_in,tools/rulegen core syntax)
-LIBRARY_SOURCES := $(call sources_in,core syntax engine compiler emit api problem) $(SURVEY_SOURCES)
+LIBRARY_SOURCES := $(call sources_in,core syntax engine compiler emit api problem)
 LIBRARY_OBJECTS := $(call objects_of,$(LIBRARY_SOURCES)) $(BUILD)/generated/rules.o
 RULE_FILES := $(sort $(wildcard rules/*.rules))
 
@@ -31,7 +30,7 @@ all: $(BUILD)/sizevars $(BUILD)/libsizevars.a $(BUILD)/libsizevars.so
 # The command sees the public header alone.
 $(call objects_of,$(CLI_SOURCES)): $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(PUBLIC_FLAGS) -Isrc -fPIC -fvisibility=hidden -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(PUBLIC_FLAGS) -Isrc -D_GNU_SOURCE $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/src/%.o: src/%.c
 	@mkdir -p $(@D)

@@ -1,41 +1,50 @@
-/* Claims: a proof, or else a search for a counterexample. */
+/* Claims: a proof, or else a counterexample. */
 #include "api/boundary.h"
-#include "tools/fuzzer/survey.h"
+#include "core/walk.h"
 
-enum { DEFAULT_DRAWS = 10000 };
+/* A person is waiting for the verdict, and not a compiler. */
+enum { GRANTS_FOR_A_CLAIM = 8 };
 
-static sv_finding *new_finding(Context *ctx, const sv_check_options *options, const char *obstacle) {
-    ENTER(ctx, NULL);
-    CHECK_SPARE(ctx, options);
-    if (obstacle)
-        fail(ctx, SV_ERROR_LIMIT, "%s",
-             obstacle == ctx->message ? "the claim is too large to sample" : obstacle);
-    return NEW(ctx, sv_finding);
+static sv_finding seek(Context *ctx, Expr *condition, const sv_check_options *options) {
+    ctx->fuel = ctx->options.fuel > INT64_MAX / GRANTS_FOR_A_CLAIM ? INT64_MAX
+                                                                   : GRANTS_FOR_A_CLAIM * ctx->options.fuel;
+    /* Inside a case, a divisor that is always zero is no error. */
+    FactState mark = facts_open_case(ctx);
+    Expr *opposite = expr_negate(ctx, condition);
+    bool is_plain = holds_as_written(ctx, opposite) || decide(ctx, opposite) == SV_PROVED || holds_by_peeling(ctx, opposite->normal);
+    sv_finding finding = is_plain ? (sv_finding){.verdict = SV_PROVED}
+                                  : find_witness(ctx, condition, options ? options : &(sv_check_options){0});
+    facts_restore(ctx, mark);
+    return finding;
 }
 
-static bool copy_counterexample(Context *ctx, const Survey *survey, sv_finding *finding) {
-    ENTER(ctx, false);
-    sv_definition *at = NEW_ARRAY(ctx, sv_definition, survey->problem.symbol_count);
-    for (int i = 0; i < survey->problem.symbol_count; i++)
-        at[i] = (sv_definition){survey->problem.symbols[i].symbol,
-                                expr_int(ctx, num_from_mpz(ctx, survey->counterexample.values[i]))};
-    finding->verdict = SV_REFUTED;
-    finding->at = (sv_definitions){at, (size_t)survey->problem.symbol_count};
-    return true;
+static const sv_finding *kept(Context *ctx, sv_finding finding) {
+    sv_finding *copy = NEW(ctx, sv_finding);
+    *copy = finding;
+    return copy;
+}
+
+/* A condition that always holds, and makes a point give a value to each symbol of `expr`. */
+static Expr *mentioning(Context *ctx, Expr *expr) {
+    Exprs symbols = {0};
+    expr_collect_symbols(ctx, expr, &symbols);
+    Expr *sum = symbols.count ? expr_node(ctx, SV_ADD, symbols.items, symbols.count) : expr_int(ctx, NUM(0));
+    return expr_binary(ctx, SV_EQ, sum, sum);
 }
 
 const sv_finding *sv_check(sv_context *ctx, sv_expr *claim, const sv_check_options *options) {
-    sv_verdict verdict = SV_UNKNOWN;
-    sv_finding *finding = sv_prove(ctx, claim, &verdict) == SV_OK ? new_finding(ctx, options, NULL) : NULL;
-    if (finding && verdict == SV_PROVED)
-        finding->verdict = SV_PROVED;
-    if (!finding || verdict == SV_PROVED)
-        return finding;
-    Survey survey;
-    const char *obstacle = survey_run(&survey, ctx, claim, sv_bool(ctx, true), options ? options->seed : 1,
-                                      options && options->draws ? options->draws : DEFAULT_DRAWS);
-    finding->points = survey.points;
-    bool is_copied = !survey.is_refuted || copy_counterexample(ctx, &survey, finding);
-    survey_clear(&survey);
-    return obstacle ? new_finding(ctx, options, obstacle) : is_copied ? finding : NULL;
+    ENTER(ctx, NULL);
+    CHECK_SPARE(ctx, options);
+    begin_query(ctx, checked_condition(ctx, claim));
+    Expr *defined = definedness_of(ctx, claim);
+    sv_finding finding =
+        defined
+            ? seek(ctx, expr_binary(ctx, SV_AND, expr_negate(ctx, defined), mentioning(ctx, claim)), options)
+            : (sv_finding){.verdict = SV_PROVED};
+    if (finding.verdict == SV_REFUTED)
+        return kept(ctx, finding);
+    bool is_defined = finding.verdict == SV_PROVED;
+    finding = seek(ctx, expr_negate(ctx, claim), options);
+    finding.verdict = finding.verdict == SV_PROVED && !is_defined ? SV_UNKNOWN : finding.verdict;
+    return kept(ctx, finding);
 }

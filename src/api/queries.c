@@ -28,7 +28,7 @@ sv_status sv_prove(sv_context *ctx, sv_expr *condition, sv_verdict *verdict) {
     ENTER_STATUS(ctx);
     begin_query(ctx, checked_condition(ctx, condition));
     check_pointer(ctx, verdict, "a place for the verdict");
-    *verdict = decide(ctx, condition);
+    *verdict = decide_fully(ctx, condition);
     return SV_OK;
 }
 
@@ -38,7 +38,7 @@ sv_status sv_bounds(sv_context *ctx, sv_expr *expr, sv_expr **lo, sv_expr **hi) 
     check_pointer(ctx, lo, "a place for the lower bound");
     check_pointer(ctx, hi, "a place for the upper bound");
     begin_query(ctx, number);
-    Range range = bounds_of(ctx, number);
+    Range range = exact_bounds_of(ctx, number);
     *lo = end_of_range(ctx, range.lo);
     *hi = end_of_range(ctx, range.hi);
     return SV_OK;

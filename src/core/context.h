@@ -156,4 +156,15 @@ static inline bool has_fuel(const Context *ctx) {
     return ctx->fuel > 0;
 }
 
+/* Leaves one part in `share` of the fuel for some optional work, and returns the rest, for return_fuel(). */
+static inline int64_t spare_fuel(Context *ctx, int64_t share) {
+    int64_t spared = has_fuel(ctx) ? ctx->fuel - ctx->fuel / share : 0;
+    ctx->fuel -= spared;
+    return spared;
+}
+
+static inline void return_fuel(Context *ctx, int64_t spared) {
+    ctx->fuel = spared + (has_fuel(ctx) ? ctx->fuel : 0);
+}
+
 #endif

@@ -166,3 +166,12 @@ void num_print(Context *ctx, Text *text, Num a) {
     VEC_RESERVE(ctx, *text, mpz_sizeinbase(num_view(a, view, &limb), 10) + 2);
     text->count += (uint32_t)strlen(mpz_get_str(text->items + text->count, 10, view));
 }
+
+double num_to_double(Num a) {
+    enum { MOST_BITS = 480 }; /* its square is finite too */
+    if (num_is_small(a))
+        return (double)num_small_value(a);
+    mpz_t view;
+    mp_limb_t limb = 0;
+    return num_bit_length(a) > MOST_BITS ? 0x1p480 * num_sign(a) : mpz_get_d(num_view(a, view, &limb));
+}

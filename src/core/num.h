@@ -28,6 +28,8 @@ bool num_to_int64(Num a, int64_t *value);
 /* A read-only view; `limb` is the storage for a small value. */
 mpz_srcptr num_view(Num a, mpz_ptr view, mp_limb_t *limb);
 Num num_from_mpz(Context *ctx, mpz_srcptr value);
+/* Of a finite number; beyond the range of a double, a large one with its sign. */
+double num_to_double(Num a);
 size_t num_bit_length(Num a);
 Num num_pow(Context *ctx, Num base, uint32_t exponent);
 void num_print(Context *ctx, Text *text, Num a);

@@ -13,7 +13,10 @@ enum {
     COMMUTES = 16,
     IS_LAZY = 32, /* the operands after the first are evaluated only for some values of those before them */
     IS_DIVISION = 64,
-    IS_CHOICE = 128, /* a hard operation, as a division is */
+    IS_CHOICE = 128,      /* a hard operation, as a division is */
+    NEEDS_NATURAL = 256,  /* it is undefined where its last operand is negative ... */
+    NEEDS_POSITIVE = 512, /* ... or where that is below 1 */
+    IS_PARTIAL = IS_DIVISION | NEEDS_NATURAL | NEEDS_POSITIVE,
 };
 
 typedef struct {

@@ -7,19 +7,19 @@ enum { MOST_BYPASS_CONDITIONS = 8 };
 
 typedef struct {
     Entry entry;
-    const Expr *expr, *qualifier;
+    const Entry *key, *qualifier;
     void *record;
 } Note;
 
-void *note_for(Context *ctx, Table *notes, const Expr *expr, const Expr *qualifier, size_t size) {
-    uint64_t hash = hash_mix(expr->entry.hash, qualifier ? qualifier->entry.hash : 0);
+void *note_for(Context *ctx, Table *notes, const Entry *key, const Entry *qualifier, size_t size) {
+    uint64_t hash = hash_mix(key->hash, qualifier ? qualifier->hash : 0);
     for (Entry *entry = table_chain(notes, hash); entry; entry = entry->next) {
         const Note *known = (const Note *)entry;
-        if (known->expr == expr && known->qualifier == qualifier)
+        if (known->key == key && known->qualifier == qualifier)
             return known->record;
     }
     Note *note = NEW(ctx, Note);
-    *note = (Note){.expr = expr, .qualifier = qualifier, .record = arena_zeroed(ctx, size)};
+    *note = (Note){.key = key, .qualifier = qualifier, .record = arena_zeroed(ctx, size)};
     table_insert(ctx, notes, &note->entry, hash);
     return note->record;
 }
@@ -57,4 +57,42 @@ Expr *bypass_of_operand(Context *ctx, Expr *bypass, sv_kind kind, Expr *const *o
     for (uint32_t i = 0; i < conditions && may_extend(ctx, bypass); i++)
         bypass = unless_bypassed(ctx, bypass, runs_if_true ? expr_negate(ctx, operands[i]) : operands[i]);
     return bypass;
+}
+
+Expr *domain_of(Context *ctx, Expr *expr) {
+    if (!has_trait(expr->kind, IS_PARTIAL))
+        return NULL;
+    Expr *last = expr->operands[expr->count - 1];
+    Expr *limit = expr_int(ctx, NUM(has_trait(expr->kind, NEEDS_POSITIVE)));
+    bool is_plain = last->kind == SV_INT &&
+                    (expr_is_division(expr) ? last != limit : !num_less(last->value, limit->value));
+    return is_plain ? NULL : expr_binary(ctx, expr_is_division(expr) ? SV_NE : SV_GE, last, limit);
+}
+
+/* The condition under which a lazy operator does not come to operand `index`. */
+static Expr *skips(Context *ctx, Expr *expr, uint32_t index) {
+    if (expr->kind == SV_WHERE)
+        return index == 1 ? expr_negate(ctx, expr->operands[0]) : expr->operands[0];
+    Expr *before = expr_node(ctx, expr->kind, expr->operands, index);
+    return expr->kind == SV_OR ? before : expr_negate(ctx, before);
+}
+
+static Expr *definedness(Context *ctx, Expr *expr, Stamp visit) {
+    if (expr->count == 0 || expr->visit == visit)
+        return expr->count ? expr->image : NULL;
+    Exprs *stack = &ctx->state.operands;
+    uint32_t base = stack->count;
+    for (uint32_t i = 0; i <= expr->count; i++) {
+        Expr *part = i < expr->count ? definedness(ctx, expr->operands[i], visit) : domain_of(ctx, expr);
+        if (part && i > 0 && has_trait(expr->kind, IS_LAZY))
+            part = expr_binary(ctx, SV_OR, skips(ctx, expr, i), part);
+        if (part && (stack->count == base || stack->items[stack->count - 1] != part))
+            VEC_PUSH(ctx, *stack, part);
+    }
+    expr->visit = visit;
+    return expr->image = stack->count > base ? expr_from_stack(ctx, SV_AND, base) : NULL;
+}
+
+Expr *definedness_of(Context *ctx, Expr *expr) {
+    return definedness(ctx, expr, fresh_stamp(ctx));
 }

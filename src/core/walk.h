@@ -5,11 +5,11 @@
 
 #include "core/expr.h"
 
-/* The record of `size` bytes that a table keeps for an expression; zero at first. `qualifier` is the second
- * half of the key, and may be NULL. */
-void *note_for(Context *ctx, Table *notes, const Expr *expr, const Expr *qualifier, size_t size);
-#define NOTE_FOR(ctx, notes, expr, qualifier, Type)                                                          \
-    ((Type *)note_for(ctx, notes, expr, qualifier, sizeof(Type)))
+/* The record of `size` bytes that a table keeps for something interned; zero at first. `qualifier` is the
+ * second half of the key, and may be NULL. */
+void *note_for(Context *ctx, Table *notes, const Entry *key, const Entry *qualifier, size_t size);
+#define NOTE_FOR(ctx, notes, key, qualifier, Type)                                                           \
+    ((Type *)note_for(ctx, notes, &(key)->entry, (const Entry *)(qualifier), sizeof(Type)))
 
 /* The distinct subexpressions of `roots`, each after its operands. */
 Exprs subexpressions_of(Context *ctx, Exprs roots);
@@ -25,5 +25,10 @@ static inline Expr *computed_operand(const Expr *expr, uint32_t index) {
 Expr *bypass_of_operand(Context *ctx, Expr *bypass, sv_kind kind, Expr *const *operands, uint32_t index);
 /* The condition that `claim` holds unless it is bypassed. */
 Expr *unless_bypassed(Context *ctx, Expr *bypass, Expr *claim);
+
+/* The condition under which this operation has a value if its operands do; NULL if it always has. */
+Expr *domain_of(Context *ctx, Expr *expr);
+/* The condition, itself always defined, under which all of `expr` has a value; NULL if it always has. */
+Expr *definedness_of(Context *ctx, Expr *expr);
 
 #endif

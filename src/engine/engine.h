@@ -9,6 +9,7 @@
 #include "engine/poly/flint_bridge.h"
 #include "engine/rewrite/rewrite.h"
 #include "engine/rewrite/write.h"
+#include "engine/solve/solve.h"
 #include "engine/width/reach.h"
 
 #endif

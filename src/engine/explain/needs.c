@@ -15,7 +15,7 @@ typedef struct {
     Premise *premises;
     uint32_t count;
     const char *query, *answer;
-} Inquiry;
+} Retrial;
 
 static const char *end_as_text(Context *ctx, Num end) {
     return num_is_finite(end) ? expr_string(ctx, expr_int(ctx, end)) : NULL;
@@ -56,14 +56,14 @@ static void state_premise(Context *trial, const Premise *premise) {
     (void)sv_declare(trial, premise->name, &declaration);
 }
 
-static bool still_follows(const Inquiry *inquiry) {
-    Context *trial = inquiry->trial;
+static bool still_follows(const Retrial *retrial) {
+    Context *trial = retrial->trial;
     sv_reset(trial);
-    for (uint32_t i = 0; i < inquiry->count; i++)
-        if (!inquiry->premises[i].is_dropped)
-            state_premise(trial, &inquiry->premises[i]);
-    Expr *query = sv_parse(trial, inquiry->query);
-    Expr *answer = sv_parse(trial, inquiry->answer);
+    for (uint32_t i = 0; i < retrial->count; i++)
+        if (!retrial->premises[i].is_dropped)
+            state_premise(trial, &retrial->premises[i]);
+    Expr *query = sv_parse(trial, retrial->query);
+    Expr *answer = sv_parse(trial, retrial->answer);
     sv_verdict verdict = SV_UNKNOWN;
     return query && answer &&
            (sv_simplify(trial, query) == answer ||
@@ -72,39 +72,39 @@ static bool still_follows(const Inquiry *inquiry) {
 }
 
 /* Drops the premises first..end-1 together if it can, and otherwise tries each half. */
-static void drop_idle(Inquiry *inquiry, uint32_t first, uint32_t end) {
+static void drop_idle(Retrial *retrial, uint32_t first, uint32_t end) {
     for (uint32_t i = first; i < end; i++)
-        inquiry->premises[i].is_dropped = true;
-    if (still_follows(inquiry))
+        retrial->premises[i].is_dropped = true;
+    if (still_follows(retrial))
         return;
     for (uint32_t i = first; i < end; i++)
-        inquiry->premises[i].is_dropped = false;
+        retrial->premises[i].is_dropped = false;
     if (end - first > 1) {
-        drop_idle(inquiry, (first + end) / 2, end);
-        drop_idle(inquiry, first, (first + end) / 2);
+        drop_idle(retrial, (first + end) / 2, end);
+        drop_idle(retrial, first, (first + end) / 2);
     }
 }
 
 bool needed_premises(Context *ctx, Exprs premises, Expr *query, Expr *answer, Exprs *needed) {
-    Inquiry inquiry = {.premises = NEW_ARRAY(ctx, Premise, premises.count),
+    Retrial retrial = {.premises = NEW_ARRAY(ctx, Premise, premises.count),
                        .count = premises.count,
                        .query = text_of(ctx, query),
                        .answer = text_of(ctx, answer)};
     for (uint32_t i = 0; i < premises.count; i++)
-        inquiry.premises[i] = as_text(ctx, premises.items[i]);
+        retrial.premises[i] = as_text(ctx, premises.items[i]);
     sv_options options = ctx->options;
     options.speculate = false;
-    inquiry.trial = sv_create(&options);
-    if (!inquiry.trial)
+    retrial.trial = sv_create(&options);
+    if (!retrial.trial)
         fail(ctx, SV_ERROR_MEMORY, "out of memory");
-    (void)sv_set_index_width(inquiry.trial, SV_WIDTH_UNBOUNDED);
-    bool follows = still_follows(&inquiry);
+    (void)sv_set_index_width(retrial.trial, SV_WIDTH_UNBOUNDED);
+    bool follows = still_follows(&retrial);
     if (follows)
-        drop_idle(&inquiry, 0, inquiry.count);
-    sv_destroy(inquiry.trial);
+        drop_idle(&retrial, 0, retrial.count);
+    sv_destroy(retrial.trial);
     *needed = (Exprs){0};
     for (uint32_t i = 0; i < premises.count; i++)
-        if (!inquiry.premises[i].is_dropped)
+        if (!retrial.premises[i].is_dropped)
             VEC_PUSH(ctx, *needed, premises.items[i]);
     return follows;
 }

@@ -3,6 +3,7 @@
 #include "core/walk.h"
 #include "engine/facts/samples.h"
 #include "engine/rewrite/rewrite.h"
+#include "engine/solve/solve.h"
 
 void scopes_init(Context *ctx) {
     engine_of(ctx)->facts.stamp = fresh_stamp(ctx);
@@ -245,6 +246,6 @@ void scopes_assume(Context *ctx, Expr *condition) {
         VEC_PUSH(ctx, scopes_of(ctx)->inner, condition);
         begin_inner_entry(ctx);
     }
-    if (!assume_expr(ctx, condition))
+    if (!assume_expr(ctx, condition) || are_facts_contradictory(ctx, condition))
         fail_on(ctx, condition, SV_ERROR_CONTRADICTION, "the fact is false at every point allowed so far");
 }

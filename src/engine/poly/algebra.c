@@ -52,8 +52,7 @@ void poly_split(Context *ctx, Poly *p, Atom *atom, Poly **cofactor, Poly **rest)
     *rest = sum_finish(ctx, &without);
 }
 
-/* The gcd of the coefficients, without the constant. */
-static Num poly_content(Context *ctx, const Poly *p) {
+Num poly_content(Context *ctx, const Poly *p) {
     Num content = NUM(0);
     for (uint32_t i = 0; i < p->count && !num_is(content, 1); i++)
         content = num_gcd(ctx, p->terms[i].coefficient, content);

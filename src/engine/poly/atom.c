@@ -29,6 +29,7 @@ static Atom *allocate(Context *ctx, AtomKind kind, uint32_t count) {
     atom->quotient = NULL;
     atom->knowledge = NULL;
     atom->range_stamp = atom->normal_stamp = atom->image_stamp = atom->census_stamp = 0;
+    atom->value_stamp = atom->index_stamp = 0;
     return atom;
 }
 
@@ -61,6 +62,14 @@ Atom *atom_for_symbol(Context *ctx, Symbol *symbol, const Declaration *declarati
     atom->order = level << LEVEL_SHIFT | rank << RANK_SHIFT |
                   (declaration ? engine_of(ctx)->declaration_count++ : rank_of_name(symbol));
     atom->hash = hash_mix(symbol->entry.hash, atom->contents);
+    atom->entry = (Entry){NULL, hash_mix(atom->hash, atom->id)};
+    return atom;
+}
+
+Atom *atom_for_unknown(Context *ctx, uint32_t number) {
+    Atom *atom = allocate(ctx, ATOM_SYMBOL, 0);
+    atom->order = number;
+    atom->hash = hash_mix(hash_mix(0, number), 0);
     atom->entry = (Entry){NULL, hash_mix(atom->hash, atom->id)};
     return atom;
 }
@@ -175,6 +184,14 @@ Atom *atom_binary(Context *ctx, AtomKind kind, Poly *a, Poly *b) {
 
 Atom *atom_where(Context *ctx, Poly *condition, Poly *then, Poly *otherwise) {
     return atom_make(ctx, ATOM_WHERE, (Operand[]){{condition}, {then}, {otherwise}}, 3);
+}
+
+Atom *atom_call(Context *ctx, sv_kind kind, Poly *a, Poly *b) {
+    bool swaps = has_trait(kind, COMMUTES) && !belongs_first(a, b);
+    uint32_t count = operators[kind].operand_count;
+    Operand operands[] = {{swaps ? b : a}, {swaps ? a : b}, {NULL}};
+    operands[count].poly = poly_constant(ctx, NUM(kind));
+    return atom_make(ctx, ATOM_CALL, operands, count + 1);
 }
 
 Atom *atom_from_stack(Context *ctx, AtomKind kind, uint32_t base) {

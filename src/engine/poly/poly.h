@@ -81,7 +81,14 @@ struct Atom {
         Poly *image;
         Expr *written;
     };
-    int64_t samples[SAMPLE_COUNT];
+    union {
+        int64_t samples[SAMPLE_COUNT];
+        struct { /* over the solver's unknowns: see solve/system.h */
+            Stamp value_stamp, index_stamp;
+            Num value;
+            uint32_t index;
+        };
+    };
     Operand operands[];
 };
 
@@ -163,12 +170,16 @@ static inline bool poly_is_total(const Poly *p) {
 
 /* atom.c */
 Atom *atom_for_symbol(Context *ctx, Symbol *symbol, const Declaration *declaration, uint32_t loop_level);
+/* A symbol with no name, above those of a lower `number`. */
+Atom *atom_for_unknown(Context *ctx, uint32_t number);
 Atom *atom_make(Context *ctx, AtomKind kind, const Operand *operands, uint32_t count);
 Atom *atom_unary(Context *ctx, AtomKind kind, Poly *a);
 /* The order of operands that commute: the lesser top atom first, a constant last. */
 bool belongs_first(const Poly *a, const Poly *b);
 Atom *atom_binary(Context *ctx, AtomKind kind, Poly *a, Poly *b);
 Atom *atom_where(Context *ctx, Poly *condition, Poly *then, Poly *otherwise);
+/* An only operand is given twice. */
+Atom *atom_call(Context *ctx, sv_kind kind, Poly *a, Poly *b);
 /* Takes its operands off the value stack, from `base` up. */
 Atom *atom_from_stack(Context *ctx, AtomKind kind, uint32_t base);
 /* Monomials are atoms, with NULL for 1. */
@@ -271,6 +282,8 @@ bool poly_has_factor(const Poly *p, const Atom *atom);
 Atom *poly_top_atom(const Poly *p);
 /* p = cofactor*atom + rest, where `atom` is no factor in `rest`. */
 void poly_split(Context *ctx, Poly *p, Atom *atom, Poly **cofactor, Poly **rest);
+/* The gcd of the coefficients, without the constant. */
+Num poly_content(Context *ctx, const Poly *p);
 /* The greatest term with a positive coefficient that divides every term of `p`, which is not 0. */
 Term poly_common_term(Context *ctx, const Poly *p);
 /* Rounds every coefficient and the constant down. */

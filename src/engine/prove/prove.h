@@ -11,6 +11,9 @@ typedef enum { EFFORT_QUICK = 48, EFFORT_THOROUGH = 400 } Effort;
 /* search.c */
 bool shows_nonnegative(Context *ctx, Poly *p, Effort effort);
 
+/* peel.c: shows a condition, however deep its Min and Max are. */
+bool holds_by_peeling(Context *ctx, Poly *condition);
+
 /* prove.c */
 bool shows_at_least(Context *ctx, Poly *p, Num bound, Effort effort);
 bool shows_zero(Context *ctx, Poly *p, Effort effort);

@@ -184,9 +184,5 @@ Poly *build_call(Context *ctx, sv_kind kind, Poly *a, Poly *b) {
     Num value;
     if (!a->count && !b->count && operators[kind].apply(ctx, a->constant, b->constant, &value))
         return poly_constant(ctx, value);
-    bool swaps = has_trait(kind, COMMUTES) && !belongs_first(a, b);
-    uint32_t count = operators[kind].operand_count;
-    Operand operands[] = {{swaps ? b : a}, {swaps ? a : b}, {NULL}};
-    operands[count].poly = poly_constant(ctx, NUM(kind));
-    return build(ctx, atom_make(ctx, ATOM_CALL, operands, count + 1));
+    return build(ctx, atom_call(ctx, kind, a, b));
 }

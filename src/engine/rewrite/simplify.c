@@ -3,6 +3,7 @@
 #include "engine/poly/census.h"
 #include "engine/rewrite/rewrite.h"
 #include "engine/rewrite/write.h"
+#include "engine/solve/solve.h"
 #include "engine/width/reach.h"
 
 enum { NOT_COUNTED = -1, FUEL_TO_JUDGE_A_NODE = 16 };
@@ -216,10 +217,24 @@ Expr *simplify_exactly(Context *ctx, Expr *expr) {
     return simplify_within(ctx, expr, &reach);
 }
 
+/* The full procedure has the last word. Each round lowers the cost. */
+static Expr *simplify_fully(Context *ctx, Expr *expr, Reach *reach) {
+    Expr *answer = simplify_within(ctx, expr, reach);
+    sv_verdict verdict = expr_is_condition(answer) && answer->count ? decide_fully(ctx, answer) : SV_UNKNOWN;
+    if (verdict != SV_UNKNOWN)
+        return expr_bool(ctx, verdict == SV_PROVED);
+    for (Expr *next; (next = refine(ctx, answer)) != answer; answer = next) {
+        next = simplify_within(ctx, next, reach);
+        if (cheaper_of(ctx, answer, next) == answer || !is_answer_within(ctx, reach, next))
+            break;
+    }
+    return answer;
+}
+
 Expr *simplify(Context *ctx, Expr *expr) {
     if (expr->answer_stamp != engine_of(ctx)->facts.stamp) {
         Reach reach = reach_of(ctx, &expr, 1);
-        expr->answer = simplify_within(ctx, expr, &reach);
+        expr->answer = simplify_fully(ctx, expr, &reach);
         expr->answer_stamp = engine_of(ctx)->facts.stamp;
     }
     return expr->answer;

@@ -1,0 +1,112 @@
+/* The premises that bear on a question, and points to try them at. */
+#include <stdlib.h>
+
+#include "engine/facts/samples.h"
+#include "engine/facts/scopes.h"
+#include "engine/rewrite/rewrite.h"
+#include "engine/solve/solve.h"
+
+static void take_symbols(Context *ctx, Region *region, Expr *expr) {
+    if (expr->kind == SV_INT || !set_add(ctx, &region->seen, (uintptr_t)expr))
+        return;
+    for (uint32_t i = 0; i < expr->count; i++)
+        take_symbols(ctx, region, expr->operands[i]);
+    if (expr->kind == SV_SYMBOL)
+        VEC_PUSH(ctx, region->symbols, expr);
+}
+
+/* Outside the loops, only facts about sizes hold. A fused variable is told by the loops that it replaces. */
+static void take_premise(Context *ctx, Region *region, Expr *premise) {
+    const Scopes *scopes = scopes_of(ctx);
+    bool is_loop = premise->kind == SV_SYMBOL;
+    if ((is_loop && premise->has_local) || !set_add(ctx, &region->seen, (uintptr_t)premise + 1) ||
+        (scopes->entered < scopes->inner.count && !has_only_sizes(ctx, premise)))
+        return;
+    Expr *condition = in_declared_symbols(
+        ctx, is_loop ? expr_binary(ctx, SV_LT, premise, premise->symbol->declaration->extent) : premise);
+    VEC_PUSH(ctx, region->premises, condition);
+    take_symbols(ctx, region, condition);
+}
+
+bool region_take(Context *ctx, Region *region, Expr *expr, uint32_t most) {
+    take_symbols(ctx, region, expr);
+    for (; region->closed < region->symbols.count; region->closed++) {
+        Expr *symbol = region->symbols.items[region->closed];
+        if (is_loop_symbol(symbol))
+            take_premise(ctx, region, symbol);
+        for (const Mention *mention = symbol->symbol->mentions; mention; mention = mention->next) {
+            if (mention->fact || mention->loop)
+                take_premise(ctx, region, mention->fact ? mention->fact : mention->loop);
+            if (region->premises.count > most)
+                return false;
+        }
+    }
+    return true;
+}
+
+void region_take_all(Context *ctx, Region *region) {
+    const Exprs *stated = &scopes_of(ctx)->stated;
+    for (uint32_t i = 0; i < stated->count; i++)
+        if (stated->items[i]->kind != SV_SYMBOL || is_loop_symbol(stated->items[i]))
+            take_premise(ctx, region, stated->items[i]);
+}
+
+static uint64_t rank_of(const Expr *symbol) {
+    const Declaration *declaration = symbol->symbol->declaration;
+    const Atom *atom = declaration ? declaration->atom : symbol->symbol->undeclared_atom;
+    return (uint64_t)(declaration != NULL) << 32 | (uint32_t)atom->order;
+}
+
+static int compare_ranks(const void *a, const void *b) {
+    uint64_t left = rank_of(*(Expr *const *)a);
+    uint64_t right = rank_of(*(Expr *const *)b);
+    return (left > right) - (left < right);
+}
+
+void region_sort(Context *ctx, Region *region) {
+    for (uint32_t i = 0; i < region->symbols.count; i++)
+        (void)atom_of_symbol(ctx, region->symbols.items[i]->symbol);
+    if (region->symbols.count > 1)
+        qsort((void *)region->symbols.items, region->symbols.count, sizeof(Expr *), compare_ranks);
+}
+
+static Num trial_value(Context *ctx, Expr *symbol, const void *unused) {
+    (void)ctx;
+    (void)unused;
+    return symbol->symbol->trial_value;
+}
+
+bool evaluate_at_point(Context *ctx, Expr *expr, Num *value) {
+    return expr_evaluate(ctx, expr, trial_value, NULL, value);
+}
+
+bool is_true_at_point(Context *ctx, Expr *condition) {
+    Num truth;
+    return evaluate_at_point(ctx, condition, &truth) && !num_is(truth, 0);
+}
+
+bool go_to_sample(Context *ctx, Exprs symbols, int point) {
+    for (uint32_t i = 0; i < symbols.count; i++) {
+        if (symbols.items[i]->kind != SV_SYMBOL)
+            continue;
+        Symbol *symbol = symbols.items[i]->symbol;
+        int64_t value = atom_of_symbol(ctx, symbol)->samples[point];
+        if (value == SAMPLE_UNKNOWN)
+            return false;
+        symbol->trial_value = num_from_int64(ctx, value);
+    }
+    return true;
+}
+
+bool is_in_region(Context *ctx, const Region *region) {
+    for (uint32_t i = 0; i < region->symbols.count; i++) {
+        const Symbol *symbol = region->symbols.items[i]->symbol;
+        if (symbol->declaration &&
+            !range_is_within((Range){symbol->trial_value, symbol->trial_value}, symbol->declaration->range))
+            return false;
+    }
+    for (uint32_t i = 0; i < region->premises.count; i++)
+        if (!is_true_at_point(ctx, region->premises.items[i]))
+            return false;
+    return true;
+}

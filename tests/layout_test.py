@@ -1,0 +1,41 @@
+"""Holds the sources to the layers of docs/architecture.md, and the header to its role as a manual."""
+
+import re
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+LAYERS = ["core", "syntax", "engine", "compiler", "emit", "api", "problem"]
+
+
+def includes_under(folder):
+    for path in sorted((ROOT / "src" / folder).rglob("*.[ch]")):
+        for name in re.findall(r'^#include "(\w+/.*)"', path.read_text(), re.MULTILINE):
+            yield path.name, name
+
+
+class Layout(unittest.TestCase):
+    def test_a_layer_uses_only_those_before_it(self):
+        for depth, layer in enumerate(LAYERS):
+            for file, name in includes_under(layer):
+                self.assertIn(name.split("/")[0], LAYERS[: depth + 1], f"{file} includes {name}")
+
+    def test_the_engine_has_one_header(self):
+        for layer in LAYERS[LAYERS.index("engine") + 1 :]:
+            used = {name for _, name in includes_under(layer) if name.startswith("engine/")}
+            self.assertLessEqual(used, {"engine/engine.h"}, layer)
+
+    def test_the_command_and_the_extension_see_the_public_header_alone(self):
+        for folder in ("tools/cli", "tools/fuzzer", "python"):
+            for file, name in includes_under(folder):
+                self.assertTrue(name.startswith("tools/"), f"{file} includes {name}")
+
+    def test_every_function_says_what_it_does(self):
+        header = (ROOT / "include/sizevars.h").read_text()
+        functions = re.findall(r"^(.*)\n(?=[a-z][\w *]*\b(sv_\w+)\()", header, re.MULTILINE)
+        self.assertGreater(len(functions), 100)
+        self.assertEqual([name for above, name in functions if not above.endswith("*/")], [])
+
+
+if __name__ == "__main__":
+    unittest.main()
