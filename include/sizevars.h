@@ -323,6 +323,9 @@ sv_expr *sv_simplify(sv_context *ctx, sv_expr *expr);
 sv_status sv_prove(sv_context *ctx, sv_expr *condition, sv_verdict *verdict);
 /* Constant bounds, both included: SV_INT expressions, or NULL for an open end. */
 sv_status sv_bounds(sv_context *ctx, sv_expr *expr, sv_expr **lo, sv_expr **hi);
+/* Bounds over the sizes, such as 0 and n - 1, or NULL for an open end. They hold at every step of the loops
+ * and for every `int`, and are defined wherever `expr` is. */
+sv_status sv_bounds_in_sizes(sv_context *ctx, sv_expr *expr, sv_expr **lo, sv_expr **hi);
 /* The signs that are not ruled out. */
 sv_status sv_sign(sv_context *ctx, sv_expr *expr, unsigned *signs);
 /* The verdict on `expr % divisor == 0`. */
@@ -584,8 +587,9 @@ sv_status sv_precomputed_sizes(sv_context *ctx, sv_definitions *sizes);
 /* ---- Claims ---- */
 
 typedef struct {
-    uint64_t seed;  /* picks the sample points */
-    uint64_t draws; /* how many to try; 0 is 10000 */
+    /* Where the solver gives up, points are drawn at random. */
+    uint64_t seed;  /* 0 is 1 */
+    uint64_t draws; /* 0 is 10000 */
     SV_SPARE;
 } sv_check_options;
 
@@ -595,8 +599,12 @@ typedef struct {
     uint64_t points;    /* at which it was tested, if it is not proved */
 } sv_finding;
 
-/* Proves a condition, or else looks for a counterexample. `options` may be NULL. */
+/* Proves that a condition is defined and true at every point, or else looks for a small counterexample. One
+ * that is returned has been evaluated. `options` may be NULL. */
 const sv_finding *sv_check(sv_context *ctx, sv_expr *claim, const sv_check_options *options);
+/* Looks for a point at which `condition` is defined and true: the verdict is on the claim that there is none.
+ * With a point for a condition and one for its opposite, an SV_UNKNOWN of sv_prove() means that it varies. */
+const sv_finding *sv_find_example(sv_context *ctx, sv_expr *condition, const sv_check_options *options);
 
 /* ---- Vector lanes and index width ---- */
 
@@ -815,8 +823,9 @@ struct sv_field {
 
 /* The outcome of one statement. It lives until the handler returns. */
 typedef struct {
-    size_t line;            /* where the statement starts, from 1 */
-    const char *op;         /* its keyword; "simplify" for a bare expression */
+    size_t line;    /* where the statement starts, from 1 */
+    const char *op; /* its keyword; "simplify" for a bare expression; "skipped" for the first after a failed
+                       premise */
     const char *statement;  /* as it is written */
     sv_status status;       /* if it is not SV_OK, the field "error" has the message */
     const sv_field *fields; /* an object */
@@ -829,15 +838,17 @@ typedef struct {
     size_t line;
     sv_expr *query, *answer;
     bool is_guard;
+    bool is_open; /* the statement asked for this, and it is neither proved nor refuted */
 } sv_claim;
 
 typedef struct {
-    /* Is told of every statement, and returns false to stop the run. */
+    /* Is told of every statement, and returns false to stop the run. It may make any call on the context but
+     * sv_destroy(). */
     bool (*on_answer)(void *user, const sv_answer *answer);
-    /* Is told of each claim, while the facts that it rests on are in scope. False fails the statement with
-     * the context's last error. */
+    /* Is told of each claim, while the facts that it rests on are in scope. False fails the statement. */
     bool (*on_claim)(void *user, const sv_claim *claim);
-    /* Gives the text that follows, as read(2) does; 0 ends it. It is called only when a line is needed. */
+    /* Gives the text that follows, as read(2) does: 0 ends it, and -1 fails the run. It is called only when a
+     * line is needed. */
     size_t (*read)(void *user, char *buffer, size_t capacity);
     void *user;
 

@@ -11,7 +11,8 @@ static sv_finding seek(Context *ctx, Expr *condition, const sv_check_options *op
     /* Inside a case, a divisor that is always zero is no error. */
     FactState mark = facts_open_case(ctx);
     Expr *opposite = expr_negate(ctx, condition);
-    bool is_plain = holds_as_written(ctx, opposite) || decide(ctx, opposite) == SV_PROVED || holds_by_peeling(ctx, opposite->normal);
+    bool is_plain = holds_as_written(ctx, opposite) || decide(ctx, opposite) == SV_PROVED ||
+                    holds_by_peeling(ctx, opposite->normal);
     sv_finding finding = is_plain ? (sv_finding){.verdict = SV_PROVED}
                                   : find_witness(ctx, condition, options ? options : &(sv_check_options){0});
     facts_restore(ctx, mark);
@@ -47,4 +48,11 @@ const sv_finding *sv_check(sv_context *ctx, sv_expr *claim, const sv_check_optio
     finding = seek(ctx, expr_negate(ctx, claim), options);
     finding.verdict = finding.verdict == SV_PROVED && !is_defined ? SV_UNKNOWN : finding.verdict;
     return kept(ctx, finding);
+}
+
+const sv_finding *sv_find_example(sv_context *ctx, sv_expr *condition, const sv_check_options *options) {
+    ENTER(ctx, NULL);
+    CHECK_SPARE(ctx, options);
+    begin_query(ctx, checked_condition(ctx, condition));
+    return kept(ctx, seek(ctx, condition, options));
 }

@@ -18,7 +18,7 @@ sv_status sv_set_index_width(sv_context *ctx, sv_index_width width) {
         fail(ctx, SV_ERROR_ARGUMENT, "%d is not an sv_index_width", (int)width);
     if (width != ctx->width)
         scopes_touch(ctx);
-    ctx->width = width;
+    ctx->width = ctx->lasting_width = width;
     return SV_OK;
 }
 
@@ -28,7 +28,7 @@ sv_status sv_prove(sv_context *ctx, sv_expr *condition, sv_verdict *verdict) {
     ENTER_STATUS(ctx);
     begin_query(ctx, checked_condition(ctx, condition));
     check_pointer(ctx, verdict, "a place for the verdict");
-    *verdict = decide_fully(ctx, condition);
+    *verdict = decide_fully(ctx, condition, MANY_PREMISES);
     return SV_OK;
 }
 
@@ -44,10 +44,29 @@ sv_status sv_bounds(sv_context *ctx, sv_expr *expr, sv_expr **lo, sv_expr **hi) 
     return SV_OK;
 }
 
-static unsigned possible_signs(Context *ctx, Poly *p) {
-    return (shows_nonnegative(ctx, p, EFFORT_THOROUGH) ? 0 : SV_NEGATIVE) |
-           (shows_nonzero(ctx, p, EFFORT_THOROUGH) ? 0 : SV_ZERO) |
-           (shows_nonnegative(ctx, poly_neg(ctx, p), EFFORT_THOROUGH) ? 0 : SV_POSITIVE);
+sv_status sv_bounds_in_sizes(sv_context *ctx, sv_expr *expr, sv_expr **lo, sv_expr **hi) {
+    ENTER_STATUS(ctx);
+    Expr *number = checked_number(ctx, expr);
+    check_pointer(ctx, lo, "a place for the lower bound");
+    check_pointer(ctx, hi, "a place for the upper bound");
+    begin_query(ctx, number);
+    *lo = bound_in_sizes(ctx, number, -1);
+    *hi = bound_in_sizes(ctx, number, 1);
+    return SV_OK;
+}
+
+static unsigned possible_signs(Context *ctx, Expr *number) {
+    static const struct {
+        unsigned sign;
+        sv_kind otherwise;
+    } signs[] = {{SV_NEGATIVE, SV_GE}, {SV_ZERO, SV_NE}, {SV_POSITIVE, SV_LE}};
+    unsigned possible = samples_signs(ctx, normalise(ctx, number));
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (!(possible & signs[i].sign) &&
+            decide_fully(ctx, expr_binary(ctx, signs[i].otherwise, number, expr_int(ctx, NUM(0))),
+                         MANY_PREMISES) != SV_PROVED)
+            possible |= signs[i].sign;
+    return possible;
 }
 
 sv_status sv_sign(sv_context *ctx, sv_expr *expr, unsigned *signs) {
@@ -55,7 +74,7 @@ sv_status sv_sign(sv_context *ctx, sv_expr *expr, unsigned *signs) {
     Expr *number = checked_number(ctx, expr);
     check_pointer(ctx, signs, "a place for the signs");
     begin_query(ctx, number);
-    *signs = possible_signs(ctx, normalise(ctx, number));
+    *signs = possible_signs(ctx, number);
     return SV_OK;
 }
 

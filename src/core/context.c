@@ -106,6 +106,7 @@ void context_clear(Context *ctx) {
         use_chunk(ctx, ctx->chunks);
     memset(&ctx->state, 0, sizeof ctx->state);
     memset(ctx->tail, 0, ctx->tail_size);
+    ctx->width = ctx->lasting_width;
     ctx->has_open_chain = false;
     ctx->message[0] = '\0';
     ctx->error = (sv_error){.message = ctx->message};

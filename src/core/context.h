@@ -68,7 +68,7 @@ struct sv_context {
     size_t bytes_held;
     sv_options options;
     sv_language source_language;
-    sv_index_width width;
+    sv_index_width width, lasting_width; /* the statement `width` sets only the first, until a reset */
 
     int64_t fuel;
     Stamp last_stamp;

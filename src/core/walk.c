@@ -96,3 +96,11 @@ static Expr *definedness(Context *ctx, Expr *expr, Stamp visit) {
 Expr *definedness_of(Context *ctx, Expr *expr) {
     return definedness(ctx, expr, fresh_stamp(ctx));
 }
+
+bool has_zero_divisor(Context *ctx, Expr *expr) {
+    Exprs parts = subexpressions_of(ctx, (Exprs){.items = &expr, .count = 1});
+    for (uint32_t i = 0; i < parts.count; i++)
+        if (expr_is_division(parts.items[i]) && expr_is_int(parts.items[i]->operands[1], 0))
+            return true;
+    return false;
+}

@@ -26,6 +26,8 @@ Expr *bypass_of_operand(Context *ctx, Expr *bypass, sv_kind kind, Expr *const *o
 /* The condition that `claim` holds unless it is bypassed. */
 Expr *unless_bypassed(Context *ctx, Expr *bypass, Expr *claim);
 
+/* Whether it divides by the literal 0, which the engine refuses. */
+bool has_zero_divisor(Context *ctx, Expr *expr);
 /* The condition under which this operation has a value if its operands do; NULL if it always has. */
 Expr *domain_of(Context *ctx, Expr *expr);
 /* The condition, itself always defined, under which all of `expr` has a value; NULL if it always has. */

@@ -98,5 +98,7 @@ void run_width(Job *job) {
         if (++width == COUNT_OF(names))
             scan_fail(&job->in, "32, 64, `unbounded` or `query`");
     expect_end(job, "width BITS");
+    sv_index_width lasting = job->ctx->lasting_width;
     need(job, sv_set_index_width(job->ctx, (sv_index_width)width) == SV_OK, job->in.cursor);
+    job->ctx->lasting_width = lasting;
 }

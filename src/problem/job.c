@@ -112,10 +112,20 @@ void set_origin(Job *job) {
     need(job, sv_set_origin(job->ctx, origin.items) == SV_OK, job->in.cursor);
 }
 
-void claim(Job *job, sv_expr *query, sv_expr *answer) {
+static void report(Job *job, sv_claim made) {
     const sv_run_options *options = job->options;
     if (!options->on_claim)
         return;
-    sv_claim made = {job->statement->line, query, answer, strstr(job->op, "guard") != NULL};
-    need_of_rest(job, query && answer && options->on_claim(options->user, &made));
+    need_of_rest(job, made.query && made.answer);
+    if (!options->on_claim(options->user, &made))
+        fail_at(job->in.ctx, scan_offset(&job->in), SV_ERROR_ARGUMENT, "the handler has refused the claim");
+}
+
+void claim(Job *job, sv_expr *query, sv_expr *answer) {
+    report(job, (sv_claim){job->statement->line, query, answer, .is_guard = strstr(job->op, "guard")});
+}
+
+void leave_open(Job *job, sv_expr *condition) {
+    if (job->options->on_claim)
+        report(job, (sv_claim){job->statement->line, condition, sv_bool(job->ctx, true), .is_open = true});
 }

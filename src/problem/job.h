@@ -57,6 +57,7 @@ sv_list read_list(Job *job, const char *form);
 void set_origin(Job *job);
 /* Says that the answer makes `query` equal to `answer` wherever `query` is defined. */
 void claim(Job *job, sv_expr *query, sv_expr *answer);
+void leave_open(Job *job, sv_expr *condition);
 
 /* diagnostic.c */
 /* "file:line:column: message", the line, and a caret under the byte to blame. */

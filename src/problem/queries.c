@@ -35,6 +35,15 @@ void run_simplify(Job *job) {
     claim(job, expr, answer);
 }
 
+static void put_example(Job *job, const char *lead, const char *key, sv_expr *condition) {
+    const sv_finding *example = sv_find_example(job->ctx, condition, &job->options->checks);
+    need_of_rest(job, example);
+    if (example->verdict != SV_REFUTED)
+        return;
+    say(job, lead);
+    put_definitions(job, key, example->at, AS_PROBLEM_TEXT);
+}
+
 void run_prove(Job *job) {
     static const char *const words[] = {
         [SV_UNKNOWN] = "unknown", [SV_PROVED] = "true", [SV_REFUTED] = "false"};
@@ -44,28 +53,47 @@ void run_prove(Job *job) {
     put_string(job, "result", words[verdict]);
     sv_expr *answer = verdict == SV_UNKNOWN ? condition : sv_bool(job->ctx, verdict == SV_PROVED);
     explain_if_asked(job, condition, answer);
-    if (verdict != SV_UNKNOWN)
+    if (verdict == SV_UNKNOWN && job->options->explains) {
+        put_example(job, "\n  # true at ", "true_at", condition);
+        put_example(job, "\n  # false at ", "false_at", sv_not(job->ctx, condition));
+    }
+    if (verdict == SV_UNKNOWN)
+        leave_open(job, condition);
+    else
         claim(job, condition, answer);
 }
 
-static void put_bound(Job *job, const char *key, sv_expr *bound) {
-    put_literal(job, key, bound ? spelled(job, bound, AS_PROBLEM_TEXT) : NULL)->expr = bound;
-}
-
-void run_bounds(Job *job) {
+static void claim_bounds(Job *job, sv_expr *expr, sv_expr *lo, sv_expr *hi) {
     sv_context *ctx = job->ctx;
-    sv_expr *expr = read_rest(job);
-    sv_expr *lo = NULL;
-    sv_expr *hi = NULL;
-    need_of_rest(job, sv_bounds(ctx, expr, &lo, &hi) == SV_OK);
-    put_bound(job, "lo", lo);
-    say(job, "..");
-    put_bound(job, "hi", hi);
     if (job->options->on_claim && (lo || hi))
         claim(job,
               sv_and(ctx, sv_compare(ctx, lo ? lo : expr, SV_LE, expr),
                      sv_compare(ctx, expr, SV_LE, hi ? hi : expr)),
               sv_bool(ctx, true));
+}
+
+static void answer_ends(Job *job, sv_status (*find_ends)(sv_context *, sv_expr *, sv_expr **, sv_expr **)) {
+    sv_expr *expr = read_rest(job);
+    sv_expr *ends[] = {NULL, NULL};
+    need_of_rest(job, find_ends(job->ctx, expr, &ends[0], &ends[1]) == SV_OK);
+    for (int side = 0; side < 2; side++) {
+        const char *key = side ? "hi" : "lo";
+        say(job, side ? ".." : "");
+        if (ends[side] && find_ends != sv_bounds)
+            put_expr(job, key, ends[side], IN_KERNEL);
+        else
+            put_literal(job, key, ends[side] ? spelled(job, ends[side], AS_PROBLEM_TEXT) : NULL)->expr =
+                ends[side];
+    }
+    claim_bounds(job, expr, ends[0], ends[1]);
+}
+
+void run_bounds(Job *job) {
+    answer_ends(job, sv_bounds);
+}
+
+void run_range(Job *job) {
+    answer_ends(job, sv_bounds_in_sizes);
 }
 
 void run_sign(Job *job) {
@@ -97,6 +125,7 @@ void run_check(Job *job) {
     need_of_rest(job, finding);
     put_string(job, "result", words[finding->verdict]);
     if (finding->verdict == SV_PROVED) {
+        explain_if_asked(job, condition, sv_bool(job->ctx, true));
         claim(job, condition, sv_bool(job->ctx, true));
     } else if (finding->verdict == SV_REFUTED) {
         put_definitions(job, labelled(job, "at"), finding->at, AS_PROBLEM_TEXT);
@@ -104,5 +133,6 @@ void run_check(Job *job) {
         say(job, " in ");
         put_literal(job, "points", digits_of(job->in.ctx, finding->points));
         say(job, " points");
+        leave_open(job, condition);
     }
 }

@@ -16,7 +16,10 @@ static bool has_input(Reader *reader) {
     if (reader->unread == reader->unread_end && options->read && !reader->is_exhausted) {
         reader->buffer = reader->buffer ? reader->buffer : arena_alloc(reader->memory, BUFFER_BYTES);
         reader->unread = reader->buffer;
-        reader->unread_end = reader->buffer + options->read(options->user, reader->buffer, BUFFER_BYTES);
+        size_t length = options->read(options->user, reader->buffer, BUFFER_BYTES);
+        if (length > BUFFER_BYTES)
+            fail(reader->memory, SV_ERROR_ARGUMENT, "cannot read %s", options->file);
+        reader->unread_end = reader->buffer + length;
     }
     reader->is_exhausted |= reader->unread == reader->unread_end;
     return !reader->is_exhausted;

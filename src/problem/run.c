@@ -6,9 +6,8 @@ typedef struct {
     Context *ctx;
     sv_run_options options;
     Reader reader;
-    Context *scratch;     /* for one statement */
-    sv_index_width width; /* with which each case starts */
-    size_t live_bytes;    /* what the context held when it was last compacted */
+    Context *scratch;  /* for one statement */
+    size_t live_bytes; /* what the context held when it was last compacted */
     bool ran_out_of_memory;
     bool is_chosen, has_started; /* the case is the one with the label; a statement has been run */
     enum {
@@ -52,8 +51,6 @@ static bool try_statement(Run *run, Job *job, const StatementKind *kind, const c
                                   : "a second problem starts here; pick one with --case LABEL");
     start_answer(job);
     kind->run(job);
-    if (kind->role == STARTS_CASE)
-        run->ctx->width = run->width;
     if (kind->role == QUERY || kind->role == VIEW || run->options.serves)
         *text = finish_answer(job);
     return true;
@@ -163,7 +160,6 @@ sv_status sv_run(sv_context *ctx, const char *text, const sv_run_options *option
     if (status != SV_OK)
         return status;
     run.options.file = run.options.file ? run.options.file : "<text>";
-    run.width = ctx->width;
     run.scratch = context_create(&ctx->options, 0);
     run.reader = (Reader){context_create(&ctx->options, 0), &run.options, text,
                           .unread_end = text ? strchr(text, '\0') : NULL};

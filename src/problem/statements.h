@@ -55,6 +55,7 @@ typedef enum {
     ROW(guard_or,    QUERY,       BEFORE_OPERAND) \
     ROW(maybe_guard, QUERY,       BEFORE_OPERAND) \
     ROW(sign,        QUERY,       BEFORE_OPERAND) \
+    ROW(range,       QUERY,       BEFORE_OPERAND) \
     ROW(width,       PREMISE,     BEFORE_OPERAND) \
     ROW(schema,      QUERY,       BEFORE_OPERAND)
 // clang-format on

@@ -1,4 +1,4 @@
-# `make bench-deps bench` times sizevars beside Halide and isl. `build/bench --help` lists the BENCH_FLAGS.
+# `make bench-deps bench` times sizevars beside Halide, isl and z3. `build/bench --help` lists the BENCH_FLAGS.
 BENCH_FILES ?= $(sort $(wildcard tests/bench/queries/*.szv))
 BENCH_FLAGS ?=
 CXXFLAGS ?= -O2 -g
@@ -12,7 +12,7 @@ bench: $(BUILD)/bench $(BUILD)/sizevars
 	$(BUILD)/bench --command=$(BUILD)/sizevars $(BENCH_FLAGS) $(BENCH_FILES)
 
 bench-deps: deps
-	@sh tests/deps.sh g++ libhalide14-0-dev libisl-dev
+	@sh tests/deps.sh g++ libhalide14-0-dev libisl-dev libz3-dev
 
 ifneq ($(filter bench-deps,$(MAKECMDGOALS)),)
 $(BENCH_OBJECTS) $(call objects_of,$(LIBRARY_SOURCES) $(CLI_SOURCES)): | bench-deps
@@ -23,4 +23,4 @@ $(BUILD)/tests/bench/%.o: tests/bench/%.cpp
 	$(CXX) -std=c++17 -Wall -Wextra -Iinclude $(HALIDE_FLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -c $< -o $@
 
 $(BUILD)/bench: $(BENCH_OBJECTS) $(BUILD)/libsizevars.a
-	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ $(HALIDE_LIBS) -lisl $(LIBS) -o $@
+	$(CXX) $(CXXFLAGS) $(LDFLAGS) $^ $(HALIDE_LIBS) -lisl -lz3 $(LIBS) -o $@

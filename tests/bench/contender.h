@@ -19,6 +19,7 @@ using Outcome = std::optional<Attempt>;
 Outcome run_sizevars(const Problem &problem);
 Outcome run_halide(const Problem &problem);
 Outcome run_isl(const Problem &problem);
+Outcome run_z3(const Problem &problem);
 
 // growth.cpp: how our own time grows with the problem.
 void print_growth(int repeats);

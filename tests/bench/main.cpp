@@ -20,7 +20,7 @@ namespace bench {
 namespace {
 
 constexpr char USAGE[] = R"(usage: bench [OPTION]... FILE...
-Times the simplify and prove queries of problem files. Each time is the best of the repeats.
+Times the simplify, prove and check queries of problem files. Each time is the best of the repeats.
 
   --repeats=N     passes over the queries (default 5)
   --alone         run sizevars without its peers, as for perf
@@ -30,12 +30,12 @@ Times the simplify and prove queries of problem files. Each time is the best of 
   --command=PATH  also time `PATH simplify FILE...`, less its start-up
 )";
 
-enum Tool { SIZEVARS, HALIDE, ISL, TOOL_COUNT };
+enum Tool { SIZEVARS, HALIDE, ISL, Z3, TOOL_COUNT };
 
 constexpr struct {
     const char *name;
     Outcome (*run)(const Problem &);
-} TOOLS[TOOL_COUNT] = {{"sizevars", run_sizevars}, {"Halide", run_halide}, {"isl", run_isl}};
+} TOOLS[TOOL_COUNT] = {{"sizevars", run_sizevars}, {"Halide", run_halide}, {"isl", run_isl}, {"z3", run_z3}};
 
 struct Options {
     int repeats = 5, tool_count = TOOL_COUNT, slowest = 0;
@@ -54,7 +54,10 @@ struct Summary {
     double median = 0, p99 = 0, total = 0;
 };
 
+// Claims go to z3, and the other queries to Halide and isl.
 void measure(sv_context *ctx, Record &record, int tool) try {
+    if (tool != SIZEVARS && (tool == Z3) != (record.query.task == Task::Check))
+        return;
     Outcome outcome = TOOLS[tool].run(parse(ctx, record.query)), &best = record.best[tool];
     if (outcome && (!best || outcome->microseconds < best->microseconds))
         best = outcome;
@@ -97,10 +100,12 @@ Summary summarise(const std::vector<Record> &records, int tool, int peer) {
 }
 
 void print_table(const std::vector<Record> &records, Task task) {
-    bool is_proof = task == Task::Prove;
+    bool is_proof = task != Task::Simplify;
     std::printf("\n%-9s %8s %10s %10s %10s %10s   sizevars on the same queries\n",
-                is_proof ? "prove" : "simplify", "queries", "median us", "p99 us", "total ms",
-                is_proof ? "undecided" : "hard left");
+                task == Task::Check ? "check"
+                : is_proof          ? "prove"
+                                    : "simplify",
+                "queries", "median us", "p99 us", "total ms", is_proof ? "undecided" : "hard left");
     for (int tool = 0; tool < TOOL_COUNT; tool++) {
         Summary own = summarise(records, tool, tool), ours = summarise(records, SIZEVARS, tool);
         if (own.count == 0)
@@ -241,6 +246,7 @@ int main(int argc, char **argv) try {
             queries.push_back(std::move(query));
     bench::run_task(queries, bench::Task::Simplify, options);
     bench::run_task(queries, bench::Task::Prove, options);
+    bench::run_task(queries, bench::Task::Check, options);
     if (options.tool_count > 1)
         bench::print_growth(options.repeats);
     return 0;

@@ -62,12 +62,14 @@ std::vector<Query> read_queries(const std::string &path) {
         std::string rest = trimmed(text.substr(keyword.size()));
         if (keyword == "case")
             setup.clear();
+        else if (keyword == "check")
+            queries.push_back({path, line, Task::Check, setup, rest});
         else if (keyword == "simplify" || keyword == "prove")
             queries.push_back({path, line, keyword == "prove" ? Task::Prove : Task::Simplify, setup, rest});
         else if (!text.empty() && !read_statement(keyword, rest, setup.emplace_back()))
             throw std::runtime_error(
                 path + ":" + std::to_string(line) +
-                ": expected case, size, var, int, assume, simplify or prove, on one line");
+                ": expected case, size, var, int, assume, simplify, prove or check, on one line");
     }
     return queries;
 }

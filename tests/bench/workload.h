@@ -8,7 +8,7 @@
 
 namespace bench {
 
-enum class Task { Simplify, Prove };
+enum class Task { Simplify, Prove, Check };
 
 // A declaration or a fact, as text. What it lacks is empty.
 struct Statement {
@@ -37,7 +37,8 @@ struct Problem {
     sv_expr *query;
 };
 
-// Reads one statement a line, and throws on any but `case`, declarations, facts, `simplify` and `prove`.
+// Reads one statement a line, and throws on any but `case`, declarations, facts, `simplify`, `prove` and
+// `check`.
 std::vector<Query> read_queries(const std::string &path);
 // Resets the context and builds the query's expressions there. It declares and assumes nothing.
 Problem parse(sv_context *ctx, const Query &query);

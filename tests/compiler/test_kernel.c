@@ -208,8 +208,8 @@ static void width_counts_every_intermediate_value(void **state) {
 
 static void width_proposes_guards(void **state) {
     (void)state;
-    has_width("size n = 100; var i < n", "4*i", "n < 536870913");
-    has_width("size h = 9 in 2..; size w = 9; var y < h; var x < w", "w*y + x", "h*w < 2147483649");
+    has_width("size n = 100; var i < n", "4*i", "n <= 536870912");
+    has_width("size h = 9 in 2..; size w = 9; var y < h; var x < w", "w*y + x", "h*w <= 2147483648");
     has_width("size n; var i < n", "i", "i");
     has_width("size n = 3000000000; var i < n", "i", "i");
 }
@@ -224,7 +224,7 @@ static void statements_answer_in_json(void **state) {
         "{\"line\": 3, \"op\": \"kernel\", \"groups\": [[\"i\"]], \"sizes\": [\"ps0\"], \"indices\": "
         "[\"tmp0\", \"tmp0\"], \"precomputed\": [\"ps0 = 2*n\"], \"temporaries\": [\"tmp0 = i // 3\"]}\n"
         "{\"line\": 4, \"op\": \"lanes\", \"result\": \"contiguous\"}\n"
-        "{\"line\": 5, \"op\": \"fits32\", \"result\": \"unknown\", \"needs\": [\"n < 1073741825\"]}\n"
+        "{\"line\": 5, \"op\": \"fits32\", \"result\": \"unknown\", \"needs\": [\"n <= 1073741824\"]}\n"
         "{\"line\": 6, \"error\": \"expected a positive number of lanes; write `lanes N VAR EXPR`\"}\n");
     assert_int_equal(outcome.status, 1);
     outcome_free(&outcome);

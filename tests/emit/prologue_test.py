@@ -38,6 +38,12 @@ class Binding(unittest.TestCase):
             prologue(*inputs)
         self.assertIn(message, str(caught.exception))
 
+    def test_sizes_are_solved_together(self):
+        prologue = python_prologue("size n; size m; size k; input x [n + m, n - m, 2*k + n]; output y [n, m, k]")
+        self.assertEqual(prologue(contiguous(7, 3, 11)), ((5, 2, 3),))
+        self.refuses(prologue, "wrong size", contiguous(7, 4, 11))
+        self.refuses(prologue, "out of range", contiguous(3, 7, 11))
+
     def test_a_product_needs_a_factor_that_is_not_zero(self):
         prologue = python_prologue("size a; size b; size c; input x [a*b, a]; input y [c*b, c]; output z [b]")
         self.assertEqual(prologue(contiguous(6, 2), contiguous(0, 0)), ((3,),))

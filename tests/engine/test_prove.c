@@ -1,6 +1,8 @@
 /* The prover and the bounds. */
 #include "support/check.h"
 
+#include <stdio.h>
+
 static void loop_extents_bound_their_variables(void **state) {
     (void)state;
     proves("size a; size b; var x < a*b", "x // b < a");
@@ -68,8 +70,77 @@ static void bounds_see_through_shared_terms(void **state) {
                "4*((y + 644) // 72 % 9) + 40*((648*x + y + 644) // 648 % 3) + (y + 644) // 8 % 9", "0..120");
 }
 
+static void facts_combine_however_many_it_takes(void **state) {
+    (void)state;
+    proves("assume a < b; assume b < c; assume c < d; assume d < e", "a + 4 <= e");
+    proves("assume x + y >= 1; assume x - y >= 1", "x >= 1");
+    proves("assume x == 1 or x == 5", "x % 4 == 1");
+    proves("size h; assume h % 16 == 0", "h // 2 % 2 == 0");
+    proves("var f < 512; var g < 512; assume f % 32 == g % 32; assume f // 32 == g // 32", "f == g");
+    refutes("size a; size b", "3*a + 5*b == 7");
+    proves("int x in 0..4294967295", "x*3435973837 // 2**34 == x // 5");
+}
+
+static void divisibility_is_the_same_in_any_spelling(void **state) {
+    (void)state;
+    proves("size n in 1..; size d in 1..; size e in 1..; assume n % d == 0; assume d % e == 0",
+           "n % e == 0 and n >= d");
+    proves("size n; size k; size j; size d in 1..; size e in 1..; assume n == d*k; assume d == e*j",
+           "n % e == 0");
+    proves("size n; size d in 1..; int i; assume i < n; assume i % d == 0; assume n % d == 0", "i + d <= n");
+    proves("size n; size B in 1..; assume CeilDiv(n, B)*B == n; var p < CeilDiv(n, B); var l < B",
+           "B*p + l < n");
+    has_bounds("size p; size q; assume p + q >= 1", "3*p // (p + q)", "0..3");
+}
+
+static void other_answers_gain_too(void **state) {
+    (void)state;
+    simplifies("size n; var at < n; assume n % 8 == 0; assume at % 8 == 0", "Min(8, n - at)", "8");
+    simplifies("int x in ..-5", "0 + 1*(1 - 31*x) // 1 % 2", "(x + 1) % 2");
+    has_bounds("int x; int y; assume x + y <= 9; assume x - y <= 4; assume x >= 0", "x", "0..6");
+}
+
+static void contradictory_facts_are_noticed(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("assume a < b; assume b < c; assume c < d; assume d < e");
+    assert_int_equal(sv_assume(ctx, sv_parse(ctx, "e < a + 4")), SV_ERROR_CONTRADICTION);
+    assert_int_equal(sv_assume(ctx, sv_parse(ctx, "a % 6 == 1 and a % 4 == 2")), SV_ERROR_CONTRADICTION);
+    sv_destroy(ctx);
+}
+
+static sv_expr *clamps(sv_context *ctx, sv_expr *value, int depth) {
+    for (int i = 0; i < depth; i++)
+        value = sv_max(ctx, sv_min(ctx, sv_add(ctx, value, sv_int(ctx, 1 + i % 3)), sv_symbol(ctx, "top")),
+                       sv_int(ctx, 0));
+    return value;
+}
+
+static void long_chains_and_deep_clamps_are_proved_within_the_usual_fuel(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("size top");
+    char fact[32];
+    for (int i = 0; i < 500; i++) {
+        snprintf(fact, sizeof fact, "a%d < a%d", i, i + 1);
+        assert_int_equal(sv_assume(ctx, sv_parse(ctx, fact)), SV_OK);
+    }
+    sv_expr *claims[] = {sv_parse(ctx, "a0 + 500 <= a500"),
+                         sv_compare(ctx, clamps(ctx, sv_parse(ctx, "y"), 100), SV_LE,
+                                    clamps(ctx, sv_parse(ctx, "y + 1"), 100))};
+    for (size_t i = 0; i < 2; i++) {
+        sv_verdict verdict = SV_UNKNOWN;
+        assert_int_equal(sv_prove(ctx, claims[i], &verdict), SV_OK);
+        assert_int_equal(verdict, SV_PROVED);
+    }
+    sv_destroy(ctx);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(facts_combine_however_many_it_takes),
+        cmocka_unit_test(divisibility_is_the_same_in_any_spelling),
+        cmocka_unit_test(other_answers_gain_too),
+        cmocka_unit_test(contradictory_facts_are_noticed),
+        cmocka_unit_test(long_chains_and_deep_clamps_are_proved_within_the_usual_fuel),
         cmocka_unit_test(loop_extents_bound_their_variables),
         cmocka_unit_test(quotients_and_remainders_are_related),
         cmocka_unit_test(stored_facts_combine),

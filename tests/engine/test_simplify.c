@@ -184,6 +184,9 @@ static void choices_merge(void **state) {
     (void)state;
     simplifies("", "Where(x < y, z + 1, 1 + z)", "z + 1");
     simplifies("", "Where(x == 3, 3, x)", "x");
+    simplifies("size n", "n == Min(n, 128)", "n <= 128");
+    simplifies("size i", "Min(i, 9) == 9", "i >= 9");
+    simplifies("size i; size n", "Min(i, n + 9) == 4", "i == 4");
     simplifies("", "Where(x != 3, x, 3)", "x");
     simplifies("", "Where(x < y, x, y)", "Min(x, y)");
     simplifies("", "Where(x < y, y, x)", "Max(x, y)");

@@ -144,8 +144,70 @@ static void each_allocation_of_a_run_may_fail(void **state) {
     }
 }
 
+static void a_counterexample_is_the_smallest(void **state) {
+    (void)state;
+    assert_transcript("size n; check n < 5", "refuted at [n = 5]\n");
+    assert_transcript(
+        "var b < 4; var i < 128*72; var c < 4; var j < 128*72; check b == c or 9200*b + i != 9200*c + j",
+        "refuted at [b = 0, i = 9200, c = 1, j = 0]\n");
+    assert_transcript("int x in 0..4294967295; check x*2454267027 // 2**34 == x // 7",
+                      "refuted at [x = 3435973841]\n");
+    assert_transcript("size m in 2..; assume m % 7 == 3; size n; check n != 2",
+                      "refuted at [m = 3, n = 2]\n");
+}
+
+static void a_claim_fails_where_it_divides_by_zero(void **state) {
+    (void)state;
+    assert_transcript("size n; check n // n == 1; check n == 0 or n // n == 1; check n // 0 == 1",
+                      "refuted at [n = 0]\nproved\nrefuted at [n = 0]\n");
+}
+
+static void a_guard_that_the_facts_imply_is_not_recorded(void **state) {
+    (void)state;
+    assert_transcript("size a = 3; size b = 1; assume a + b >= 3 and a - b >= 2; assume b < a; size h = 32; "
+                      "assume h % 16 == 0; guard h // 2 % 2 == 0 and a >= 3; guards",
+                      "true\n[]\n");
+}
+
+static void a_range_is_in_terms_of_the_sizes(void **state) {
+    (void)state;
+    assert_transcript(
+        "size n; size m; var i < n; var j < m; range m*i + j; range n - i; range x % m; range x",
+        "0..n*m - 1\n1..n\n0..m - 1\n..\n");
+    assert_transcript("size n; var p < CeilDiv(n, 64); var l < 64; assume 64*p + l < n; range 64*p + l",
+                      "0..n - 1\n");
+}
+
+static void a_width_ends_with_a_case_of_a_later_run(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("width unbounded");
+    assert_int_equal(sv_run(ctx, "case\nsize m in 1..", NULL), SV_OK);
+    assert_string_equal(sv_print(ctx, sv_simplify(ctx, sv_parse(ctx, "a*b % m*c % m"))),
+                        "(c*((a*b) % m)) % m");
+    sv_destroy(ctx);
+}
+
+static size_t fail_to_read(void *user, char *buffer, size_t capacity) {
+    (void)user;
+    memset(buffer, '1', capacity);
+    return (size_t)-1;
+}
+
+static void a_failed_read_fails_the_run(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("");
+    assert_int_equal(sv_run(ctx, NULL, &(sv_run_options){.read = fail_to_read}), SV_ERROR_ARGUMENT);
+    sv_destroy(ctx);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_counterexample_is_the_smallest),
+        cmocka_unit_test(a_claim_fails_where_it_divides_by_zero),
+        cmocka_unit_test(a_guard_that_the_facts_imply_is_not_recorded),
+        cmocka_unit_test(a_range_is_in_terms_of_the_sizes),
+        cmocka_unit_test(a_width_ends_with_a_case_of_a_later_run),
+        cmocka_unit_test(a_failed_read_fails_the_run),
         cmocka_unit_test(answers_have_fields_and_expressions),
         cmocka_unit_test(with_no_handler_the_first_failure_ends_the_run),
         cmocka_unit_test(text_may_come_in_any_pieces_and_is_not_read_ahead),

@@ -97,3 +97,14 @@ def test_schemas():
     assert (schema.kind, schema.dispatcher) == ("inplace", "at::Tensor & relu_(at::Tensor & self)")
     with pytest.raises(sizevars.ParseError):
         sizevars.Context().schema("relu(")
+
+
+def test_examples_and_ranges():
+    ctx = sizevars.Context()
+    ctx.run("size n; var i < n")
+    assert (ctx.example("i > 3"), ctx.example("i >= n")) == ({"n": 5, "i": 4}, None)
+    assert tuple(map(str, ctx.range("i + 1"))) == ("1", "n")
+
+
+def test_an_answer_may_have_any_number_of_digits():
+    assert sizevars.Context().run("bounds 2**20000")[0]["lo"] == 2**20000

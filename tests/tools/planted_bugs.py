@@ -61,6 +61,30 @@ BUGS = [
     ),
     ("too much slack", "src/engine/width/reach.c", ".most_load = 2,", ".most_load = 200,"),
     ("slack for a query that fits", "src/engine/width/overflow.c", "return search.bits;", "return 64;"),
+    (
+        "a remainder one short in the solver",
+        "src/engine/solve/encode.c",
+        "d.value, remainder, 1)",
+        "d.value, remainder, 2)",
+    ),
+    (
+        "a gap too wide around `!=`",
+        "src/engine/solve/cases.c",
+        "operand(atom, 0), NUM(-1))",
+        "operand(atom, 0), NUM(-2))",
+    ),
+    (
+        "a shadow too narrow",
+        "src/engine/solve/linear.c",
+        "bounds.items[k], NUM(0))",
+        "bounds.items[k], NUM(-1))",
+    ),
+    (
+        "a claim taken to be defined",
+        "src/api/claims.c",
+        "defined = definedness_of(ctx, claim)",
+        "defined = NULL",
+    ),
 ]
 
 

@@ -205,7 +205,7 @@ static void options_reach_the_answers(void **state) {
     finish(&client);
     client = start("--speculate", NULL);
     accepts(&client, "size n = 8");
-    replies(&client, "Min(n, 1000)", "\"result\": \"n\", \"guards\": [\"n < 1001\"]");
+    replies(&client, "Min(n, 1000)", "\"result\": \"n\", \"guards\": [\"n <= 1000\"]");
     finish(&client);
 }
 

@@ -22,12 +22,11 @@ static void check_finds_narrow_counterexamples(void **state) {
     (void)state;
     outputs(0, "refuted at [n = 256]", "size n in 1..\nassume n % 256 == 0\ncheck n % 512 == 0", "simplify",
             "-");
-    outputs(0, "not refuted in 0 points", "size n\nassume n*n*n == 1000003\ncheck n % 3 == 0", "simplify",
-            "-");
+    outputs(0, "proved", "size n\nassume n*n*n == 1000003\ncheck n % 3 == 0", "simplify", "-");
     outputs(0, "\"result\": \"refuted\", \"at\": [\"x = -1\"]", "check x // 2 == -(-x // 2) or x >= 0",
             "simplify", "--json", "-");
     outputs(1, "<stdin>:2: refuted at [i = 7]", "var i < 8\ncheck i % 7 == i", "fuzz", "-");
-    outputs(0, "not refuted in 0 points", "size n\nvar k < 0\ncheck n == 99", "simplify", "-");
+    outputs(0, "proved", "size n\nvar k < 0\ncheck n == 99", "simplify", "-");
     outputs(0, "refuted at [n = 100]", "size n\ncheck n != 100", "simplify", "-");
     outputs(0, "refuted", "size n\ncheck ((((n + 1)**15 // 2)**15 // 2)**15 // 2)**15 % 3 == n**3 % 3",
             "simplify", "-");
@@ -61,7 +60,7 @@ static void each_claim_is_an_obligation(void **state) {
         command_run((Command){.arguments = ARGUMENTS("smt", "-"),
                               .input = "size n = 9\nn % 1\nprove n > 3\nguard n > 3\nbounds n"});
     assert_non_null(strstr(outcome.out, "(echo \"<stdin>:2\")"));
-    assert_null(strstr(outcome.out, "<stdin>:3"));
+    assert_non_null(strstr(outcome.out, "<stdin>:3: open"));
     assert_non_null(strstr(outcome.out, "<stdin>:4"));
     assert_non_null(strstr(outcome.out, "<stdin>:5"));
     outcome_free(&outcome);

@@ -17,6 +17,7 @@ for program in [
     Program("static", "cpp", (((420 * 2**14,), (0, 0)),), transposes),
     Program("dynamic", "triton", (((840,), (0, 0)), ((420 * 2**14,), (0, 0))), transposes),
     Program("static", "cpp", (((100_000,), (0, 0)),), (hashing,)),
+    Program("dynamic", "cpp", (((4, 16), (10, 2)),), (*gather, "x = x.reshape(-1, 8)"), checks=("u >= 0",)),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
     Program(
         "cache", "cpp", (((5,), (7, 1)),), gather, recomputes=True,

@@ -78,6 +78,7 @@ N, M = Dim("n", max=512), Dim("m")
     [
         (lambda x: x.view(-1, 4, 8).sum(1), (32, 8), {0: N}, ["_n = Dim('_n', min=1, max=128)", "n = 4*_n"]),
         (lambda x: x[5:] + 1, (32, 8), {0: M}, ["m = Dim('m', min=7)"]),
+        (lambda x: x * (2 if x.shape[0] // 3 else 1), (2, 8), {0: Dim("k", min=2)}, ["k = 2"]),
         (lambda x: x + x.t(), (32, 32), {0: M, 1: N}, ["m = n"]),
         (lambda x: x + torch.ones(32, 1), (32, 32), {0: M, 1: N}, ["m = 32"]),
         (lambda x: x.new_zeros(2, math.ceil(x.shape[0] * 0.25)), (25,), {0: M}, ["m = Dim('m', min=5)"]),

@@ -2,17 +2,20 @@
 #include "compiler/guards/guards.h"
 #include "engine/engine.h"
 
-static bool is_settled(Outcome *outcome) {
-    outcome->truth = outcome->open->kind == SV_TRUE;
+static bool is_settled(Context *ctx, Expr *condition, Outcome *outcome) {
+    sv_verdict verdict = outcome->open->count             ? decide_fully(ctx, condition, NEAR_PREMISES)
+                         : outcome->open->kind == SV_TRUE ? SV_PROVED
+                                                          : SV_REFUTED;
+    outcome->truth = verdict == SV_PROVED;
     outcome->kind = OUTCOME_PROVED;
-    return outcome->truth || outcome->open->kind == SV_FALSE;
+    return verdict != SV_UNKNOWN;
 }
 
 /* A condition on loop variables is decided if guards make it hold, or fail, at every step. */
 static Outcome weigh_inside_loops(Context *ctx, Expr *condition) {
     enter_loops(ctx);
     Outcome outcome = {.open = simplify_unbounded(ctx, condition)};
-    if (is_settled(&outcome))
+    if (is_settled(ctx, condition, &outcome))
         return outcome;
     check_hints(ctx);
     outcome.kind = OUTCOME_NEEDS_GUARD;
@@ -31,7 +34,7 @@ Outcome weigh_condition(Context *ctx, Expr *condition) {
         return weigh_inside_loops(ctx, condition);
     leave_loops(ctx);
     Outcome outcome = {.open = lowest_terms(ctx, condition)};
-    if (is_settled(&outcome))
+    if (is_settled(ctx, condition, &outcome))
         return outcome;
     outcome.culprit = first_without_hint(ctx, outcome.open);
     if (outcome.culprit && !first_without_hint(ctx, condition)) {

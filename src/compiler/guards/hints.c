@@ -77,14 +77,6 @@ bool holds_at(Context *ctx, Expr *condition, Variation variation) {
     return expr_evaluate(ctx, condition, varied_hint, &variation, &truth) && !num_is(truth, 0);
 }
 
-static bool has_zero_divisor(Context *ctx, Expr *expr) {
-    Exprs parts = subexpressions_of(ctx, (Exprs){.items = &expr, .count = 1});
-    for (uint32_t i = 0; i < parts.count; i++)
-        if (expr_is_division(parts.items[i]) && expr_is_int(parts.items[i]->operands[1], 0))
-            return true;
-    return false;
-}
-
 static bool is_refuted(Context *ctx, Expr *condition) {
     FactState mark = facts_open_case(ctx);
     bool is_false = !has_zero_divisor(ctx, condition) && decide(ctx, condition) == SV_REFUTED;

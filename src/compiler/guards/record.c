@@ -118,7 +118,8 @@ void record_guard(Context *ctx, Expr *asked, bool is_assertion) {
         if (poly_is(normal, 0))
             fail_on(ctx, part, SV_ERROR_CONTRADICTION, "`%.200s` contradicts the facts",
                     expr_string(ctx, part));
-        if (!poly_is(normal, 1))
+        /* One that was asked whole has been weighed already. */
+        if (!poly_is(normal, 1) && (condition == part || decide_fully(ctx, part, NEAR_PREMISES) != SV_PROVED))
             append(ctx, part, normal, asked, is_assertion);
     }
 }

@@ -120,7 +120,7 @@ sv_list simplify_sizes(Context *ctx, sv_list sizes) {
 
 bool is_proved(Context *ctx, Expr *condition) {
     leave_loops(ctx);
-    return decide(ctx, condition) == SV_PROVED;
+    return decide_fully(ctx, condition, NEAR_PREMISES) == SV_PROVED;
 }
 
 bool is_expected(Context *ctx, Expr *condition) {

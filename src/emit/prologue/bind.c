@@ -93,8 +93,8 @@ static void offer(Binder *binder, const Claim *claim) {
     VEC_PUSH(planner->ctx, size_of(planner, source.size)->sources, source);
 }
 
-static bool take_best(Binder *binder, Source *best) {
-    for (int grade = 0; grade < GRADE_COUNT; grade++) {
+static bool take_best(Binder *binder, Grade end, Source *best) {
+    for (Grade grade = 0; grade < end; grade++) {
         while (binder->taken[grade] < binder->queues[grade].count) {
             *best = binder->queues[grade].items[binder->taken[grade]++];
             if (!size_of(binder->planner, best->size)->is_bound)
@@ -321,6 +321,39 @@ static void bind(Binder *binder, const Source *source) {
     }
 }
 
+/* Where no equality has just one size left, several together may determine some, as in [n + m, n - m]. */
+static void offer_combinations(Binder *binder) {
+    enum { LARGEST_SYSTEM = 64 };
+    Planner *planner = binder->planner;
+    Context *ctx = planner->ctx;
+    Exprs equalities = {0};
+    for (uint32_t i = 0; i < planner->claims.count && equalities.count < LARGEST_SYSTEM; i++) {
+        const Claim *claim = &planner->claims.items[i];
+        if (claim->unbound > 1 && claim->check.condition->kind == SV_EQ &&
+            (claim->kind == CLAIM_SIZE || claim->kind == CLAIM_FACT))
+            VEC_PUSH(ctx, equalities, claim->check.condition);
+    }
+    Exprs unknowns =
+        equalities.count > 1
+            ? unbound_sizes_of(planner, expr_node(ctx, SV_AND, equalities.items, equalities.count))
+            : (Exprs){0};
+    Exprs solved = unknowns.count && unknowns.count <= LARGEST_SYSTEM
+                       ? solve_system(ctx, equalities, unknowns)
+                       : (Exprs){0};
+    for (uint32_t i = 0; i < solved.count; i++) {
+        Claim *claim = NEW(ctx, Claim);
+        *claim = (Claim){CLAIM_FACT, {solved.items[i], NULL, "wrong size", NULL}, NULL, 1};
+        offer(binder, claim);
+    }
+}
+
+static bool take_dependable(Binder *binder, Source *best) {
+    if (take_best(binder, FROM_PRODUCT, best))
+        return true;
+    offer_combinations(binder);
+    return take_best(binder, FROM_PRODUCT, best);
+}
+
 void bind_sizes(Planner *planner) {
     Context *ctx = planner->ctx;
     Binder binder = {.planner = planner,
@@ -338,6 +371,6 @@ void bind_sizes(Planner *planner) {
         }
         offer(&binder, claim);
     }
-    for (Source best; take_best(&binder, &best);)
+    for (Source best; take_dependable(&binder, &best) || take_best(&binder, GRADE_COUNT, &best);)
         bind(&binder, &best);
 }

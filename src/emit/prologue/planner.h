@@ -38,6 +38,8 @@ typedef struct {
 
 /* False unless the equality is linear in `unknown`. */
 bool solve_for(Context *ctx, Expr *equality, Expr *unknown, Solution *solution);
+/* Equalities with one of `unknowns` each, that follow from those `equalities` that are linear in them. */
+Exprs solve_system(Context *ctx, Exprs equalities, Exprs unknowns);
 
 /* bind.c */
 /* Defines every size that the claims determine, and checks its range. */

@@ -217,14 +217,50 @@ Expr *simplify_exactly(Context *ctx, Expr *expr) {
     return simplify_within(ctx, expr, &reach);
 }
 
+static bool is_neutral(const Expr *expr, uint32_t index) {
+    Expr *operand = computed_operand(expr, index);
+    if (expr->kind == SV_ADD)
+        return expr_is_int(operand, 0);
+    return expr_is_int(operand, 1) &&
+           (expr->kind == SV_MUL || (index == 1 && (expr->kind == SV_FLOORDIV || expr->kind == SV_POW)));
+}
+
+/* Where the query's own spelling is kept, this still takes out each `0 +` and `1*`. */
+static Expr *without_neutrals(Context *ctx, Expr *expr, Stamp visit) {
+    if (expr->count == 0 || expr->visit == visit)
+        return expr->count ? expr->image : expr;
+    Exprs *stack = &ctx->state.operands;
+    uint32_t base = stack->count;
+    bool is_same = true;
+    for (uint32_t i = 0; i < expr->count; i++) {
+        if (!is_neutral(expr, i) || (i + 1 == expr->count && stack->count == base))
+            VEC_PUSH(ctx, *stack, without_neutrals(ctx, expr->operands[i], visit));
+        is_same = is_same && stack->count == base + i + 1 && stack->items[base + i] == expr->operands[i];
+    }
+    Expr *image = is_same                                       ? expr
+                  : stack->count == base + 1 && expr->count > 1 ? stack->items[base]
+                                                                : expr_from_stack(ctx, expr->kind, base);
+    stack->count = base;
+    expr->visit = visit;
+    return expr->image = image;
+}
+
+static Expr *simplify_plainly(Context *ctx, Expr *expr, Reach *reach) {
+    Expr *answer = simplify_within(ctx, expr, reach);
+    for (Expr *plain; (plain = without_neutrals(ctx, answer, fresh_stamp(ctx))) != answer;)
+        answer = simplify_within(ctx, plain, reach);
+    return answer;
+}
+
 /* The full procedure has the last word. Each round lowers the cost. */
 static Expr *simplify_fully(Context *ctx, Expr *expr, Reach *reach) {
-    Expr *answer = simplify_within(ctx, expr, reach);
-    sv_verdict verdict = expr_is_condition(answer) && answer->count ? decide_fully(ctx, answer) : SV_UNKNOWN;
+    Expr *answer = simplify_plainly(ctx, expr, reach);
+    sv_verdict verdict =
+        expr_is_condition(answer) && answer->count ? decide_fully(ctx, answer, NEAR_PREMISES) : SV_UNKNOWN;
     if (verdict != SV_UNKNOWN)
         return expr_bool(ctx, verdict == SV_PROVED);
     for (Expr *next; (next = refine(ctx, answer)) != answer; answer = next) {
-        next = simplify_within(ctx, next, reach);
+        next = simplify_plainly(ctx, next, reach);
         if (cheaper_of(ctx, answer, next) == answer || !is_answer_within(ctx, reach, next))
             break;
     }

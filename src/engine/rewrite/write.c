@@ -59,6 +59,11 @@ static Poly *added_terms(Context *ctx, const Poly *p) {
     return sum_finish(ctx, &sum);
 }
 
+/* People write n <= 128 and n <= 100, where they write i < 128 and i < 100. */
+static bool is_round(Context *ctx, Num limit) {
+    return num_sign(limit) > 0 && (num_divides(ctx, NUM(16), limit) || num_divides(ctx, NUM(100), limit));
+}
+
 /* Subtracted terms go to the other side, and a constant of 1 into the relation. */
 static Expr *write_comparison(Writer *w, const Atom *comparison) {
     Context *ctx = w->ctx;
@@ -72,6 +77,10 @@ static Expr *write_comparison(Writer *w, const Atom *comparison) {
         right = poly_shift(ctx, left, num_sub(ctx, NUM(1), constant));
         left = lesser;
         relation = SV_LT;
+        if (!right->count && is_round(ctx, num_sub(ctx, right->constant, NUM(1)))) {
+            right = poly_shift(ctx, right, NUM(-1));
+            relation = SV_LE;
+        }
     } else if (right->count) {
         Poly *greater = left;
         left = right;

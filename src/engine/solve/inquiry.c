@@ -29,8 +29,7 @@ static bool encode_region(Context *ctx, void *data) {
     if (inquiry->expr->has_local && expr_find_symbol_failing(ctx, inquiry->expr, is_in_scope))
         return false;
     Expr *subject = in_declared_symbols(ctx, inquiry->expr);
-    if (!region_take(ctx, &inquiry->region, subject, inquiry->most_premises))
-        return false;
+    (void)region_take(ctx, &inquiry->region, subject, inquiry->most_premises);
     region_sort(ctx, &inquiry->region);
     encode_as_defined(encoder, subject);
     for (uint32_t i = 0; i < region->premises.count; i++)

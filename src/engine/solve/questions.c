@@ -6,7 +6,7 @@
 #include "engine/rewrite/write.h"
 #include "engine/solve/solve.h"
 
-enum { MOST_PREMISES_EACH_TIME = 48, NONLINEAR_SHARE = 24, DEEP_NEST = 24 };
+enum { NONLINEAR_SHARE = 24, DEEP_NEST = 24 };
 
 /* Ranges tell all about a sum of symbols that nothing ties together. */
 static bool is_sum_of_free_symbols(const Poly *p) {
@@ -29,18 +29,43 @@ static int64_t spare_fuel_if_nonlinear(Context *ctx, const Inquiry *inquiry) {
     return spare_fuel(ctx, is_nonlinear(inquiry) ? NONLINEAR_SHARE : 1);
 }
 
-static bool is_met_near_a_sample(Context *ctx, Expr *condition, bool truth) {
+/* Moves a symbol that `open` is linear in to where that changes its truth. */
+static bool is_met_at_a_root(Context *ctx, const Region *region, Expr *condition, bool truth, int point) {
+    const Atom *comparison = poly_as_atom(condition->normal);
+    const Poly *p = operand(comparison, 0);
+    int64_t value = atom_is(comparison, COMPARISON_KINDS) ? samples_of(ctx, p).at[point] : SAMPLE_UNKNOWN;
+    for (const Term *term = p->terms; term < p->terms + p->count && value != SAMPLE_UNKNOWN; term++) {
+        if (term->atom->kind != ATOM_SYMBOL || !set_has(&region->seen, (uintptr_t)term->atom->symbol->expr))
+            continue;
+        Num *symbol = &term->atom->symbol->trial_value;
+        Num start = *symbol;
+        Num target = NUM(comparison->kind == ATOM_GE && !truth ? -1 : 0);
+        *symbol = num_add(ctx, start,
+                          num_div(ctx, num_sub(ctx, target, num_from_int64(ctx, value)), term->coefficient));
+        Num result;
+        if (evaluate_at_point(ctx, condition, &result) && num_is(result, truth) && is_in_region(ctx, region))
+            return true;
+        *symbol = start;
+    }
+    return false;
+}
+
+/* Most open conditions just vary, and a point near a sample shows that far sooner than the solver would. */
+static bool is_met_near_a_sample(Context *ctx, Expr *condition, bool truth, uint32_t most_premises) {
     Region region = {0};
     int point = __builtin_ctz(~(unsigned)engine_of(ctx)->facts.broken_samples);
-    return !condition->has_local &&
-           region_take(ctx, &region, expand_definitions(ctx, condition), MOST_PREMISES_EACH_TIME) &&
-           go_to_sample(ctx, region.symbols, point) &&
-           is_met_on_a_ray(ctx, &region, expand_definitions(ctx, condition), truth);
+    if (condition->has_local || expand_definitions(ctx, condition) != condition)
+        return false;
+    (void)region_take(ctx, &region, condition, most_premises);
+    return go_to_sample(ctx, region.symbols, point) &&
+           (is_met_at_a_root(ctx, &region, condition, truth, point) ||
+            is_met_on_a_ray(ctx, &region, condition, truth));
 }
 
 /* `seen` has the signs of its values at the samples. */
-static sv_verdict solve_for_verdict(Context *ctx, Expr *condition, Poly *open, unsigned seen) {
-    Inquiry *inquiry = open_inquiry(ctx, condition, UINT32_MAX);
+static sv_verdict solve_for_verdict(Context *ctx, Expr *condition, Poly *open, unsigned seen,
+                                    uint32_t most_premises) {
+    Inquiry *inquiry = open_inquiry(ctx, condition, most_premises);
     if (!inquiry)
         return SV_UNKNOWN;
     Expr *simplest = write_condition(ctx, open);
@@ -58,6 +83,7 @@ static sv_verdict solve_for_verdict(Context *ctx, Expr *condition, Poly *open, u
 typedef struct {
     Expr *condition;
     sv_verdict verdict;
+    uint32_t most_premises;
 } Question;
 
 static bool settle(Context *ctx, void *data) {
@@ -66,12 +92,12 @@ static bool settle(Context *ctx, void *data) {
     unsigned seen = samples_signs(ctx, open);
     bool is_seen_false = seen & SV_ZERO;
     if (seen == (SV_ZERO | SV_POSITIVE) || is_plainly_open(poly_as_atom(open)) ||
-        (seen && is_met_near_a_sample(ctx, question->condition, is_seen_false)))
+        (seen && is_met_near_a_sample(ctx, question->condition, is_seen_false, question->most_premises)))
         return true;
     if (holds_by_peeling(ctx, is_seen_false ? poly_not(ctx, open) : open))
         question->verdict = is_seen_false ? SV_REFUTED : SV_PROVED;
     else
-        question->verdict = solve_for_verdict(ctx, question->condition, open, seen);
+        question->verdict = solve_for_verdict(ctx, question->condition, open, seen, question->most_premises);
     return true;
 }
 
@@ -92,10 +118,10 @@ bool holds_as_written(Context *ctx, Expr *condition) {
     return holds;
 }
 
-sv_verdict decide_fully(Context *ctx, Expr *condition) {
+sv_verdict decide_fully(Context *ctx, Expr *condition, uint32_t most_premises) {
     if (holds_as_written(ctx, condition))
         return SV_PROVED;
-    Question question = {condition, decide(ctx, condition)};
+    Question question = {condition, decide(ctx, condition), most_premises};
     if (question.verdict == SV_UNKNOWN)
         (void)holds_within_limits(ctx, settle, &question);
     return question.verdict;
@@ -106,7 +132,7 @@ Range exact_bounds_of(Context *ctx, Expr *expr) {
     Poly *p = normalise(ctx, expr);
     Range seen = samples_range(ctx, p);
     bool is_exact = range_is_within(range, seen) || is_sum_of_free_symbols(p);
-    Inquiry *inquiry = is_exact ? NULL : open_inquiry(ctx, expr, UINT32_MAX);
+    Inquiry *inquiry = is_exact ? NULL : open_inquiry(ctx, expr, MANY_PREMISES);
     if (!inquiry)
         return range;
     Expr *simplest = write_number(ctx, p);
@@ -127,7 +153,7 @@ bool are_facts_contradictory(Context *ctx, Expr *fact) {
     if (samples_signs(ctx, engine_of(ctx)->one))
         return false;
     uint32_t stated = scopes_of(ctx)->stated.count;
-    Inquiry *inquiry = open_inquiry(ctx, fact, stated & (stated - 1) ? MOST_PREMISES_EACH_TIME : UINT32_MAX);
+    Inquiry *inquiry = open_inquiry(ctx, fact, stated & (stated - 1) ? NEAR_PREMISES : MANY_PREMISES);
     if (!inquiry)
         return false;
     int64_t spared = spare_fuel(ctx, is_nonlinear(inquiry) ? 4 * NONLINEAR_SHARE : 2);

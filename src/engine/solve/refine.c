@@ -6,7 +6,7 @@
 #include "engine/rewrite/rewrite.h"
 #include "engine/solve/solve.h"
 
-enum { MOST_POINTS = 16, LARGEST_REFINED = 400, MOST_PREMISES = 64, SHARE_OF_FUEL = 16 };
+enum { MOST_POINTS = 16, LARGEST_REFINED = 400, SHARE_OF_FUEL = 16 };
 
 /* Its value at each point at which it is evaluated. */
 typedef struct {
@@ -102,7 +102,7 @@ static Expr *proved_guess(Refiner *refiner, Expr *part, Expr *bypass) {
     Context *ctx = refiner->ctx;
     for (Expr *guess, *last = NULL; has_fuel(ctx) && (guess = guess_for(refiner, part)) && guess != last;
          last = guess) {
-        if (!refiner->inquiry && !(refiner->inquiry = open_inquiry(ctx, refiner->whole, MOST_PREMISES))) {
+        if (!refiner->inquiry && !(refiner->inquiry = open_inquiry(ctx, refiner->whole, NEAR_PREMISES))) {
             ctx->fuel = 0;
             break;
         }

@@ -34,7 +34,8 @@ bool is_in_region(Context *ctx, const Region *region);
 /* inquiry.c: questions about the points of the region of `subject` at which it is defined. */
 typedef struct Inquiry Inquiry;
 
-/* NULL if the subject is too large, or names what is out of scope. */
+/* Past `most_premises`, the nearest ones are taken, so a point may not meet the others. NULL if the subject
+ * is too large, or names what is out of scope. */
 Inquiry *open_inquiry(Context *ctx, Expr *subject, uint32_t most_premises);
 /* Whether it has a product or a call so far, and so may not end by itself. */
 bool is_nonlinear(const Inquiry *inquiry);
@@ -50,13 +51,21 @@ void inquiry_narrow(Inquiry *inquiry, Expr *condition);
 Num least_value(Inquiry *inquiry, Expr *number, int sign, Num known, Num seen);
 
 /* questions.c */
+/* How many premises to take: for a step of other work, which a compiler repeats for each new fact; and for a
+ * question of the user's own. */
+enum { NEAR_PREMISES = 24, MANY_PREMISES = 4096 };
+
 /* A quick proof for a deep nest of Min and Max. */
 bool holds_as_written(Context *ctx, Expr *condition);
 /* As decide() and bounds_of(), with the full procedure behind them. */
-sv_verdict decide_fully(Context *ctx, Expr *condition);
+sv_verdict decide_fully(Context *ctx, Expr *condition, uint32_t most_premises);
 Range exact_bounds_of(Context *ctx, Expr *expr);
 /* Whether the premises that are tied to the latest fact are shown to allow no point. */
 bool are_facts_contradictory(Context *ctx, Expr *fact);
+
+/* ends.c */
+/* An upper bound over the sizes if `side` is 1, and a lower one if it is -1; NULL if none is found. */
+Expr *bound_in_sizes(Context *ctx, Expr *expr, int side);
 
 /* refine.c */
 /* Replaces each part that is shown to equal a constant, an operand, or a multiple of a symbol. */

@@ -86,7 +86,7 @@ static Solvability sample(Context *ctx, Hunt *hunt) {
     place_plainly(ctx, hunt->exploration.region->symbols, 0);
     if (anywhere && !is_in_region(ctx, hunt->exploration.region))
         (void)inquire(anywhere, expr_bool(ctx, true));
-    return sample_points_near(&hunt->exploration, hunt->condition, options->seed,
+    return sample_points_near(&hunt->exploration, hunt->condition, options->seed ? options->seed : 1,
                               options->draws ? options->draws : DEFAULT_DRAWS)
                ? HAS_POINT
                : GAVE_UP;

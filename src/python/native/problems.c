@@ -24,7 +24,7 @@ static bool collect(void *user, const sv_answer *answer) {
 /* A negative language is our own syntax. */
 static PyObject *method_run(Context *self, PyObject *args) {
     Collector collector = {.self = self};
-    sv_run_options options = {.on_answer = collect, .user = &collector, .json = true, .checks.seed = 1};
+    sv_run_options options = {.on_answer = collect, .user = &collector, .json = true};
     const char *text = NULL;
     int language = 0, semicolons = 0, explains = 0, keeps_going = 0;
     if (!PyArg_ParseTuple(args, "szzippp", &text, &options.file, &options.keyword, &language, &semicolons,
@@ -56,6 +56,10 @@ static PyObject *method_check(Context *self, PyObject *claim) {
     return finding_result(self, sv_check(scoped(self), expr_argument(self, claim), NULL));
 }
 
+static PyObject *method_find_example(Context *self, PyObject *condition) {
+    return finding_result(self, sv_find_example(scoped(self), expr_argument(self, condition), NULL));
+}
+
 static PyObject *step_item(Context *self, const void *item) {
     const sv_step *step = item;
     return Py_BuildValue("sNNN", step->rule, expr_result(self, step->from), expr_result(self, step->to),
@@ -84,9 +88,7 @@ static PyObject *method_smt(Context *self, PyObject *args) {
 }
 
 PyMethodDef problem_methods[] = {
-    PRIVATE_METHOD(run, METH_VARARGS),
-    PRIVATE_METHOD(check, METH_O),
-    PRIVATE_METHOD(explain, METH_VARARGS),
-    PRIVATE_METHOD(smt, METH_VARARGS),
-    END_OF_METHODS,
+    PRIVATE_METHOD(run, METH_VARARGS),    PRIVATE_METHOD(check, METH_O),
+    PRIVATE_METHOD(find_example, METH_O), PRIVATE_METHOD(explain, METH_VARARGS),
+    PRIVATE_METHOD(smt, METH_VARARGS),    END_OF_METHODS,
 };

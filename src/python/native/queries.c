@@ -128,7 +128,15 @@ static PyObject *method_bounds(Context *self, PyObject *expr) {
     return Py_BuildValue("NN", int_result(self, lo), int_result(self, hi));
 }
 
+static PyObject *method_range(Context *self, PyObject *expr) {
+    sv_expr *lo = NULL, *hi = NULL;
+    if (sv_bounds_in_sizes(scoped(self), expr_argument(self, expr), &lo, &hi))
+        return raise_error(self);
+    return Py_BuildValue("NN", optional_result(self, lo), optional_result(self, hi));
+}
+
 PyMethodDef query_methods[] = {
+    METHOD(range, METH_O, "Bounds (lo, hi) in terms of the sizes, both included, with None for an open end."),
     PRIVATE_METHOD(declare, METH_VARARGS),
     PRIVATE_METHOD(declared_range, METH_O),
     METHOD(assume, METH_O, "Takes a condition as a fact."),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import decimal
 import itertools
 import json
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,11 @@ def _code_of(language: Language) -> int:
     if language not in get_args(Language):
         raise _errors.ArgumentError(f"the language is one of {get_args(Language)}, not {language!r}")
     return get_args(Language).index(language)
+
+
+def _any_int(digits: str) -> int:
+    """int() refuses more than 4300 digits."""
+    return int(decimal.Decimal(digits))
 
 
 def _handle_of(fused: Nest | Kernel) -> _native.Handle:
@@ -111,6 +117,11 @@ class Context(_native.Context):
         """Proves a condition, or else looks for a counterexample."""
         return Finding.from_parts(*self._check(claim))
 
+    def example(self, condition: Operand) -> dict[str, int] | None:
+        """A small point at which a condition holds, or None if none is found."""
+        finding = Finding.from_parts(*self._find_example(condition))
+        return finding.at if finding.result == "refuted" else None
+
     def explain(self, query: Operand, answer: Operand | None = None) -> Explanation:
         """The steps to an answer, by default that of simplify()."""
         steps, facts = self._explain(query, self.simplify(query) if answer is None else answer)
@@ -135,7 +146,8 @@ class Context(_native.Context):
         answer with the key "error". `case` is a reset().
         """
         code = -1 if language is None else _code_of(language)
-        return list(map(json.loads, self._run(text, file, None, code, file is None, explain, keep_going)))
+        answers = self._run(text, file, None, code, file is None, explain, keep_going)
+        return [json.loads(answer, parse_int=_any_int) for answer in answers]
 
     def schema(self, text: str) -> Schema:
         """What torchgen derives from an operator's schema."""

@@ -18,7 +18,7 @@ class Layout(NamedTuple):
 
 
 class Inverse(NamedTuple):
-    position: tuple[Expr, ...]
+    index: tuple[Expr, ...]  # type: ignore[assignment]
     is_held: Expr
 
 

@@ -55,7 +55,6 @@ ExitStatus run_files(Call *call) {
     bool succeeded = true;
     for (int i = 0; i < call->path_count && !ferror(stdout); i++) {
         sv_reset(call->ctx);
-        (void)sv_set_index_width(call->ctx, call->width);
         succeeded &= run_file(call, call->paths[i]) == EXIT_OK;
     }
     return succeeded ? EXIT_OK : EXIT_BAD_INPUT;

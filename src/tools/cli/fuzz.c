@@ -145,6 +145,8 @@ static void count_claim(Call *call, bool is_sampled, bool is_refuted) {
 
 static bool sample_answer(void *user, const sv_claim *claim) {
     Call *call = user;
+    if (claim->is_open)
+        return true;
     Survey survey;
     const char *obstacle = survey_run(&survey, call->ctx, claim->query, claim->answer, call->run.checks.seed,
                                       call->run.checks.draws);

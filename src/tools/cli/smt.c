@@ -14,12 +14,16 @@ static const char help[] =
     "  sizevars smt kernel.szv | cvc5 --lang=smt2 --nl-ext-tplanes\n";
 
 static bool write_obligation(void *user, const sv_claim *claim) {
-    const Call *call = user;
+    Call *call = user;
     char label[256];
-    (void)snprintf(label, sizeof label, "%.200s:%zu", call->run.file, claim->line);
+    (void)snprintf(label, sizeof label, "%.200s:%zu%s", call->run.file, claim->line,
+                   claim->is_open ? ": open" : "");
     const char *script = sv_smt_obligation(call->ctx, label, claim->query, claim->answer, claim->is_guard);
-    (void)fputs(script ? script : "", stdout);
-    return script;
+    if (script)
+        (void)fputs(script, stdout);
+    else
+        call->has_failed = complain("%s: %s", label, sv_last_error(call->ctx)->message);
+    return true;
 }
 
 static void drop_answer(Call *call, const sv_answer *answer) {

@@ -173,6 +173,10 @@ void vary_query_kind(Problem *problem) {
         problem->kind = QUERY_GUARD;
     if (problem->kind == QUERY_SIMPLIFY && random_one_in(&random, 3))
         problem->kind = random_one_in(&random, 2) ? QUERY_SPECULATE : QUERY_LOOPS;
+    if (problem->kind == QUERY_PROVE && random_one_in(&random, 2))
+        problem->kind = QUERY_CHECK;
+    if (problem->kind == QUERY_BOUNDS && random_one_in(&random, 3))
+        problem->kind = QUERY_RANGE;
     if (random_one_in(&random, 3))
         problem->width = (sv_index_width)random_between(&random, SV_WIDTH_32, SV_WIDTH_UNBOUNDED);
 }

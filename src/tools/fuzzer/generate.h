@@ -19,7 +19,8 @@ void generate_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *p
 /* The same, but always the offset through a chain of views, with no fact. */
 void generate_view_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *problem);
 
-/* Asks some problems for a guard, a speculative answer or a fused nest instead, and some at a given width. */
+/* Asks some problems for a guard, a speculative answer, a fused nest, a check or a range instead, and some at
+ * a given width. */
 void vary_query_kind(Problem *problem);
 
 /* Adds a symbol to the problem and picks its witness. A loop that would be empty there gets another extent.

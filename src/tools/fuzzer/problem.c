@@ -76,6 +76,8 @@ size_t problem_write(const Problem *problem, FILE *out) {
         [QUERY_SPECULATE] = {"simplify", "  # with --speculate"},
         [QUERY_GUARD] = {"guard", ""},
         [QUERY_LOOPS] = {"loops", ""},
+        [QUERY_CHECK] = {"check", ""},
+        [QUERY_RANGE] = {"range", ""},
     };
     static const char *const widths[] = {[SV_WIDTH_OF_QUERY] = "",
                                          [SV_WIDTH_32] = "  # with --width 32",

@@ -18,7 +18,9 @@ typedef enum {
     QUERY_MULTIPLE,
     QUERY_SPECULATE,
     QUERY_GUARD,
-    QUERY_LOOPS
+    QUERY_LOOPS,
+    QUERY_CHECK,
+    QUERY_RANGE,
 } QueryKind;
 
 typedef struct {

@@ -77,6 +77,18 @@ static bool satisfies_facts(Oracle *oracle, const Point *point) {
     return holds;
 }
 
+bool is_allowed_point(Oracle *oracle, const Point *point) {
+    Point copy;
+    point_init(&copy);
+    point_copy(oracle->problem, &copy, point);
+    bool is_allowed = satisfies_facts(oracle, point);
+    for (int i = 0; is_allowed && i < oracle->problem->symbol_count; i++)
+        is_allowed = draw_symbol(oracle, &(Random){0}, &copy, i, true) &&
+                     mpz_cmp(copy.values[i], point->values[i]) == 0;
+    point_clear(&copy);
+    return is_allowed;
+}
+
 /* Moves a symbol so that `side == other` holds, where `side` is that symbol or its remainder. */
 static bool solve_side(Oracle *oracle, Point *point, sv_expr *side, sv_expr *other, mpz_t scratch[2]) {
     sv_expr *symbol = sv_kind_of(side) == SV_MOD ? sv_operand(side, 0) : side;

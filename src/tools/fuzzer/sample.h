@@ -9,6 +9,8 @@
 bool sample_symbol(Oracle *oracle, Random *random, Point *point, int index);
 /* Draws again each value that is out of its range. False if the point then breaks a fact. */
 bool sample_repair(Oracle *oracle, Random *random, Point *point);
+/* Whether the point meets every declaration and fact. */
+bool is_allowed_point(Oracle *oracle, const Point *point);
 /* Draws a point that shares some values with `earlier`. False if it breaks a declaration or fact. */
 bool sample_neighbour(Oracle *oracle, Random *random, const Point *earlier, Point *point);
 /* Fills up to `capacity` points, the problem's witness first, and returns how many. */

@@ -27,6 +27,7 @@ void verifier_clear(Verifier *verifier) {
 
 static void tabulate_query(Verifier *verifier, const Problem *problem) {
     verifier->oracle.problem = problem;
+    verifier->oracle.gave_up = false;
     int drawn = sample_points(&verifier->oracle, verifier->points, MAX_POINTS), kept = 0;
     for (int i = 0; i < drawn; i++) {
         if (!oracle_evaluate(&verifier->oracle, &verifier->points[i], problem->query,
@@ -37,6 +38,7 @@ static void tabulate_query(Verifier *verifier, const Problem *problem) {
         kept++;
     }
     verifier->point_count = kept;
+    verifier->undefined_count = verifier->oracle.gave_up ? 0 : drawn - kept;
 }
 
 static Finding fault(Fault kind, const char *answer, const Point *point) {
@@ -65,7 +67,7 @@ static Finding refusal(const Problem *problem, sv_expr *expr, bool has_value) {
     return fault(FAULT_REFUSED, error->message, NULL);
 }
 
-static Finding query_refusal(const Verifier *verifier, const Problem *problem) {
+Finding query_refusal(const Verifier *verifier, const Problem *problem) {
     return refusal(problem, problem->query, verifier->point_count > 0);
 }
 
@@ -265,6 +267,8 @@ static Finding verify_in_scope(Verifier *verifier, const Problem *problem) {
     case QUERY_SPECULATE: return verify_speculation(verifier, problem);
     case QUERY_GUARD: return verify_guard(verifier, problem);
     case QUERY_LOOPS: return verify_loops(verifier, problem);
+    case QUERY_CHECK: return verify_check(verifier, problem);
+    case QUERY_RANGE: return verify_range(verifier, problem);
     case QUERY_SIGN: return verify_sign(verifier, problem);
     default: return verify_verdict(verifier, problem);
     }

@@ -31,7 +31,7 @@ typedef struct {
     Oracle oracle;
     Point points[MAX_POINTS]; /* those at which the query is defined */
     mpz_t expected[MAX_POINTS], actual;
-    int point_count;
+    int point_count, undefined_count;
     Point scratch;
     const char *rival; /* if not NULL, the command that is asked instead of the library */
 } Verifier;
@@ -46,7 +46,14 @@ Finding verify_answer(Verifier *verifier, const Problem *problem, sv_expr *answe
 /* Checks a rival's reply. It may be costly, unknown or missing, but not wrong. */
 Finding verify_reply(Verifier *verifier, const Problem *problem, const Reply *reply);
 
-/* verify_plans.c: steps of verify_problem(), with the problem loaded and its points drawn. */
+/* What it means that the library has refused the query. */
+Finding query_refusal(const Verifier *verifier, const Problem *problem);
+
+/* verify_claims.c: steps of verify_problem(), with the problem loaded and its points drawn. */
+Finding verify_check(Verifier *verifier, const Problem *problem);
+Finding verify_range(Verifier *verifier, const Problem *problem);
+
+/* verify_plans.c: likewise. */
 Finding verify_under_guards(Verifier *verifier, const Problem *problem, sv_expr *answer);
 Finding verify_nest(Verifier *verifier, const Problem *problem, const sv_nest *nest);
 

@@ -195,7 +195,7 @@ class Advice:
             raise UnsupportedError(f"`{name}` was not solved for its root")
         if condition := dimension.unsaid(name):
             self._notes.append(f"\nThe program needs `{condition}`, which no `Dim` says exactly.")
-        if sizes is None:
+        if sizes is None or sizes.step * (sizes.greatest - 1) + sizes.offset < dim.min:
             self._values[dimension.symbol] = self._env.backed_var_to_val[dimension.symbol]
             return
         step, offset, least, greatest = sizes

@@ -9,7 +9,7 @@ import inspect
 import operator
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack
 from typing import Any, TypeAlias
@@ -82,20 +82,36 @@ def _with_our_cache_key(original: Function) -> Function:
     return initialise
 
 
+@contextlib.contextmanager
+def _leaving_data_to_pytorch(env: Any, nodes: Iterable[Any]) -> Iterator[None]:
+    before = _THIS_THREAD.leaves_all_to_pytorch
+    symbols = frozenset().union(*(symbols_of(sympy.sympify(node)) for node in nodes))
+    _THIS_THREAD.leaves_all_to_pytorch |= any(map(env.is_unbacked_symint, symbols))
+    try:
+        yield
+    finally:
+        _THIS_THREAD.leaves_all_to_pytorch = before
+
+
 def _keeping_checks_of_data(original: Function) -> Function:
     """A check also narrows ranges, replaces symbols and serves as an axiom, so only PyTorch may drop one."""
 
     def assert_at_run_time(env: Any, condition: Any, *arguments: Any, **keywords: Any) -> Any:
-        before = _THIS_THREAD.leaves_all_to_pytorch
-        _THIS_THREAD.leaves_all_to_pytorch |= any(
-            map(env.is_unbacked_symint, symbols_of(sympy.sympify(condition)))
-        )
-        try:
+        with _leaving_data_to_pytorch(env, [condition]):
             return original(env, condition, *arguments, **keywords)
-        finally:
-            _THIS_THREAD.leaves_all_to_pytorch = before
 
     return assert_at_run_time
+
+
+def _reshaping_data_plainly(original: Function) -> Function:
+    """Inductor matches the sizes of a reshape by divisibility, and where it overshoots, it asserts that they
+    are equal. That is never checked of sizes from data, and a stronger proof overshoots more often."""
+
+    def reshape_indexer(old_size: Any, new_size: Any, *arguments: Any) -> Any:
+        with _leaving_data_to_pytorch(V.graph.sizevars.shape_env, [*old_size, *new_size]):
+            return original(old_size, new_size, *arguments)
+
+    return reshape_indexer
 
 
 _ENV_OF_CONSTRAINTS: weakref.WeakKeyDictionary[Any, weakref.ref[Any]] = weakref.WeakKeyDictionary()
@@ -193,6 +209,7 @@ _WRAPPED: list[tuple[Any, str, Function]] = [
     (ShapeEnv, "produce_guards_verbose", _noting_the_environment),
     (DimConstraints, "prettify_results", _with_our_advice),
     (cpp.CppScheduling, "try_loop_split", _splitting_only_evenly),
+    (ir.View, "_dynamic_reshape_indexer", _reshaping_data_plainly),
     (ir, "get_fill_order", _ordering_by_hints),
 ]
 
