@@ -135,7 +135,9 @@ Expr *bound_in_sizes(Context *ctx, Expr *expr, int side) {
     const Exprs *inner = &scopes_of(ctx)->inner;
     VEC_PUSH(ctx, choice.computed, expr);
     for (uint32_t i = 0; i < inner->count; i++)
-        VEC_PUSH(ctx, choice.computed, is_loop_symbol(inner->items[i]) ? inner->items[i]->symbol->declaration->extent : inner->items[i]);
+        VEC_PUSH(ctx, choice.computed,
+                 is_loop_symbol(inner->items[i]) ? inner->items[i]->symbol->declaration->extent
+                                                 : inner->items[i]);
     FactState mark = facts_open_case(ctx);
     (void)holds_within_limits(ctx, choose_a_corner, &choice);
     (void)holds_within_limits(ctx, choose_by_parts, &choice);
