@@ -127,6 +127,7 @@ static const sv_tensor *run_operation(Job *job) {
     const char *signature = operations[operation].signature;
     const char *form = operations[operation].form;
     Arguments arguments = {0};
+    VEC_RESERVE(job->in.ctx, arguments.tensors, 1);
     for (size_t k = 0; signature[k]; k++) {
         expect(job, k ? "," : "(", form);
         read_argument(job, signature[k], &arguments, form);

@@ -39,7 +39,9 @@ class Binding(unittest.TestCase):
         self.assertIn(message, str(caught.exception))
 
     def test_sizes_are_solved_together(self):
-        prologue = python_prologue("size n; size m; size k; input x [n + m, n - m, 2*k + n]; output y [n, m, k]")
+        prologue = python_prologue(
+            "size n; size m; size k; input x [n + m, n - m, 2*k + n]; output y [n, m, k]"
+        )
         self.assertEqual(prologue(contiguous(7, 3, 11)), ((5, 2, 3),))
         self.refuses(prologue, "wrong size", contiguous(7, 4, 11))
         self.refuses(prologue, "out of range", contiguous(3, 7, 11))

@@ -95,11 +95,15 @@ bool add_lemmas(Solver *solver, Constraints constraints, Constraints *lemmas) {
     Scratch mark = solver->scratch;
     uint32_t before = lemmas->rows.count + lemmas->zeros.count;
     Products table = products_in(solver, all_of(solver, constraints));
+    if (!table.products) {
+        scratch_release(solver, mark);
+        return false;
+    }
     Polys factors = scratch_copy(solver, (Polys){0}, constraints.rows.count);
-    for (uint32_t i = constraints.rows.count; i-- > 0 && table.products;)
+    for (uint32_t i = constraints.rows.count; i-- > 0;)
         if (has_only_factors(&table, constraints.rows.items[i]))
             factors.items[factors.count++] = constraints.rows.items[i];
-    for (uint32_t i = 0; i < constraints.zeros.count && table.products; i++)
+    for (uint32_t i = 0; i < constraints.zeros.count; i++)
         if (has_only_factors(&table, constraints.zeros.items[i]))
             multiply_zero(&table, constraints.zeros.items[i], &lemmas->zeros);
     for (uint32_t i = 0; i < factors.count && lemmas->rows.count < before + MOST_LEMMAS_AT_ONCE; i++) {

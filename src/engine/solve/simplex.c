@@ -187,10 +187,11 @@ double greatest_slack(Tableau *tableau, uint32_t index) {
         uint32_t place = 0;
         while (tableau->in_column[place] != count + index)
             place++;
-        const Num *row = place < count ? NULL : tableau->rows[place - count];
-        uint32_t column = row ? column_that_raises(tableau, row) : place;
-        if (row && column == NONE)
+        uint32_t column = place < count ? place : column_that_raises(tableau, tableau->rows[place - count]);
+        if (column == NONE) {
+            const Num *row = tableau->rows[place - count];
             return num_to_double(row[CONSTANT]) / num_to_double(row[DENOMINATOR]);
+        }
         uint32_t limit = limiting_row(tableau, column);
         if (limit == NONE)
             break;

@@ -36,9 +36,19 @@ static void take_symbols_of(Search *search, Expr *expr) {
     VEC_PUSH(search->ctx, search->symbols, expr); /* after those that its value depends on */
 }
 
+/* Saves taking hundreds of facts only to give up. */
+static bool has_too_many_facts(const Expr *symbol) {
+    uint32_t count = 0;
+    for (const Mention *mention = symbol->symbol->mentions; mention && count <= MOST_FACTS; mention = mention->next)
+        count += mention->fact != NULL;
+    return count > MOST_FACTS;
+}
+
 static bool take_tied_premises(Search *search) {
     WordSet taken = {0};
     for (uint32_t i = 0; i < search->symbols.count; i++) {
+        if (has_too_many_facts(search->symbols.items[i]))
+            return false;
         for (const Mention *mention = search->symbols.items[i]->symbol->mentions; mention;
              mention = mention->next) {
             if (taken.used > MOST_FACTS)
