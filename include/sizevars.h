@@ -52,7 +52,7 @@ typedef enum {
     SV_OK,
     SV_ERROR_SYNTAX,        /* text that is not an expression */
     SV_ERROR_ARGUMENT,      /* a call that makes no sense, such as a number where a condition belongs */
-    SV_ERROR_DIVISION,      /* a divisor that is zero */
+    SV_ERROR_DIVISION,      /* a divisor that is zero, or another operation with no value */
     SV_ERROR_CONTRADICTION, /* a declaration or fact that no point satisfies */
     SV_ERROR_LIMIT,         /* past one of the SV_MAX_ limits, or a value too large for int64_t */
     SV_ERROR_MEMORY,        /* the allocator failed, or `max_bytes` is reached */
@@ -136,6 +136,17 @@ typedef enum {
     SV_NOT,
     SV_TRUE,
     SV_FALSE,
+    /* As in Python: a negative number has ones without end. */
+    SV_BIT_AND,
+    SV_BIT_OR,
+    SV_BIT_XOR,
+    SV_BIT_NOT,
+    SV_SHIFT_LEFT,  /* a << k; undefined where k is negative, as the next two are */
+    SV_SHIFT_RIGHT, /* a >> k */
+    SV_POW2,        /* 2**k */
+    SV_LOG2,        /* rounded down; undefined below 1 */
+    SV_NEXT_POW2,   /* the least of 1, 2, 4, ... that is no less than the operand */
+    SV_LOOKUP,      /* table, index: the value there; undefined outside the table */
 } sv_kind;
 
 /* A literal. Larger ones come from sv_parse(). */
@@ -211,6 +222,11 @@ typedef struct {
     size_t count;
 } sv_list;
 
+typedef struct {
+    const char *const *items;
+    size_t count;
+} sv_names;
+
 /* Hard operations are the distinct quotients needed, and each Min, Max, Abs and Where. */
 typedef struct {
     size_t hard, operations;
@@ -256,10 +272,11 @@ const char *sv_print(sv_context *ctx, sv_expr *expr);
 typedef enum {
     SV_SIZE_SYMBOL, /* known when the kernel is launched */
     SV_LOOP_SYMBOL,
-    SV_INT_SYMBOL, /* any other integer, such as an index loaded from a tensor */
+    SV_INT_SYMBOL,   /* any other integer, such as an index loaded from a tensor */
+    SV_TABLE_SYMBOL, /* integers in memory, which stay as they are while the loops run */
 } sv_symbol_kind;
 
-/* An integer literal that may be left out. One that is given as NULL, by a call that failed, is refused. */
+/* An expression that may be left out. One that is given as NULL, by a call that failed, is refused. */
 typedef struct {
     bool is_given;
     sv_expr *value;
@@ -270,15 +287,21 @@ sv_optional sv_given(sv_expr *value);
 
 typedef struct {
     sv_symbol_kind kind;
-    sv_optional least, most; /* both are included; a size with no `least` starts at 0 */
-    sv_optional example;     /* a size's hint: its value in the example input, and never a fact */
-    sv_expr *extent;         /* of a loop variable, and only of one */
-    const char *origin;      /* where it was declared, for messages; NULL takes that of sv_set_origin() */
+    /* Both are included, and a size with no `least` starts at 0. They are literals, or for a table's values
+     * any expressions of sizes. */
+    sv_optional least, most;
+    sv_optional example; /* a size's hint: its value in the example input, and never a fact */
+    sv_expr *extent;     /* of a loop variable, and only of one */
+    const char *origin;  /* where it was declared, for messages; NULL takes that of sv_set_origin() */
+    sv_expr *length;     /* of a table, and only of one: an expression of sizes */
+    bool is_sorted;      /* no value of the table is less than the one before it */
+    bool is_distinct;    /* no two of its values are equal */
     SV_SPARE;
 } sv_declaration;
 
 /* Declares a symbol and returns it. A name is declared once in a scope and those inside it, and before any
- * fact or extent uses it. */
+ * fact or extent uses it. What a table needs of the sizes, such as room for distinct values, becomes a fact.
+ */
 sv_expr *sv_declare(sv_context *ctx, const char *name, const sv_declaration *declaration);
 /* An open end or an absent hint, in the short forms below. */
 #define SV_NONE INT64_MIN
@@ -290,6 +313,16 @@ sv_expr *sv_declare_int(sv_context *ctx, const char *name, int64_t lo, int64_t h
 sv_expr *sv_declare_var(sv_context *ctx, const char *name, sv_expr *extent);
 /* How `symbol` is declared now; an undeclared one is an SV_INT_SYMBOL with no range. */
 sv_status sv_declaration_of(sv_context *ctx, sv_expr *symbol, sv_declaration *declaration);
+
+/* Until the scope ends, sv_parse() reads `name` as `value`, a number or a condition, which is returned. Such
+ * a name may be given again. */
+sv_expr *sv_let(sv_context *ctx, const char *name, sv_expr *value);
+/* The same for NAME(ARGUMENT, ...). `body` is read now, as by sv_parse(), with `parameters` hiding any other
+ * meaning of their names. */
+sv_status sv_let_function(sv_context *ctx, const char *name, sv_names parameters, const char *body);
+/* `answer`, with the names of sv_let() for the parts that `query` computes too, as cheaply. In the result,
+ * such a name is a symbol that knows its value, like a kernel's temporary. */
+sv_expr *sv_with_names(sv_context *ctx, sv_expr *query, sv_expr *answer);
 
 /* The declared symbols, facts and guards in scope, in the order stated. */
 sv_status sv_premises(sv_context *ctx, sv_list *premises);
@@ -308,7 +341,8 @@ sv_status sv_rollback(sv_context *ctx);
 size_t sv_scope_depth(const sv_context *ctx);
 
 /* ---- Queries ----
- * Each fails with SV_ERROR_DIVISION if it meets a divisor that is always zero. */
+ * Each fails with SV_ERROR_DIVISION if it meets a divisor that is always zero, or another operation that is
+ * never defined. */
 
 typedef enum { SV_UNKNOWN, SV_PROVED, SV_REFUTED } sv_verdict;
 
@@ -590,18 +624,43 @@ typedef struct {
     /* Where the solver gives up, points are drawn at random. */
     uint64_t seed;  /* 0 is 1 */
     uint64_t draws; /* 0 is 10000 */
+    bool wants_picture;
     SV_SPARE;
 } sv_check_options;
 
 typedef struct {
     sv_verdict verdict; /* here SV_REFUTED means that the claim is false somewhere */
-    sv_definitions at;  /* if so, the value of each symbol there */
-    uint64_t points;    /* at which it was tested, if it is not proved */
+    /* If so, the value of each symbol there, and of each entry of a table that is read, as an SV_LOOKUP. */
+    sv_definitions at;
+    uint64_t points; /* at which it was tested, if it is not proved */
+    /* The value at `at` of each name of sv_let() that the claim uses. A condition is True or False. */
+    sv_definitions parts;
+    /* If two steps collide, `at` has the first. These have the second: its loop variables and `int`s. */
+    sv_definitions other, other_parts;
+    /* The values that two steps share; or for sv_check_covers() the place that is missed, or that a step
+     * reaches outside the extent. */
+    sv_list place;
+    bool is_missed;
+    bool is_undefined; /* at `at`, the claim divides by zero, reads outside a table, or the like */
+    /* For sv_check_injective() and sv_check_covers(), if it is wanted and the layout is small: lines of text
+     * that show which step reaches which place, at `at` or else at the hints. Otherwise NULL. */
+    const char *picture;
+    /* Unless it is refuted, conditions that imply the claim. Each needs only the facts on sizes, so
+     * sv_smt_obligation() takes it with `is_guard`. For sv_check_injective() and sv_check_covers() alone; the
+     * latter gives none that would settle a claim which is open, or proved by trying every step. */
+    sv_list lemmas;
 } sv_finding;
 
 /* Proves that a condition is defined and true at every point, or else looks for a small counterexample. One
  * that is returned has been evaluated. `options` may be NULL. */
 const sv_finding *sv_check(sv_context *ctx, sv_expr *claim, const sv_check_options *options);
+/* The claim that, at the same sizes and tables, no two steps of the loops give the same `values`. The facts
+ * on loop variables are the mask, and an `int` may differ between the steps. */
+const sv_finding *sv_check_injective(sv_context *ctx, sv_list values, const sv_check_options *options);
+/* The claim that at all sizes, also those that leave a loop empty, the values over the steps are exactly 0 to
+ * `extent` - 1. The extent uses sizes and tables alone. */
+const sv_finding *sv_check_covers(sv_context *ctx, sv_expr *value, sv_expr *extent,
+                                  const sv_check_options *options);
 /* Looks for a point at which `condition` is defined and true: the verdict is on the claim that there is none.
  * With a point for a condition and one for its opposite, an SV_UNKNOWN of sv_prove() means that it varies. */
 const sv_finding *sv_find_example(sv_context *ctx, sv_expr *condition, const sv_check_options *options);
@@ -702,6 +761,9 @@ const sv_layout *sv_layout_of(const sv_tensor *tensor);
  * result. A negative index counts from the end, with a Where if its sign is open. One that is proved to be
  * out of range is SV_ERROR_SHAPE. */
 sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index);
+/* The condition that each index is from 0 to below its size, for sv_check(). Here none counts from the end.
+ */
+sv_expr *sv_is_inside(sv_context *ctx, const sv_tensor *tensor, sv_list index);
 
 typedef struct {
     sv_expr *is_held; /* a condition */
@@ -753,11 +815,6 @@ sv_expr *sv_random_seed(sv_context *ctx);
 
 /* ---- PyTorch's operators ----
  * docs/operators.md gives the syntax of a schema, and how its arguments bind. */
-
-typedef struct {
-    const char *const *items;
-    size_t count;
-} sv_names;
 
 typedef enum { SV_SCHEMA_FUNCTIONAL, SV_SCHEMA_INPLACE, SV_SCHEMA_OUT, SV_SCHEMA_MUTABLE } sv_schema_kind;
 
@@ -858,7 +915,7 @@ typedef struct {
     bool as_code;     /* expressions are written as code in `language` */
     sv_language language;
     bool explains;           /* `simplify` and `prove` list their steps */
-    sv_check_options checks; /* for the claims of `check` */
+    sv_check_options checks; /* for `check` and the other claims */
 
     bool semicolons;     /* `;` ends a line too */
     bool one_problem;    /* a second `case` is an error */

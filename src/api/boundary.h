@@ -51,9 +51,14 @@ void begin_query(Context *ctx, Expr *input);
 void check_result(Context *ctx, const void *result, const char *what);
 /* Each returns its argument, or fails. */
 Expr *checked(Context *ctx, Expr *expr);
+/* Any expression but a table. */
+Expr *checked_value(Context *ctx, Expr *expr);
 Expr *checked_number(Context *ctx, Expr *expr);
 Expr *checked_condition(Context *ctx, Expr *expr);
 Expr *checked_symbol(Context *ctx, Expr *expr);
+
+/* expressions.c */
+Expr *parse_users_text(Context *ctx, const char *text);
 
 /* locals.c */
 /* Fails if `expr` has both a variable of a fused nest and one that it replaces. Returns `expr`. */

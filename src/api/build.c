@@ -26,6 +26,11 @@ static bool takes(sv_kind kind, size_t count) {
 static Expr *checked_operand(Context *ctx, sv_kind kind, size_t index, Expr *operand) {
     if (takes_condition_at(kind, index))
         return checked_condition(ctx, operand);
+    if (kind == SV_LOOKUP && index == 0) {
+        if (!table_of(checked(ctx, operand)))
+            fail_on(ctx, operand, SV_ERROR_ARGUMENT, "expected a table in scope");
+        return operand;
+    }
     operand = checked_number(ctx, operand);
     if (kind == SV_POW && index == 1) {
         if (operand->kind != SV_INT || num_sign(operand->value) < 0)

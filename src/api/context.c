@@ -140,8 +140,14 @@ Expr *checked(Context *ctx, Expr *expr) {
     return expr;
 }
 
+Expr *checked_value(Context *ctx, Expr *expr) {
+    if (table_of(checked(ctx, expr)))
+        fail_on(ctx, expr, SV_ERROR_ARGUMENT, "`%.60s` is a table, and no number", expr->symbol->name);
+    return expr;
+}
+
 Expr *checked_number(Context *ctx, Expr *expr) {
-    return expr_as_number(ctx, checked(ctx, expr));
+    return expr_as_number(ctx, checked_value(ctx, expr));
 }
 
 Expr *checked_condition(Context *ctx, Expr *expr) {
@@ -183,7 +189,7 @@ void bind_values(Context *ctx, const sv_binding *bindings, size_t count) {
         check_pointer(ctx, bindings, "bindings");
     ctx->state.binding = fresh_stamp(ctx);
     for (size_t i = 0; i < count; i++) {
-        Symbol *symbol = checked_symbol(ctx, bindings[i].symbol)->symbol;
+        Symbol *symbol = checked_symbol(ctx, checked_value(ctx, bindings[i].symbol))->symbol;
         symbol->value = num_from_int64(ctx, bindings[i].value);
         symbol->binding = ctx->state.binding;
     }

@@ -27,7 +27,7 @@ static Expr *substitute_checked(Context *ctx, Expr *expr, Expr *const *from, Exp
     Expr **replacements = NEW_ARRAY(ctx, Expr *, count);
     Expr **replaced = NEW_ARRAY(ctx, Expr *, count);
     for (size_t i = 0; i < count; i++) {
-        replaced[i] = namesake_in(ctx, expr, from[i]);
+        replaced[i] = namesake_in(ctx, expr, checked_value(ctx, from[i]));
         replacements[i] =
             expr_is_condition(from[i]) ? checked_condition(ctx, to[i]) : checked_number(ctx, to[i]);
     }
@@ -52,7 +52,7 @@ sv_status sv_evaluate(sv_context *ctx, sv_expr *expr, const sv_binding *bindings
     Num exact;
     bind_values(ctx, bindings, count);
     if (!expr_evaluate(ctx, checked(ctx, expr), bound_value, NULL, &exact))
-        fail_on(ctx, expr, SV_ERROR_DIVISION, "division by zero");
+        fail_on(ctx, expr, SV_ERROR_DIVISION, "division by zero, or another operation with no value");
     *value = checked_int64(ctx, exact);
     return SV_OK;
 }
@@ -70,16 +70,35 @@ static Expr *meaning_of_name(Context *ctx, const char *name, size_t length) {
     return symbol->symbol->alias ? symbol->symbol->alias : symbol;
 }
 
+/* A table gives a value, and a tensor an offset. */
+static Expr *read_indexed(Context *ctx, const char *text, size_t start, size_t length, const sv_list *index) {
+    const Symbol *symbol = symbol_find(ctx, text + start, length);
+    if (symbol && symbol->alias && !index)
+        return NULL;
+    if (symbol && symbol->formula)
+        fail_at(ctx, start, SV_ERROR_SYNTAX, "`%.60s` has parameters; write `%.60s(...)`", symbol->name,
+                symbol->name);
+    if (!symbol || !table_of(symbol->expr))
+        return read_tensor_use(ctx, text, start, length, index);
+    if (!index || index->count != 1)
+        fail_at(ctx, start, SV_ERROR_SYNTAX, "`%.60s` is a table; write `%.60s[INDEX]` for a value in it",
+                symbol->name, symbol->name);
+    return expr_binary(ctx, SV_LOOKUP, symbol->expr, index->items[0]);
+}
+
 static ParseOptions user_syntax(const Context *ctx) {
-    return (ParseOptions){
-        .language = ctx->source_language, .name = meaning_of_name, .tensor = read_tensor_use};
+    return (ParseOptions){.language = ctx->source_language, .name = meaning_of_name, .tensor = read_indexed};
+}
+
+Expr *parse_users_text(Context *ctx, const char *text) {
+    ParseOptions options = user_syntax(ctx);
+    return parse_expr(ctx, text, &options);
 }
 
 sv_expr *sv_parse(sv_context *ctx, const char *text) {
     ENTER(ctx, NULL);
     check_pointer(ctx, text, "text");
-    ParseOptions options = user_syntax(ctx);
-    return parse_expr(ctx, text, &options);
+    return parse_users_text(ctx, text);
 }
 
 sv_status sv_parse_list(sv_context *ctx, const char *text, sv_list *exprs) {

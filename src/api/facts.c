@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "api/boundary.h"
+#include "compiler/claims/claims.h"
 #include "compiler/guards/guards.h"
 #include "compiler/tensor/tensor.h"
 #include "engine/engine.h"
@@ -25,7 +26,13 @@ static Num literal_or(Context *ctx, sv_optional literal, Num absent, const char 
     return is_given(literal) ? literal.value->value : absent;
 }
 
+static const char *origin_of(Context *ctx, const sv_declaration *given) {
+    return given->origin ? string_import(ctx, given->origin) : scopes_of(ctx)->origin;
+}
+
 static Declaration checked_declaration(Context *ctx, const char *name, const sv_declaration *given) {
+    if (given->length || given->is_sorted || given->is_distinct)
+        fail(ctx, SV_ERROR_ARGUMENT, "only a table has a length, or is sorted or distinct");
     bool is_loop = given->kind == SV_LOOP_SYMBOL;
     if (given->kind != SV_SIZE_SYMBOL && given->kind != SV_INT_SYMBOL && !is_loop)
         fail(ctx, SV_ERROR_ARGUMENT, "%d is not a kind of symbol", (int)given->kind);
@@ -41,8 +48,7 @@ static Declaration checked_declaration(Context *ctx, const char *name, const sv_
         .has_hint = is_given(given->example),
         .hint = literal_or(ctx, given->example, NUM(0), "a hint"),
         .extent = is_loop ? checked_number(ctx, given->extent) : NULL,
-        .origin =
-            given->origin ? arena_string(ctx, given->origin, strlen(given->origin)) : scopes_of(ctx)->origin,
+        .origin = origin_of(ctx, given),
     };
     if (range_is_empty(declaration.range))
         fail_on(ctx, (is_given(given->least) ? given->least : given->most).value, SV_ERROR_CONTRADICTION,
@@ -54,14 +60,37 @@ static Declaration checked_declaration(Context *ctx, const char *name, const sv_
     return declaration;
 }
 
+static void declare_given_table(Context *ctx, Expr *symbol, const sv_declaration *given) {
+    if (given->extent || is_given(given->example))
+        fail(ctx, SV_ERROR_ARGUMENT, "a table has a length, and no extent or hint");
+    TableShape *table = NEW(ctx, TableShape);
+    *table = (TableShape){.length = expand_definitions(ctx, checked_number(ctx, given->length)),
+                          .is_sorted = given->is_sorted,
+                          .is_distinct = given->is_distinct};
+    for (int side = 0; side < 2; side++) {
+        sv_optional end = side ? given->most : given->least;
+        table->ends[side] = is_given(end) ? expand_definitions(ctx, checked_number(ctx, end.value)) : NULL;
+    }
+    begin_work(ctx, table->length->size);
+    declare_table(
+        ctx, symbol,
+        &(Declaration){.kind = SV_TABLE_SYMBOL, .range = RANGE_ALL, .origin = origin_of(ctx, given)}, table);
+}
+
 static Expr *declare(Context *ctx, const char *name, const sv_declaration *given) {
     Expr *symbol = symbol_named(ctx, name);
     check_pointer(ctx, given, "a declaration");
     CHECK_SPARE(ctx, given);
     if (tensor_named(ctx, name, strlen(name)))
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is already the name of a tensor", name);
+    if (given->kind == SV_TABLE_SYMBOL) {
+        declare_given_table(ctx, symbol, given);
+        return symbol;
+    }
     Declaration declaration = checked_declaration(ctx, name, given);
     begin_work(ctx, declaration.extent ? declaration.extent->size : 0);
+    if (declaration.extent)
+        check_reads_of_extent(ctx, declaration.extent);
     scopes_declare(ctx, symbol, &declaration);
     return symbol;
 }
@@ -102,7 +131,15 @@ sv_status sv_declaration_of(sv_context *ctx, sv_expr *symbol, sv_declaration *de
     const Declaration *known = checked_symbol(ctx, symbol)->symbol->declaration;
     check_pointer(ctx, declaration, "a place for the declaration");
     *declaration = (sv_declaration){.kind = SV_INT_SYMBOL};
-    if (known)
+    if (known && known->table)
+        *declaration = (sv_declaration){.kind = SV_TABLE_SYMBOL,
+                                        .least = given_unless_null(known->table->ends[0]),
+                                        .most = given_unless_null(known->table->ends[1]),
+                                        .origin = known->origin,
+                                        .length = known->table->length,
+                                        .is_sorted = known->table->is_sorted,
+                                        .is_distinct = known->table->is_distinct};
+    else if (known)
         *declaration = (sv_declaration){
             .kind = known->kind,
             .least = given_unless_null(known->extent ? NULL : end_of_range(ctx, known->range.lo)),

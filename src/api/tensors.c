@@ -238,7 +238,7 @@ Expr *read_tensor_use(Context *ctx, const char *text, size_t start, size_t lengt
     if (!index)
         return NULL;
     if (!tensor)
-        fail_at(ctx, start, SV_ERROR_SYNTAX, "`%.*s` is not a tensor", quoted, name);
+        fail_at(ctx, start, SV_ERROR_SYNTAX, "`%.*s` is not a tensor or a table", quoted, name);
     return element_of(ctx, tensor, begin_index(ctx, tensor, *index, start));
 }
 
@@ -247,6 +247,22 @@ sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index) {
     Expr *offset = element_of(ctx, tensor, checked_index(ctx, tensor, index));
     begin_query(ctx, offset);
     return simplify(ctx, offset);
+}
+
+sv_expr *sv_is_inside(sv_context *ctx, const sv_tensor *tensor, sv_list index) {
+    ENTER(ctx, NULL);
+    sv_list sizes = checked_tensor(ctx, tensor)->layout.sizes;
+    sv_list numbers = checked_items(ctx, index, checked_number);
+    if (numbers.count != sizes.count)
+        fail(ctx, SV_ERROR_SHAPE, "the tensor has %zu dimensions, but the index has %zu", sizes.count,
+             numbers.count);
+    Exprs conditions = {0};
+    for (size_t i = 0; i < sizes.count; i++) {
+        VEC_PUSH(ctx, conditions, expr_binary(ctx, SV_LE, expr_int(ctx, NUM(0)), numbers.items[i]));
+        VEC_PUSH(ctx, conditions, expr_binary(ctx, SV_LT, numbers.items[i], sizes.items[i]));
+    }
+    return conditions.count ? expr_node(ctx, SV_AND, conditions.items, conditions.count)
+                            : expr_bool(ctx, true);
 }
 
 sv_status sv_invert_view(sv_context *ctx, const sv_tensor *view, const sv_tensor *base, sv_list index,

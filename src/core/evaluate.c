@@ -1,5 +1,5 @@
 /* The value of an expression at one point. */
-#include "core/expr.h"
+#include "core/lookup.h"
 
 typedef struct {
     Context *ctx;
@@ -24,11 +24,35 @@ static Num noted(Evaluation *evaluation, Num value) {
     return value;
 }
 
+/* No kernel computes a table's shape, so its values are not noted. */
+static TableSize size_of(Evaluation *evaluation, const TableShape *table) {
+    Evaluation aside = *evaluation;
+    aside.seen = NULL;
+    aside.visit = fresh_stamp(aside.ctx);
+    TableSize size = {value_of(&aside, table->length), RANGE_ALL, table->is_sorted, table->is_distinct};
+    if (table->ends[0])
+        size.values.lo = value_of(&aside, table->ends[0]);
+    if (table->ends[1])
+        size.values.hi = value_of(&aside, table->ends[1]);
+    evaluation->is_undefined = aside.is_undefined;
+    return size;
+}
+
+static Num look_up(Evaluation *evaluation, Expr *name, Num index) {
+    Context *ctx = evaluation->ctx;
+    Cells cells = cells_numbered(ctx, evaluation->lookup(ctx, name, evaluation->data));
+    TableSize size = table_of(name) ? size_of(evaluation, table_of(name)) : (TableSize){.length = NUM(0)};
+    evaluation->is_undefined |= num_sign(index) < 0 || !num_less(index, size.length);
+    return evaluation->is_undefined ? NUM(0) : value_in_table(ctx, cells, size, index);
+}
+
 static Num compute(Evaluation *evaluation, Expr *expr) {
     if (expr->kind == SV_SYMBOL)
         return evaluation->lookup(evaluation->ctx, expr, evaluation->data);
     if (expr->count == 0)
         return expr->kind == SV_INT ? expr->value : NUM(expr->kind == SV_TRUE);
+    if (expr->kind == SV_LOOKUP)
+        return look_up(evaluation, expr->operands[0], value_of(evaluation, expr->operands[1]));
     Num value = value_of(evaluation, expr->operands[0]);
     if (expr->count == 1)
         return apply(evaluation, expr->kind, value, value);
@@ -60,5 +84,11 @@ bool expr_evaluate(Context *ctx, Expr *expr, Lookup lookup, const void *data, Nu
 bool expr_trace(Context *ctx, Expr *expr, Lookup lookup, const void *data, Range *seen) {
     Evaluation evaluation = {ctx, lookup, data, fresh_stamp(ctx), false, seen};
     (void)value_of(&evaluation, expr);
+    return !evaluation.is_undefined;
+}
+
+bool table_size_at(Context *ctx, const TableShape *table, Lookup lookup, const void *data, TableSize *size) {
+    Evaluation evaluation = {ctx, lookup, data, 0, false, NULL};
+    *size = size_of(&evaluation, table);
     return !evaluation.is_undefined;
 }

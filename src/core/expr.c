@@ -9,7 +9,12 @@ enum { LONGEST_EXTENDED_NODE = 64 };
 
 static Expr *allocate(Context *ctx, sv_kind kind, uint32_t count) {
     Expr *expr = arena_alloc(ctx, sizeof *expr + count * sizeof(Expr *));
-    *expr = (Expr){.kind = (uint8_t)kind, .count = count, .size = 1};
+    *expr = (Expr){.kind = (uint8_t)kind,
+                   .count = count,
+                   .size = 1,
+                   .has_bitwise = has_trait(kind, IS_BITWISE),
+                   .has_shift = has_trait(kind, IS_SHIFT),
+                   .has_lookup = kind == SV_LOOKUP};
     return expr;
 }
 
@@ -151,6 +156,9 @@ Expr *expr_node(Context *ctx, sv_kind kind, Expr *const *operands, uint32_t coun
     for (uint32_t i = 0; i < count; i++) {
         expr->operands[i] = operands[i];
         expr->has_local |= operands[i]->has_local;
+        expr->has_bitwise |= operands[i]->has_bitwise;
+        expr->has_shift |= operands[i]->has_shift;
+        expr->has_lookup |= operands[i]->has_lookup;
         size += operands[i]->size;
         if (operands[i]->depth >= expr->depth)
             expr->depth = operands[i]->depth + 1;

@@ -9,6 +9,20 @@
 typedef struct Poly Poly;
 typedef struct Atom Atom;
 
+/* All are expressions of sizes. */
+typedef struct {
+    Expr *length;
+    Expr *ends[2]; /* the least and the greatest value; NULL for an open end */
+    bool is_sorted, is_distinct;
+    Expr *existence; /* the condition that there is such a table; it names all of those sizes */
+} TableShape;
+
+/* A name with parameters. */
+typedef struct {
+    sv_list parameters;
+    Expr *body;
+} Formula;
+
 /* What a name stands for in the current scope. */
 typedef struct {
     sv_symbol_kind kind;
@@ -16,6 +30,8 @@ typedef struct {
     bool has_hint;
     Num hint;
     Expr *extent; /* of a loop variable */
+    const TableShape *table;
+    Poly *table_ends[2];
     const char *origin;
     Atom *atom;
 } Declaration;
@@ -29,9 +45,10 @@ typedef struct Symbol {
     Atom *undeclared_atom;
     Num value; /* given by the caller, if `binding` is the latest */
     Stamp binding;
-    Num trial_value;  /* at a point that the library is trying */
-    Expr *definition; /* the value of a precomputed size or a temporary */
-    Expr *alias;      /* what the name is read as, if not as this symbol */
+    Num trial_value;        /* at a point that the library is trying */
+    Expr *definition;       /* the value of a precomputed size or a temporary */
+    Expr *alias;            /* what the name is read as, if not as this symbol */
+    const Formula *formula; /* what a call of the name is read as */
 
     /* A fused variable or a temporary is local to a kernel: it is printed as its namesake, but is another
      * symbol. */
@@ -43,7 +60,8 @@ typedef struct Symbol {
 struct sv_expr {
     Entry entry;
     uint8_t kind;
-    bool has_local; /* one of its symbols is local to a kernel */
+    bool has_local : 1; /* one of its symbols is local to a kernel */
+    bool has_bitwise : 1, has_shift : 1, has_lookup : 1;
     uint16_t depth;
     uint32_t count;
     uint32_t size; /* nodes when written out; saturates */
@@ -87,6 +105,11 @@ static inline bool is_loop_symbol(const Expr *expr) {
 static inline bool is_size_symbol(const Expr *expr) {
     return expr->kind == SV_SYMBOL && expr->symbol->declaration &&
            expr->symbol->declaration->kind == SV_SIZE_SYMBOL;
+}
+
+/* NULL unless `expr` is a table in scope. */
+static inline const TableShape *table_of(const Expr *expr) {
+    return expr->kind == SV_SYMBOL && expr->symbol->declaration ? expr->symbol->declaration->table : NULL;
 }
 
 Expr *expr_int(Context *ctx, Num value);
@@ -138,7 +161,7 @@ bool has_only_sizes(Context *ctx, Expr *expr);
 
 /* Gives a symbol's value, or fails. */
 typedef Num (*Lookup)(Context *ctx, Expr *symbol, const void *data);
-/* False on a division by zero. A condition has the value 1 or 0. */
+/* False where it is undefined. A condition has the value 1 or 0. */
 bool expr_evaluate(Context *ctx, Expr *expr, Lookup lookup, const void *data, Num *value);
 /* The same, but widens `seen` to hold every value on the way. */
 bool expr_trace(Context *ctx, Expr *expr, Lookup lookup, const void *data, Range *seen);

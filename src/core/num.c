@@ -121,8 +121,8 @@ static Num compute_limit(BigOperation operation, Num a, Num b) {
 
 __attribute__((noinline)) static Num compute_with_gmp(Context *ctx, BigOperation operation, Num a, Num b) {
     static void (*const compute[])(mpz_ptr, mpz_srcptr, mpz_srcptr) = {
-        [BIG_ADD] = mpz_add,    [BIG_SUB] = mpz_sub,    [BIG_MUL] = mpz_mul,
-        [BIG_DIV] = mpz_fdiv_q, [BIG_MOD] = mpz_fdiv_r, [BIG_GCD] = mpz_gcd,
+        [BIG_ADD] = mpz_add,    [BIG_SUB] = mpz_sub, [BIG_MUL] = mpz_mul, [BIG_DIV] = mpz_fdiv_q,
+        [BIG_MOD] = mpz_fdiv_r, [BIG_GCD] = mpz_gcd, [BIG_AND] = mpz_and,
     };
 
     mpz_t views[2];

@@ -15,7 +15,7 @@ typedef struct {
 #define NUM_INFINITY ((Num){INT64_MAX})
 #define NUM_MINUS_INFINITY ((Num){-INT64_MAX})
 
-typedef enum { BIG_ADD, BIG_SUB, BIG_MUL, BIG_DIV, BIG_MOD, BIG_GCD } BigOperation;
+typedef enum { BIG_ADD, BIG_SUB, BIG_MUL, BIG_DIV, BIG_MOD, BIG_GCD, BIG_AND } BigOperation;
 
 Num big_compute(Context *ctx, BigOperation operation, Num a, Num b);
 int big_compare(Num a, Num b);

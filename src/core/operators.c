@@ -1,5 +1,7 @@
 #include "core/operators.h"
 
+#include "core/bits.h"
+
 /* From here on, a power of anything but 0, 1 and -1 is beyond 64 bits. */
 enum { LARGEST_EXPONENT = 64 };
 
@@ -55,6 +57,16 @@ VALUE(gt, true, NUM(num_less(b, a)))
 VALUE(ge, true, NUM(!num_less(a, b)))
 VALUE(not, true, NUM(num_is(a, 0)))
 VALUE(last, true, b) /* of a lazy operator that has come as far as b */
+VALUE(bit_and, true, num_and(ctx, a, b))
+VALUE(bit_or, true, num_or(ctx, a, b))
+VALUE(bit_xor, true, num_xor(ctx, a, b))
+VALUE(bit_not, true, num_not(ctx, a))
+VALUE(left, num_sign(b) >= 0, num_shift_left(ctx, a, b))
+VALUE(right, num_sign(b) >= 0, num_shift_right(ctx, a, b))
+VALUE(pow2, num_sign(a) >= 0, num_shift_left(ctx, NUM(1), a))
+VALUE(log2, num_sign(a) > 0, num_log2(a))
+VALUE(next_pow2, true, num_next_pow2(ctx, a))
+VALUE(unknown, false, a) /* it depends on more than its operands: see lookup.h */
 
 INTERVAL(sum, range_add(ctx, a, b))
 INTERVAL(negation, range_scale(ctx, a, NUM(-1)))
@@ -63,6 +75,13 @@ INTERVAL(max, (Range){num_max(a.lo, b.lo), num_max(a.hi, b.hi)})
 INTERVAL(magnitude, (Range){NUM(0), num_max(num_neg(ctx, a.lo), a.hi)})
 INTERVAL(either, range_union(a, b))
 INTERVAL(truth, (Range){NUM(0), NUM(1)})
+INTERVAL(bit_not, range_not(ctx, a))
+INTERVAL(left, range_mul(ctx, a, range_pow2(ctx, b)))
+INTERVAL(right, range_div(ctx, a, range_pow2(ctx, b)))
+INTERVAL(pow2, range_pow2(ctx, a))
+INTERVAL(log2, range_log2(a))
+INTERVAL(next_pow2, range_next_pow2(ctx, a))
+INTERVAL(unknown, RANGE_ALL)
 
 #define COMPARES (IS_CONDITION | IS_COMPARISON)
 #define CONNECTS (IS_CONDITION | TAKES_CONDITIONS | TAKES_MORE | IS_LAZY)
@@ -90,7 +109,17 @@ INTERVAL(truth, (Range){NUM(0), NUM(1)})
     ROW(SV_OR,       "or",       " or ",  OR,         2, CONNECTS,                          last_value,      truth_interval) \
     ROW(SV_NOT,      "not",      "not ",  NOT,        1, IS_CONDITION | TAKES_CONDITIONS,   not_value,       truth_interval) \
     ROW(SV_TRUE,     "true",     "True",  ATOM,       0, IS_CONDITION,                      NULL,            truth_interval) \
-    ROW(SV_FALSE,    "false",    "False", ATOM,       0, IS_CONDITION,                      NULL,            truth_interval)
+    ROW(SV_FALSE,    "false",    "False", ATOM,       0, IS_CONDITION,                      NULL,            truth_interval) \
+    ROW(SV_BIT_AND,     "bit_and",     " & ",      AMPERSAND, 2, IS_BITWISE | COMMUTES,    bit_and_value,   range_and) \
+    ROW(SV_BIT_OR,      "bit_or",      " | ",      BAR,       2, IS_BITWISE | COMMUTES,    bit_or_value,    range_or) \
+    ROW(SV_BIT_XOR,     "bit_xor",     " ^ ",      CARET,     2, IS_BITWISE | COMMUTES,    bit_xor_value,   range_xor) \
+    ROW(SV_BIT_NOT,     "bit_not",     "~",        SIGN,      1, IS_BITWISE,               bit_not_value,   bit_not_interval) \
+    ROW(SV_SHIFT_LEFT,  "shift_left",  " << ",     SHIFT,     2, IS_SHIFT | NEEDS_NATURAL, left_value,      left_interval) \
+    ROW(SV_SHIFT_RIGHT, "shift_right", " >> ",     SHIFT,     2, IS_SHIFT | NEEDS_NATURAL, right_value,     right_interval) \
+    ROW(SV_POW2,        "pow2",        "2**",      POWER,     1, NEEDS_NATURAL,            pow2_value,      pow2_interval) \
+    ROW(SV_LOG2,        "log2",        "Log2",     ATOM,      1, NEEDS_POSITIVE,           log2_value,      log2_interval) \
+    ROW(SV_NEXT_POW2,   "next_pow2",   "NextPow2", ATOM,      1, 0,                        next_pow2_value, next_pow2_interval) \
+    ROW(SV_LOOKUP,      "lookup",      "@0[@1]",   ATOM,      2, NEEDS_NATURAL,            unknown_value,   unknown_interval)
 
 #define AS_ELEMENT(kind, name, spelling, precedence, count, traits, apply, interval) \
     [kind] = {name, spelling, PRECEDENCE_##precedence, count, traits, apply, interval},

@@ -17,11 +17,14 @@ enum {
     NEEDS_NATURAL = 256,  /* it is undefined where its last operand is negative ... */
     NEEDS_POSITIVE = 512, /* ... or where that is below 1 */
     IS_PARTIAL = IS_DIVISION | NEEDS_NATURAL | NEEDS_POSITIVE,
+    IS_BITWISE = 1024,
+    IS_SHIFT = 2048,
 };
 
 typedef struct {
     const char *name;
-    /* An infix or prefix sign; or, with PRECEDENCE_ATOM, the name by which the parser reads a call. */
+    /* An infix or prefix sign; or, with PRECEDENCE_ATOM, the name by which the parser reads a call, or a
+     * pattern as in syntax/print.h. */
     const char *spelling;
     Precedence precedence;
     uint32_t operand_count;

@@ -66,7 +66,21 @@ Expr *domain_of(Context *ctx, Expr *expr) {
     Expr *limit = expr_int(ctx, NUM(has_trait(expr->kind, NEEDS_POSITIVE)));
     bool is_plain = last->kind == SV_INT &&
                     (expr_is_division(expr) ? last != limit : !num_less(last->value, limit->value));
-    return is_plain ? NULL : expr_binary(ctx, expr_is_division(expr) ? SV_NE : SV_GE, last, limit);
+    Expr *domain = is_plain ? NULL : expr_binary(ctx, expr_is_division(expr) ? SV_NE : SV_GE, last, limit);
+    const TableShape *table = expr->kind == SV_LOOKUP ? table_of(expr->operands[0]) : NULL;
+    if (!table)
+        return domain;
+    Expr *is_below = expr_binary(ctx, SV_LT, last, table->length);
+    return domain ? expr_binary(ctx, SV_AND, domain, is_below) : is_below;
+}
+
+_Noreturn void fail_undefined(Context *ctx, Expr *expr) {
+    fail_on(ctx, expr->operands[expr->count - 1], SV_ERROR_DIVISION, "%s",
+            expr_is_division(expr)    ? "the divisor is always zero"
+            : expr->kind == SV_LOOKUP ? "the index is always outside the table"
+            : has_trait(expr->kind, NEEDS_POSITIVE)
+                ? "the operand is never positive"
+                : "the count of a shift, or an exponent, is always negative");
 }
 
 /* The condition under which a lazy operator does not come to operand `index`. */
@@ -103,4 +117,42 @@ bool has_zero_divisor(Context *ctx, Expr *expr) {
         if (expr_is_division(parts.items[i]) && expr_is_int(parts.items[i]->operands[1], 0))
             return true;
     return false;
+}
+
+typedef struct {
+    bool is_known;
+    Range range;
+} Interval;
+
+static Range declared_range(Context *ctx, Table *known, const Declaration *declaration) {
+    if (!declaration || !declaration->extent)
+        return declaration ? declaration->range : RANGE_ALL;
+    Num extent = declared_interval(ctx, known, declaration->extent).hi;
+    return (Range){NUM(0), num_max(num_sub(ctx, extent, NUM(1)), NUM(0))};
+}
+
+static Range interval_of_operation(Context *ctx, Table *known, Expr *expr) {
+    const TableShape *table = expr->kind == SV_LOOKUP ? table_of(expr->operands[0]) : NULL;
+    if (table) {
+        Range range = {table->ends[0] ? declared_interval(ctx, known, table->ends[0]).lo : NUM_MINUS_INFINITY,
+                       table->ends[1] ? declared_interval(ctx, known, table->ends[1]).hi : NUM_INFINITY};
+        return range_is_empty(range) ? RANGE_ALL : range;
+    }
+    uint32_t first = expr->kind == SV_WHERE;
+    Range range = declared_interval(ctx, known, expr->operands[first]);
+    if (expr->count == 1)
+        range = short_interval(ctx, expr->kind, range, range);
+    for (uint32_t i = first + 1; i < expr->count; i++)
+        range = short_interval(ctx, expr->kind, range, declared_interval(ctx, known, expr->operands[i]));
+    return range;
+}
+
+Range declared_interval(Context *ctx, Table *known, Expr *expr) {
+    if (expr->count == 0 && expr->kind != SV_SYMBOL)
+        return expr->kind == SV_INT ? (Range){expr->value, expr->value} : (Range){NUM(0), NUM(1)};
+    Interval *interval = NOTE_FOR(ctx, known, expr, NULL, Interval);
+    if (!interval->is_known)
+        *interval = (Interval){true, expr->count ? interval_of_operation(ctx, known, expr)
+                                                 : declared_range(ctx, known, expr->symbol->declaration)};
+    return interval->range;
 }

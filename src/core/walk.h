@@ -30,6 +30,10 @@ Expr *unless_bypassed(Context *ctx, Expr *bypass, Expr *claim);
 bool has_zero_divisor(Context *ctx, Expr *expr);
 /* The condition under which this operation has a value if its operands do; NULL if it always has. */
 Expr *domain_of(Context *ctx, Expr *expr);
+/* For an operation whose domain is empty. */
+_Noreturn void fail_undefined(Context *ctx, Expr *expr);
+/* Holds the value wherever there is one, by the declarations alone. `known` keeps the results. */
+Range declared_interval(Context *ctx, Table *known, Expr *expr);
 /* The condition, itself always defined, under which all of `expr` has a value; NULL if it always has. */
 Expr *definedness_of(Context *ctx, Expr *expr);
 

@@ -24,6 +24,10 @@ typedef enum {
     HELPER_FLOOR_MOD,
     HELPER_LEAST,
     HELPER_MOST,
+    HELPER_DOUBLE,
+    HELPER_HALVE,
+    HELPER_HALVINGS,
+    HELPER_ROUND_UP,
     HELPER_COUNT,
 } Helper;
 
@@ -60,12 +64,21 @@ static const struct {
                           0},
     [HELPER_LEAST] = {"sv_least", "return a < b ? a : b;\n", 0},
     [HELPER_MOST] = {"sv_most", "return a > b ? a : b;\n", 0},
+    [HELPER_DOUBLE] = {"sv_double",
+                       "for (b = b < 64 ? b : 64; b > 0; b--)\n    a = sv_times($a, 2);\nreturn a;\n",
+                       BIT(HELPER_TIMES)},
+    [HELPER_HALVE] = {"sv_halve", "return a >> (b < 63 ? b : 63);\n", 0},
+    [HELPER_HALVINGS] = {"sv_halvings", "for (; b > 1; b /= 2)\n    a++;\nreturn a;\n", 0},
+    [HELPER_ROUND_UP] = {"sv_round_up", "for (a++; a < b;)\n    a = sv_times($a, 2);\nreturn a;\n",
+                         BIT(HELPER_TIMES)},
 };
 
 static const Helper helper_for[KIND_LIMIT] = {
-    [SV_ADD] = HELPER_PLUS,  [SV_MUL] = HELPER_TIMES,          [SV_NEG] = HELPER_MINUS,
-    [SV_POW] = HELPER_RAISE, [SV_FLOORDIV] = HELPER_FLOOR_DIV, [SV_MOD] = HELPER_FLOOR_MOD,
-    [SV_MIN] = HELPER_LEAST, [SV_MAX] = HELPER_MOST,           [SV_ABS] = HELPER_DISTANCE};
+    [SV_ADD] = HELPER_PLUS,          [SV_MUL] = HELPER_TIMES,          [SV_NEG] = HELPER_MINUS,
+    [SV_POW] = HELPER_RAISE,         [SV_FLOORDIV] = HELPER_FLOOR_DIV, [SV_MOD] = HELPER_FLOOR_MOD,
+    [SV_MIN] = HELPER_LEAST,         [SV_MAX] = HELPER_MOST,           [SV_ABS] = HELPER_DISTANCE,
+    [SV_SHIFT_LEFT] = HELPER_DOUBLE, [SV_POW2] = HELPER_DOUBLE,        [SV_SHIFT_RIGHT] = HELPER_HALVE,
+    [SV_LOG2] = HELPER_HALVINGS,     [SV_NEXT_POW2] = HELPER_ROUND_UP};
 
 bool may_set_flag(Helpers called) {
     return called & (BIT(HELPER_PLUS) | BIT(HELPER_MINUS) | BIT(HELPER_TIMES));
@@ -98,7 +111,8 @@ static bool holds(Code code, Range range) {
 /* A prologue has no preamble, and a form that repeats an operand could grow exponentially. */
 static bool is_operator(const Lowering *lowering, sv_kind kind) {
     const char *form = target_of(lowering->language)->forms[kind].spelling;
-    return form ? !helper_for[kind] && !strstr(form, "sv_") : kind != SV_POW;
+    return form ? !helper_for[kind] && !strstr(form, "sv_")
+                : kind != SV_POW && kind != SV_POW2 && !has_trait(kind, IS_SHIFT);
 }
 
 static Code call(const Lowering *lowering, Helper helper, Code a, Code b) {
@@ -112,7 +126,7 @@ static Code by_helper(Lowering *lowering, sv_kind kind, Code a, Code b) {
     if (!helper_for[kind])
         fail(ctx, SV_ERROR_LIMIT, "a prologue cannot compute `%s`", operators[kind].name);
     if (operators[kind].operand_count == 1)
-        a = lower(lowering, expr_int(ctx, NUM(0)), NULL);
+        a = lower(lowering, expr_int(ctx, NUM(kind == SV_POW2)), NULL);
     bool may_negate_least = kind == SV_FLOORDIV &&
                             num_equal(range_of_code(ctx, a).lo, int64_interval(ctx).lo) &&
                             range_is_within((Range){NUM(-1), NUM(-1)}, b.range);
@@ -127,7 +141,7 @@ static Code lower_pair(Lowering *lowering, sv_kind kind, Code a, Code b) {
     Code code = code_node(lowering, kind, (Code[]){a, b}, operators[kind].operand_count);
     bool is_plain = has_trait(kind, IS_DIVISION)
                         ? num_sign(a.range.lo) >= 0 && num_sign(b.range.lo) >= 0 && num_sign(b.range.hi) > 0
-                        : holds(code, range) && is_operator(lowering, kind);
+                        : has_trait(kind, IS_BITWISE) || (holds(code, range) && is_operator(lowering, kind));
     if (!is_plain)
         code = by_helper(lowering, kind, a, b);
     else if (kind == SV_ADD || kind == SV_MUL)

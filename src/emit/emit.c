@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "core/walk.h"
 #include "emit/steps.h"
 #include "engine/engine.h"
 
@@ -35,6 +36,14 @@ static Expr *stand_in_for(Context *ctx, const Symbol *symbol) {
     return stand_in;
 }
 
+static bool has_conditional_lookup(Context *ctx, Expr *expr) {
+    Exprs parts = subexpressions_of(ctx, (Exprs){&expr, 1, 1});
+    for (uint32_t i = 0; i < parts.count; i++)
+        if (parts.items[i]->has_lookup && has_trait(parts.items[i]->kind, IS_LAZY))
+            return true;
+    return false;
+}
+
 void emit_without_facts(Context *ctx, Text *text, Expr *expr, sv_language language) {
     Exprs symbols = {0};
     expr_collect_symbols(ctx, expr, &symbols);
@@ -42,6 +51,10 @@ void emit_without_facts(Context *ctx, Text *text, Expr *expr, sv_language langua
     FactState mark = facts_open_case(ctx);
     for (uint32_t i = 0; i < symbols.count; i++)
         stand_ins[i] = stand_in_for(ctx, symbols.items[i]->symbol);
+    /* The length of a table has no stand-in. */
+    if (expr->has_lookup && language == SV_TRITON && has_conditional_lookup(ctx, expr))
+        fail_on(ctx, expr, SV_ERROR_LIMIT,
+                "a load under a condition needs the facts to be written in Triton");
     emit(ctx, text, expr_substitute(ctx, expr, symbols.items, stand_ins, symbols.count), language, false);
     facts_restore(ctx, mark);
 }

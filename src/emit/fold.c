@@ -52,9 +52,10 @@ static Expr *fold(Context *ctx, Table *images, Expr *expr) {
     Expr **operands = NEW_ARRAY(ctx, Expr *, expr->count);
     for (uint32_t i = 0; i < expr->count; i++)
         operands[i] = fold(ctx, images, expr->operands[i]);
-    if (expr_is_division(expr) && expr_is_int(operands[1], 0))
-        fail_on(ctx, expr->operands[1], SV_ERROR_DIVISION, "the divisor is always zero");
-    *image = fold_node(ctx, expr_node(ctx, expr->kind, operands, expr->count));
+    Expr *folded = expr_node(ctx, expr->kind, operands, expr->count);
+    if (operands[expr->count - 1]->kind == SV_INT && expr->kind != SV_LOOKUP && domain_of(ctx, folded))
+        fail_undefined(ctx, expr);
+    *image = fold_node(ctx, folded);
     return *image;
 }
 

@@ -207,6 +207,52 @@ static Code lower_division(const Lowering *lowering, Expr *division, Code *opera
     return form_or_helper(lowering, is_mod ? CODE_MOD_BY_POSITIVE : CODE_FLOORDIV_BY_POSITIVE, operands, 2);
 }
 
+/* A target shifts by less than its word has bits. If the result fits, 63 does what a greater count would. */
+static Code lower_count(const Lowering *lowering, Expr *count, Code code, Expr *bypass) {
+    Context *ctx = lowering->ctx;
+    bool is_computed_anyway = lowering->language == SV_TRITON && bypass;
+    if (count->kind == SV_INT)
+        return leaf(expr_int(ctx, num_min(count->value, NUM(63))), false);
+    if (is_computed_anyway && (code.is_protected || !shows(ctx, count, SV_GE, 0, NULL))) {
+        code = code_node(lowering, SV_MAX, (Code[]){code, leaf(expr_int(ctx, NUM(0)), false)}, 2);
+        code.is_protected = true;
+    }
+    if (!code.is_protected && shows(ctx, count, SV_LE, 63, bypass))
+        return code;
+    return form_or_helper(lowering, SV_MIN, (Code[]){code, leaf(expr_int(ctx, NUM(63)), false)}, 2);
+}
+
+/* In C the type of a shift is that of its left operand alone. */
+static Code lower_shift(const Lowering *lowering, Expr *shift, Code *operands, Expr *bypass) {
+    Context *ctx = lowering->ctx;
+    bool is_left = shift->kind == SV_SHIFT_LEFT;
+    bool is_triton = lowering->language == SV_TRITON;
+    operands[1] = lower_count(lowering, shift->operands[1], operands[1], bypass);
+    bool may_stay_narrow = !operands[1].is_protected && shows(ctx, shift->operands[1], SV_LE, 31, bypass) &&
+                           (!is_left || (is_triton && fits_32_bits(lowering, shift, bypass)));
+    if (!operands[0].is_wide && !may_stay_narrow)
+        operands[0] = code_node(lowering, CODE_WIDEN, operands, 1);
+    bool wraps = is_left && !is_triton && !shows(ctx, shift->operands[0], SV_GE, 0, bypass);
+    Code code = code_node(lowering, wraps ? CODE_WRAPPING_SHIFT : shift->kind, operands, 2);
+    code.is_wide = operands[0].is_wide;
+    return code;
+}
+
+/* Triton loads in an arm that is not chosen too. */
+static Code lower_lookup(Lowering *lowering, Expr *lookup, const Code *operands, Expr *bypass) {
+    Context *ctx = lowering->ctx;
+    bool is_triton = lowering->language == SV_TRITON;
+    Expr *domain = is_triton && bypass ? domain_of(ctx, lookup) : NULL;
+    Code code = code_node(lowering, SV_LOOKUP, operands, 2);
+    if (domain) {
+        Code mask = lower(lowering, fold_constants(ctx, domain), bypass);
+        code = code_node(lowering, CODE_MASKED_LOOKUP, (Code[]){operands[0], operands[1], mask}, 3);
+        code.is_protected = true;
+    }
+    code.is_wide = !is_triton;
+    return code;
+}
+
 /* C compilers warn of comparing a value with itself, or an int with a literal that no int reaches. There, any
  * int gives the result that 0 does. */
 static Code lower_comparison(Lowering *lowering, Expr *comparison, const Code *operands) {
@@ -247,6 +293,21 @@ static Code lower_operation(Lowering *lowering, Expr *expr, Code *operands, Expr
     case SV_LE:
     case SV_GT:
     case SV_GE: return lower_comparison(lowering, expr, operands);
+    case SV_SHIFT_LEFT:
+    case SV_SHIFT_RIGHT: return lower_shift(lowering, expr, operands, bypass);
+    case SV_POW2:
+        return lower(
+            lowering,
+            expr_binary(lowering->ctx, SV_SHIFT_LEFT, expr_int(lowering->ctx, NUM(1)), expr->operands[0]),
+            bypass);
+    case SV_LOG2:
+    case SV_NEXT_POW2: {
+        Code call = code_node(lowering, expr->kind, operands, 1);
+        call.is_wide = true;
+        call.is_protected |= lowering->language == SV_TRITON && bypass;
+        return call;
+    }
+    case SV_LOOKUP: return lower_lookup(lowering, expr, operands, bypass);
     /* These need only their form: they cannot overflow, and the targets compute them as Python does. */
     case SV_INT:
     case SV_SYMBOL:
@@ -254,6 +315,10 @@ static Code lower_operation(Lowering *lowering, Expr *expr, Code *operands, Expr
     case SV_AND:
     case SV_OR:
     case SV_NOT:
+    case SV_BIT_AND:
+    case SV_BIT_OR:
+    case SV_BIT_XOR:
+    case SV_BIT_NOT:
     case SV_TRUE:
     case SV_FALSE: break;
     }

@@ -16,7 +16,9 @@ enum {
     CODE_NONZERO,      /* 1 in place of 0 */
     CODE_WIDEN,        /* to 64 bits */
     CODE_WIDE_LITERAL,
-    CODE_UNARY_CALL, /* the first operand is the function */
+    CODE_WRAPPING_SHIFT, /* to the left, of a number that may be negative */
+    CODE_MASKED_LOOKUP,  /* the third operand is the mask */
+    CODE_UNARY_CALL,     /* the first operand is the function */
     CODE_BINARY_CALL,
     CODE_FLAGGED_CALL, /* a binary one that may report an overflow */
     CODE_KIND_COUNT,

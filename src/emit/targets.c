@@ -4,6 +4,9 @@
 #define CALL_FORMS                                                                                           \
     [CODE_UNARY_CALL] = {"@0(@1)", PRECEDENCE_ATOM}, [CODE_BINARY_CALL] = {"@0(@1, @2)", PRECEDENCE_ATOM}
 
+#define POWER_FORMS                                                                                          \
+    [SV_LOG2] = {"sv_floor_log2", PRECEDENCE_ATOM}, [SV_NEXT_POW2] = {"sv_power_above", PRECEDENCE_ATOM}
+
 static const Target python = {
     .forms =
         {
@@ -11,6 +14,10 @@ static const Target python = {
             [SV_MAX] = {"max", PRECEDENCE_ATOM},
             [SV_ABS] = {"abs", PRECEDENCE_ATOM},
             [SV_WHERE] = {"(@1 if @0 else @2)", PRECEDENCE_ATOM},
+            [SV_POW2] = {"(1 << $0)", PRECEDENCE_ATOM},
+            [SV_LOG2] = {"((@0).bit_length() - 1)", PRECEDENCE_ATOM},
+            [SV_NEXT_POW2] = {"(1 << (max(@0, 1) - 1).bit_length())", PRECEDENCE_ATOM},
+            [SV_LOOKUP] = {"@0[@1]", PRECEDENCE_ATOM},
         },
     .preamble = "",
 };
@@ -30,6 +37,9 @@ static const Target python = {
     [CODE_MOD_BY_POSITIVE] = {"$0 % $1 + ($0 % $1 < 0 ? #1 : 0)", PRECEDENCE_SUM}, \
     [CODE_MOD_BY_SMALL] = {"($0 % $1 + $1) % $1", PRECEDENCE_PRODUCT}, \
     [CODE_WIDEN] = {"(int64_t)$0", PRECEDENCE_POWER}, \
+    [CODE_WRAPPING_SHIFT] = {"(int64_t)((uint64_t)$0 << $1)", PRECEDENCE_POWER}, \
+    [SV_LOOKUP] = {"(int64_t)@0[@1]", PRECEDENCE_POWER}, \
+    POWER_FORMS, \
     CALL_FORMS
 
 #define C_HELPERS \
@@ -45,6 +55,8 @@ static const Target python = {
     "SV_HELPER int64_t sv_quotient(int64_t a, int64_t b) { return a / b - (a % b != 0 && (a ^ b) < 0); }\n" \
     "SV_HELPER int64_t sv_remainder(int64_t a, int64_t b) { return a % b + (a % b != 0 && (a ^ b) < 0 ? b : 0); }\n" \
     "SV_HELPER int64_t sv_magnitude(int64_t a) { return a < 0 ? -a : a; }\n" \
+    "SV_HELPER int64_t sv_floor_log2(int64_t a) { return a > 1 ? 1 + sv_floor_log2(a >> 1) : 0; }\n" \
+    "SV_HELPER int64_t sv_power_above(int64_t a) { return a > 1 ? (int64_t)2 << sv_floor_log2(a - 1) : 1; }\n" \
     "SV_HELPER int64_t sv_power(int64_t a, int n) {\n" \
     "    int64_t power = 1;\n" \
     "    while (n-- > 0)\n" \
@@ -124,6 +136,9 @@ static const Target triton = {
             [CODE_WIDEN] = {"tl.cast(@0, tl.int64)", PRECEDENCE_ATOM},
             /* A bare literal would be unsigned, or take the type of the other operand. */
             [CODE_WIDE_LITERAL] = {"tl.full([], @0, tl.int64)", PRECEDENCE_ATOM},
+            [SV_LOOKUP] = {"tl.load(@0 + $1)", PRECEDENCE_ATOM},
+            [CODE_MASKED_LOOKUP] = {"tl.load(@0 + $1, mask=@2, other=0)", PRECEDENCE_ATOM},
+            POWER_FORMS,
             CALL_FORMS,
         },
     .helpers =
@@ -148,7 +163,15 @@ static const Target triton = {
                 "    power = tl.cast(a, tl.int64)\n"
                 "    for _ in tl.static_range(n - 1):\n"
                 "        power = power * a\n"
-                "    return power\n",
+                "    return power\n"
+                "\n\n@triton.jit\n"
+                "def sv_floor_log2(a):\n"
+                "    wide = tl.cast(a, tl.int64)\n"
+                "    log = wide * 0\n"
+                "    for step in tl.static_range(6):\n"
+                "        log += tl.where(wide >> (log + (32 >> step)) > 0, 32 >> step, 0)\n"
+                "    return log\n"
+                TRITON_HELPER("sv_power_above(a)", "tl.where(a > 1, tl.cast(2, tl.int64) << sv_floor_log2(a - 1), 1)"),
     // clang-format on
 };
 

@@ -73,6 +73,83 @@ void run_var(Job *job) {
     declare(job, &draft);
 }
 
+/* Takes `word` off the end of the `length` bytes at `text`, unless it is all of them or an operand. */
+static bool take_last_word(const char *text, size_t *length, const char *word) {
+    size_t end = *length;
+    while (end > 0 && is_space(text[end - 1]))
+        end--;
+    size_t start = end;
+    while (start > 0 && is_word_character(text[start - 1]))
+        start--;
+    size_t before = start;
+    while (before > 0 && is_space(text[before - 1]))
+        before--;
+    bool is_last = is_word(text + start, end - start, word) &&
+                   (before == 0 || is_word_character(text[before - 1]) || strchr(")].", text[before - 1]));
+    *length = is_last ? before : *length;
+    return is_last;
+}
+
+static void read_table_range(Job *job, sv_declaration *table, const char *end) {
+    const char *dots = strstr(job->in.cursor, "..");
+    if (!dots || dots >= end)
+        refuse(job, job->in.cursor, "expected a range, LO..HI");
+    if (dots > job->in.cursor)
+        table->least = sv_given(read_span(job, (size_t)(dots - job->in.cursor)));
+    scan_expect(&job->in, "..", "`..`");
+    if (job->in.cursor < end && !scan_is_at_end(&job->in))
+        table->most = sv_given(read_span(job, (size_t)(end - job->in.cursor)));
+}
+
+void run_table(Job *job) {
+    static const char form[] = "table NAME [LENGTH] in LO..HI [sorted] [distinct]";
+    sv_declaration *table = &(sv_declaration){.kind = SV_TABLE_SYMBOL};
+    const char *start = job->in.cursor;
+    const char *name = scan_word(&job->in, "a name");
+    sv_list length = read_list(job, form);
+    if (length.count != 1)
+        refuse(job, start, "a table has one length, as in `%s`", form);
+    table->length = length.items[0];
+    const char *rest = job->in.cursor;
+    size_t span = length_until(rest, "#");
+    for (int i = 0; i < 2; i++) {
+        table->is_distinct |= take_last_word(rest, &span, "distinct");
+        table->is_sorted |= take_last_word(rest, &span, "sorted");
+    }
+    if (span > 0) {
+        expect(job, "in", form);
+        read_table_range(job, table, rest + span);
+    }
+    set_origin(job);
+    need(job, sv_declare(job->ctx, name, table), start);
+}
+
+static void expect_definition(Job *job) {
+    if (starts_with(job->in.cursor, "==") || !accept(job, "="))
+        scan_fail(&job->in, "`=`, as in `let NAME = EXPR` or `let NAME(PARAMETER, ...) = EXPR`");
+}
+
+void run_let(Job *job) {
+    const char *start = job->in.cursor;
+    const char *name = scan_word(&job->in, "a name");
+    if (!accept(job, "(")) {
+        expect_definition(job);
+        need(job, sv_let(job->ctx, name, read_rest(job)), start);
+        return;
+    }
+    VEC(const char *) parameters = {0};
+    while (!accept(job, ")")) {
+        if (parameters.count)
+            scan_expect(&job->in, ",", "`,` or `)`");
+        VEC_PUSH(job->in.ctx, parameters, scan_word(&job->in, "the name of a parameter"));
+    }
+    expect_definition(job);
+    sv_status status =
+        sv_let_function(job->ctx, name, (sv_names){parameters.items, parameters.count}, job->in.cursor);
+    need(job, status != SV_ERROR_ARGUMENT, start);
+    need_parsed(job, status == SV_OK, job->in.cursor);
+}
+
 void run_assume(Job *job) {
     need_of_rest(job, sv_assume(job->ctx, read_rest(job)) == SV_OK);
 }

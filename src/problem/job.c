@@ -30,7 +30,7 @@ void expect_end(Job *job, const char *form) {
         refuse(job, job->in.cursor, "expected the end of the statement `%s`", form);
 }
 
-static sv_expr *parse_span(Job *job, size_t length) {
+sv_expr *read_span(Job *job, size_t length) {
     const char *start = job->in.cursor;
     sv_expr *expr = sv_parse(job->ctx, scan_take(&job->in, length));
     need_parsed(job, expr, start);
@@ -52,7 +52,7 @@ sv_expr *read_symbol(Job *job) {
     const char *start = job->in.cursor;
     if (name_length(start) == word_length(start))
         return read_plain_symbol(job);
-    sv_expr *parsed = parse_span(job, name_length(start));
+    sv_expr *parsed = read_span(job, name_length(start));
     /* The element x[i] of a tensor may come out as a symbol too, but under another name. */
     if (!sv_symbol_name(parsed) || strncmp(sv_symbol_name(parsed), start, word_length(start) + 1) != 0)
         refuse(job, start, "expected a name");
@@ -67,7 +67,7 @@ sv_expr *read_integer(Job *job) {
     while (is_word_character(*end))
         end++;
     /* A lone point belongs to the number, so that the parser refuses it as floating-point. */
-    return parse_span(job, (size_t)(end - start) + (end[0] == '.' && end[1] != '.'));
+    return read_span(job, (size_t)(end - start) + (end[0] == '.' && end[1] != '.'));
 }
 
 sv_expr *read_rest(Job *job) {
@@ -128,4 +128,9 @@ void claim(Job *job, sv_expr *query, sv_expr *answer) {
 void leave_open(Job *job, sv_expr *condition) {
     if (job->options->on_claim)
         report(job, (sv_claim){job->statement->line, condition, sv_bool(job->ctx, true), .is_open = true});
+}
+
+void claim_lemma(Job *job, sv_expr *lemma, bool is_open) {
+    if (job->options->on_claim)
+        report(job, (sv_claim){job->statement->line, lemma, sv_bool(job->ctx, true), true, is_open});
 }

@@ -44,6 +44,8 @@ const char *read_word(Job *job);
 sv_expr *read_symbol(Job *job);
 /* An integer literal, with its sign. */
 sv_expr *read_integer(Job *job);
+/* An expression of so many bytes. */
+sv_expr *read_span(Job *job, size_t length);
 /* The rest of the statement. The cursor stays, for need_of_rest(). */
 sv_expr *read_rest(Job *job);
 /* The same for a list with commas, which may be empty. */
@@ -58,6 +60,8 @@ void set_origin(Job *job);
 /* Says that the answer makes `query` equal to `answer` wherever `query` is defined. */
 void claim(Job *job, sv_expr *query, sv_expr *answer);
 void leave_open(Job *job, sv_expr *condition);
+/* One of the lemmas of an sv_finding. */
+void claim_lemma(Job *job, sv_expr *lemma, bool is_open);
 
 /* diagnostic.c */
 /* "file:line:column: message", the line, and a caret under the byte to blame. */

@@ -13,7 +13,7 @@ static void put_step(Job *job, const sv_step *step) {
     close_group(job);
 }
 
-static void explain_if_asked(Job *job, sv_expr *query, sv_expr *answer) {
+void explain_if_asked(Job *job, sv_expr *query, sv_expr *answer) {
     if (!job->options->explains)
         return;
     sv_explanation explanation;
@@ -30,7 +30,9 @@ void run_simplify(Job *job) {
     set_origin(job);
     sv_expr *answer = sv_simplify(job->ctx, expr);
     need_of_rest(job, answer);
-    put_expr(job, "result", answer, IN_KERNEL);
+    sv_expr *shown = job->options->as_code ? answer : sv_with_names(job->ctx, expr, answer);
+    need_of_rest(job, shown);
+    put_expr(job, "result", shown, IN_KERNEL);
     explain_if_asked(job, expr, answer);
     claim(job, expr, answer);
 }
@@ -115,24 +117,4 @@ void run_sign(Job *job) {
             claim(job, sv_compare(ctx, expr, signs[i].otherwise, sv_int(ctx, 0)), sv_bool(ctx, true));
     }
     close_group(job);
-}
-
-void run_check(Job *job) {
-    static const char *const words[] = {
-        [SV_UNKNOWN] = "not refuted", [SV_PROVED] = "proved", [SV_REFUTED] = "refuted"};
-    sv_expr *condition = read_rest(job);
-    const sv_finding *finding = sv_check(job->ctx, condition, &job->options->checks);
-    need_of_rest(job, finding);
-    put_string(job, "result", words[finding->verdict]);
-    if (finding->verdict == SV_PROVED) {
-        explain_if_asked(job, condition, sv_bool(job->ctx, true));
-        claim(job, condition, sv_bool(job->ctx, true));
-    } else if (finding->verdict == SV_REFUTED) {
-        put_definitions(job, labelled(job, "at"), finding->at, AS_PROBLEM_TEXT);
-    } else {
-        say(job, " in ");
-        put_literal(job, "points", digits_of(job->in.ctx, finding->points));
-        say(job, " points");
-        leave_open(job, condition);
-    }
 }

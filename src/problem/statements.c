@@ -38,7 +38,7 @@ static bool is_keyword(const Job *job, const StatementKind *kind) {
     if (kind->reservation == BEFORE_OPERAND)
         return *next == '(' || *next == '~' ||
                (is_word_character(*next) && !is_one_of(next, word_length(next), "and or if"));
-    if (*next && strchr("+*/%<>=!&|[", *next))
+    if (*next && strchr("+*/%<>=!&|^[", *next))
         return false;
     return (!scan_is_at_end(&job->in) && *next != '-') || !is_declared(job, kind->keyword);
 }

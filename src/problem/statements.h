@@ -57,7 +57,12 @@ typedef enum {
     ROW(sign,        QUERY,       BEFORE_OPERAND) \
     ROW(range,       QUERY,       BEFORE_OPERAND) \
     ROW(width,       PREMISE,     BEFORE_OPERAND) \
-    ROW(schema,      QUERY,       BEFORE_OPERAND)
+    ROW(schema,      QUERY,       BEFORE_OPERAND) \
+    ROW(let,         PREMISE,     BEFORE_OPERAND) \
+    ROW(table,       PREMISE,     BEFORE_OPERAND) \
+    ROW(injective,   QUERY,       BEFORE_OPERAND) \
+    ROW(covers,      QUERY,       BEFORE_OPERAND) \
+    ROW(inside,      QUERY,       BEFORE_OPERAND)
 // clang-format on
 
 #define AS_PROTOTYPE(keyword, ...) void run_##keyword(Job *job);
@@ -69,6 +74,9 @@ typedef struct {
     Role role;
     Reservation reservation;
 } StatementKind;
+
+/* queries.c */
+void explain_if_asked(Job *job, sv_expr *query, sv_expr *answer);
 
 /* Moves the cursor past the keyword, if there is one. */
 const StatementKind *read_keyword(Job *job);

@@ -19,7 +19,7 @@ struct Function {
     bool takes_more;
     bool is_not_cpp;                  /* C++ has no such function, or another by this name */
     sv_kind kind;                     /* the node to make of the arguments, as numbers */
-    int variant;                      /* a Rounding or a Bitwise */
+    int variant;                      /* a Rounding, or the sv_kind of a bit operation */
     Value (*build)(const Call *call); /* if given, it makes the value, and may use `kind` or `variant` */
 };
 
@@ -53,9 +53,6 @@ static Value build_modular_indexing(const Call *call) {
 }
 
 static Value build_power(const Call *call) {
-    if (call->arguments[1].expr->kind != SV_INT)
-        fail_at(call->site.ctx, call->site.offset, SV_ERROR_SYNTAX,
-                "`%s` has no exact form unless its exponent is a literal", call->site.name);
     Expr *base = number(call, 0);
     return value_of(power_of(call->site.ctx, base, number(call, 1), call->site.offset));
 }
@@ -63,12 +60,8 @@ static Value build_power(const Call *call) {
 static Value build_bitwise(const Call *call) {
     Context *ctx = call->site.ctx;
     Expr *left = value_expr(ctx, call->arguments[0]);
-    Expr *result =
-        bitwise_of(ctx, (Bitwise)call->function->variant, left, value_expr(ctx, call->arguments[1]));
-    if (!result)
-        fail_at(ctx, call->site.offset, SV_ERROR_SYNTAX,
-                "`%s` has no exact form unless one operand is a literal", call->site.name);
-    return value_of(result);
+    return value_of(
+        bitwise_of(ctx, (sv_kind)call->function->variant, left, value_expr(ctx, call->arguments[1])));
 }
 
 static Value build_nonzero(const Call *call) {
@@ -188,9 +181,9 @@ static const Function functions[] = {
     {"PowByNatural", 2, .build = build_power},
     {"Piecewise", 2, .takes_more = true, .build = build_piecewise},
     {"ITE", 3, .build = build_where},
-    {"BitwiseFn_bitwise_and", 2, .build = build_bitwise, .variant = BITWISE_AND},
-    {"BitwiseFn_bitwise_or", 2, .build = build_bitwise, .variant = BITWISE_OR},
-    {"BitwiseFn_bitwise_xor", 2, .build = build_bitwise, .variant = BITWISE_XOR},
+    {"BitwiseFn_bitwise_and", 2, .build = build_bitwise, .variant = SV_BIT_AND},
+    {"BitwiseFn_bitwise_or", 2, .build = build_bitwise, .variant = SV_BIT_OR},
+    {"BitwiseFn_bitwise_xor", 2, .build = build_bitwise, .variant = SV_BIT_XOR},
 
     /* Python */
     {"math.floor", TO_INTEGER(ROUND_DOWN)},
@@ -246,6 +239,8 @@ static const Function functions[] = {
     {"sv_greater", 2, .kind = SV_MAX},
     {"sv_magnitude", 1, .kind = SV_ABS},
     {"sv_power", 2, .build = build_power},
+    {"sv_floor_log2", 1, .kind = SV_LOG2},
+    {"sv_power_above", 1, .kind = SV_NEXT_POW2},
     {"sv_nonzero", 1, .build = build_nonzero},
 };
 

@@ -1,6 +1,6 @@
 #include "syntax/integers.h"
 
-enum { LONGEST_MASK = 64 };
+#include "core/bits.h"
 
 static Expr *constant(Context *ctx, int value) {
     return expr_int(ctx, NUM(value));
@@ -8,10 +8,6 @@ static Expr *constant(Context *ctx, int value) {
 
 static Expr *pair(Context *ctx, sv_kind kind, Expr *left, Expr *right) {
     return expr_node(ctx, kind, (Expr *[]){left, right}, 2);
-}
-
-static Expr *power_of_two(Context *ctx, uint32_t exponent) {
-    return expr_int(ctx, num_pow(ctx, NUM(2), exponent));
 }
 
 Expr *truth_of(Context *ctx, Expr *expr) {
@@ -66,60 +62,34 @@ Expr *nearest_quotient(Context *ctx, Expr *dividend, Expr *divisor) {
 
 /* ---- Powers and bits ---- */
 
-static uint32_t checked_count(Context *ctx, const Expr *count, const char *what, size_t offset) {
-    if (count->kind != SV_INT || num_sign(count->value) < 0)
-        fail_at(ctx, offset, SV_ERROR_SYNTAX, "the %s must be an integer literal, 0 or more", what);
-    if (num_less(NUM(SV_MAX_BITS), count->value))
-        fail_at(ctx, offset, SV_ERROR_LIMIT, "the %s is more than %d", what, SV_MAX_BITS);
-    return (uint32_t)num_small_value(count->value);
-}
-
 Expr *power_of(Context *ctx, Expr *base, Expr *exponent, size_t offset) {
-    checked_count(ctx, exponent, "exponent", offset);
-    return pair(ctx, SV_POW, base, exponent);
+    if (exponent->kind == SV_INT && num_less(NUM(SV_MAX_BITS), exponent->value))
+        fail_at(ctx, offset, SV_ERROR_LIMIT, "the exponent is more than %d", SV_MAX_BITS);
+    if (exponent->kind == SV_INT && num_sign(exponent->value) >= 0)
+        return pair(ctx, SV_POW, base, exponent);
+    if (base->kind != SV_INT || !num_is_pow2(ctx, base->value) || num_is(base->value, 1))
+        fail_at(ctx, offset, SV_ERROR_SYNTAX,
+                "the exponent must be an integer literal, 0 or more, unless the base is 2");
+    exponent = expr_as_number(ctx, exponent);
+    Expr *bits = expr_int(ctx, num_log2(base->value));
+    return expr_unary(ctx, SV_POW2, expr_is_int(bits, 1) ? exponent : pair(ctx, SV_MUL, bits, exponent));
 }
 
-Expr *shifted(Context *ctx, Expr *value, Expr *count, bool is_left, size_t offset) {
-    uint32_t bits = checked_count(ctx, count, is_left ? "count of `<<`" : "count of `>>`", offset);
-    Expr *scale = bits > LONGEST_MASK ? pair(ctx, SV_POW, constant(ctx, 2), count) : power_of_two(ctx, bits);
-    return is_left ? pair(ctx, SV_MUL, scale, value) : pair(ctx, SV_FLOORDIV, value, scale);
+Expr *complement_of(Context *ctx, Expr *value) {
+    return value->kind == SV_INT ? expr_int(ctx, num_not(ctx, value->value))
+                                 : expr_unary(ctx, SV_BIT_NOT, value);
 }
 
-/* A run of ones from bit `low` up to bit `high` keeps x % 2**high - x % 2**low. The last run of a negative
- * mask never ends, and keeps x - x % 2**low. */
-static Expr *masked(Context *ctx, Expr *value, Num mask) {
-    Exprs *stack = &ctx->state.operands;
-    uint32_t base = stack->count;
-    if (num_sign(mask) < 0)
-        VEC_PUSH(ctx, *stack, value);
-    for (uint32_t bit = 1; !num_is(mask, 0) && !num_is(mask, -1); bit++) {
-        bool was_set = !num_divides(ctx, NUM(2), mask);
-        mask = num_div(ctx, mask, NUM(2));
-        if (was_set == !num_divides(ctx, NUM(2), mask))
-            continue;
-        Expr *low_bits = pair(ctx, SV_MOD, value, power_of_two(ctx, bit));
-        VEC_PUSH(ctx, *stack, was_set ? low_bits : expr_unary(ctx, SV_NEG, low_bits));
-    }
-    return stack->count > base ? expr_from_stack(ctx, SV_ADD, base) : constant(ctx, 0);
+Expr *bitwise_of(Context *ctx, sv_kind kind, Expr *left, Expr *right) {
+    bool are_conditions = expr_is_condition(left) && expr_is_condition(right);
+    if (are_conditions && kind != SV_BIT_XOR)
+        return pair(ctx, kind == SV_BIT_AND ? SV_AND : SV_OR, left, right);
+    left = expr_as_number(ctx, left);
+    return pair(ctx, are_conditions ? SV_NE : kind, left, expr_as_number(ctx, right));
 }
 
-static bool is_mask(const Expr *expr) {
-    return expr->kind == SV_INT && num_bit_length(expr->value) <= LONGEST_MASK;
-}
-
-/* a | b = a + b - (a & b), and a ^ b = a + b - 2*(a & b). */
-Expr *bitwise_of(Context *ctx, Bitwise operation, Expr *left, Expr *right) {
-    if (expr_is_condition(left) && expr_is_condition(right)) {
-        if (operation != BITWISE_XOR)
-            return pair(ctx, operation == BITWISE_AND ? SV_AND : SV_OR, left, right);
-        left = expr_as_number(ctx, left);
-        return pair(ctx, SV_NE, left, expr_as_number(ctx, right));
-    }
-    if (expr_is_condition(left) || expr_is_condition(right) || (!is_mask(left) && !is_mask(right)))
-        return NULL;
-    Expr *common = is_mask(right) ? masked(ctx, left, right->value) : masked(ctx, right, left->value);
-    if (operation == BITWISE_AND)
-        return common;
-    Expr *excess = operation == BITWISE_OR ? common : pair(ctx, SV_MUL, constant(ctx, 2), common);
-    return expr_sub(ctx, pair(ctx, SV_ADD, left, right), excess);
+Expr *signs_differ(Context *ctx, Expr *a, Expr *b) {
+    Expr *is_negative = pair(ctx, SV_LT, a, constant(ctx, 0));
+    Expr *if_negative = pair(ctx, SV_GE, b, constant(ctx, 0));
+    return choice_of(ctx, is_negative, if_negative, expr_negate(ctx, if_negative));
 }

@@ -4,8 +4,6 @@
 
 #include "core/expr.h"
 
-typedef enum { BITWISE_AND, BITWISE_OR, BITWISE_XOR } Bitwise;
-
 /* A condition as it is, and a number as `!= 0`. */
 Expr *truth_of(Context *ctx, Expr *expr);
 /* Takes numbers or conditions. A choice between conditions is a condition. */
@@ -17,10 +15,12 @@ Expr *truncated_remainder(Context *ctx, Expr *dividend, Expr *divisor);
 /* The nearest integer; of two, the even one. */
 Expr *nearest_quotient(Context *ctx, Expr *dividend, Expr *divisor);
 
-/* These fail, blaming `offset`, unless the second operand is a literal of 0 or more. */
+/* Fails, blaming `offset`, unless the exponent is a literal of 0 or more, or the base a power of two. */
 Expr *power_of(Context *ctx, Expr *base, Expr *exponent, size_t offset);
-Expr *shifted(Context *ctx, Expr *value, Expr *count, bool is_left, size_t offset);
-/* In two's complement. NULL unless an operand is a literal of at most 64 bits, or both are conditions. */
-Expr *bitwise_of(Context *ctx, Bitwise operation, Expr *left, Expr *right);
+Expr *complement_of(Context *ctx, Expr *value);
+/* Takes numbers or conditions. Of two conditions it is a condition. */
+Expr *bitwise_of(Context *ctx, sv_kind kind, Expr *left, Expr *right);
+/* C's (a ^ b) < 0. */
+Expr *signs_differ(Context *ctx, Expr *a, Expr *b);
 
 #endif

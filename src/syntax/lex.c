@@ -65,7 +65,6 @@ static _Noreturn void fail_on_character(Context *ctx, const char *text, size_t o
     static const struct {
         const char *spelling, *message;
     } mistakes[] = {
-        {"^", "`^` is not an operator; write `**` for a power"},
         {"=<", "`=<` is not an operator; write `<=`"},
         {"=>", "`=>` is not an operator; write `>=` to compare, or `not (a) or (b)` for an implication"},
         {"=", "`=` is not an operator; write `==` to compare"},
@@ -110,7 +109,7 @@ static TokenKind long_operator(const char *start) {
 
 /* Likewise for one character. The first half of `&&`, `<>` and the like is no operator. In a problem file,
  * `^` is far more often meant as a power than as Python means it. */
-static TokenKind short_operator(const char *start, sv_language language) {
+static TokenKind short_operator(const char *start) {
     switch (start[0]) {
     case '(': return TOKEN_OPEN;
     case ')': return TOKEN_CLOSE;
@@ -124,7 +123,7 @@ static TokenKind short_operator(const char *start, sv_language language) {
     case '/': return TOKEN_SLASH;
     case '%': return TOKEN_PERCENT;
     case '~': return TOKEN_TILDE;
-    case '^': return language == SV_PYTHON ? TOKEN_END : TOKEN_CARET;
+    case '^': return TOKEN_CARET;
     case '&': return start[1] == '&' ? TOKEN_END : TOKEN_AMPERSAND;
     case '|': return start[1] == '|' ? TOKEN_END : TOKEN_BAR;
     case '<': return start[1] == '>' ? TOKEN_END : TOKEN_LT;

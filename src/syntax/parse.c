@@ -67,15 +67,13 @@ static Value parse_right_operand(Parser *parser) {
     return parse_after_operator(parser, next_precedence(parser) + 1);
 }
 
-/* Python's `and`, `&` and `~` give numbers a meaning that nobody intends in a shape formula. */
+/* Python gives these a meaning that nobody intends in a shape formula. */
 static _Noreturn void fail_on_number(const Parser *parser, TokenKind operation, size_t offset) {
     static const char *const messages[TOKEN_KIND_COUNT] = {
         [TOKEN_OR] = "`or` takes conditions, not numbers",
         [TOKEN_AND] = "`and` takes conditions, not numbers",
-        [TOKEN_BAR] = "`|` takes conditions, and binds tighter than a comparison: write (a < b) | (c < d)",
-        [TOKEN_AMPERSAND] =
-            "`&` takes conditions, and binds tighter than a comparison: write (a < b) & (c < d)",
-        [TOKEN_TILDE] = "`~` takes a condition, and binds tighter than a comparison: write ~(a < b)",
+        [TOKEN_BAR] = "`|` binds tighter than a comparison: write (a < b) | (c < d), or a < (b | c)",
+        [TOKEN_AMPERSAND] = "`&` binds tighter than a comparison: write (a < b) & (c < d), or a < (b & c)",
     };
     fail_at(parser->ctx, offset, SV_ERROR_SYNTAX, "%s", messages[operation]);
 }
@@ -86,11 +84,9 @@ static Expr *complement(const Parser *parser, Expr *operand, size_t offset) {
     Context *ctx = parser->ctx;
     if (expr_is_condition(operand) && !is_cpp(parser))
         return expr_unary(ctx, SV_NOT, operand);
-    if (parser->dialect.language == SV_PYTHON)
-        fail_on_number(parser, TOKEN_TILDE, offset);
     if (expr_is_condition(operand))
         require_stated_dialect(ctx, parser->dialect, offset, "`~` of a condition is -1 or -2");
-    return expr_sub(ctx, expr_int(ctx, NUM(-1)), expr_as_number(ctx, operand));
+    return complement_of(ctx, expr_as_number(ctx, operand));
 }
 
 OWN_FRAME static Value parse_signed(Parser *parser) {
@@ -140,8 +136,11 @@ OWN_FRAME static Value parse_power_or_shift(Parser *parser, Value left) {
     if (operation == TOKEN_POWER)
         return value_of(
             power_of(ctx, base, value_expr(ctx, parse_after_operator(parser, PRECEDENCE_SIGN)), offset));
-    Expr *count = value_expr(ctx, parse_right_operand(parser));
-    return value_of(shifted(ctx, base, count, operation == TOKEN_SHIFT_LEFT, offset));
+    Site site = site_at(parser, offset);
+    Value count = parse_right_operand(parser);
+    refuse_one_bit(&site, (Value[]){left, count}, 2);
+    return value_of(expr_binary(ctx, operation == TOKEN_SHIFT_LEFT ? SV_SHIFT_LEFT : SV_SHIFT_RIGHT, base,
+                                value_number(ctx, count)));
 }
 
 static Expr *truncating(Parser *parser, TokenKind operation, size_t offset, Expr *dividend, Expr *divisor) {
@@ -218,8 +217,8 @@ OWN_FRAME static Value parse_cpp_comparison(Parser *parser, Value left, Preceden
     Expr *right = value_number(ctx, parse_right_operand(parser));
     if (is_at_comparison(parser) || loosest == PRECEDENCE_C_EQUALITY + 1)
         require_stated_dialect(ctx, parser->dialect, offset, "comparisons do not chain");
-    if (value_is_sign(left) && relation == SV_LT && expr_is_int(right, 0))
-        return value_of(left.expr);
+    if (!left.fraction && left.expr->kind == SV_BIT_XOR && relation == SV_LT && expr_is_int(right, 0))
+        return value_of(signs_differ(ctx, left.expr->operands[0], left.expr->operands[1]));
     return value_of(expr_binary(ctx, relation, value_number(ctx, left), right));
 }
 
@@ -251,22 +250,16 @@ OWN_FRAME static Value parse_connectives(Parser *parser, Value left) {
 OWN_FRAME static Value parse_bitwise(Parser *parser, Value first, Precedence loosest) {
     Context *ctx = parser->ctx;
     TokenKind token = parser->token.kind;
-    Site site = site_at(parser, parser->token.offset);
+    size_t offset = parser->token.offset;
     Expr *left = value_expr(ctx, first);
     Expr *right = value_expr(ctx, parse_right_operand(parser));
-    Bitwise operation = token == TOKEN_CARET ? BITWISE_XOR : token == TOKEN_BAR ? BITWISE_OR : BITWISE_AND;
-    /* Python reads a < 3 & b < 4 as a < (3 & b) < 4. */
-    bool lacks_brackets = loosest > PRECEDENCE_COMPARISON && is_at_comparison(parser);
-    if (operation != BITWISE_XOR && !is_cpp(parser) && (lacks_brackets || expr_is_condition(right)))
-        fail_on_number(parser, token, site.offset);
-    Expr *result = bitwise_of(ctx, operation, left, right);
-    if (result)
-        return value_of(result);
-    if (operation != BITWISE_XOR)
-        fail_at(ctx, site.offset, SV_ERROR_SYNTAX,
-                "`%c` on numbers has no exact form unless one is a literal", parser->text[site.offset]);
-    left = expr_as_number(ctx, left);
-    return sign_of_xor(&site, left, expr_as_number(ctx, right));
+    sv_kind kind = token == TOKEN_CARET ? SV_BIT_XOR : token == TOKEN_BAR ? SV_BIT_OR : SV_BIT_AND;
+    /* Python reads a < 3 & b < 4 as a < (3 & b) < 4. That is meant only with a mask, as in 0 <= a & 7 < 8. */
+    bool lacks_brackets = loosest > PRECEDENCE_COMPARISON && is_at_comparison(parser) &&
+                          word_length(after_space(parser->text + offset + 1)) > 0;
+    if (kind != SV_BIT_XOR && !is_cpp(parser) && (lacks_brackets || expr_is_condition(right)))
+        fail_on_number(parser, token, offset);
+    return value_of(bitwise_of(ctx, kind, left, right));
 }
 
 /* left if CONDITION else OTHERWISE, or left ? THEN : OTHERWISE */

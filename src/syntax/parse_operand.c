@@ -175,7 +175,27 @@ OWN_FRAME static Value finish_call(Parser *parser, size_t start, const Function 
     return call;
 }
 
+/* A name that `let` has given parameters. Its body takes numbers. */
+OWN_FRAME static Value parse_use_of(Parser *parser, size_t start, const Symbol *name) {
+    Context *ctx = parser->ctx;
+    sv_list parameters = name->formula->parameters;
+    uint32_t base = parser->arguments.count;
+    parse_arguments(parser, false);
+    uint32_t count = parser->arguments.count - base;
+    if (count != parameters.count)
+        fail_at(ctx, start, SV_ERROR_SYNTAX, "%.60s takes %zu argument%s, not %u", name->name,
+                parameters.count, parameters.count == 1 ? "" : "s", count);
+    Expr **arguments = NEW_ARRAY(ctx, Expr *, count);
+    for (uint32_t i = 0; i < count; i++)
+        arguments[i] = value_number(ctx, parser->arguments.items[base + i]);
+    parser->arguments.count = base;
+    return value_of(expr_substitute(ctx, name->formula->body, parameters.items, arguments, count));
+}
+
 OWN_FRAME static Value parse_call(Parser *parser, size_t start, size_t name_length, const Type *type) {
+    const Symbol *name = symbol_find(parser->ctx, parser->text + start, name_length);
+    if (name && name->formula && !type)
+        return parse_use_of(parser, start, name);
     const Function *function =
         function_named(parser->ctx, parser->dialect.language, parser->text, start, name_length);
     uint32_t base = parser->arguments.count;

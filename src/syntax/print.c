@@ -136,12 +136,15 @@ static void print_operation(const Printer *printer, const Expr *expr) {
         print_connective(printer, expr);
     else if (expr_is_comparison(expr))
         print_infix(printer, expr, PRECEDENCE_SUM, PRECEDENCE_SUM);
+    else if (has_trait(expr->kind, IS_BITWISE | IS_SHIFT))
+        print_infix(printer, expr, PRECEDENCE_SIGN, PRECEDENCE_SIGN);
     else
         print_infix(printer, expr, PRECEDENCE_ATOM, PRECEDENCE_ATOM);
 }
 
 static void print(const Printer *printer, const Expr *expr) {
-    if (printer->dialect && strpbrk(form_of(printer, expr).spelling, PATTERN_SLOTS)) {
+    if ((printer->dialect || expr->kind == SV_LOOKUP) &&
+        strpbrk(form_of(printer, expr).spelling, PATTERN_SLOTS)) {
         print_pattern(printer, expr, form_of(printer, expr).spelling);
         return;
     }

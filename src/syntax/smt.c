@@ -5,10 +5,16 @@
 
 #include <string.h>
 
+#include "core/bits.h"
+#include "core/lookup.h"
 #include "core/text.h"
 #include "core/walk.h"
 
 #define FORMULA(script, ...) format_string((script)->ctx, __VA_ARGS__)
+
+/* The second is written over the first. */
+#define USUAL_LOGIC "QF_NIA"
+#define WIDEST_LOGIC "ALL   "
 
 static const char always[] = "true";
 
@@ -112,6 +118,104 @@ static SmtTerm operation(SmtScript *script, const Expr *expr, const char *functi
     return term;
 }
 
+/* ---- Bits and tables ---- */
+
+/* Writes the definition of a function that the script has not used yet. */
+static void need_function(SmtScript *script, sv_kind kind, const char *definition) {
+    if (!(script->functions & UINT64_C(1) << kind))
+        text_format(script->ctx, script->out, "(define-fun-rec %s %s)\n", operators[kind].name, definition);
+    script->functions |= UINT64_C(1) << kind;
+    memcpy(script->out->items + script->logic_offset, WIDEST_LOGIC, strlen(WIDEST_LOGIC));
+}
+
+static const char *by_recursion(SmtScript *script, const Expr *expr, const char *definition) {
+    const char *first = smt_term(script, expr->operands[0]).value;
+    const char *second = expr->count > 1 ? smt_term(script, expr->operands[1]).value : "";
+    need_function(script, expr->kind, definition);
+    return FORMULA(script, "(%s %s %s)", operators[expr->kind].name, first, second);
+}
+
+static bool is_within(SmtScript *script, Expr *expr, Range limits, Num *most) {
+    Range range = declared_interval(script->ctx, &script->intervals, expr);
+    *most = range.hi;
+    return range_is_within(range, limits);
+}
+
+/* Solvers do poorly on a recursive function, so an operand with few bits is taken apart. */
+static const char *bit_and(SmtScript *script, const Expr *expr) {
+    Context *ctx = script->ctx;
+    bool swaps = expr->operands[0]->kind == SV_INT;
+    Expr *a = expr->operands[swaps];
+    Expr *b = expr->operands[!swaps];
+    if (b->kind == SV_INT)
+        return smt_term(script, and_in_digits(ctx, a, b, b->value)).value;
+    Num most;
+    Range word = {NUM(0), int64_interval(ctx).hi};
+    if (is_within(script, a, word, &most) || is_within(script, b, word, &most))
+        return smt_term(script, and_in_digits(ctx, a, b, num_all_ones(ctx, most))).value;
+    return by_recursion(
+        script, expr,
+        "((a Int) (b Int)) Int (ite (or (= a 0) (= b (- 1))) a (ite (or (= b 0) (= a (- 1))) b "
+        "(+ (ite (= (mod a 2) 0) 0 (mod b 2)) (* 2 (bit_and (div a 2) (div b 2))))))");
+}
+
+static const char *pow2(SmtScript *script, const Expr *expr) {
+    enum { MOST_CASES = 128 };
+    Num most;
+    if (!is_within(script, expr->operands[0], (Range){NUM_MINUS_INFINITY, NUM(MOST_CASES)}, &most))
+        return by_recursion(script, expr, "((k Int)) Int (ite (<= k 0) 1 (* 2 (pow2 (- k 1))))");
+    const char *count = smt_term(script, expr->operands[0]).value;
+    const char *value = "1";
+    for (int k = 1; !num_less(most, NUM(k)); k++) {
+        const char *power = literal(script, num_shift_left(script->ctx, NUM(1), NUM(k)));
+        value = expr->operands[0]->kind == SV_INT
+                    ? power
+                    : FORMULA(script, "(ite (= %s %d) %s %s)", count, k, power, value);
+    }
+    return value;
+}
+
+/* Each value that is read is a constant of its own, tied to the others by the laws of its table. */
+static SmtTerm lookup(SmtScript *script, Expr *expr, const char *defined) {
+    Context *ctx = script->ctx;
+    SmtTerm term = {declare(script, FORMULA(script, "e%u", script->names++), "Int"), defined};
+    remember(script, expr, term);
+    smt_assert(script, smt_term(script, law_of_lookup(ctx, expr)).value);
+    for (uint32_t i = 0; i < script->lookups.count; i++)
+        if (script->lookups.items[i]->operands[0] == expr->operands[0])
+            smt_assert(script, smt_term(script, law_of_lookups(ctx, script->lookups.items[i], expr)).value);
+    VEC_PUSH(ctx, script->lookups, expr);
+    return term;
+}
+
+/* For an operator that evaluates all its operands. */
+static const char *definedness(SmtScript *script, Expr *expr) {
+    const char *defined = always;
+    for (uint32_t i = expr->kind == SV_LOOKUP; i < expr->count; i++)
+        defined = both(script, defined, smt_term(script, expr->operands[i]).defined);
+    Expr *domain = domain_of(script->ctx, expr);
+    return domain ? both(script, defined, smt_term(script, domain).value) : defined;
+}
+
+static SmtTerm on_bits_or_tables(SmtScript *script, Expr *expr) {
+    const char *defined = definedness(script, expr);
+    switch (expr->kind) {
+    case SV_BIT_AND: return (SmtTerm){bit_and(script, expr), defined};
+    case SV_POW2: return (SmtTerm){pow2(script, expr), defined};
+    case SV_LOG2:
+        return (SmtTerm){by_recursion(script, expr, "((a Int)) Int (ite (<= a 1) 0 (+ 1 (log2 (div a 2))))"),
+                         defined};
+    case SV_NEXT_POW2:
+        return (SmtTerm){
+            by_recursion(script, expr, "((a Int)) Int (ite (<= a 1) 1 (* 2 (next_pow2 (div (+ a 1) 2))))"),
+            defined};
+    case SV_LOOKUP: return lookup(script, expr, defined);
+    default: return (SmtTerm){smt_term(script, in_and_and_pow2(script->ctx, expr)).value, defined};
+    }
+}
+
+/* ---- Any term ---- */
+
 static SmtTerm new_term(SmtScript *script, Expr *expr) {
     switch ((sv_kind)expr->kind) {
     case SV_INT: return (SmtTerm){literal(script, expr->value), always};
@@ -137,6 +241,16 @@ static SmtTerm new_term(SmtScript *script, Expr *expr) {
     case SV_AND:
     case SV_OR:
     case SV_NOT: return operation(script, expr, operators[expr->kind].name);
+    case SV_BIT_AND:
+    case SV_BIT_OR:
+    case SV_BIT_XOR:
+    case SV_BIT_NOT:
+    case SV_SHIFT_LEFT:
+    case SV_SHIFT_RIGHT:
+    case SV_POW2:
+    case SV_LOG2:
+    case SV_NEXT_POW2:
+    case SV_LOOKUP: return on_bits_or_tables(script, expr);
     }
     __builtin_unreachable();
 }
@@ -158,13 +272,15 @@ void smt_declare_partial(SmtScript *script, Expr *symbol) {
 }
 
 SmtScript smt_begin(Context *ctx, Text *out, const char *label) {
-    text_add(ctx, out, "(set-logic QF_NIA)\n(echo \"");
+    text_add(ctx, out, "(set-logic ");
+    uint32_t logic_offset = out->count;
+    text_add(ctx, out, USUAL_LOGIC ")\n(echo \"");
     for (; *label; label++) {
         bool is_plain = *label >= ' ' && *label <= '~' && *label != '"' && *label != '\\';
         text_add_span(ctx, out, is_plain ? label : "?", 1);
     }
     text_add(ctx, out, "\")\n");
-    return (SmtScript){.ctx = ctx, .out = out};
+    return (SmtScript){.ctx = ctx, .out = out, .logic_offset = logic_offset};
 }
 
 void smt_assert(SmtScript *script, const char *formula) {

@@ -12,8 +12,10 @@ typedef struct {
 typedef struct {
     Context *ctx;
     Text *out;
-    Table terms;
-    uint32_t names;
+    Table terms, intervals;
+    Exprs lookups;
+    uint32_t names, logic_offset;
+    uint64_t functions; /* a bit for each kind that has been defined */
 } SmtScript;
 
 /* Starts an obligation that stands alone; `label` is echoed before its verdict. */

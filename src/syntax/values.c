@@ -20,10 +20,9 @@ enum {
 struct Fraction {
     Expr *denominator;
     unsigned roundings;
-    bool is_float;   /* even in SymPy, for which `/` alone makes a rational */
-    bool is_float64; /* by a cast; Triton's other floats are float32 */
-    bool is_whole;   /* made of integers and rounded floats, with no division */
-    bool is_sign;
+    bool is_float;      /* even in SymPy, for which `/` alone makes a rational */
+    bool is_float64;    /* by a cast; Triton's other floats are float32 */
+    bool is_whole;      /* made of integers and rounded floats, with no division */
     size_t offset;      /* what made it a fraction */
     const char *origin; /* its name; NULL for a literal */
 };
@@ -40,8 +39,6 @@ void require_whole(Context *ctx, const Fraction *fraction) {
         fail_at(ctx, offset, SV_ERROR_SYNTAX, "this float meets a constant too large to keep it exact");
     if (fraction->is_whole)
         return;
-    if (fraction->is_sign)
-        fail_at(ctx, offset, SV_ERROR_SYNTAX, "`^` has no exact form unless one operand is a literal");
     if (!fraction->origin)
         fail_at(ctx, offset, SV_ERROR_SYNTAX, "only integers are allowed, not floating-point numbers");
     if (*fraction->origin == '/')
@@ -86,8 +83,6 @@ static bool is_scale(Context *ctx, const Parts *x) {
 }
 
 static Parts parts_of(const Site *site, Value value) {
-    if (value_is_sign(value))
-        require_whole(site->ctx, value.fraction);
     if (value.fraction)
         return (Parts){value.expr, *value.fraction};
     Fraction rest = {.denominator = expr_int(site->ctx, NUM(1)), .is_whole = true};
@@ -344,20 +339,4 @@ Value value_choose(const Site *site, Value condition, Value then, Value otherwis
                             : choice_of(ctx, test, x.rest.denominator, y.rest.denominator);
     Fraction rest = merged(site, &x, &y, denominator, most_roundings(&x, &y));
     return finished(site, (Parts){choice_of(ctx, test, x.numerator, y.numerator), rest});
-}
-
-/* ---- The sign of a ^ b, by which C code asks whether two signs differ ---- */
-
-Value sign_of_xor(const Site *site, Expr *a, Expr *b) {
-    Context *ctx = site->ctx;
-    Expr *zero = expr_int(ctx, NUM(0));
-    Expr *is_negative = expr_binary(ctx, SV_LT, a, zero);
-    Fraction *mark = NEW(ctx, Fraction);
-    *mark = (Fraction){.is_sign = true, .offset = site->offset};
-    Expr *if_negative = expr_binary(ctx, SV_GE, b, zero);
-    return (Value){choice_of(ctx, is_negative, if_negative, expr_negate(ctx, if_negative)), mark};
-}
-
-bool value_is_sign(Value value) {
-    return value.fraction && value.fraction->is_sign;
 }

@@ -62,8 +62,4 @@ Value value_choose(const Site *site, Value condition, Value then, Value otherwis
  * exact. */
 Expr *value_round(const Site *site, Value value, Rounding rounding, bool is_sympy);
 
-/* a ^ b, of which only the sign can be written: its `expr` is the condition a ^ b < 0. Any use is refused. */
-Value sign_of_xor(const Site *site, Expr *a, Expr *b);
-bool value_is_sign(Value value);
-
 #endif

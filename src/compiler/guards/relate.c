@@ -77,8 +77,9 @@ static void push_divisor_checks(Context *ctx, Expr *expr, Stamp visit) {
     expr->visit = visit;
     for (uint32_t i = 0; i < expr->count; i++)
         push_divisor_checks(ctx, expr->operands[i], visit);
-    if (expr_is_division(expr) && expr->operands[1]->kind != SV_INT)
-        VEC_PUSH(ctx, ctx->state.operands, expr_binary(ctx, SV_NE, expr->operands[1], expr_int(ctx, NUM(0))));
+    Expr *domain = domain_of(ctx, expr);
+    if (domain)
+        VEC_PUSH(ctx, ctx->state.operands, domain);
 }
 
 /* A guard also says that its divisors are not zero, and answers may have relied on that. */

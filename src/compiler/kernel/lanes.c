@@ -23,13 +23,14 @@ static Expr *declare_loop(Context *ctx, const char *name, Expr *extent) {
     return symbol;
 }
 
-/* The distinct subexpressions of the divisors in `index`. */
+/* The distinct subexpressions of the divisors in `index`, and of the other operands that can make it
+ * undefined. */
 static Exprs parts_of_divisors(Context *ctx, Expr *index) {
     Exprs parts = subexpressions_of(ctx, (Exprs){.items = &index, .count = 1});
     Exprs divisors = {0};
     for (uint32_t i = 0; i < parts.count; i++)
-        if (expr_is_division(parts.items[i]))
-            VEC_PUSH(ctx, divisors, parts.items[i]->operands[1]);
+        if (has_trait(parts.items[i]->kind, IS_PARTIAL))
+            VEC_PUSH(ctx, divisors, parts.items[i]->operands[parts.items[i]->count - 1]);
     return subexpressions_of(ctx, divisors);
 }
 

@@ -1,4 +1,5 @@
-/* Makes an expression safe to compute anywhere: a divisor that may be 0 becomes 1 there. */
+/* Makes an expression safe to compute anywhere: a divisor that may be 0 becomes 1 there, and any other
+ * operation is 0 outside its domain. */
 #include "compiler/kernel/kernel.h"
 #include "core/walk.h"
 #include "engine/engine.h"
@@ -31,6 +32,9 @@ static Expr *protect(Context *ctx, Table *images, Expr *expr, Expr *bypass) {
     if (expr_is_division(expr))
         operands[1] = nonzero_divisor(ctx, bypass, operands[1]);
     *image = expr_node(ctx, expr->kind, operands, expr->count);
+    Expr *domain = expr_is_division(expr) ? NULL : domain_of(ctx, *image);
+    if (domain && decide(ctx, unless_bypassed(ctx, bypass, domain)) != SV_PROVED)
+        *image = expr_where(ctx, domain, *image, expr_int(ctx, NUM(0)));
     return *image;
 }
 

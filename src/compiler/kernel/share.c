@@ -34,12 +34,14 @@ static bool may_be_zero(Context *ctx, Expr *divisor) {
     return !has_only_sizes(ctx, divisor) || !shows_nonzero(ctx, normalise(ctx, divisor), EFFORT_QUICK);
 }
 
-static void note_definedness(Sharing *sharing, const Expr *expr) {
+static void note_definedness(Sharing *sharing, Expr *expr) {
     Piece *part = part_of(sharing, expr);
     for (uint32_t i = 0; i < expr->count; i++)
         part->may_be_undefined |= part_of(sharing, expr->operands[i])->may_be_undefined;
     if (expr_is_division(expr) && !part->may_be_undefined)
         part->may_be_undefined = may_be_zero(sharing->ctx, expr->operands[1]);
+    else if (domain_of(sharing->ctx, expr))
+        part->may_be_undefined = true;
 }
 
 static void add_uses(Piece *part, int uses, bool is_always_evaluated) {

@@ -1,6 +1,7 @@
 /* How an index moves with each loop variable. */
 #include "compiler/guards/guards.h"
 #include "compiler/loops/loops.h"
+#include "core/walk.h"
 #include "engine/engine.h"
 
 sv_list loops_in_scope(Context *ctx) {
@@ -101,7 +102,9 @@ static Expr *rebuild_reached(Context *ctx, Expr *expr, Stamp visit) {
             poly_is(normalise(ctx, part), expr->kind == SV_OR))
             break;
     }
-    return expr_from_stack(ctx, expr->kind, base);
+    Expr *rebuilt = expr_from_stack(ctx, expr->kind, base);
+    Expr *domain = expr_is_division(rebuilt) ? NULL : domain_of(ctx, rebuilt);
+    return domain && poly_is(normalise(ctx, domain), 0) ? NULL : rebuilt;
 }
 
 /* `expr` without the operands that are never evaluated; NULL if what is left divides by zero. */

@@ -4,27 +4,8 @@
 #include "emit/prologue/planner.h"
 #include "syntax/print.h"
 
-typedef struct {
-    bool is_known;
-    Range range;
-} Interval;
-
 static Range interval_of(Planner *planner, Expr *expr) {
-    if (expr->kind == SV_INT)
-        return (Range){expr->value, expr->value};
-    if (expr->kind == SV_SYMBOL)
-        return expr->symbol->declaration ? expr->symbol->declaration->range : RANGE_ALL;
-    Interval *interval = NOTE_FOR(planner->ctx, &planner->intervals, expr, NULL, Interval);
-    if (interval->is_known)
-        return interval->range;
-    uint32_t first = expr->kind == SV_WHERE;
-    Range range = interval_of(planner, expr->operands[first]);
-    if (expr->count == 1)
-        range = short_interval(planner->ctx, expr->kind, range, range);
-    for (uint32_t i = first + 1; i < expr->count; i++)
-        range = short_interval(planner->ctx, expr->kind, range, interval_of(planner, expr->operands[i]));
-    *interval = (Interval){true, range};
-    return range;
+    return declared_interval(planner->ctx, &planner->intervals, expr);
 }
 
 bool is_surely_nonzero(Planner *planner, Expr *expr) {
@@ -72,8 +53,13 @@ void check_divisors(Planner *planner, Expr *expr, Expr *bypass, const char *orig
                                              what_skips(ctx, expr, i));
         check_divisors(planner, expr->operands[i], operand_bypass, origin);
     }
-    if (!expr_is_division(expr))
+    if (!expr_is_division(expr)) {
+        Expr *domain = domain_of(ctx, expr);
+        if (domain && !is_surely_at_least(planner, expr->operands[expr->count - 1],
+                                          has_trait(expr->kind, NEEDS_POSITIVE)))
+            add_check(planner, (Check){domain, bypass, "undefined operation", origin});
         return;
+    }
     Expr *divisor = expr->operands[1];
     if (!is_surely_nonzero(planner, divisor) && !is_bypassed_at_zero(ctx, divisor, bypass))
         add_check(planner,

@@ -1,4 +1,6 @@
 /* Declarations and facts as plain conditions. */
+#include <string.h>
+
 #include "core/text.h"
 #include "engine/explain/explain.h"
 #include "engine/facts/scopes.h"
@@ -20,8 +22,15 @@ Expr *premise_condition(Context *ctx, Expr *premise) {
     return ctx->state.operands.count > base ? expr_from_stack(ctx, SV_AND, base) : expr_bool(ctx, true);
 }
 
+/* The lemmas of a claim have symbols of their own for the steps, with a mark that no user's name has. */
+static bool is_outside_symbol(const Context *ctx, const Expr *symbol) {
+    (void)ctx;
+    return is_size_symbol(symbol) || table_of(symbol) ||
+           symbol->symbol->name[strlen(symbol->symbol->name) - 1] == '\'';
+}
+
 const char *obligation_for(Context *ctx, const char *label, Expr *query, Expr *answer, bool is_guard) {
-    bool is_outside_loops = is_guard && has_only_sizes(ctx, query);
+    bool is_outside_loops = is_guard && !expr_find_symbol_failing(ctx, query, is_outside_symbol);
     Text out = {0};
     SmtScript script = smt_begin(ctx, &out, label);
     const Exprs *stated = &scopes_of(ctx)->stated;

@@ -61,6 +61,8 @@ const Link *link_new(Context *ctx, const Link *next, Poly *poly);
 Range range_of_uncached(Context *ctx, Atom *atom);
 Range range_of(Context *ctx, const Poly *p);
 Congruence congruence_of(Context *ctx, const Poly *p);
+/* The least value of the table that `atom` reads, or with `side` 1 the greatest; NULL if there is none. */
+Poly *end_of_lookup(const Atom *atom, int side);
 
 static inline Range range_of_atom(Context *ctx, Atom *atom) {
     if (atom->kind == ATOM_SYMBOL)

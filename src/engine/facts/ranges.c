@@ -1,4 +1,5 @@
 /* Intervals and congruences of polynomials, term by term. They hold wherever the polynomial is defined. */
+#include "core/bits.h"
 #include "engine/facts/facts.h"
 
 static Range range_of_product(Context *ctx, Atom *product) {
@@ -29,6 +30,20 @@ static Range range_of_remainder(Context *ctx, const Atom *remainder) {
     return range;
 }
 
+static Range range_of_lookup(Context *ctx, const Atom *lookup) {
+    Poly *least = end_of_lookup(lookup, 0);
+    Poly *most = end_of_lookup(lookup, 1);
+    Range range = {least ? range_of(ctx, least).lo : NUM_MINUS_INFINITY,
+                   most ? range_of(ctx, most).hi : NUM_INFINITY};
+    return range_is_empty(range) ? RANGE_ALL : range;
+}
+
+Poly *end_of_lookup(const Atom *atom, int side) {
+    const Atom *table = operator_of(atom) == SV_LOOKUP ? poly_as_atom(operand(atom, 0)) : NULL;
+    const Declaration *declaration = table ? table->symbol->declaration : NULL;
+    return declaration && declaration->atom == table ? declaration->table_ends[side] : NULL;
+}
+
 static Range range_of_operation(Context *ctx, Atom *atom) {
     if (atom->kind == ATOM_PRODUCT)
         return range_of_product(ctx, atom);
@@ -36,6 +51,8 @@ static Range range_of_operation(Context *ctx, Atom *atom) {
         return range_of_remainder(ctx, atom);
     if (atom_is(atom, CONDITION_KINDS))
         return (Range){NUM(0), NUM(1)};
+    if (atom->kind == ATOM_CALL && operator_of(atom) == SV_LOOKUP)
+        return range_of_lookup(ctx, atom);
     Range a = range_of(ctx, operand(atom, atom->kind == ATOM_WHERE));
     if (atom->kind == ATOM_GROUP)
         return a;
@@ -83,6 +100,8 @@ static Congruence congruence_of_operation(Context *ctx, Atom *atom) {
     if (atom_is(atom, CHOICE_KINDS))
         return congruence_union(ctx, congruence_of(ctx, operand(atom, atom->count - 2)),
                                 congruence_of(ctx, operand(atom, atom->count - 1)));
+    if (atom->kind == ATOM_CALL && (operator_of(atom) == SV_POW2 || operator_of(atom) == SV_NEXT_POW2))
+        return congruence_make(ctx, num_next_pow2(ctx, range_of_atom(ctx, atom).lo), NUM(0));
     if (atom->kind != ATOM_PRODUCT)
         return CONGRUENCE_ALL;
     Congruence product = congruence_of_atom(ctx, factor_at(atom, 0));

@@ -20,7 +20,8 @@ Checkpoint scopes_checkpoint(const Context *ctx) {
                         scopes->loop_level,
                         scopes->hidden_loops,
                         scopes->stated.count,
-                        scopes->records.count};
+                        scopes->records.count,
+                        scopes->set_aside};
 }
 
 void scopes_rewind(Context *ctx, Checkpoint checkpoint) {
@@ -41,6 +42,7 @@ void scopes_rewind(Context *ctx, Checkpoint checkpoint) {
     scopes->hidden_loops = checkpoint.hidden_loops;
     scopes->stated.count = checkpoint.stated;
     scopes->records.count = checkpoint.records;
+    scopes->set_aside = checkpoint.set_aside;
     if (scopes->true_at_hints > checkpoint.stated)
         scopes->true_at_hints = checkpoint.stated;
     scopes->entered = scopes->revisit_depth = 0;
@@ -57,6 +59,15 @@ void leave_loops(Context *ctx) {
     if (scopes->entered)
         facts_restore(ctx, scopes->outside);
     scopes->entered = 0;
+}
+
+void scopes_set_aside(Context *ctx, Exprs premises) {
+    WordSet *set = NEW(ctx, WordSet);
+    for (uint32_t i = 0; i < premises.count; i++)
+        set_add(ctx, set, (uintptr_t)premises.items[i]);
+    leave_loops(ctx);
+    scopes_of(ctx)->set_aside = set;
+    scopes_touch(ctx);
 }
 
 /* Where a loop is provably empty there is no point, and any facts will do. */
@@ -97,7 +108,8 @@ void enter_loops(Context *ctx) {
     while (scopes->entered < scopes->inner.count) {
         Expr *entry = scopes->inner.items[scopes->entered];
         begin_inner_entry(ctx);
-        take_again(ctx, entry);
+        if (!is_set_aside(ctx, entry))
+            take_again(ctx, entry);
     }
 }
 
@@ -142,6 +154,17 @@ static void place_loop(Context *ctx, Expr *symbol, Declaration *loop) {
     VEC_PUSH(ctx, scopes->inner, symbol);
 }
 
+/* Its ends hold outside the loops too. */
+static void place_table(Context *ctx, Declaration *declaration) {
+    leave_loops(ctx);
+    FactState mark = facts_open_case(ctx);
+    for (int side = 0; side < 2; side++) {
+        Expr *end = declaration->table->ends[side];
+        declaration->table_ends[side] = end ? normalise(ctx, end) : NULL;
+    }
+    facts_restore(ctx, mark);
+}
+
 void declare_symbol(Context *ctx, Expr *symbol, const Declaration *declaration) {
     Scopes *scopes = scopes_of(ctx);
     const char *name = symbol->symbol->name;
@@ -149,13 +172,15 @@ void declare_symbol(Context *ctx, Expr *symbol, const Declaration *declaration) 
     if (is_loop && declaration->extent->kind != SV_INT &&
         !mention_symbols(ctx, declaration->extent, symbol, NULL))
         enter_loops(ctx);
-    if (symbol->symbol->declaration || symbol->symbol->alias)
+    if (symbol->symbol->declaration || symbol->symbol->alias || symbol->symbol->formula)
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is already declared", name);
     if (symbol->symbol->mentions)
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is declared after a fact or an extent has used it",
                 name);
     Declaration *copy = arena_alloc(ctx, sizeof *copy);
     *copy = *declaration;
+    if (copy->table)
+        place_table(ctx, copy);
     copy->atom = atom_for_symbol(ctx, symbol->symbol, copy, is_loop ? ++scopes->loop_level : 0);
     copy->atom->knowledge = knowledge_new(ctx, copy->range);
     if (is_loop)
@@ -193,11 +218,21 @@ static void promise_at_launch(Context *ctx, Expr *condition, const char *origin)
 
 static void declare_and_record(Context *ctx, Expr *symbol, const Declaration *declaration);
 
+static const TableShape *table_import(Context *ctx, const TableShape *old) {
+    TableShape *table = NEW(ctx, TableShape);
+    *table = *old;
+    Expr **parts[] = {&table->length, &table->ends[0], &table->ends[1], &table->existence};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        *parts[i] = expr_import(ctx, *parts[i]);
+    return table;
+}
+
 static void restate_declaration(Context *ctx, const Record *record) {
     Declaration declaration = *record->subject->symbol->declaration;
     declaration.range = (Range){num_import(ctx, declaration.range.lo), num_import(ctx, declaration.range.hi)};
     declaration.hint = num_import(ctx, declaration.hint);
     declaration.extent = expr_import(ctx, declaration.extent);
+    declaration.table = declaration.table ? table_import(ctx, declaration.table) : NULL;
     declaration.origin = string_import(ctx, declaration.origin);
     declare_and_record(ctx, expr_import(ctx, record->subject), &declaration);
 }
@@ -229,7 +264,10 @@ void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) 
 }
 
 static void restate_fact(Context *ctx, const Record *record) {
-    Expr *fact = expr_import(ctx, record->subject);
+    scopes_assume_unchecked(ctx, expr_import(ctx, record->subject));
+}
+
+void scopes_assume_unchecked(Context *ctx, Expr *fact) {
     scopes_record(ctx, (Record){.restate = restate_fact, .subject = fact});
     if (mention_symbols(ctx, fact, fact, NULL))
         assume_again(ctx, fact);

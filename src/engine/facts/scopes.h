@@ -7,6 +7,7 @@
 #ifndef SV_ENGINE_FACTS_SCOPES_H
 #define SV_ENGINE_FACTS_SCOPES_H
 
+#include "core/set.h"
 #include "engine/facts/facts.h"
 
 typedef struct Mention {
@@ -38,17 +39,19 @@ typedef struct Promise {
 typedef struct {
     FactState outside;
     uint32_t declared, mentioned, inner, loops, loop_level, hidden_loops, stated, records;
+    const WordSet *set_aside;
 } Checkpoint;
 
 typedef struct Scopes {
     Exprs declared, mentioned, loops;
-    uint32_t loop_level;    /* counts the engine's own loop variables too */
-    uint32_t hidden_loops;  /* so many of the first `loops` have been replaced by a fused nest */
-    Exprs stated;           /* the declared symbols, facts and guards, in order */
-    uint32_t true_at_hints; /* so many of those have been found to allow the hints */
-    Exprs inner;            /* loop variables and facts of the inner view, in order */
-    uint32_t entered;       /* how many of them are in force */
-    FactState outside;      /* the state before the first of them, while `entered` is not 0 */
+    uint32_t loop_level;      /* counts the engine's own loop variables too */
+    uint32_t hidden_loops;    /* so many of the first `loops` have been replaced by a fused nest */
+    Exprs stated;             /* the declared symbols, facts and guards, in order */
+    uint32_t true_at_hints;   /* so many of those have been found to allow the hints */
+    Exprs inner;              /* loop variables and facts of the inner view, in order */
+    uint32_t entered;         /* how many of them are in force */
+    FactState outside;        /* the state before the first of them, while `entered` is not 0 */
+    const WordSet *set_aside; /* the loop variables and facts that a claim leaves out for now; may be NULL */
     VEC(Checkpoint) pushed;
     const Promise *newest_promise; /* on the trail */
     Records records;
@@ -70,6 +73,12 @@ void scopes_rewind(Context *ctx, Checkpoint checkpoint);
 void scopes_touch(Context *ctx);
 void enter_loops(Context *ctx);
 void leave_loops(Context *ctx);
+/* Leaves these loop variables and inner facts out of both views, until the scopes are rewound. */
+void scopes_set_aside(Context *ctx, Exprs premises);
+
+static inline bool is_set_aside(const Context *ctx, const Expr *premise) {
+    return scopes_of(ctx)->set_aside && set_has(scopes_of(ctx)->set_aside, (uintptr_t)premise);
+}
 
 /* The loop variables in scope, outermost first, until the next declaration. */
 Exprs visible_loops(const Context *ctx);
@@ -82,6 +91,8 @@ void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration);
  * they are all sizes. */
 bool mention_symbols(Context *ctx, Expr *expr, Expr *fact, struct Guard *guard);
 void scopes_assume(Context *ctx, Expr *condition);
+/* The same, with no error if it seems false. */
+void scopes_assume_unchecked(Context *ctx, Expr *fact);
 /* Takes as a fact what has been one before. It is no error if it now seems false, or a divisor in it zero. */
 void assume_again(Context *ctx, Expr *condition);
 

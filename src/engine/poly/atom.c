@@ -48,7 +48,7 @@ static uint32_t rank_of_name(const Symbol *symbol) {
 Atom *atom_for_symbol(Context *ctx, Symbol *symbol, const Declaration *declaration, uint32_t loop_level) {
     Atom *atom = allocate(ctx, ATOM_SYMBOL, 0);
     uint64_t rank = 0;
-    if (!declaration || declaration->kind == SV_INT_SYMBOL) {
+    if (!declaration || declaration->kind == SV_INT_SYMBOL || declaration->table) {
         atom->contents = HAS_INT;
         rank = 2;
     } else if (declaration->kind == SV_LOOP_SYMBOL) {
@@ -123,9 +123,9 @@ static void describe_operation(Context *ctx, Atom *atom) {
         fail(ctx, SV_ERROR_LIMIT, "the expression nests more than %d deep", SV_MAX_DEPTH);
     if (atom_is(atom, DIVISION_KINDS)) {
         const Poly *divisor = operand(atom, 1);
-        atom->contents |= HAS_QUOTIENT | (divisor->count || poly_is(divisor, 0) ? HAS_SYMBOLIC_DIVISOR : 0);
+        atom->contents |= HAS_QUOTIENT | (divisor->count || poly_is(divisor, 0) ? MAY_BE_UNDEFINED : 0);
     } else if (atom->kind == ATOM_CALL) {
-        atom->contents |= HAS_CALL;
+        atom->contents |= HAS_CALL | (has_trait(operator_of(atom), IS_PARTIAL) ? MAY_BE_UNDEFINED : 0);
     } else if (atom_is(atom, CHOICE_KINDS)) {
         atom->contents |= HAS_CHOICE;
     }

@@ -39,7 +39,7 @@ enum {
 enum {
     HAS_QUOTIENT = 1,
     HAS_CHOICE = 2,
-    HAS_SYMBOLIC_DIVISOR = 4, /* so it may be undefined at some points */
+    MAY_BE_UNDEFINED = 4, /* a symbolic divisor, or another partial operation */
     HAS_UNHINTED = 8,
     HAS_INT = 16,
     HAS_LOOP = 32,
@@ -165,7 +165,7 @@ static inline Atom *poly_as_atom(const Poly *p) {
 }
 
 static inline bool poly_is_total(const Poly *p) {
-    return !(p->contents & HAS_SYMBOLIC_DIVISOR);
+    return !(p->contents & MAY_BE_UNDEFINED);
 }
 
 /* atom.c */

@@ -160,7 +160,7 @@ static Atom *choice_to_split(Context *ctx, Atom *top) {
     Atom *choice = NULL;
     for (uint32_t i = base; !choice && i < stack->count; i++) {
         Atom *atom = stack->items[i];
-        if (atom_is(atom, CHOICE_KINDS) && (atom == top || !(atom->contents & HAS_SYMBOLIC_DIVISOR)))
+        if (atom_is(atom, CHOICE_KINDS) && (atom == top || !(atom->contents & MAY_BE_UNDEFINED)))
             choice = atom;
     }
     stack->count = base;
@@ -189,6 +189,25 @@ static bool by_any_operand(Context *ctx, const Step *step, const Atom *min) {
     return false;
 }
 
+/* Of numbers that are not negative, a & b is at most each, and a | b and a ^ b are at most their sum. */
+static bool by_call(Search *s, const Step *step) {
+    Context *ctx = s->ctx;
+    const Atom *call = step->atom;
+    sv_kind kind = operator_of(call);
+    Poly *a = operand(call, 0);
+    Poly *b = operand(call, call->count - 2);
+    Poly *end = end_of_lookup(call, step->side < 0);
+    if (end)
+        return by_bound(s, step, end);
+    if (step->side > 0)
+        return (kind == SV_NEXT_POW2 && by_bound(s, step, a)) ||
+               (kind == SV_POW2 && by_bound(s, step, poly_shift(ctx, a, NUM(1))));
+    if (kind == SV_BIT_AND)
+        return (search(s, a) && by_bound(s, step, a)) || (search(s, b) && by_bound(s, step, b));
+    return has_trait(kind, IS_BITWISE) && search(s, a) && search(s, b) &&
+           by_bound(s, step, poly_add(ctx, a, b));
+}
+
 static bool by_meaning(Search *s, const Step *step) {
     Atom *atom = step->atom;
     switch (atom->kind) {
@@ -204,6 +223,7 @@ static bool by_meaning(Search *s, const Step *step) {
                  by_bound(s, step, operand(atom, 0)) || by_bound(s, step, operand(atom, 1)))) ||
                by_range(s, step);
     case ATOM_GROUP: return by_range(s, step) || by_bound(s, step, operand(atom, 0));
+    case ATOM_CALL: return by_call(s, step) || by_range(s, step);
     default: return by_range(s, step);
     }
 }

@@ -109,8 +109,12 @@ static Poly *decide_comparison(Context *ctx, Atom *comparison) {
 }
 
 static Poly *rewrite(Context *ctx, Atom *atom) {
-    if (atom_is(atom, DIVISION_KINDS))
-        return rewrite_division(ctx, atom);
+    if (atom->kind == ATOM_CALL)
+        return rewrite_call(ctx, atom);
+    if (atom_is(atom, DIVISION_KINDS)) {
+        Poly *cut = atom->contents & HAS_CALL ? divide_bitwise(ctx, atom) : NULL;
+        return cut ? cut : rewrite_division(ctx, atom);
+    }
     Poly *result = apply_rules(ctx, rules_normal, atom, NULL);
     if (!result && atom_is(atom, COMPARISON_KINDS) && (result = decide_comparison(ctx, atom)))
         note_firing(ctx, "proof", poly_of(ctx, atom), result);

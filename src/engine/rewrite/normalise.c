@@ -1,5 +1,7 @@
 /* From the leaves up: expressions to normal polynomials, and polynomials to normal ones under newer facts.
  * An operand that is evaluated only under a condition is simplified with that condition as a fact. */
+#include "core/bits.h"
+#include "core/walk.h"
 #include "engine/facts/samples.h"
 #include "engine/rewrite/rewrite.h"
 
@@ -86,7 +88,8 @@ static Poly *renormalised(Context *ctx, Mapping *mapping, Atom *atom) {
         return normal_where(ctx, (Source){.atom = atom});
     if (atom->kind == ATOM_AND || atom->kind == ATOM_OR)
         return normal_connective(ctx, (Source){.atom = atom}, atom->count, atom->kind == ATOM_OR);
-    Poly *a = renormalise_with(ctx, mapping, operand(atom, 0));
+    Poly *a =
+        operator_of(atom) == SV_LOOKUP ? operand(atom, 0) : renormalise_with(ctx, mapping, operand(atom, 0));
     if (atom->kind == ATOM_GROUP)
         return poly_length(a) > 1 ? poly_of(ctx, atom_unary(ctx, ATOM_GROUP, a)) : a;
     if (atom->count == 1)
@@ -185,7 +188,7 @@ static Poly *normal_division(Context *ctx, Expr *expr) {
     Poly *a = normalise(ctx, expr->operands[0]);
     Poly *d = normalise(ctx, expr->operands[1]);
     if (poly_is(d, 0) && (engine_of(ctx)->facts.case_depth == 0 || expr->operands[1]->kind == SV_INT))
-        fail_on(ctx, expr->operands[1], SV_ERROR_DIVISION, "the divisor is always zero");
+        fail_undefined(ctx, expr);
     return expr->kind == SV_FLOORDIV ? build_div(ctx, a, d) : build_mod(ctx, a, d);
 }
 
@@ -239,7 +242,26 @@ static Poly *normal_comparison(Context *ctx, Expr *expr) {
     return decided ? decided : build_comparison(ctx, ATOM_GE, difference);
 }
 
+static void check_domain(Context *ctx, Expr *expr) {
+    Expr *domain = engine_of(ctx)->facts.case_depth == 0 ? domain_of(ctx, expr) : NULL;
+    if (domain && poly_is(normalise(ctx, domain), 0))
+        fail_undefined(ctx, expr);
+}
+
+static Poly *normal_lookup(Context *ctx, Expr *lookup) {
+    Expr *name = lookup->operands[0];
+    if (!table_of(name) && engine_of(ctx)->facts.case_depth == 0)
+        fail_on(ctx, name, SV_ERROR_ARGUMENT, "`%.60s` is no table in scope", name->symbol->name);
+    Poly *table = poly_of(ctx, atom_of_symbol(ctx, name->symbol));
+    return build_call(ctx, SV_LOOKUP, table, normalise(ctx, lookup->operands[1]));
+}
+
 static Poly *normal_call(Context *ctx, Expr *expr) {
+    check_domain(ctx, expr);
+    if (expr->kind == SV_LOOKUP)
+        return normal_lookup(ctx, expr);
+    if (expr->kind == SV_BIT_NOT || has_trait(expr->kind, IS_SHIFT))
+        return normalise(ctx, in_and_and_pow2(ctx, expr));
     Poly *value = normalise(ctx, expr->operands[0]);
     for (uint32_t i = expr->count > 1; i < expr->count; i++)
         value = build_call(ctx, expr->kind, value, normalise(ctx, expr->operands[i]));

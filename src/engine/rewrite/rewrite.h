@@ -20,6 +20,13 @@ Poly *build_call(Context *ctx, sv_kind kind, Poly *a, Poly *b);
 /* What the facts replace the atom with, or the atom. */
 Poly *build_settled(Context *ctx, Atom *atom);
 
+/* bits.c */
+/* A number that has every bit that `p` may have. */
+Num possible_bits(Context *ctx, const Poly *p);
+/* These two give NULL where no rule applies. */
+Poly *rewrite_call(Context *ctx, Atom *call);
+Poly *divide_bitwise(Context *ctx, Atom *division);
+
 /* normalise.c */
 Atom *atom_of_symbol(Context *ctx, Symbol *symbol);
 Poly *normalise(Context *ctx, Expr *expr);

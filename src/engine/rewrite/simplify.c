@@ -73,6 +73,8 @@ static Candidate best_writing(Context *ctx, Poly *p, Candidate *input, Reach *re
             if (i > 0)
                 continue;
         Written written = write_in_style(ctx, p, expr_is_condition(input->expr), styles[i]);
+        written.expr = in_bits_like(ctx, written.expr, input->expr);
+        written.has_signed_dividend |= written.expr->has_bitwise || written.expr->has_shift;
         if (written.expr == input->expr)
             return *input;
         used = (Style){used.lift || written.used.lift, used.absorb || written.used.absorb};
@@ -83,7 +85,9 @@ static Candidate best_writing(Context *ctx, Poly *p, Candidate *input, Reach *re
         if (may_replace(ctx, &next, input) && (!best.expr || is_better(ctx, &next, &best)) &&
             (!reach || is_within_reach(ctx, reach, next.expr, true)))
             best = next;
-        if (best.expr && (used.lift || used.absorb) && best.cost.hard <= poly_hard_cost(ctx, p))
+        bool is_in_bits = input->expr->has_bitwise || input->expr->has_shift;
+        if (best.expr && !is_in_bits && (used.lift || used.absorb) &&
+            best.cost.hard <= poly_hard_cost(ctx, p))
             break;
     }
     return best;

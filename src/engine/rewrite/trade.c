@@ -90,7 +90,7 @@ static bool by_splitting(Context *ctx, Trade *trade, const Atom *other) {
 /* Each operand has been simplified under those before it; the other order finds the rest. */
 static bool by_reversing(Context *ctx, Trade *trade) {
     Atom *connective = trade->subject;
-    if (connective->contents & HAS_SYMBOLIC_DIVISOR)
+    if (connective->contents & MAY_BE_UNDEFINED)
         return false;
     uint32_t base = engine_of(ctx)->values.count;
     for (uint32_t i = connective->count; i-- > 0;)

@@ -25,5 +25,7 @@ Expr *write_condition(Context *ctx, Poly *p);
 bool may_divide_negative(Context *ctx, Poly *dividend, Poly *divisor);
 /* Brings back Max, and lifts dividends if asked. Fills in all of `written` but its expression. */
 Poly *dress(Context *ctx, Poly *p, bool lift, Written *written);
+/* write_bits.c: uses masks and shifts for divisions by powers of two, as far as `query` does. */
+Expr *in_bits_like(Context *ctx, Expr *expr, const Expr *query);
 
 #endif

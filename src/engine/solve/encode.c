@@ -4,13 +4,6 @@
 #include "engine/rewrite/rewrite.h"
 #include "engine/solve/system.h"
 
-typedef struct {
-    Poly *value;
-    Range range; /* holds the value at every point */
-} Encoded;
-
-static Encoded encoded(Encoder *encoder, Expr *expr);
-
 void encode_as_defined(Encoder *encoder, Expr *expr) {
     if (expr->count == 0 || !set_add(encoder->solver->ctx, &encoder->evaluated, (uintptr_t)expr))
         return;
@@ -178,8 +171,12 @@ static Encoded encode_pair(Encoder *encoder, Expr *expr, Encoded a, Encoded b) {
                       range);
     default: break;
     }
-    bool is_defined = !has_trait(kind, IS_PARTIAL) || set_has(&encoder->evaluated, (uintptr_t)expr);
-    return within(encoder, call_on_unknowns(ctx, kind, a.value, b.value), is_defined ? range : RANGE_ALL);
+    Poly *call = call_on_unknowns(ctx, kind, a.value, b.value);
+    bool is_defined = !has_trait(kind, IS_PARTIAL) || set_has(&encoder->evaluated, (uintptr_t)expr) ||
+                      !num_less(b.range.lo, NUM(has_trait(kind, NEEDS_POSITIVE)));
+    if (!call->count)
+        return (Encoded){call, {call->constant, call->constant}};
+    return within(encoder, call, is_defined ? range : range_union(range, (Range){NUM(0), NUM(0)}));
 }
 
 static Encoded encode_sum(Encoder *encoder, Expr *expr) {
@@ -194,10 +191,38 @@ static Encoded encode_sum(Encoder *encoder, Expr *expr) {
     return (Encoded){sum_finish(ctx, &sum), range};
 }
 
+/* Outside its table a lookup has no range. */
+static Encoded encode_lookup(Encoder *encoder, Expr *lookup) {
+    Context *ctx = encoder->solver->ctx;
+    (void)encode(encoder, lookup->operands[1]);
+    return within(encoder, new_unknown(encoder->solver),
+                  set_has(&encoder->evaluated, (uintptr_t)lookup)
+                      ? declared_interval(ctx, &(Table){0}, lookup)
+                      : RANGE_ALL);
+}
+
+static Encoded encode_plainer(Encoder *encoder, Expr *expr, Expr *plainer) {
+    Context *ctx = encoder->solver->ctx;
+    if (set_has(&encoder->evaluated, (uintptr_t)expr))
+        encode_as_defined(encoder, plainer);
+    Encoded result = encoded(encoder, plainer);
+    if (has_trait(expr->kind, IS_SHIFT))
+        return result;
+    Range a = encoded(encoder, expr->operands[0]).range;
+    return within(
+        encoder, result.value,
+        short_interval(ctx, expr->kind, a, encoded(encoder, expr->operands[expr->count - 1]).range));
+}
+
 static Encoded encode_operation(Encoder *encoder, Expr *expr) {
     Context *ctx = encoder->solver->ctx;
     if (expr->kind == SV_ADD)
         return encode_sum(encoder, expr);
+    if (expr->kind == SV_LOOKUP)
+        return encode_lookup(encoder, expr);
+    Expr *plainer = in_plainer_terms(encoder, expr);
+    if (plainer != expr)
+        return encode_plainer(encoder, expr, plainer);
     Encoded first = encoded(encoder, expr->operands[0]);
     if (expr->kind == SV_WHERE) {
         Encoded then = encoded(encoder, expr->operands[1]);
@@ -215,17 +240,19 @@ static Encoded encode_operation(Encoder *encoder, Expr *expr) {
     return first;
 }
 
-static Encoded encoded(Encoder *encoder, Expr *expr) {
+Encoded encoded(Encoder *encoder, Expr *expr) {
     Context *ctx = encoder->solver->ctx;
     if (expr->count == 0 && expr->kind != SV_SYMBOL) {
         Num value = expr->kind == SV_INT ? expr->value : NUM(expr->kind == SV_TRUE);
         return (Encoded){poly_constant(ctx, value), {value, value}};
     }
     Encoded *known = NOTE_FOR(ctx, &encoder->encoded, expr, NULL, Encoded);
-    if (!known->value)
+    if (!known->value) {
         *known = expr->count ? encode_operation(encoder, expr)
                              : within(encoder, new_unknown(encoder->solver),
                                       range_of_atom(ctx, atom_of_symbol(ctx, expr->symbol)));
+        require_laws(encoder, expr);
+    }
     encoder->is_nonlinear |= known->value->kinds & (KIND_BIT(ATOM_PRODUCT) | KIND_BIT(ATOM_CALL));
     return *known;
 }

@@ -53,7 +53,11 @@ static Expr *end_of_operation(Context *ctx, Expr *expr, int side) {
 static Expr *end_by_parts(Context *ctx, Expr *expr, int side) {
     if (has_only_sizes(ctx, expr))
         return expr;
-    Expr *end = ctx->fuel-- > 0 && expr->kind != SV_ABS ? end_of_operation(ctx, expr, side) : NULL;
+    if (expr->kind == SV_LOOKUP && table_of(expr->operands[0]))
+        return table_of(expr->operands[0])->ends[side > 0];
+    Expr *end = ctx->fuel-- > 0 && expr->kind != SV_ABS && expr->kind != SV_LOOKUP
+                    ? end_of_operation(ctx, expr, side)
+                    : NULL;
     return end ? end : constant_end(ctx, range_of(ctx, normalise(ctx, expr)), side);
 }
 

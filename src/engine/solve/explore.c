@@ -127,6 +127,11 @@ static void wander(Context *ctx, uint64_t *state, Exprs symbols, const Expr *gui
     }
 }
 
+static bool passes_within_limits(Context *ctx, void *exploration) {
+    (void)ctx;
+    return passes(exploration);
+}
+
 bool sample_points_near(Exploration *exploration, Expr *guide, uint64_t seed, uint64_t draws) {
     Context *ctx = exploration->ctx;
     Exprs symbols = exploration->region->symbols;
@@ -135,8 +140,9 @@ bool sample_points_near(Exploration *exploration, Expr *guide, uint64_t seed, ui
         for (uint32_t i = 0; i < symbols.count; i++)
             allowed[i] = symbols.items[i]->symbol->trial_value;
         uint64_t count = exploration->count;
-        wander(ctx, &seed, symbols, guide);
-        if (passes(exploration))
+        if (step > 0)
+            wander(ctx, &seed, symbols, guide);
+        if (holds_within_limits(ctx, passes_within_limits, exploration))
             return true;
         for (uint32_t i = 0; i < symbols.count && count > 0 && count == exploration->count; i++)
             symbols.items[i]->symbol->trial_value = allowed[i];

@@ -93,6 +93,9 @@ static bool seek(Context *ctx, void *data) {
     for (uint32_t i = 0; i < symbols->count && inquiry->outcome == HAS_POINT; i++)
         symbols->items[i]->symbol->trial_value =
             relaxed_value(encoder->solver, encode(encoder, symbols->items[i]));
+    for (uint32_t i = 0; i < symbols->count && inquiry->outcome == HAS_POINT; i++)
+        if (table_of(symbols->items[i]))
+            read_table(encoder, symbols->items[i]);
     return true;
 }
 

@@ -6,7 +6,7 @@
 #include "engine/rewrite/write.h"
 #include "engine/solve/solve.h"
 
-enum { NONLINEAR_SHARE = 24, DEEP_NEST = 24 };
+enum { NONLINEAR_SHARE = 24, DEEP_NEST = 24, NEAREST_PREMISES = 6 };
 
 /* Ranges tell all about a sum of symbols that nothing ties together. */
 static bool is_sum_of_free_symbols(const Poly *p) {
@@ -77,6 +77,11 @@ static sv_verdict solve_for_verdict(Context *ctx, Expr *condition, Poly *open, u
     else if (!(seen & SV_POSITIVE) && inquire(inquiry, simplest) == NO_POINT)
         verdict = SV_REFUTED;
     return_fuel(ctx, spared);
+    /* Among many products the search loses its way, and the nearest premises are often enough. */
+    uint32_t taken = region_of(inquiry)->premises.count;
+    if (verdict == SV_UNKNOWN && is_nonlinear(inquiry) && most_premises > NEAR_PREMISES &&
+        taken > NEAREST_PREMISES)
+        return solve_for_verdict(ctx, condition, open, seen, NEAREST_PREMISES);
     return verdict;
 }
 

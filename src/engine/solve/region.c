@@ -1,6 +1,7 @@
 /* The premises that bear on a question, and points to try them at. */
 #include <stdlib.h>
 
+#include "core/lookup.h"
 #include "engine/facts/samples.h"
 #include "engine/facts/scopes.h"
 #include "engine/rewrite/rewrite.h"
@@ -11,6 +12,8 @@ static void take_symbols(Context *ctx, Region *region, Expr *expr) {
         return;
     for (uint32_t i = 0; i < expr->count; i++)
         take_symbols(ctx, region, expr->operands[i]);
+    if (table_of(expr))
+        take_symbols(ctx, region, table_of(expr)->existence);
     if (expr->kind == SV_SYMBOL)
         VEC_PUSH(ctx, region->symbols, expr);
 }
@@ -19,7 +22,8 @@ static void take_symbols(Context *ctx, Region *region, Expr *expr) {
 static void take_premise(Context *ctx, Region *region, Expr *premise) {
     const Scopes *scopes = scopes_of(ctx);
     bool is_loop = premise->kind == SV_SYMBOL;
-    if ((is_loop && premise->has_local) || !set_add(ctx, &region->seen, (uintptr_t)premise + 1) ||
+    if ((is_loop && premise->has_local) || is_set_aside(ctx, premise) ||
+        !set_add(ctx, &region->seen, (uintptr_t)premise + 1) ||
         (scopes->entered < scopes->inner.count && !has_only_sizes(ctx, premise)))
         return;
     Expr *condition = in_declared_symbols(
@@ -98,9 +102,21 @@ bool go_to_sample(Context *ctx, Exprs symbols, int point) {
     return true;
 }
 
+bool table_size_at_point(Context *ctx, const Expr *table, TableSize *size) {
+    return table_size_at(ctx, table_of(table), trial_value, NULL, size);
+}
+
+static bool is_table_allowed(Context *ctx, const Expr *table) {
+    TableSize size;
+    return is_true_at_point(ctx, table_of(table)->existence) && table_size_at_point(ctx, table, &size) &&
+           do_cells_fit(ctx, cells_numbered(ctx, table->symbol->trial_value), size);
+}
+
 bool is_in_region(Context *ctx, const Region *region) {
     for (uint32_t i = 0; i < region->symbols.count; i++) {
         const Symbol *symbol = region->symbols.items[i]->symbol;
+        if (table_of(symbol->expr) && !is_table_allowed(ctx, symbol->expr))
+            return false;
         if (symbol->declaration &&
             !range_is_within((Range){symbol->trial_value, symbol->trial_value}, symbol->declaration->range))
             return false;

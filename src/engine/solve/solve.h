@@ -3,7 +3,7 @@
 #ifndef SV_ENGINE_SOLVE_SOLVE_H
 #define SV_ENGINE_SOLVE_SOLVE_H
 
-#include "core/expr.h"
+#include "core/lookup.h"
 #include "core/set.h"
 
 typedef enum { NO_POINT, HAS_POINT, GAVE_UP } Solvability;
@@ -26,6 +26,7 @@ void region_sort(Context *ctx, Region *region);
 /* A *point* is the `trial_value` of each symbol. False where `expr` is undefined. */
 bool evaluate_at_point(Context *ctx, Expr *expr, Num *value);
 bool is_true_at_point(Context *ctx, Expr *condition);
+bool table_size_at_point(Context *ctx, const Expr *table, TableSize *size);
 /* Makes sample `point` of the symbols the point. False if one has no value there. */
 bool go_to_sample(Context *ctx, Exprs symbols, int point);
 /* Whether the point meets the region's declarations and facts. */
@@ -75,6 +76,10 @@ Expr *refine(Context *ctx, Expr *expr);
 /* A small point that meets every premise, and at which `condition` is defined and true. Here SV_REFUTED means
  * that there is one, and SV_PROVED that there is none. */
 sv_finding find_witness(Context *ctx, Expr *condition, const sv_check_options *options);
+/* Saves the values of `symbols` in `point`, or else takes them from it. */
+void copy_point(Exprs symbols, Num *point, bool saves);
+/* The point as a person reads it: `symbols`, but for a table the values that `readers` take from it. */
+sv_definitions describe_point(Context *ctx, Exprs symbols, Exprs readers);
 
 /* explore.c: tries points of a sorted region until `test` holds at one. Adds those tried to `count`. */
 typedef struct {

@@ -99,14 +99,29 @@ typedef struct {
     Table encoded, quotients;
     WordSet evaluated; /* the expressions that have a value at every point */
     Polys conditions;
+    Exprs lookups, powers; /* those encoded so far */
     bool is_nonlinear;
 } Encoder;
+
+typedef struct {
+    Poly *value;
+    Range range; /* holds the value at every point */
+} Encoded;
 
 /* Notes that `expr` is defined wherever the result will be used. Comes before any encode(). */
 void encode_as_defined(Encoder *encoder, Expr *expr);
 /* Its meaning rests on `encoder->conditions`, which exclude no point. */
 Poly *encode(Encoder *encoder, Expr *expr);
+Encoded encoded(Encoder *encoder, Expr *expr);
 /* An operator with no encoding of its own. An only operand is given twice. */
 Poly *call_on_unknowns(Context *ctx, sv_kind kind, Poly *a, Poly *b);
+
+/* laws.c: bit operations, powers of two and tables. */
+/* An equal expression that the solver knows more of; else `expr`. */
+Expr *in_plainer_terms(Encoder *encoder, Expr *expr);
+/* Adds what is known of an operation that has just been encoded, and has no exact encoding. */
+void require_laws(Encoder *encoder, Expr *expr);
+/* Gives `table` the values of the solver's point. The sizes have theirs already. */
+void read_table(Encoder *encoder, Expr *table);
 
 #endif

@@ -25,6 +25,11 @@ static bool meets_condition(Context *ctx, void *condition) {
     return is_true_at_point(ctx, condition);
 }
 
+static bool is_witness(Context *ctx, void *data) {
+    const Hunt *hunt = data;
+    return is_in_region(ctx, hunt->exploration.region) && is_true_at_point(ctx, hunt->condition);
+}
+
 /* Starts each symbol at its hint, or as near to 0 as it may be. */
 static void place_plainly(Context *ctx, Exprs symbols, uint32_t first) {
     for (uint32_t i = first; i < symbols.count; i++) {
@@ -38,7 +43,7 @@ static void place_plainly(Context *ctx, Exprs symbols, uint32_t first) {
 
 /* ---- Shrinking ---- */
 
-static void copy_point(Exprs symbols, Num *point, bool saves) {
+void copy_point(Exprs symbols, Num *point, bool saves) {
     for (uint32_t i = 0; i < symbols.count; i++) {
         Num *value = &symbols.items[i]->symbol->trial_value;
         *(saves ? &point[i] : value) = saves ? *value : point[i];
@@ -46,12 +51,15 @@ static void copy_point(Exprs symbols, Num *point, bool saves) {
 }
 
 /* Brings each symbol in turn as near to 0 as those before it allow. */
-static void shrink(Context *ctx, Inquiry *inquiry) {
+static void shrink(Context *ctx, const Hunt *hunt) {
+    Inquiry *inquiry = hunt->inquiry;
     Exprs symbols = region_of(inquiry)->symbols;
     Num *best = NEW_ARRAY(ctx, Num, symbols.count);
     copy_point(symbols, best, true);
     for (uint32_t i = 0; i < symbols.count && i < MOST_SYMBOLS_SHRUNK; i++) {
         Expr *symbol = symbols.items[i];
+        if (table_of(symbol))
+            continue;
         Range range = range_of_atom(ctx, atom_of_symbol(ctx, symbol->symbol));
         Expr *magnitude = num_sign(range.lo) >= 0 ? symbol : expr_unary(ctx, SV_ABS, symbol);
         Num least = num_abs(ctx, num_min(num_max(NUM(0), range.lo), range.hi));
@@ -60,7 +68,8 @@ static void shrink(Context *ctx, Inquiry *inquiry) {
             Num tried = round % 4 == 0 ? below
                         : round == 1   ? least
                                        : num_div(ctx, num_add(ctx, least, below), NUM(2));
-            if (inquire(inquiry, expr_binary(ctx, SV_LE, magnitude, expr_int(ctx, tried))) == HAS_POINT)
+            if (inquire(inquiry, expr_binary(ctx, SV_LE, magnitude, expr_int(ctx, tried))) == HAS_POINT &&
+                holds_within_limits(ctx, is_witness, (void *)hunt))
                 copy_point(symbols, best, true);
             else
                 least = num_add(ctx, tried, NUM(1));
@@ -79,36 +88,58 @@ static Solvability enumerate_up_to(Hunt *hunt, uint64_t nodes) {
     return enumerate_points(&hunt->exploration, nodes / size);
 }
 
-static Solvability sample(Context *ctx, Hunt *hunt) {
-    const sv_check_options *options = hunt->options;
-    ctx->fuel = ctx->options.fuel;
-    Inquiry *anywhere = open_inquiry(ctx, hunt->condition, UINT32_MAX);
-    place_plainly(ctx, hunt->exploration.region->symbols, 0);
-    if (anywhere && !is_in_region(ctx, hunt->exploration.region))
-        (void)inquire(anywhere, expr_bool(ctx, true));
-    return sample_points_near(&hunt->exploration, hunt->condition, options->seed ? options->seed : 1,
-                              options->draws ? options->draws : DEFAULT_DRAWS)
-               ? HAS_POINT
-               : GAVE_UP;
+/* The solver is weak on operators that it has no exact encoding for, so with those a few points are just
+ * tried. */
+static bool try_few_points(Context *ctx, void *data) {
+    Hunt *hunt = data;
+    if (normalise(ctx, hunt->condition)->contents & HAS_CALL)
+        hunt->outcome = enumerate_up_to(hunt, FEW_NODES);
+    return false;
 }
 
-/* The solver is weak on operators that it has no encoding for, so with those a few points are just tried. */
-static bool hunt_in_region(Context *ctx, void *data) {
+static bool solve(Context *ctx, void *data) {
     Hunt *hunt = data;
-    Poly *normal = normalise(ctx, hunt->condition);
-    hunt->outcome = normal->contents & HAS_CALL ? enumerate_up_to(hunt, FEW_NODES) : GAVE_UP;
-    if (hunt->outcome != GAVE_UP)
-        return true;
-    inquiry_narrow(hunt->inquiry, write_condition(ctx, normal));
+    inquiry_narrow(hunt->inquiry, write_condition(ctx, normalise(ctx, hunt->condition)));
     hunt->outcome = inquire(hunt->inquiry, expr_bool(ctx, true));
-    if (hunt->outcome == GAVE_UP && (hunt->outcome = enumerate_up_to(hunt, MOST_NODES_ENUMERATED)) != GAVE_UP)
-        return true;
-    if (hunt->outcome == GAVE_UP)
-        hunt->outcome = sample(ctx, hunt);
-    ctx->fuel = ctx->options.fuel;
-    if (hunt->outcome == HAS_POINT)
-        shrink(ctx, hunt->inquiry);
     return true;
+}
+
+static bool try_all_points(Context *ctx, void *data) {
+    (void)ctx;
+    Hunt *hunt = data;
+    hunt->outcome = enumerate_up_to(hunt, MOST_NODES_ENUMERATED);
+    return false;
+}
+
+/* It sets out from the hints, or if they break a fact from any point that the solver finds. */
+static bool sample(Context *ctx, void *data) {
+    Hunt *hunt = data;
+    const sv_check_options *options = hunt->options;
+    const Region *region = hunt->exploration.region;
+    ctx->fuel = ctx->options.fuel;
+    place_plainly(ctx, region->symbols, 0);
+    if (!is_in_region(ctx, region) && region->premises.count) {
+        Inquiry *anywhere = open_inquiry(
+            ctx, expr_node(ctx, SV_AND, region->premises.items, region->premises.count), UINT32_MAX);
+        if (anywhere)
+            (void)inquire(anywhere, expr_bool(ctx, true));
+    }
+    if (sample_points_near(&hunt->exploration, hunt->condition, options->seed ? options->seed : 1,
+                           options->draws ? options->draws : DEFAULT_DRAWS))
+        hunt->outcome = HAS_POINT;
+    return true;
+}
+
+/* A way that meets a limit gives up, and leaves the question to the next. Each returns whether its point may
+ * not be the smallest. */
+static void hunt_in_region(Context *ctx, Hunt *hunt) {
+    static bool (*const ways[])(Context *, void *) = {try_few_points, solve, try_all_points, sample};
+    bool may_shrink = false;
+    for (size_t i = 0; i < COUNT_OF(ways) && hunt->outcome == GAVE_UP; i++)
+        may_shrink = holds_within_limits(ctx, ways[i], hunt);
+    ctx->fuel = ctx->options.fuel;
+    if (hunt->outcome == HAS_POINT && may_shrink)
+        shrink(ctx, hunt);
 }
 
 /* A premise that is not tied to the condition may still rule out every point. */
@@ -130,20 +161,49 @@ static Solvability meet_other_premises(Context *ctx, Region *region) {
     return HAS_POINT;
 }
 
+/* ---- The report ---- */
+
+typedef VEC(sv_definition) Definitions;
+
+static void describe_table(Context *ctx, Expr *table, Exprs parts, Definitions *point) {
+    Cells cells = {0};
+    for (uint32_t i = 0; i < parts.count; i++) {
+        Expr *part = parts.items[i];
+        Cell cell;
+        if (part->kind == SV_LOOKUP && part->operands[0] == table &&
+            evaluate_at_point(ctx, part->operands[1], &cell.index) &&
+            evaluate_at_point(ctx, part, &cell.value))
+            cells_insert(ctx, &cells, cell);
+    }
+    for (uint32_t i = 0; i < cells.count; i++)
+        VEC_PUSH(ctx, *point,
+                 {expr_binary(ctx, SV_LOOKUP, table, expr_int(ctx, cells.items[i].index)),
+                  expr_int(ctx, cells.items[i].value)});
+}
+
+sv_definitions describe_point(Context *ctx, Exprs symbols, Exprs readers) {
+    Definitions point = {0};
+    Exprs parts = subexpressions_of(ctx, readers);
+    for (uint32_t i = 0; i < symbols.count; i++) {
+        Num value = NUM(0);
+        if (table_of(symbols.items[i]))
+            describe_table(ctx, symbols.items[i], parts, &point);
+        else if (evaluate_at_point(ctx, in_declared_symbols(ctx, symbols.items[i]), &value))
+            VEC_PUSH(ctx, point, {symbols.items[i], expr_int(ctx, value)});
+    }
+    return (sv_definitions){point.items, point.count};
+}
+
 /* A fused variable takes the place of the one whose name it has. */
-static sv_definitions point_of(Context *ctx, Exprs symbols, Expr *condition) {
+static sv_definitions point_of(Context *ctx, Region *region, Expr *condition) {
     Exprs asked = {0};
     expr_collect_symbols(ctx, expand_definitions(ctx, condition), &asked);
-    sv_definition *items = NEW_ARRAY(ctx, sv_definition, symbols.count);
-    for (uint32_t i = 0; i < symbols.count; i++) {
-        Expr *symbol = symbols.items[i];
-        for (uint32_t k = 0; k < asked.count && condition->has_local; k++)
-            symbol = asked.items[k]->symbol->namesake == symbols.items[i] ? asked.items[k] : symbol;
-        Num value = NUM(0);
-        (void)evaluate_at_point(ctx, in_declared_symbols(ctx, symbol), &value);
-        items[i] = (sv_definition){symbol, expr_int(ctx, value)};
-    }
-    return (sv_definitions){items, symbols.count};
+    for (Expr **symbol = region->symbols.items;
+         condition->has_local && symbol < region->symbols.items + region->symbols.count; symbol++)
+        for (uint32_t k = 0; k < asked.count; k++)
+            *symbol = asked.items[k]->symbol->namesake == *symbol ? asked.items[k] : *symbol;
+    VEC_PUSH(ctx, region->premises, in_declared_symbols(ctx, condition));
+    return describe_point(ctx, region->symbols, region->premises);
 }
 
 sv_finding find_witness(Context *ctx, Expr *condition, const sv_check_options *options) {
@@ -153,12 +213,11 @@ sv_finding find_witness(Context *ctx, Expr *condition, const sv_check_options *o
         return (sv_finding){.verdict = SV_UNKNOWN};
     Region *region = region_of(hunt.inquiry);
     hunt.exploration = (Exploration){ctx, region, meets_condition, hunt.condition, 0};
-    if (!holds_within_limits(ctx, hunt_in_region, &hunt))
-        hunt.outcome = GAVE_UP;
+    hunt_in_region(ctx, &hunt);
     if (hunt.outcome == HAS_POINT)
         hunt.outcome = meet_other_premises(ctx, region);
-    if (hunt.outcome == HAS_POINT && is_in_region(ctx, region) && is_true_at_point(ctx, hunt.condition))
-        return (sv_finding){.verdict = SV_REFUTED, .at = point_of(ctx, region->symbols, condition)};
+    if (hunt.outcome == HAS_POINT && holds_within_limits(ctx, is_witness, &hunt))
+        return (sv_finding){.verdict = SV_REFUTED, .at = point_of(ctx, region, condition)};
     return (sv_finding){.verdict = hunt.outcome == NO_POINT ? SV_PROVED : SV_UNKNOWN,
                         .points = hunt.exploration.count};
 }

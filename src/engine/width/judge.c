@@ -120,6 +120,14 @@ static Height height_of_operation(const Judge *judge, sv_kind kind, Height a, He
         result.is_held = a.is_held && b.is_held;
         result.load = greater(a.load, b.load);
         break;
+    case SV_BIT_AND:
+    case SV_BIT_OR:
+    case SV_BIT_XOR:
+    case SV_BIT_NOT:
+    case SV_SHIFT_RIGHT:
+    case SV_LOG2:
+        result.is_held = a.is_held && b.is_held;
+        break; /* they need no bit that their operands lack */
     default: break;
     }
     return combined(judge, result, result);
@@ -198,7 +206,7 @@ static bool uses_open_sizes_once(const Judge *judge, const Expr *expr, WordSet *
         if ((expr->kind == SV_MUL && expr->operands[i]->kind == SV_INT && expr != judge->step_count) ||
             !uses_open_sizes_once(judge, expr->operands[i], used))
             return false;
-    return expr->kind != SV_POW;
+    return expr->kind != SV_POW && expr->kind != SV_POW2 && expr->kind != SV_SHIFT_LEFT;
 }
 
 /* A product of sizes that have no upper end, none used twice, counts as the number of elements of a tensor.

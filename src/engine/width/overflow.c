@@ -33,13 +33,16 @@ static void take_symbols_of(Search *search, Expr *expr) {
         take_symbols_of(search, expr->symbol->declaration->extent);
     if (expr->symbol->definition)
         take_symbols_of(search, expr->symbol->definition);
+    if (table_of(expr))
+        take_symbols_of(search, table_of(expr)->existence);
     VEC_PUSH(search->ctx, search->symbols, expr); /* after those that its value depends on */
 }
 
 /* Saves taking hundreds of facts only to give up. */
 static bool has_too_many_facts(const Expr *symbol) {
     uint32_t count = 0;
-    for (const Mention *mention = symbol->symbol->mentions; mention && count <= MOST_FACTS; mention = mention->next)
+    for (const Mention *mention = symbol->symbol->mentions; mention && count <= MOST_FACTS;
+         mention = mention->next)
         count += mention->fact != NULL;
     return count > MOST_FACTS;
 }

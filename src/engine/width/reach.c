@@ -122,8 +122,10 @@ static bool is_defined_at_every_step(Context *ctx, Exprs all_parts) {
     for (uint32_t i = 0; i < all_parts.count; i++) {
         Expr *part = all_parts.items[i];
         has_lazy_part |= has_trait(part->kind, IS_LAZY);
-        if (!expr_is_division(part))
+        if (!has_trait(part->kind, IS_PARTIAL) || (!expr_is_division(part) && !domain_of(ctx, part)))
             continue;
+        if (!expr_is_division(part))
+            return false;
         if (expr_find_symbol_failing(ctx, part->operands[1], is_no_loop))
             return false;
         may_divide_by_zero |= range_holds_zero(range_of(ctx, normalise(ctx, part->operands[1])));

@@ -15,7 +15,7 @@ typedef struct Call {
     sv_prologue_options prologue;
     sv_language source;
     sv_index_width width;
-    bool wants_help, echoes, speculates, declares_seed;
+    bool wants_help, echoes, speculates, declares_seed, draws_all, fails_on_open;
     uint64_t seconds;
     const char *rival;
     char *text; /* the -e arguments, one a line */
@@ -27,7 +27,8 @@ typedef struct Call {
     sv_context *ctx;
     int input, read_error;
     bool has_failed, is_client_gone;
-    uint64_t claims, unsampled, findings;
+    uint64_t proved, refuted, open; /* claims */
+    uint64_t sampled, wrong;        /* answers */
 } Call;
 
 typedef struct {

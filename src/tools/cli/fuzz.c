@@ -15,8 +15,9 @@ enum { DEFAULT_COUNT = 10000, BATCH = 500, MOST_FINDINGS = 3 };
 
 static const char help[] =
     "Usage: sizevars fuzz [--seed N] [--count N] [--seconds N] [--against COMMAND]\n"
-    "       sizevars fuzz [--seed N] [--count N] [--from LANG] FILE...\n"
-    "Checks answers with an independent evaluator: to random formulas, or to the queries of a FILE.\n\n"
+    "       sizevars fuzz [--seed N] [--count N] [--from LANG] [--strict] [--draw] FILE...\n"
+    "Reports on the claims of a FILE, or tests sizevars on random formulas. An independent\n"
+    "evaluator samples every answer.\n\n"
     "Options:\n"
     "  --seed N           the first formula; formula N is the same on every machine (default 1)\n"
     "  --count N          how many formulas, or with a FILE, how many draws a query (default 10000)\n"
@@ -24,12 +25,15 @@ static const char help[] =
     "  --against COMMAND  test a shell command that reads a problem file, from standard input or\n"
     "                     where it has {}, and writes JSON lines as `sizevars simplify --json` does\n"
     "  --from LANG        read a FILE's expressions as code in python (the default), c, cpp or triton\n"
+    "  --strict           fail on a claim that is left open, too\n"
+    "  --draw             draw every small layout, and not only those that are refuted\n"
     "  -h, --help         show this help\n\n"
     "Examples:\n"
     "  sizevars fuzz --seed 1000000 --seconds 60\n"
     "  sizevars fuzz --against 'python3 my_simplifier.py {}'\n"
     "  sizevars fuzz formulas.szv\n\n"
-    "Exit status: 0 if nothing is found, 1 on a finding or an error in the input, 2 for a wrong call.\n";
+    "Exit status: 0 if nothing is found, 1 on a finding, a refuted claim or an error in the input,\n"
+    "2 for a wrong call.\n";
 
 typedef struct {
     Call call;
@@ -120,6 +124,8 @@ static bool run_batches(Run *run) {
 static ExitStatus fuzz_randomly(const Call *call) {
     if (call->source != SV_PYTHON)
         return complain_of_call("--from is for a FILE; random formulas are in Python's syntax");
+    if (call->draws_all || call->fails_on_open)
+        return complain_of_call("--draw and --strict are for a FILE");
     Run *run = calloc(1, sizeof *run);
     if (!run)
         return complain("out of memory");
@@ -137,12 +143,6 @@ static ExitStatus fuzz_randomly(const Call *call) {
 
 /* ---- Users' files ---- */
 
-static void count_claim(Call *call, bool is_sampled, bool is_refuted) {
-    call->claims += is_sampled;
-    call->unsampled += !is_sampled;
-    call->findings += is_refuted;
-}
-
 static bool sample_answer(void *user, const sv_claim *claim) {
     Call *call = user;
     if (claim->is_open)
@@ -150,7 +150,8 @@ static bool sample_answer(void *user, const sv_claim *claim) {
     Survey survey;
     const char *obstacle = survey_run(&survey, call->ctx, claim->query, claim->answer, call->run.checks.seed,
                                       call->run.checks.draws);
-    count_claim(call, survey.points > 0, survey.is_refuted);
+    call->sampled += survey.points > 0;
+    call->wrong += survey.is_refuted;
     if (survey.is_refuted) {
         printf("%s:%zu: sizevars is wrong at [", call->run.file, claim->line);
         for (int i = 0; i < survey.problem.symbol_count; i++)
@@ -164,26 +165,40 @@ static bool sample_answer(void *user, const sv_claim *claim) {
     return true;
 }
 
-static void report_check(Call *call, const sv_answer *answer) {
-    if (strcmp(answer->op, "check") != 0 || answer->status != SV_OK)
+static void print_indented(const char *lines) {
+    while (*lines) {
+        int length = (int)strcspn(lines, "\r\n");
+        printf("    %.*s\n", length, lines);
+        lines += length + (int)strspn(lines + length, "\r\n");
+    }
+}
+
+static void report_claim(Call *call, const sv_answer *answer) {
+    const sv_field *result = sv_field_named(answer->fields, "result");
+    bool is_proved = result && result->text && strcmp(result->text, "proved") == 0 && !result->expr;
+    bool is_refuted = sv_field_named(answer->fields, "at");
+    if (!is_proved && !is_refuted && !sv_field_named(answer->fields, "points"))
         return;
+    ++*(is_proved ? &call->proved : is_refuted ? &call->refuted : &call->open);
     printf("%s:%zu: %s", call->run.file, answer->line, answer->text);
-    const sv_field *points = sv_field_named(answer->fields, "points");
-    if (points || sv_field_named(answer->fields, "at"))
-        count_claim(call, !points || strcmp(points->text, "0") != 0, !points);
+    if (!is_proved)
+        print_indented(answer->statement);
+    const sv_field *picture = sv_field_named(answer->fields, "picture");
+    if (picture && (is_refuted || call->draws_all))
+        print_indented(picture->text);
 }
 
 static ExitStatus fuzz_files(Call *call) {
     if (call->rival || call->seconds)
         return complain_of_call("--against and --seconds are for random formulas, and take no FILE");
     call->run.on_claim = sample_answer;
-    call->take_answer = report_check;
+    call->run.checks.wants_picture = true;
+    call->take_answer = report_claim;
     ExitStatus status = run_files(call);
-    if (call->unsampled)
-        printf("# no point was found for %" PRIu64 " of the claims\n", call->unsampled);
-    printf("# %" PRIu64 " claims tested, %" PRIu64 " finding%s\n", call->claims, call->findings,
-           call->findings == 1 ? "" : "s");
-    return call->findings ? EXIT_BAD_INPUT : status;
+    printf("# answers of sizevars sampled: %" PRIu64 ", wrong: %" PRIu64 "\n", call->sampled, call->wrong);
+    printf("# %" PRIu64 " proved, %" PRIu64 " refuted, %" PRIu64 " open\n", call->proved, call->refuted,
+           call->open);
+    return call->wrong || call->refuted || (call->open && call->fails_on_open) ? EXIT_BAD_INPUT : status;
 }
 
 static ExitStatus run(Call *call) {
@@ -192,4 +207,5 @@ static ExitStatus run(Call *call) {
     return call->path_count ? fuzz_files(call) : fuzz_randomly(call);
 }
 
-const Subcommand fuzz_subcommand = {"fuzz", "test answers with an independent evaluator", help, "rNtaf", run};
+const Subcommand fuzz_subcommand = {"fuzz", "test answers with an independent evaluator", help, "rNtafdo",
+                                    run};

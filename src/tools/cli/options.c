@@ -21,6 +21,7 @@ static const struct option all_options[] = {
     {"case", required_argument, NULL, LONG('c')},  {"seed", required_argument, NULL, LONG('r')},
     {"count", required_argument, NULL, LONG('N')}, {"seconds", required_argument, NULL, LONG('t')},
     {"echo", no_argument, NULL, LONG('E')},        {"against", required_argument, NULL, LONG('a')},
+    {"draw", no_argument, NULL, LONG('d')},        {"strict", no_argument, NULL, LONG('o')},
 };
 
 static ExitStatus read_language(const char *name, sv_language *language) {
@@ -82,6 +83,8 @@ static ExitStatus take_option(Call *call, int code, char **argv) {
     case LONG('N'): return read_number("--count", 1, &call->run.checks.draws);
     case LONG('t'): return read_number("--seconds", 1, &call->seconds);
     case LONG('a'): call->rival = optarg; break;
+    case LONG('d'): call->draws_all = true; break;
+    case LONG('o'): call->fails_on_open = true; break;
     case ':': return complain_of_call("option `%s` needs a value", argv[optind - 1]);
     default:
         return optopt > 0 && optopt <= UCHAR_MAX ? complain_of_call("unknown option `-%c`", optopt)

@@ -72,6 +72,16 @@ static bool apply(sv_kind kind, mpz_t left, const mpz_t right) {
     case SV_NEG: mpz_neg(left, left); break;
     case SV_ABS: mpz_abs(left, left); break;
     case SV_NOT: mpz_set_ui(left, mpz_sgn(left) == 0); break;
+    case SV_BIT_AND: mpz_and(left, left, right); break;
+    case SV_BIT_OR: mpz_ior(left, left, right); break;
+    case SV_BIT_XOR: mpz_xor(left, left, right); break;
+    case SV_BIT_NOT: mpz_com(left, left); break;
+    case SV_SHIFT_LEFT:
+    case SV_SHIFT_RIGHT:
+    case SV_POW2:
+    case SV_LOG2:
+    case SV_NEXT_POW2:
+    case SV_LOOKUP:
     case SV_INT:
     case SV_SYMBOL:
     case SV_TRUE:

@@ -1,0 +1,148 @@
+/* Guesses the step that reaches a given place, digit by digit. The guess is then proved, so it may be rough.
+ */
+#include <math.h>
+#include <string.h>
+
+#include "compiler/claims/steps.h"
+
+enum { MOST_DIGITS = 32 };
+
+typedef struct {
+    Steps *steps;
+    Expr **choices; /* for each loop; NULL until it has one */
+    bool clamps;    /* a digit stops at its loop's last step, as tiles that overlap need */
+    int digits_left;
+} Guess;
+
+static void solve(Guess *guess, Poly *p, Expr *target);
+
+static double typical_size(Context *ctx, const Poly *p) {
+    Samples samples = samples_of(ctx, p);
+    double size = 0;
+    for (int k = 0; k < SAMPLE_COUNT; k++)
+        size += fabs((double)samples.at[k]);
+    return size;
+}
+
+static bool varies(Context *ctx, Poly *p) {
+    return (p->contents & HAS_LOOP) && !is_fixed_at_launch(ctx, write_number(ctx, p));
+}
+
+/* The atom with the longest stride that the launch fixes; NULL if there is none. */
+static Atom *top_digit(Context *ctx, Poly *p) {
+    Atom *top = NULL;
+    double longest = 0;
+    for (uint32_t i = 0; i < p->count; i++) {
+        Atom *atom = factor_at(p->terms[i].atom, 0);
+        Poly *stride;
+        poly_split(ctx, p, atom, &stride, NULL);
+        if (varies(ctx, poly_of(ctx, atom)) && !varies(ctx, stride) &&
+            (!top || typical_size(ctx, stride) > longest)) {
+            top = atom;
+            longest = typical_size(ctx, stride);
+        }
+    }
+    return top;
+}
+
+static Expr *last_step_of(Context *ctx, const Atom *atom) {
+    Expr *extent = atom->kind == ATOM_SYMBOL && is_loop_symbol(atom->symbol->expr)
+                       ? extent_of(ctx, atom->symbol->expr)
+                       : NULL;
+    return extent && is_fixed_at_launch(ctx, extent) ? expr_sub(ctx, extent, expr_int(ctx, NUM(1))) : NULL;
+}
+
+static void solve_atom(Guess *guess, const Atom *atom, Expr *target) {
+    Context *ctx = guess->steps->ctx;
+    if (atom->kind == ATOM_DIV)
+        solve(guess, operand(atom, 0), expr_binary(ctx, SV_MUL, write_number(ctx, operand(atom, 1)), target));
+    else if (atom->kind == ATOM_MOD || atom->kind == ATOM_MIN)
+        solve(guess, operand(atom, !varies(ctx, operand(atom, 0))), target);
+    for (uint32_t i = 0; i < guess->steps->loops.count && atom->kind == ATOM_SYMBOL; i++)
+        if (guess->steps->loops.items[i] == atom->symbol->expr && !guess->choices[i])
+            guess->choices[i] = target;
+}
+
+static Poly *fixed_terms(Context *ctx, const Poly *p) {
+    Sum sum = sum_begin(ctx);
+    for (uint32_t i = 0; i < poly_length(p); i++) {
+        Term term = poly_term(p, i);
+        if (!term.atom || !(term.atom->contents & HAS_LOOP))
+            sum_add_term(ctx, &sum, term.coefficient, term.atom);
+    }
+    return sum_finish(ctx, &sum);
+}
+
+static void solve(Guess *guess, Poly *p, Expr *target) {
+    Context *ctx = guess->steps->ctx;
+    Poly *base = fixed_terms(ctx, p);
+    p = poly_sub(ctx, p, base);
+    target = expr_sub(ctx, target, write_number(ctx, base));
+    for (Atom *atom; guess->digits_left-- > 0 && (atom = top_digit(ctx, p));) {
+        Poly *stride;
+        poly_split(ctx, p, atom, &stride, &p);
+        Expr *length = write_number(ctx, stride);
+        Expr *digit = poly_is(stride, 1) ? target : expr_binary(ctx, SV_FLOORDIV, target, length);
+        Expr *last = guess->clamps ? last_step_of(ctx, atom) : NULL;
+        digit = last ? expr_binary(ctx, SV_MIN, digit, last) : digit;
+        solve_atom(guess, atom, digit);
+        target = last ? expr_sub(ctx, target, expr_binary(ctx, SV_MUL, length, digit))
+                      : expr_binary(ctx, SV_MOD, target, length);
+    }
+}
+
+/* The condition that the guess is a step, and gives `place`. */
+static Expr *is_right_guess(Steps *steps, Expr *place, bool clamps) {
+    Context *ctx = steps->ctx;
+    Guess guess = {steps, NEW_ARRAY(ctx, Expr *, steps->loops.count), clamps, MOST_DIGITS};
+    ctx->fuel = ctx->options.fuel;
+    enter_loops(ctx);
+    FactState mark = facts_open_case(ctx);
+    solve(&guess, normalise(ctx, steps->values.items[0]), place);
+    facts_restore(ctx, mark);
+    for (uint32_t i = 0; i < steps->loops.count; i++) {
+        guess.choices[i] = guess.choices[i] ? guess.choices[i] : expr_int(ctx, NUM(0));
+        Exprs symbols = {0};
+        expr_collect_symbols(ctx, guess.choices[i], &symbols);
+        for (uint32_t k = 0; k < symbols.count; k++)
+            if (symbols.items[k] != place && !is_fixed_at_launch(ctx, symbols.items[k]))
+                return expr_bool(ctx, false);
+    }
+    Expr *claim = expr_binary(ctx, SV_AND, is_a_step(steps, true),
+                              expr_binary(ctx, SV_EQ, steps->values.items[0], place));
+    return expr_substitute(ctx, claim, steps->loops.items, guess.choices, steps->loops.count);
+}
+
+static bool holds_at_each_place(Steps *steps, Expr *place, Expr *claim) {
+    Context *ctx = steps->ctx;
+    Checkpoint checkpoint = scopes_checkpoint(ctx);
+    leave_out_masks(steps, true);
+    bool holds = is_shown(steps, expr_binary(ctx, SV_LE, steps->extent, expr_int(ctx, NUM(0))));
+    if (!holds) {
+        declare_symbol(
+            ctx, place,
+            &(Declaration){.kind = SV_LOOP_SYMBOL, .range = {NUM(0), NUM_INFINITY}, .extent = steps->extent});
+        holds = true;
+        for (uint32_t i = 0; i < (claim->kind == SV_AND ? claim->count : 1) && holds; i++)
+            holds = is_valid(steps, claim->kind == SV_AND ? claim->operands[i] : claim);
+    }
+    scopes_rewind(ctx, checkpoint);
+    return holds;
+}
+
+bool has_step_for_each_place(Steps *steps) {
+    static const char name[] = "<place>'";
+    Context *ctx = steps->ctx;
+    Expr *place = expr_symbol(ctx, name, strlen(name));
+    for (int clamps = 0; clamps < 2; clamps++) {
+        Expr *claim = is_right_guess(steps, place, clamps);
+        if (!holds_at_each_place(steps, place, claim))
+            continue;
+        add_lemma(steps,
+                  expr_binary(ctx, SV_AND, expr_binary(ctx, SV_GE, place, expr_int(ctx, NUM(0))),
+                              expr_binary(ctx, SV_LT, place, steps->extent)),
+                  claim);
+        return true;
+    }
+    return false;
+}

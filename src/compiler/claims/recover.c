@@ -1,0 +1,204 @@
+/* Works back from the values of a step towards its loop variables. A quantity is *known* if it is the same at
+ * any two steps of one launch that give the same values. */
+#include "compiler/claims/steps.h"
+#include "core/bits.h"
+
+enum { MOST_ROUNDS = 64, MOST_STRIDES_TRIED = 12 };
+
+typedef struct {
+    Steps *steps;
+    Context *ctx;
+    WordSet known_atoms, seen;
+    Atoms found; /* known, and defined at every step */
+    Polys sums;  /* likewise, but not yet taken apart */
+} Recovery;
+
+static bool is_known(Recovery *recovery, const Poly *p);
+static void take(Recovery *recovery, Poly *p);
+
+static bool is_known_atom(Recovery *recovery, Atom *atom) {
+    if (set_has(&recovery->known_atoms, (uintptr_t)atom))
+        return true;
+    if (atom->kind == ATOM_SYMBOL)
+        return is_fixed_at_launch(recovery->ctx, atom->symbol->expr);
+    for (uint32_t i = 0; i < atom->count; i++)
+        if (recovery->ctx->fuel-- <= 0 ||
+            !(atom->kind == ATOM_PRODUCT ? is_known_atom(recovery, factor_at(atom, i))
+                                         : is_known(recovery, operand(atom, i))))
+            return false;
+    set_add(recovery->ctx, &recovery->known_atoms, (uintptr_t)atom);
+    return true;
+}
+
+static Poly *unknown_terms(Recovery *recovery, const Poly *p) {
+    Sum sum = sum_begin(recovery->ctx);
+    for (uint32_t i = 0; i < p->count; i++)
+        if (!is_known_atom(recovery, p->terms[i].atom))
+            sum_add_term(recovery->ctx, &sum, p->terms[i].coefficient, p->terms[i].atom);
+    return sum_finish(recovery->ctx, &sum);
+}
+
+/* The same for two sums that are known alike. */
+static Poly *essence_of(Recovery *recovery, const Poly *p) {
+    Context *ctx = recovery->ctx;
+    Poly *rest = unknown_terms(recovery, p);
+    if (!rest->count)
+        return rest;
+    return poly_divide_coefficients(
+        ctx, rest, num_mul(ctx, poly_content(ctx, rest), NUM(num_sign(rest->terms[0].coefficient))));
+}
+
+static bool is_known(Recovery *recovery, const Poly *p) {
+    Poly *essence = essence_of(recovery, p);
+    return !essence->count || set_has(&recovery->seen, (uintptr_t)essence);
+}
+
+static bool shows(Recovery *recovery, Poly *p, sv_kind relation) {
+    Context *ctx = recovery->ctx;
+    unsigned against = relation == SV_GE ? SV_NEGATIVE : SV_ZERO;
+    return !(samples_signs(ctx, p) & against) &&
+           is_shown(recovery->steps, expr_binary(ctx, relation, write_number(ctx, p), expr_int(ctx, NUM(0))));
+}
+
+/* ---- Sums ---- */
+
+/* Whether two values of `low` are less than `stride` apart. */
+static bool is_digit_below(Recovery *recovery, Poly *low, Poly *stride) {
+    Context *ctx = recovery->ctx;
+    Range range = range_of(ctx, low);
+    if (num_is_finite(range.lo) && num_is_finite(range.hi) &&
+        shows(recovery, poly_shift(ctx, stride, num_not(ctx, num_sub(ctx, range.hi, range.lo))), SV_GE))
+        return true;
+    Poly *bare = unknown_terms(recovery, low);
+    Poly *forms[] = {bare, poly_neg(ctx, bare), low};
+    for (size_t i = 0; i < COUNT_OF(forms) - (low == bare); i++)
+        if (shows(recovery, forms[i], SV_GE) &&
+            shows(recovery, poly_combine(ctx, NUM(1), stride, NUM(-1), forms[i], NUM(-1)), SV_GE))
+            return true;
+    return false;
+}
+
+/* stride*high + low gives both, if `low` spans less than the stride. */
+static bool splits_at(Recovery *recovery, Poly *p, Poly *stride) {
+    Context *ctx = recovery->ctx;
+    stride = num_sign(poly_leading_term(stride).coefficient) < 0 ? poly_neg(ctx, stride) : stride;
+    Poly *high = unknown_terms(recovery, poly_whole_part(ctx, p, stride));
+    Poly *low = poly_add_product(ctx, p, NUM(-1), high, stride);
+    if (!high->count || poly_is(stride, 1) ||
+        unknown_terms(recovery, low)->count >= unknown_terms(recovery, p)->count)
+        return false;
+    if (!(is_known(recovery, low) ? shows(recovery, stride, SV_NE) : is_digit_below(recovery, low, stride)))
+        return false;
+    take(recovery, high);
+    take(recovery, low);
+    return true;
+}
+
+/* The strides to try are what each unknown atom is multiplied by. */
+static bool splits(Recovery *recovery, Poly *p) {
+    Context *ctx = recovery->ctx;
+    WordSet tried = {0};
+    for (uint32_t i = 0; i < p->count && tried.used < MOST_STRIDES_TRIED; i++) {
+        for (uint32_t k = 0; k < factor_count(p->terms[i].atom); k++) {
+            Atom *factor = factor_at(p->terms[i].atom, k);
+            Poly *stride;
+            if (is_known_atom(recovery, factor))
+                continue;
+            poly_split(ctx, p, factor, &stride, NULL);
+            Poly *common = poly_of_term(ctx, NUM(1), poly_common_term(ctx, stride).atom);
+            Poly *strides[] = {stride, common};
+            for (size_t n = 0; n < COUNT_OF(strides); n++)
+                if (!unknown_terms(recovery, strides[n])->count &&
+                    set_add(ctx, &tried, (uintptr_t)strides[n]) && splits_at(recovery, p, strides[n]))
+                    return true;
+        }
+    }
+    return false;
+}
+
+static void take(Recovery *recovery, Poly *p) {
+    Context *ctx = recovery->ctx;
+    Poly *essence = essence_of(recovery, p);
+    if (!essence->count || !set_add(ctx, &recovery->seen, (uintptr_t)essence))
+        return;
+    Atom *atom = poly_as_atom(essence);
+    if (atom && atom->kind != ATOM_PRODUCT) {
+        set_add(ctx, &recovery->known_atoms, (uintptr_t)atom);
+        VEC_PUSH(ctx, recovery->found, atom);
+    } else if (!splits(recovery, p)) {
+        VEC_PUSH(ctx, recovery->sums, essence);
+    }
+}
+
+/* ---- Atoms ---- */
+
+/* A quotient and its remainder give the dividend. */
+static void open_division(Recovery *recovery, const Atom *division) {
+    Poly *a = operand(division, 0);
+    Poly *d = operand(division, 1);
+    if (is_known(recovery, d) &&
+        is_known(recovery, (division->kind == ATOM_DIV ? build_mod : build_div)(recovery->ctx, a, d)))
+        take(recovery, a);
+}
+
+/* One operand gives the other; and above and below the bits of one, the result has those of the other. */
+static void open_xor(Recovery *recovery, Atom *xor_atom) {
+    Context *ctx = recovery->ctx;
+    for (uint32_t side = 0; side < 2; side++) {
+        Poly *other = operand(xor_atom, !side);
+        Num bits = possible_bits(ctx, operand(xor_atom, side));
+        if (is_known(recovery, operand(xor_atom, side)))
+            take(recovery, other);
+        if (num_sign(bits) > 0)
+            take(recovery,
+                 build_div(ctx, other, poly_constant(ctx, num_next_pow2(ctx, num_add(ctx, bits, NUM(1))))));
+        if (!num_is(bits, 0))
+            take(recovery, build_mod(ctx, other, poly_constant(ctx, num_lowest_bit(ctx, bits))));
+    }
+}
+
+static void open_atom(Recovery *recovery, Atom *atom) {
+    sv_kind kind = operator_of(atom);
+    const Atom *table = kind == SV_LOOKUP ? poly_as_atom(operand(atom, 0)) : NULL;
+    if (atom_is(atom, DIVISION_KINDS))
+        open_division(recovery, atom);
+    else if (kind == SV_BIT_XOR)
+        open_xor(recovery, atom);
+    else if (table && table_of(table->symbol->expr) && table_of(table->symbol->expr)->is_distinct)
+        take(recovery, operand(atom, 1));
+    else if (kind == SV_POW2 || atom->kind == ATOM_GROUP)
+        take(recovery, operand(atom, 0));
+}
+
+static bool are_loops_known(Recovery *recovery) {
+    for (uint32_t i = 0; i < recovery->steps->loops.count; i++)
+        if (!is_known(recovery, normalise(recovery->ctx, recovery->steps->loops.items[i])))
+            return false;
+    return true;
+}
+
+Exprs recover_from(Steps *steps, Exprs values, bool *is_complete) {
+    Context *ctx = steps->ctx;
+    Recovery recovery = {.steps = steps, .ctx = ctx};
+    ctx->fuel = ctx->options.fuel;
+    enter_loops(ctx);
+    FactState mark = facts_open_case(ctx);
+    for (uint32_t i = 0; i < values.count; i++)
+        take(&recovery, normalise(ctx, values.items[i]));
+    for (uint32_t round = 0, before = UINT32_MAX;
+         round < MOST_ROUNDS && before != recovery.seen.used && !are_loops_known(&recovery); round++) {
+        before = recovery.seen.used;
+        for (uint32_t i = 0; i < recovery.found.count && has_fuel(ctx); i++)
+            open_atom(&recovery, recovery.found.items[i]);
+        for (uint32_t i = 0; i < recovery.sums.count && has_fuel(ctx); i++)
+            take(&recovery, recovery.sums.items[i]);
+    }
+    *is_complete = are_loops_known(&recovery);
+    Exprs known = {0};
+    for (uint32_t i = 0; i < recovery.found.count; i++)
+        VEC_PUSH(ctx, known, write_number(ctx, poly_of(ctx, recovery.found.items[i])));
+    for (uint32_t i = 0; i < recovery.sums.count; i++)
+        VEC_PUSH(ctx, known, write_number(ctx, recovery.sums.items[i]));
+    facts_restore(ctx, mark);
+    return known;
+}

@@ -1,0 +1,88 @@
+/* What the claims about all the steps of the loops share. A *launch* is one value for each size and table. */
+#ifndef SV_COMPILER_CLAIMS_STEPS_H
+#define SV_COMPILER_CLAIMS_STEPS_H
+
+#include "compiler/claims/claims.h"
+#include "engine/engine.h"
+
+/* Every expression here is in the declared symbols. */
+typedef struct {
+    Context *ctx;
+    const sv_check_options *options;
+    Exprs values;
+    Expr *extent; /* of `covers`; else NULL */
+
+    Exprs loops;
+    Exprs premises;                   /* the loops, and the facts that differ from step to step, in order */
+    Exprs step_symbols;               /* the loops, and the `int`s that are used */
+    Exprs launch_symbols;             /* the sizes and tables that are used */
+    Exprs launch_facts;               /* on tables, and the promises that extents are not negative */
+    Exprs stated_loops, stated_masks; /* as the scopes have them */
+    Exprs lemmas;
+    int proofs_left;
+} Steps;
+
+/* ---- steps.c ---- */
+
+Steps steps_of(Context *ctx, sv_list values, Expr *extent, const sv_check_options *options);
+bool is_fixed_at_launch(Context *ctx, Expr *expr);
+Expr *extent_of(Context *ctx, const Expr *loop);
+Expr *all_of(Context *ctx, Exprs conditions);
+/* Until the scopes are rewound, the masks are left out; or with `also_loops`, all but the launch. */
+void leave_out_masks(Steps *steps, bool also_loops);
+/* Whether it is shown to be true wherever it is defined; and for the second, to be defined everywhere. */
+bool is_shown(Steps *steps, Expr *condition);
+bool is_valid(Steps *steps, Expr *condition);
+/* As seek_point(), for a point that gives a value to each symbol of the launch. */
+sv_finding seek_launch(Steps *steps, Expr *condition);
+/* `expr` at another step, whose symbols have `marks` after their names. */
+Expr *at_other_step(const Steps *steps, Expr *expr, const char *marks);
+/* Declares the step with the mark `'`, under the masks that are not left out. */
+void declare_other_step(Steps *steps);
+/* The condition that the symbols of a step are within their ranges, and with `is_masked` meet the masks. */
+Expr *is_a_step(const Steps *steps, bool is_masked);
+/* Notes a condition for which the facts on sizes are enough. */
+void add_lemma(Steps *steps, Expr *hypothesis, Expr *conclusion);
+/* The condition that these symbols, but for tables, have their values of the current point. */
+Expr *pinned_here(Context *ctx, Exprs symbols);
+
+/* ---- recover.c ---- */
+
+/* Quantities that are equal at any two steps with equal `values`. Sets `is_complete` if the loops are. */
+Exprs recover_from(Steps *steps, Exprs values, bool *is_complete);
+
+/* ---- injective.c ---- */
+
+/* Whether two steps that meet the masks which are not left out are shown never to share their `values`. */
+bool is_shown_injective(Steps *steps, Exprs values, bool is_masked);
+
+/* ---- count.c ---- */
+
+/* A lower bound of the number of steps, over the launch; NULL if none is found. */
+Expr *count_with_masks(Steps *steps);
+/* The same if there were no masks. */
+Expr *count_without_masks(Steps *steps);
+
+/* ---- invert.c ---- */
+
+/* Whether a step is found, and shown to be one, for each place below the extent. */
+bool has_step_for_each_place(Steps *steps);
+
+/* ---- walk.c: tries the steps of the launch at the current point. ---- */
+
+typedef enum { WALK_FINISHED, WALK_STOPPED, WALK_TOO_LONG } WalkEnd;
+
+/* `visit` returns true to stop there. Each step uses up some of `budget`. */
+WalkEnd walk_steps(const Steps *steps, int64_t *budget, bool (*visit)(void *data), void *data);
+/* Seeks a launch with a fault, and stays there: among all launches if they are few, or else with `samples`
+ * among small ones at random. `test` stops at a fault. */
+Solvability search_launches(Steps *steps, bool samples,
+                            WalkEnd (*test)(Steps *steps, int64_t *budget, void *data), void *data);
+
+/* ---- picture.c ---- */
+
+/* At the launch of the current point if `is_at_fault`, or else at the hints. NULL if it is not wanted, or too
+ * large. */
+const char *picture_of(Steps *steps, bool is_at_fault);
+
+#endif
