@@ -168,7 +168,7 @@ static void read_operator(Context *ctx, const char *text, Dialect dialect, Token
     token->length = 2;
     if (token->kind != TOKEN_END)
         return;
-    token->kind = short_operator(text + token->offset, dialect.language);
+    token->kind = short_operator(text + token->offset);
     token->length = 1;
     if (token->kind == TOKEN_END)
         fail_on_character(ctx, text, token->offset);
