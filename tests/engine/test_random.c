@@ -32,8 +32,7 @@ static void run_problems(Verifier *verifier, const sv_options *options, uint64_t
     for (uint64_t i = 0; i < count && findings < MAX_FINDINGS; i++) {
         Problem problem;
         sv_reset(ctx);
-        generate_problem(ctx, &verifier->oracle, first + i, &problem);
-        vary_query_kind(&problem);
+        generate_any_problem(ctx, &verifier->oracle, first + i, &problem);
         Finding finding = verify_problem(verifier, &problem);
         tested += finding.was_tested;
         if (finding.fault && finding.fault != tolerated) {

@@ -45,9 +45,8 @@ typedef struct {
 
 static void make_problem(Run *run, uint64_t index, Problem *problem) {
     sv_reset(run->call.ctx);
-    generate_problem(run->call.ctx, &run->verifier.oracle, run->call.run.checks.seed + index, problem);
-    if (!run->call.rival)
-        vary_query_kind(problem);
+    (run->call.rival ? generate_problem : generate_any_problem)(run->call.ctx, &run->verifier.oracle,
+                                                                run->call.run.checks.seed + index, problem);
 }
 
 static size_t write_problem(void *data, size_t index, FILE *out) {
@@ -154,9 +153,7 @@ static bool sample_answer(void *user, const sv_claim *claim) {
     call->wrong += survey.is_refuted;
     if (survey.is_refuted) {
         printf("%s:%zu: sizevars is wrong at [", call->run.file, claim->line);
-        for (int i = 0; i < survey.problem.symbol_count; i++)
-            gmp_printf("%s%s = %Zd", i ? ", " : "", sv_symbol_name(survey.problem.symbols[i].symbol),
-                       survey.counterexample.values[i]);
+        point_write(&survey.problem, &survey.counterexample, stdout);
         puts("]");
     }
     if (obstacle)

@@ -1,5 +1,7 @@
 #include "tools/fuzzer/enclosure.h"
 
+enum { LONGEST_BOUND = SV_MAX_BITS / 16 };
+
 typedef struct {
     Oracle *oracle;
     Interval symbols[MAX_SYMBOLS];
@@ -82,6 +84,71 @@ static void take_remainder(Interval *a, Interval *b) {
     interval_widen(a, b->hi);
 }
 
+/* The result has no bit that both operands lack, and the sign counts as one. */
+static void combine_bits(sv_kind kind, Interval *a, Interval *b) {
+    if (kind == SV_BIT_AND && (mpz_sgn(a->lo) >= 0 || mpz_sgn(b->lo) >= 0)) {
+        if (mpz_sgn(a->lo) < 0 || (mpz_sgn(b->lo) >= 0 && mpz_cmp(b->hi, a->hi) < 0))
+            mpz_set(a->hi, b->hi);
+        mpz_set_ui(a->lo, 0);
+        return;
+    }
+    interval_widen(a, b->lo);
+    interval_widen(a, b->hi);
+    bool has_sign = mpz_sgn(a->lo) < 0;
+    mpz_com(a->lo, a->lo);
+    mpz_ui_pow_ui(a->hi, 2, mpz_sizeinbase(mpz_cmp(a->lo, a->hi) > 0 ? a->lo : a->hi, 2));
+    mpz_mul_si(a->lo, a->hi, has_sign ? -1 : 0);
+    mpz_sub_ui(a->hi, a->hi, 1);
+}
+
+static void clamp(mpz_t value, long least, long most) {
+    if (mpz_cmp_si(value, least) < 0 || mpz_cmp_si(value, most) > 0)
+        mpz_set_si(value, mpz_cmp_si(value, least) < 0 ? least : most);
+}
+
+/* A power that is cut short here is too long to count as a bound, and divides any bound to 0 or -1. */
+static void raise_two_to(mpz_t count) {
+    clamp(count, 0, LONGEST_BOUND);
+    mpz_ui_pow_ui(count, 2, mpz_get_ui(count));
+}
+
+static void take_log2(mpz_t value) {
+    mpz_set_ui(value, mpz_sgn(value) > 0 ? mpz_sizeinbase(value, 2) - 1 : 0);
+}
+
+static void round_up_to_power(mpz_t value) {
+    mpz_sub_ui(value, value, 1);
+    mpz_ui_pow_ui(value, 2, mpz_sgn(value) > 0 ? mpz_sizeinbase(value, 2) : 0);
+}
+
+static void map_ends(Interval *a, void (*rising)(mpz_t)) {
+    rising(a->lo);
+    rising(a->hi);
+}
+
+static bool is_short(const Interval *a) {
+    return mpz_sizeinbase(a->lo, 2) + mpz_sizeinbase(a->hi, 2) < LONGEST_BOUND;
+}
+
+/* a = OP a */
+static bool transform(sv_kind kind, Interval *a) {
+    switch (kind) {
+    case SV_NOT: break;
+    case SV_NEG: negate(a); break;
+    case SV_ABS: make_symmetric(a); break;
+    case SV_BIT_NOT:
+        mpz_swap(a->lo, a->hi);
+        mpz_com(a->lo, a->lo);
+        mpz_com(a->hi, a->hi);
+        break;
+    case SV_POW2: map_ends(a, raise_two_to); break;
+    case SV_LOG2: map_ends(a, take_log2); break;
+    case SV_NEXT_POW2: map_ends(a, round_up_to_power); break;
+    default: return false;
+    }
+    return is_short(a);
+}
+
 static void note(Box *box, const Interval *values) {
     interval_widen(box->seen, values->lo);
     interval_widen(box->seen, values->hi);
@@ -105,10 +172,15 @@ static bool combine(Box *box, sv_kind kind, Interval *a, Interval *b) {
     } else if (kind == SV_MIN || kind == SV_MAX || kind == SV_WHERE) {
         interval_widen(a, b->lo);
         interval_widen(a, b->hi);
-    } else {
+    } else if (kind == SV_BIT_AND || kind == SV_BIT_OR || kind == SV_BIT_XOR) {
+        combine_bits(kind, a, b);
+    } else if (kind == SV_SHIFT_LEFT || kind == SV_SHIFT_RIGHT) {
+        map_ends(b, raise_two_to);
+        span_corners(a, b, kind == SV_SHIFT_LEFT ? mpz_mul : mpz_fdiv_q);
+    } else if (kind != SV_LOOKUP) { /* a table's interval is that of its values */
         return false;
     }
-    return mpz_sizeinbase(a->lo, 2) + mpz_sizeinbase(a->hi, 2) < SV_MAX_BITS / 16;
+    return is_short(a);
 }
 
 static bool enclose_leaf(Box *box, sv_expr *leaf, Interval *result) {
@@ -127,9 +199,7 @@ static bool enclose(Box *box, sv_expr *expr, Interval *result) {
     sv_kind kind = sv_kind_of(expr);
     size_t count = sv_operand_count(expr);
     bool is_bounded = count ? enclose(box, sv_operand(expr, 0), result) : enclose_leaf(box, expr, result);
-    if (kind == SV_NEG || kind == SV_ABS)
-        (kind == SV_NEG ? negate : make_symmetric)(result);
-    else if (count == 1 && kind != SV_NOT)
+    if (count == 1 && !transform(kind, result))
         return false;
     Interval next;
     interval_init(&next);
@@ -147,9 +217,26 @@ static bool enclose(Box *box, sv_expr *expr, Interval *result) {
     return is_bounded;
 }
 
+/* The ends of its range are not computed on the way to anything. */
+static bool enclose_table(Box *box, const sv_declaration *table, Interval *values) {
+    Interval *seen = box->seen, ignored, most;
+    interval_init(&ignored);
+    interval_init(&most);
+    box->seen = &ignored;
+    bool is_bounded = table->least.value && table->most.value && enclose(box, table->least.value, values) &&
+                      enclose(box, table->most.value, &most);
+    interval_widen(values, most.hi);
+    box->seen = seen;
+    interval_clear(&ignored);
+    interval_clear(&most);
+    return is_bounded;
+}
+
 static bool enclose_symbol(Box *box, const Point *point, int index) {
     const sv_declaration *declaration = &box->oracle->problem->symbols[index].declaration;
     Interval *symbol = &box->symbols[index];
+    if (declaration->length)
+        return enclose_table(box, declaration, symbol);
     if (declaration->extent) {
         bool is_bounded = enclose(box, declaration->extent, symbol);
         mpz_set_ui(symbol->lo, 0);

@@ -18,8 +18,32 @@ static sv_expr *constant(Generator *gen) {
     return sv_int(gen->ctx, is_negative ? -magnitude : magnitude);
 }
 
+static sv_expr *symbol(Generator *gen);
+
+/* Often inside the table at every point, and sometimes read only where it is. */
+static sv_expr *lookup(Generator *gen, const ProblemSymbol *table) {
+    sv_context *ctx = gen->ctx;
+    sv_expr *length = table->declaration.length, *zero = sv_int(ctx, 0);
+    sv_expr *index =
+        random_one_in(&gen->random, 3) ? sv_int(ctx, random_between(&gen->random, 0, 1)) : symbol(gen);
+    if (random_one_in(&gen->random, 4))
+        index = sv_add(ctx, index, sv_int(ctx, 1));
+    int choice = random_between(&gen->random, 0, 5);
+    sv_expr *value = sv_build(
+        ctx, SV_LOOKUP, (sv_expr *[]){table->symbol, choice < 2 ? sv_mod(ctx, index, length) : index}, 2);
+    sv_expr *is_inside =
+        sv_and(ctx, sv_compare(ctx, index, SV_GE, zero), sv_compare(ctx, index, SV_LT, length));
+    return choice == 2 ? sv_where(ctx, is_inside, value, constant(gen)) : value;
+}
+
+/* A table is drawn more often than its share, since its laws relate one lookup to another. */
 static sv_expr *symbol(Generator *gen) {
-    return gen->problem->symbols[random_between(&gen->random, 0, gen->problem->symbol_count - 1)].symbol;
+    const ProblemSymbol *last = &gen->problem->symbols[gen->problem->symbol_count - 1];
+    if (last->declaration.length && random_one_in(&gen->random, 3))
+        return lookup(gen, last);
+    const ProblemSymbol *entry =
+        &gen->problem->symbols[random_between(&gen->random, 0, gen->problem->symbol_count - 1)];
+    return entry->declaration.length ? lookup(gen, entry) : entry->symbol;
 }
 
 static sv_expr *leaf(Generator *gen) {
@@ -29,6 +53,8 @@ static sv_expr *leaf(Generator *gen) {
 }
 
 sv_expr *generate_divisor(Generator *gen, int depth) {
+    if (gen->has_bits && random_one_in(&gen->random, 2))
+        return generate_power_of_two(gen, 0);
     int choice = random_between(&gen->random, 0, 9);
     if (choice < 5)
         return constant(gen);
@@ -112,6 +138,8 @@ static sv_expr *rare_operation(Generator *gen, sv_expr *operand, int depth) {
 sv_expr *generate_number(Generator *gen, int depth) {
     if (depth <= 0 || random_one_in(&gen->random, 12))
         return leaf(gen);
+    if (gen->has_bits && !random_one_in(&gen->random, 4))
+        return generate_bit_formula(gen, depth);
     if (random_one_in(&gen->random, 5))
         return weighted_sum(gen, depth - 1);
     sv_context *ctx = gen->ctx;

@@ -23,13 +23,21 @@ sv_expr *generate_value_of(Generator *gen, sv_expr *expr) {
     return literal;
 }
 
-sv_expr *generate_symbol(Generator *gen, sv_declaration declaration) {
-    static const char initials[] = {[SV_SIZE_SYMBOL] = 's', [SV_LOOP_SYMBOL] = 'x', [SV_INT_SYMBOL] = 'n'};
+ProblemSymbol *add_symbol(Generator *gen, sv_declaration declaration) {
+    static const char initials[] = {
+        [SV_SIZE_SYMBOL] = 's', [SV_LOOP_SYMBOL] = 'x', [SV_INT_SYMBOL] = 'n', [SV_TABLE_SYMBOL] = 't'};
     int index = gen->problem->symbol_count++;
     char name[16];
     snprintf(name, sizeof name, "%c%d", initials[declaration.kind], index);
-    ProblemSymbol *entry = &gen->problem->symbols[index];
-    *entry = (ProblemSymbol){sv_symbol(gen->ctx, name), declaration, NULL};
+    gen->problem->symbols[index] = (ProblemSymbol){sv_symbol(gen->ctx, name), declaration, NULL};
+    if (declaration.length)
+        declare_stand_in_table(gen->ctx, name);
+    return &gen->problem->symbols[index];
+}
+
+sv_expr *generate_symbol(Generator *gen, sv_declaration declaration) {
+    int index = gen->problem->symbol_count;
+    ProblemSymbol *entry = add_symbol(gen, declaration);
     if (!sample_symbol(gen->oracle, &gen->random, &gen->witness, index)) {
         entry->declaration.extent = sv_int(gen->ctx, random_between(&gen->random, 1, 40));
         sample_symbol(gen->oracle, &gen->random, &gen->witness, index);
@@ -88,6 +96,57 @@ static void declare_symbols(Generator *gen) {
         declare_int(gen);
 }
 
+/* The first size suits as the count of a shift. */
+static void declare_words(Generator *gen) {
+    static const int longest_counts[] = {3, 5, 10, 30, 31, 62, 70};
+    static const int64_t words[][2] = {
+        {0, 255}, {-128, 127}, {-64, -1}, {0, INT32_MAX}, {INT32_MIN, INT32_MAX}, {0, UINT32_MAX}};
+    sv_context *ctx = gen->ctx;
+    sv_declaration size = {.kind = SV_SIZE_SYMBOL,
+                           .least.value = sv_int(ctx, random_one_in(&gen->random, 4))};
+    size.most.value =
+        random_one_in(&gen->random, 6) ? NULL : sv_int(ctx, RANDOM_ITEM(&gen->random, longest_counts));
+    sv_expr *count = generate_symbol(gen, size);
+    if (random_one_in(&gen->random, 2))
+        generate_size(gen, random_between(&gen->random, 0, 2));
+    for (int loops = random_between(&gen->random, 0, 2); loops > 0; loops--) {
+        sv_expr *extent = random_one_in(&gen->random, 3) ? random_extent(gen)
+                          : size.most.value && random_one_in(&gen->random, 3)
+                              ? sv_build(ctx, SV_POW2, &count, 1)
+                              : sv_int(ctx, INT64_C(1) << random_between(&gen->random, 1, 8));
+        generate_symbol(gen, (sv_declaration){.kind = SV_LOOP_SYMBOL, .extent = extent});
+    }
+    if (random_one_in(&gen->random, 2))
+        declare_int(gen);
+    const int64_t *word = RANDOM_ITEM(&gen->random, words);
+    if (random_one_in(&gen->random, 2))
+        generate_symbol(gen, (sv_declaration){.kind = SV_INT_SYMBOL,
+                                              .least.value = sv_int(ctx, word[0]),
+                                              .most.value = sv_int(ctx, word[1])});
+}
+
+/* The range has room for distinct values, with little or none to spare. */
+static void declare_table(Generator *gen) {
+    sv_context *ctx = gen->ctx;
+    sv_declaration table = {.kind = SV_TABLE_SYMBOL,
+                            .length = sv_int(ctx, random_between(&gen->random, 1, 8))};
+    if (random_one_in(&gen->random, 2))
+        table.length = sv_add(ctx, gen->problem->symbols[0].symbol, table.length);
+    table.is_sorted = random_one_in(&gen->random, 2);
+    table.is_distinct = random_one_in(&gen->random, 2);
+    int least = random_between(&gen->random, -3, 2);
+    table.least.value = random_one_in(&gen->random, 8) ? NULL : sv_int(ctx, least);
+    table.most.value = sv_add(ctx, table.length, sv_int(ctx, least + random_between(&gen->random, -1, 3)));
+    if (random_one_in(&gen->random, 4))
+        table.most.value = random_one_in(&gen->random, 2) ? NULL : sv_int(ctx, INT64_MAX);
+    if (!table.is_distinct && random_one_in(&gen->random, 2))
+        table.most.value = upper_end(gen, least);
+    if (table.is_distinct && !gen->problem->symbols[0].declaration.most.value &&
+        sv_kind_of(table.most.value) == SV_INT)
+        table.most.value = NULL;
+    generate_symbol(gen, table);
+}
+
 /* `left == right + c`, with the c that makes it hold at the witness. */
 static sv_expr *equation(Generator *gen, sv_expr *left, sv_expr *right) {
     sv_expr *gap = generate_value_of(gen, sv_sub(gen->ctx, left, right));
@@ -98,7 +157,8 @@ static sv_expr *equation(Generator *gen, sv_expr *left, sv_expr *right) {
 static sv_expr *part_of_query(Generator *gen) {
     sv_expr *part = gen->problem->query;
     while (sv_operand_count(part) > 0 && (sv_is_condition(part) || !random_one_in(&gen->random, 4)))
-        part = sv_operand(part, (size_t)random_between(&gen->random, 0, (int)sv_operand_count(part) - 1));
+        part = sv_operand(part, (size_t)random_between(&gen->random, sv_kind_of(part) == SV_LOOKUP,
+                                                       (int)sv_operand_count(part) - 1));
     return sv_operand_count(part) > 0 || sv_symbol_name(part) ? part : generate_number(gen, 1);
 }
 
@@ -138,13 +198,17 @@ static sv_expr *query_about(Generator *gen, sv_expr *formula) {
     return formula;
 }
 
-void generate_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *problem) {
+static QueryKind random_kind(Generator *gen) {
     static const QueryKind kinds[] = {QUERY_SIMPLIFY, QUERY_SIMPLIFY, QUERY_SIMPLIFY, QUERY_SIMPLIFY,
                                       QUERY_SIMPLIFY, QUERY_PROVE,    QUERY_PROVE,    QUERY_BOUNDS,
                                       QUERY_SIGN,     QUERY_MULTIPLE};
+    return RANDOM_ITEM(&gen->random, kinds);
+}
+
+void generate_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *problem) {
     Generator gen = {.ctx = ctx, .problem = problem, .oracle = oracle, .random = {seed}};
     point_init(&gen.witness);
-    *problem = (Problem){.ctx = ctx, .seed = seed, .kind = RANDOM_ITEM(&gen.random, kinds)};
+    *problem = (Problem){.ctx = ctx, .seed = seed, .kind = random_kind(&gen)};
     oracle->problem = problem;
     sv_expr *formula = NULL;
     if (random_one_in(&gen.random, 4)) {
@@ -165,6 +229,44 @@ void generate_view_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Probl
     oracle->problem = problem;
     problem->query = generate_view_chain(&gen);
     point_clear(&gen.witness);
+}
+
+void generate_bit_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, bool allows_tables,
+                          Problem *problem) {
+    Generator gen = {.ctx = ctx, .problem = problem, .oracle = oracle, .random = {seed}, .has_bits = true};
+    point_init(&gen.witness);
+    *problem = (Problem){.ctx = ctx, .seed = seed, .kind = random_kind(&gen)};
+    oracle->problem = problem;
+    open_tables(problem, ctx);
+    declare_words(&gen);
+    if (random_one_in(&gen.random, 4) && allows_tables)
+        declare_table(&gen);
+    problem->query = query_about(&gen, generate_number(&gen, random_between(&gen.random, 1, 3)));
+    add_facts(&gen);
+    (void)sv_rollback(ctx);
+    point_clear(&gen.witness);
+}
+
+void generate_layout_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *problem) {
+    *problem = (Problem){.ctx = ctx, .seed = seed};
+    oracle->problem = problem;
+    open_tables(problem, ctx);
+    generate_layout(&(Generator){.ctx = ctx, .problem = problem, .oracle = oracle, .random = {seed}});
+    (void)sv_rollback(ctx);
+}
+
+/* A layout takes far longer than a formula, so there are few. */
+void generate_any_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *problem) {
+    enum { LAYOUT_PERIOD = 32, BITS_PERIOD = 4 };
+    if (seed % LAYOUT_PERIOD == 0) {
+        generate_layout_problem(ctx, oracle, seed, problem);
+        return;
+    }
+    if (seed % BITS_PERIOD == 2)
+        generate_bit_problem(ctx, oracle, seed, true, problem);
+    else
+        generate_problem(ctx, oracle, seed, problem);
+    vary_query_kind(problem);
 }
 
 void vary_query_kind(Problem *problem) {

@@ -21,6 +21,8 @@ typedef enum {
     QUERY_LOOPS,
     QUERY_CHECK,
     QUERY_RANGE,
+    QUERY_INJECTIVE,
+    QUERY_COVERS,
 } QueryKind;
 
 typedef struct {
@@ -37,8 +39,21 @@ typedef struct {
     int symbol_count, fact_count;
     QueryKind kind;
     sv_index_width width;
-    sv_expr *query; /* for QUERY_MULTIPLE, an SV_MOD of the expression and the divisor */
+    sv_expr *query;  /* for QUERY_MULTIPLE, an SV_MOD of the expression and the divisor */
+    sv_expr *second; /* the extent of QUERY_COVERS, or any second value of QUERY_INJECTIVE */
 } Problem;
+
+/* The position of `symbol`, or -1. A fused variable takes the place of the one whose name it has. */
+int problem_find(const Problem *problem, const sv_expr *symbol);
+/* Whether it is one of the problem's tables, and so no number. */
+bool is_table_of(const Problem *problem, const sv_expr *expr);
+/* Whether `part` is in `expr`, which may be NULL. */
+bool mentions(const sv_expr *expr, const sv_expr *part);
+/* A lookup can be built only while its table is in scope. This declares one that says nothing of the sizes.
+ */
+void declare_stand_in_table(sv_context *ctx, const char *name);
+/* Opens a scope with a stand-in for each table. sv_rollback() closes it. */
+void open_tables(const Problem *problem, sv_context *ctx);
 
 /* Gives the declarations and facts to the problem's context. On failure `refused` is the fact or extent. */
 sv_status problem_load(const Problem *problem, sv_expr **refused);

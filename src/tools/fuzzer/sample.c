@@ -1,6 +1,6 @@
 #include "tools/fuzzer/sample.h"
 
-enum { DRAWS_PER_POINT = 4 };
+enum { DRAWS_PER_POINT = 4, MOST_PARTS_SOLVED = 1000 };
 
 /* Mostly small, since most faults show there; now and then past 32, 64 or 128 bits. */
 static void draw_distance(Random *random, mpz_t distance) {
@@ -42,31 +42,58 @@ static void draw_between(Random *random, const mpz_t lo, const mpz_t hi, mpz_t v
         mpz_sub(value, hi, value);
 }
 
+/* The values that a symbol other than a table may have, given those before it. */
+typedef struct {
+    mpz_t lo, hi;
+    mpz_srcptr least, most; /* NULL for an open end */
+} Ends;
+
+/* False if its loop is empty. Either way, the caller clears `lo` and `hi`. */
+static bool read_ends(Oracle *oracle, const Point *point, int index, Ends *ends) {
+    const sv_declaration *declaration = &oracle->problem->symbols[index].declaration;
+    mpz_inits(ends->lo, ends->hi, NULL);
+    bool is_loop = declaration->extent;
+    ends->least =
+        is_loop || oracle_evaluate(oracle, point, declaration->least.value, ends->lo) ? ends->lo : NULL;
+    ends->most =
+        is_loop || oracle_evaluate(oracle, point, declaration->most.value, ends->hi) ? ends->hi : NULL;
+    if (!is_loop)
+        return true;
+    bool has_steps = oracle_evaluate(oracle, point, declaration->extent, ends->hi) && mpz_sgn(ends->hi) > 0;
+    mpz_sub_ui(ends->hi, ends->hi, 1);
+    return has_steps;
+}
+
 /* With `keep`, the symbol's present value stays if it is still in range. */
 static bool draw_symbol(Oracle *oracle, Random *random, Point *point, int index, bool keep) {
-    const sv_declaration *declaration = &oracle->problem->symbols[index].declaration;
-    mpz_t lo, hi;
-    mpz_inits(lo, hi, NULL);
-    bool has_lo = oracle_evaluate(oracle, point, declaration->least.value, lo);
-    bool has_hi = oracle_evaluate(oracle, point, declaration->most.value, hi);
-    bool exists = true;
-    if (declaration->extent) {
-        exists = oracle_evaluate(oracle, point, declaration->extent, hi) && mpz_sgn(hi) > 0;
-        mpz_sub_ui(hi, hi, 1);
-        has_lo = has_hi = true;
+    if (oracle->problem->symbols[index].declaration.length) {
+        if (!keep)
+            mpz_set_ui(point->values[index], (uint16_t)random_bits(random));
+        return oracle_allows_table(oracle, point, index);
     }
-    mpz_srcptr least = has_lo ? lo : NULL, most = has_hi ? hi : NULL;
-    if (exists && !(keep && is_within(point->values[index], least, most)))
-        draw_between(random, least, most, point->values[index]);
-    mpz_clears(lo, hi, NULL);
+    Ends ends;
+    bool exists = read_ends(oracle, point, index, &ends);
+    if (exists && !(keep && is_within(point->values[index], ends.least, ends.most)))
+        draw_between(random, ends.least, ends.most, point->values[index]);
+    mpz_clears(ends.lo, ends.hi, NULL);
     return exists;
+}
+
+bool is_allowed_value(Oracle *oracle, const Point *point, int index) {
+    if (oracle->problem->symbols[index].declaration.length)
+        return oracle_allows_table(oracle, point, index);
+    Ends ends;
+    bool is_allowed =
+        read_ends(oracle, point, index, &ends) && is_within(point->values[index], ends.least, ends.most);
+    mpz_clears(ends.lo, ends.hi, NULL);
+    return is_allowed;
 }
 
 bool sample_symbol(Oracle *oracle, Random *random, Point *point, int index) {
     return draw_symbol(oracle, random, point, index, false);
 }
 
-static bool satisfies_facts(Oracle *oracle, const Point *point) {
+bool satisfies_facts(Oracle *oracle, const Point *point) {
     const Problem *problem = oracle->problem;
     mpz_t truth;
     mpz_init(truth);
@@ -78,15 +105,10 @@ static bool satisfies_facts(Oracle *oracle, const Point *point) {
 }
 
 bool is_allowed_point(Oracle *oracle, const Point *point) {
-    Point copy;
-    point_init(&copy);
-    point_copy(oracle->problem, &copy, point);
-    bool is_allowed = satisfies_facts(oracle, point);
-    for (int i = 0; is_allowed && i < oracle->problem->symbol_count; i++)
-        is_allowed = draw_symbol(oracle, &(Random){0}, &copy, i, true) &&
-                     mpz_cmp(copy.values[i], point->values[i]) == 0;
-    point_clear(&copy);
-    return is_allowed;
+    for (int i = 0; i < oracle->problem->symbol_count; i++)
+        if (!is_allowed_value(oracle, point, i))
+            return false;
+    return satisfies_facts(oracle, point);
 }
 
 /* Moves a symbol so that `side == other` holds, where `side` is that symbol or its remainder. */
@@ -104,9 +126,10 @@ static bool solve_side(Oracle *oracle, Point *point, sv_expr *side, sv_expr *oth
     return false;
 }
 
-static void solve_equalities(Oracle *oracle, Random *random, Point *point, sv_expr *fact) {
-    for (size_t i = 0; sv_kind_of(fact) == SV_AND && i < sv_operand_count(fact); i++)
-        solve_equalities(oracle, random, point, sv_operand(fact, i));
+/* Names can make a conjunction exponentially long, so only `parts_left` of its parts are tried. */
+static void solve_equalities(Oracle *oracle, Random *random, Point *point, sv_expr *fact, int *parts_left) {
+    for (size_t i = 0; sv_kind_of(fact) == SV_AND && i < sv_operand_count(fact) && (*parts_left)-- > 0; i++)
+        solve_equalities(oracle, random, point, sv_operand(fact, i), parts_left);
     if (sv_kind_of(fact) != SV_EQ)
         return;
     mpz_t scratch[2];
@@ -135,7 +158,7 @@ bool sample_neighbour(Oracle *oracle, Random *random, const Point *earlier, Poin
     if (satisfies_facts(oracle, point))
         return true;
     for (int i = 0; i < problem->fact_count; i++)
-        solve_equalities(oracle, random, point, problem->facts[i]);
+        solve_equalities(oracle, random, point, problem->facts[i], &(int){MOST_PARTS_SOLVED});
     return sample_repair(oracle, random, point);
 }
 

@@ -5,10 +5,14 @@
 #include "tools/fuzzer/oracle.h"
 #include "tools/fuzzer/random.h"
 
-/* Draws the value of symbol `index`, given those before it. False if its loop is empty there. */
+/* Draws the value of symbol `index`, given those before it. False if its loop is empty there, or there is no
+ * such table. */
 bool sample_symbol(Oracle *oracle, Random *random, Point *point, int index);
 /* Draws again each value that is out of its range. False if the point then breaks a fact. */
 bool sample_repair(Oracle *oracle, Random *random, Point *point);
+/* Whether symbol `index` meets its declaration. */
+bool is_allowed_value(Oracle *oracle, const Point *point, int index);
+bool satisfies_facts(Oracle *oracle, const Point *point);
 /* Whether the point meets every declaration and fact. */
 bool is_allowed_point(Oracle *oracle, const Point *point);
 /* Draws a point that shares some values with `earlier`. False if it breaks a declaration or fact. */

@@ -34,19 +34,15 @@ static bool drop_a_fact(Shrinker *shrinker) {
     return false;
 }
 
-static bool mentions(const sv_expr *expr, const sv_expr *symbol) {
-    bool found = expr == symbol;
-    for (size_t i = 0; !found && i < sv_operand_count(expr); i++)
-        found = mentions(sv_operand(expr, i), symbol);
-    return found;
-}
-
 static bool is_used(const Problem *problem, const sv_expr *symbol) {
-    bool found = mentions(problem->query, symbol);
+    bool found = mentions(problem->query, symbol) || mentions(problem->second, symbol);
     for (int i = 0; i < problem->fact_count; i++)
         found = found || mentions(problem->facts[i], symbol);
-    for (int i = 0; i < problem->symbol_count; i++)
-        found = found || mentions(problem->symbols[i].declaration.extent, symbol);
+    for (int i = 0; i < problem->symbol_count; i++) {
+        const sv_declaration *declaration = &problem->symbols[i].declaration;
+        found = found || mentions(declaration->extent, symbol) || mentions(declaration->length, symbol) ||
+                mentions(declaration->least.value, symbol) || mentions(declaration->most.value, symbol);
+    }
     return found;
 }
 
@@ -65,9 +61,12 @@ static bool drop_a_symbol(Shrinker *shrinker) {
 
 static bool replace_part(Shrinker *shrinker, sv_expr *part, sv_expr *replacement) {
     Problem smaller = *shrinker->problem;
-    if (sv_is_condition(part) != sv_is_condition(replacement))
+    if (sv_is_condition(part) != sv_is_condition(replacement) || is_table_of(&smaller, part) ||
+        is_table_of(&smaller, replacement))
         return false;
+    open_tables(&smaller, smaller.ctx);
     smaller.query = sv_substitute(smaller.ctx, smaller.query, &part, &replacement, 1);
+    (void)sv_rollback(smaller.ctx);
     if (!smaller.query || (smaller.kind == QUERY_MULTIPLE && sv_kind_of(smaller.query) != SV_MOD))
         return false;
     return smaller.query != shrinker->problem->query && adopt_if_failing(shrinker, &smaller);

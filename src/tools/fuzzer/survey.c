@@ -31,34 +31,52 @@ static sv_declaration declaration_of(sv_context *ctx, sv_expr *symbol) {
     return declaration;
 }
 
-/* Adds the symbols of `expr` if it uses one that is reached, or if `always`. Returns whether it bears on the
- * query. */
-static bool spread(Reach *reach, sv_expr *expr, bool always) {
+static sv_list symbols_of(sv_context *ctx, sv_expr *expr) {
     sv_list symbols = {NULL, 0};
-    (void)sv_symbols_of(reach->ctx, sv_expand_definitions(reach->ctx, expr), &symbols);
-    bool touches = always;
-    for (size_t i = 0; i < symbols.count; i++)
-        touches = touches || has_reached(reach, symbols.items[i]);
-    for (size_t i = 0; touches && i < symbols.count && reach->count <= MAX_SYMBOLS; i++)
-        if (!has_reached(reach, symbols.items[i]))
-            reach->symbols[reach->count++] = symbols.items[i];
-    return touches;
+    if (expr)
+        (void)sv_symbols_of(ctx, sv_expand_definitions(ctx, expr), &symbols);
+    return symbols;
 }
 
-/* A loop ties its variable to the symbols of its extent. */
-static void close_over(Reach *reach, sv_list premises) {
-    for (int before = -1; before < reach->count && reach->count <= MAX_SYMBOLS;) {
-        before = reach->count;
-        for (size_t i = 0; i < premises.count; i++) {
-            sv_expr *premise = premises.items[i];
-            sv_expr *extent = declaration_of(reach->ctx, premise).extent;
-            if (extent || sv_is_condition(premise))
-                spread(reach, extent ? sv_add(reach->ctx, premise, extent) : premise, false);
-        }
+static bool touches(const Reach *reach, sv_expr *expr) {
+    sv_list symbols = symbols_of(reach->ctx, expr);
+    for (size_t i = 0; i < symbols.count; i++)
+        if (has_reached(reach, symbols.items[i]))
+            return true;
+    return false;
+}
+
+static void reach_symbol(Reach *reach, sv_expr *symbol);
+
+static void spread(Reach *reach, sv_expr *expr) {
+    sv_list symbols = symbols_of(reach->ctx, expr);
+    for (size_t i = 0; i < symbols.count; i++)
+        reach_symbol(reach, symbols.items[i]);
+}
+
+/* A symbol cannot be drawn without those that its declaration uses. */
+static void reach_symbol(Reach *reach, sv_expr *symbol) {
+    if (reach->count > MAX_SYMBOLS || has_reached(reach, symbol))
+        return;
+    reach->symbols[reach->count++] = symbol;
+    sv_declaration declaration = declaration_of(reach->ctx, symbol);
+    spread(reach, declaration.extent);
+    spread(reach, declaration.length);
+    spread(reach, declaration.least.value);
+    spread(reach, declaration.most.value);
+}
+
+/* Takes the facts and the loops: all, or those that use a symbol which is reached. */
+static void take_premises(Reach *reach, sv_list premises, bool takes_all) {
+    for (size_t i = 0; i < premises.count && reach->count <= MAX_SYMBOLS; i++) {
+        sv_expr *premise = premises.items[i];
+        sv_expr *extent = declaration_of(reach->ctx, premise).extent;
+        if ((extent || sv_is_condition(premise)) && (takes_all || touches(reach, extent ? extent : premise)))
+            spread(reach, premise);
     }
 }
 
-static void add_symbol(Problem *problem, sv_expr *symbol) {
+static void take_symbol(Problem *problem, sv_expr *symbol) {
     problem->symbols[problem->symbol_count++] =
         (ProblemSymbol){symbol, declaration_of(problem->ctx, symbol), NULL};
 }
@@ -67,17 +85,16 @@ static void add_symbol(Problem *problem, sv_expr *symbol) {
  * to the query. */
 static Reach reach_of(sv_context *ctx, sv_expr *query, sv_expr *answer, sv_list premises) {
     Reach tied = {.ctx = ctx};
-    spread(&tied, query, true);
-    spread(&tied, answer, true);
+    spread(&tied, query);
+    spread(&tied, answer);
     Reach all = tied;
-    for (size_t i = 0; i < premises.count && all.count <= MAX_SYMBOLS; i++) {
-        sv_expr *extent = declaration_of(ctx, premises.items[i]).extent;
-        if (extent || sv_is_condition(premises.items[i]))
-            spread(&all, extent ? sv_add(ctx, premises.items[i], extent) : premises.items[i], true);
-    }
+    take_premises(&all, premises, true);
     if (all.count <= MAX_SYMBOLS)
         return all;
-    close_over(&tied, premises);
+    for (int before = -1; before < tied.count && tied.count <= MAX_SYMBOLS;) {
+        before = tied.count;
+        take_premises(&tied, premises, false);
+    }
     return tied;
 }
 
@@ -95,14 +112,14 @@ static const char *gather(Problem *problem, sv_expr *answer) {
         while (i < premises.count && premises.items[i] != reach.symbols[k])
             i++;
         if (i == premises.count)
-            add_symbol(problem, reach.symbols[k]);
+            take_symbol(problem, reach.symbols[k]);
     }
     sv_expr *facts = sv_bool(ctx, true);
     for (size_t i = 0; i < premises.count; i++) {
         sv_expr *premise = premises.items[i];
         if (has_reached(&reach, premise))
-            add_symbol(problem, premise);
-        else if (sv_is_condition(premise) && spread(&reach, premise, false))
+            take_symbol(problem, premise);
+        else if (sv_is_condition(premise) && touches(&reach, premise))
             facts = sv_and(ctx, facts, sv_expand_definitions(ctx, premise));
     }
     problem->facts[0] = facts;
@@ -180,7 +197,10 @@ const char *survey_run(Survey *survey, sv_context *ctx, sv_expr *query, sv_expr 
         return obstacle ? obstacle : "out of memory";
     oracle_init(oracle);
     oracle->problem = &survey->problem;
+    Memo memo = {0};
+    oracle->memo = &memo;
     walk(survey, oracle, answer, draws);
+    memo_clear(&memo);
     oracle_clear(oracle);
     free(oracle);
     return NULL;

@@ -49,20 +49,28 @@ static Finding passed(const Verifier *verifier, bool claimed) {
     return (Finding){.was_tested = claimed && verifier->point_count > 0};
 }
 
-/* Whether a division stands where Where, `and` or `or` may skip it. */
+static bool may_be_undefined(sv_kind kind) {
+    return kind == SV_FLOORDIV || kind == SV_MOD || kind == SV_SHIFT_LEFT || kind == SV_SHIFT_RIGHT ||
+           kind == SV_POW2 || kind == SV_LOG2 || kind == SV_LOOKUP;
+}
+
+/* Whether a division, or the like, stands where Where, `and` or `or` may skip it. */
 static bool has_skippable_division(const sv_expr *expr, bool is_skippable) {
     sv_kind kind = sv_kind_of(expr);
-    bool found = is_skippable && (kind == SV_FLOORDIV || kind == SV_MOD);
+    bool found = is_skippable && may_be_undefined(kind);
     bool is_lazy = kind == SV_WHERE || kind == SV_AND || kind == SV_OR;
     for (size_t i = 0; !found && i < sv_operand_count(expr); i++)
         found = has_skippable_division(sv_operand(expr, i), is_skippable || (is_lazy && i > 0));
     return found;
 }
 
-/* The one right refusal is of a divisor that is always zero, and then only a skipped one leaves a value. */
+/* The one right refusal is of an operation that is never defined, and then only a skipped one leaves a value.
+ */
 static Finding refusal(const Problem *problem, sv_expr *expr, bool has_value) {
     const sv_error *error = sv_last_error(problem->ctx);
     if (error->status == SV_ERROR_DIVISION && (!has_value || has_skippable_division(expr, false)))
+        return (Finding){.fault = FAULT_NONE};
+    if (error->status == SV_ERROR_LIMIT && !has_value) /* such as 2**2**64 */
         return (Finding){.fault = FAULT_NONE};
     return fault(FAULT_REFUSED, error->message, NULL);
 }
@@ -71,13 +79,18 @@ Finding query_refusal(const Verifier *verifier, const Problem *problem) {
     return refusal(problem, problem->query, verifier->point_count > 0);
 }
 
+Fault fault_at(Verifier *verifier, int index, sv_expr *answer) {
+    verifier->oracle.gave_up = false;
+    if (!oracle_evaluate(&verifier->oracle, &verifier->points[index], answer, verifier->actual))
+        return verifier->oracle.gave_up ? FAULT_NONE : FAULT_UNDEFINED;
+    return mpz_cmp(verifier->actual, verifier->expected[index]) != 0 ? FAULT_WRONG : FAULT_NONE;
+}
+
 static Finding compare_values(Verifier *verifier, const Problem *problem, sv_expr *answer) {
     for (int i = 0; i < verifier->point_count; i++) {
-        const Point *point = &verifier->points[i];
-        if (!oracle_evaluate(&verifier->oracle, point, answer, verifier->actual))
-            return fault(FAULT_UNDEFINED, sv_print(problem->ctx, answer), point);
-        if (mpz_cmp(verifier->actual, verifier->expected[i]) != 0)
-            return fault(FAULT_WRONG, sv_print(problem->ctx, answer), point);
+        Fault kind = fault_at(verifier, i, answer);
+        if (kind)
+            return fault(kind, sv_print(problem->ctx, answer), &verifier->points[i]);
     }
     return passed(verifier, true);
 }
@@ -258,6 +271,9 @@ static Finding verify_rival(Verifier *verifier, const Problem *problem) {
 }
 
 static Finding verify_in_scope(Verifier *verifier, const Problem *problem) {
+    if (problem->kind == QUERY_INJECTIVE || problem->kind == QUERY_COVERS)
+        return verify_layout(verifier, problem);
+    tabulate_query(verifier, problem);
     sv_expr *refused = NULL;
     if (problem_load(problem, &refused) != SV_OK)
         return refusal(problem, refused, true);
@@ -279,7 +295,6 @@ Finding verify_problem(Verifier *verifier, const Problem *problem) {
         return verify_rival(verifier, problem);
     if (!problem->query || sv_push(problem->ctx) != SV_OK)
         return refusal(problem, NULL, false);
-    tabulate_query(verifier, problem);
     Finding finding = verify_in_scope(verifier, problem);
     sv_rollback(problem->ctx);
     return finding;
@@ -307,8 +322,7 @@ void finding_write(const Finding *finding, const Problem *problem, FILE *out) {
     fprintf(out, "# %s: %s\n", descriptions[finding->fault], finding->answer ? finding->answer : "");
     if (!finding->point)
         return;
-    fputs("# at", out);
-    for (int i = 0; i < problem->symbol_count; i++)
-        gmp_fprintf(out, " %s=%Zd", sv_symbol_name(problem->symbols[i].symbol), finding->point->values[i]);
+    fputs("# at ", out);
+    point_write(problem, finding->point, out);
     fputc('\n', out);
 }

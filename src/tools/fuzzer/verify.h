@@ -49,11 +49,21 @@ Finding verify_reply(Verifier *verifier, const Problem *problem, const Reply *re
 /* What it means that the library has refused the query. */
 Finding query_refusal(const Verifier *verifier, const Problem *problem);
 
+/* How `answer` fails to have the query's value at one of the points. One too large to compute passes. */
+Fault fault_at(Verifier *verifier, int index, sv_expr *answer);
+
 /* verify_claims.c: steps of verify_problem(), with the problem loaded and its points drawn. */
 Finding verify_check(Verifier *verifier, const Problem *problem);
 Finding verify_range(Verifier *verifier, const Problem *problem);
 
-/* verify_plans.c: likewise. */
+/* Puts the counterexample in `scratch`, and the oracle on its cells, while `refutes` judges it. */
+Finding verify_refutation(Verifier *verifier, const sv_finding *finding,
+                          bool (*refutes)(Verifier *, const sv_finding *));
+
+/* verify_layouts.c: loads the problem, and checks its `injective` or `covers`. */
+Finding verify_layout(Verifier *verifier, const Problem *problem);
+
+/* verify_plans.c: as in verify_claims.c. */
 Finding verify_under_guards(Verifier *verifier, const Problem *problem, sv_expr *answer);
 Finding verify_nest(Verifier *verifier, const Problem *problem, const sv_nest *nest);
 

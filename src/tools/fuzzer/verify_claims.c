@@ -3,28 +3,37 @@
 #include "tools/fuzzer/verify.h"
 
 /* A symbol that the counterexample leaves out is tied to nothing, so its witness will do. */
-static void read_point(Verifier *verifier, const Problem *problem, sv_definitions at) {
-    for (int i = 0; i < problem->symbol_count; i++) {
-        sv_expr *value = problem->symbols[i].witness;
-        for (size_t k = 0; k < at.count; k++)
-            value = at.items[k].symbol == problem->symbols[i].symbol ? at.items[k].value : value;
-        oracle_evaluate(&verifier->oracle, NULL, value, verifier->scratch.values[i]);
+Finding verify_refutation(Verifier *verifier, const sv_finding *finding,
+                          bool (*refutes)(Verifier *, const sv_finding *)) {
+    Oracle *oracle = &verifier->oracle;
+    bool has_table = false;
+    for (int i = 0; i < oracle->problem->symbol_count; i++) {
+        oracle_evaluate(oracle, NULL, oracle->problem->symbols[i].witness, verifier->scratch.values[i]);
+        has_table |= oracle->problem->symbols[i].declaration.kind == SV_TABLE_SYMBOL;
     }
+    point_assign(oracle, &verifier->scratch, finding->at);
+    oracle->gave_up = oracle->lacks_cell = false;
+    oracle->cells = &finding->at;
+    bool is_bogus = (!refutes(verifier, finding) || oracle->lacks_cell) && !oracle->gave_up;
+    oracle->cells = NULL;
+    return (Finding){is_bogus ? FAULT_WRONG : FAULT_NONE,
+                     oracle->lacks_cell ? "refuted, but a cell that is read is not shown" : "refuted",
+                     has_table ? NULL : &verifier->scratch, !oracle->gave_up};
+}
+
+static bool refutes_condition(Verifier *verifier, const sv_finding *finding) {
+    Oracle *oracle = &verifier->oracle;
+    bool is_defined = oracle_evaluate(oracle, &verifier->scratch, oracle->problem->query, verifier->actual);
+    return is_defined != finding->is_undefined && !(is_defined && mpz_sgn(verifier->actual)) &&
+           is_allowed_point(oracle, &verifier->scratch);
 }
 
 Finding verify_check(Verifier *verifier, const Problem *problem) {
-    Oracle *oracle = &verifier->oracle;
     const sv_finding *finding = sv_check(problem->ctx, problem->query, &(sv_check_options){.draws = 100});
     if (!finding)
         return query_refusal(verifier, problem);
-    if (finding->verdict == SV_REFUTED) {
-        read_point(verifier, problem, finding->at);
-        oracle->gave_up = false;
-        bool holds = oracle_evaluate(oracle, &verifier->scratch, problem->query, verifier->actual) &&
-                     mpz_sgn(verifier->actual);
-        bool is_bogus = (holds || !is_allowed_point(oracle, &verifier->scratch)) && !oracle->gave_up;
-        return (Finding){is_bogus ? FAULT_WRONG : FAULT_NONE, "refuted", &verifier->scratch, true};
-    }
+    if (finding->verdict == SV_REFUTED)
+        return verify_refutation(verifier, finding, refutes_condition);
     if (finding->verdict == SV_PROVED && verifier->undefined_count > 0)
         return (Finding){FAULT_WRONG, "proved, though it is undefined somewhere", NULL, true};
     for (int i = 0; i < verifier->point_count && finding->verdict == SV_PROVED; i++)
@@ -34,8 +43,9 @@ Finding verify_check(Verifier *verifier, const Problem *problem) {
 }
 
 static Fault fault_of_end(Verifier *verifier, int index, sv_expr *end, int side) {
+    verifier->oracle.gave_up = false;
     if (!oracle_evaluate(&verifier->oracle, &verifier->points[index], end, verifier->actual))
-        return FAULT_UNDEFINED;
+        return verifier->oracle.gave_up ? FAULT_NONE : FAULT_UNDEFINED;
     return side * mpz_cmp(verifier->expected[index], verifier->actual) > 0 ? FAULT_WRONG : FAULT_NONE;
 }
 

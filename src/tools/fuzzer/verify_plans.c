@@ -28,9 +28,7 @@ Finding verify_under_guards(Verifier *verifier, const Problem *problem, sv_expr 
         return (Finding){FAULT_BAD_GUARD, text, NULL, true};
     for (int i = 0; i < verifier->point_count; i++) {
         const Point *point = &verifier->points[i];
-        if (all_hold_at(verifier, point, guards) &&
-            (!oracle_evaluate(&verifier->oracle, point, answer, verifier->actual) ||
-             mpz_cmp(verifier->actual, verifier->expected[i]) != 0))
+        if (all_hold_at(verifier, point, guards) && fault_at(verifier, i, answer))
             return (Finding){FAULT_WRONG, text, point, true};
         if (all_hold_at(verifier, point, guards) && is_too_wide_at(verifier, point, answer))
             return (Finding){FAULT_WIDER, text, point, true};

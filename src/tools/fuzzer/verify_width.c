@@ -23,7 +23,8 @@ static bool uses_open_sizes_once(const Problem *problem, const sv_expr *expr, ui
     for (size_t i = 0; i < sv_operand_count(expr); i++)
         if (!uses_open_sizes_once(problem, sv_operand(expr, i), used))
             return false;
-    return sv_kind_of(expr) != SV_POW && sv_kind_of(expr) != SV_SYMBOL;
+    sv_kind kind = sv_kind_of(expr);
+    return kind != SV_POW && kind != SV_POW2 && kind != SV_SHIFT_LEFT && kind != SV_SYMBOL;
 }
 
 static bool is_true(Trace *trace, sv_expr *condition) {
@@ -46,7 +47,7 @@ static void trace_values(Trace *trace, sv_expr *expr) {
     sv_context *ctx = trace->oracle->problem->ctx;
     sv_kind kind = sv_kind_of(expr);
     sv_expr *partial = sv_operand(expr, 0);
-    for (size_t i = 0; i < sv_operand_count(expr); i++) {
+    for (size_t i = kind == SV_LOOKUP; i < sv_operand_count(expr); i++) {
         sv_expr *operand = sv_operand(expr, i);
         if (kind == SV_WHERE && i > 0 && is_true(trace, partial) != (i == 1))
             continue;

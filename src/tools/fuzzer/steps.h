@@ -1,0 +1,27 @@
+/* Every step of a problem's loops at one launch, that is, at given sizes and tables. */
+#ifndef SV_TOOLS_FUZZER_STEPS_H
+#define SV_TOOLS_FUZZER_STEPS_H
+
+#include "tools/fuzzer/oracle.h"
+
+enum { MOST_STEPS = 512 };
+
+typedef struct {
+    long values[2]; /* of the query, and of an `injective`'s second value */
+    int position;   /* the same where only `int`s differ */
+} Step;
+
+/* The steps that the masks leave, each with every value of the `int`s. They are sorted by their values. */
+typedef struct {
+    Step items[MOST_STEPS];
+    int count;
+    bool has_undefined; /* a step that has no value, and is not listed */
+} Steps;
+
+/* Whether the point's sizes and tables meet their declarations and facts, and make no extent negative. */
+bool is_allowed_launch(Oracle *oracle, const Point *point);
+/* Overwrites the point's loop variables and `int`s. False if the steps are too many, or an extent is negative
+ * or undefined. */
+bool list_steps(Oracle *oracle, Point *point, Steps *steps);
+
+#endif
