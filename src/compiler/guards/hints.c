@@ -72,9 +72,22 @@ bool evaluate_at_hints(Context *ctx, Expr *expr, Num *value) {
            expr_evaluate(ctx, expr, varied_hint, &(Variation){NULL, NUM(0)}, value);
 }
 
-bool holds_at(Context *ctx, Expr *condition, Variation variation) {
+typedef struct {
+    Expr *condition;
+    Variation variation;
+} Probe;
+
+static bool is_true_when_varied(Context *ctx, void *data) {
+    const Probe *probe = data;
     Num truth;
-    return expr_evaluate(ctx, condition, varied_hint, &variation, &truth) && !num_is(truth, 0);
+    return expr_evaluate(ctx, probe->condition, varied_hint, &probe->variation, &truth) && !num_is(truth, 0);
+}
+
+/* A variation is our own choice, so it is no error if it makes a power too large to compute. */
+bool holds_at(Context *ctx, Expr *condition, Variation variation) {
+    Probe probe = {condition, variation};
+    return variation.size ? holds_within_limits(ctx, is_true_when_varied, &probe)
+                          : is_true_when_varied(ctx, &probe);
 }
 
 static bool is_refuted(Context *ctx, Expr *condition) {

@@ -3,6 +3,10 @@
 #include "core/bits.h"
 #include "engine/rewrite/write.h"
 
+typedef struct {
+    bool masks, shifts;
+} Spelling;
+
 static Expr *pair(Context *ctx, sv_kind kind, Expr *a, Expr *b) {
     return expr_node(ctx, kind, (Expr *[]){a, b}, 2);
 }
@@ -42,12 +46,12 @@ static Expr *as_field(Context *ctx, Expr *scale, Expr *field) {
     return num_is(rest, 0) ? in_place : pair(ctx, SV_SHIFT_RIGHT, in_place, expr_int(ctx, rest));
 }
 
-static Expr *product_in_bits(Context *ctx, Expr *product, const Expr *query) {
+static Expr *product_in_bits(Context *ctx, Expr *product, Spelling uses) {
     Expr *const *factors = product->operands;
-    Expr *field = query->has_bitwise && product->count == 2 && factors[0]->kind == SV_INT
+    Expr *field = uses.masks && product->count == 2 && factors[0]->kind == SV_INT
                       ? as_field(ctx, factors[0], factors[1])
                       : NULL;
-    for (uint32_t i = 0; i < product->count && !field && query->has_shift; i++) {
+    for (uint32_t i = 0; i < product->count && !field && uses.shifts; i++) {
         if (factors[i]->kind != SV_POW2)
             continue;
         uint32_t base = ctx->state.operands.count;
@@ -60,32 +64,42 @@ static Expr *product_in_bits(Context *ctx, Expr *product, const Expr *query) {
 }
 
 /* The divisor is taken as it was written, and the dividend in bits. */
-static Expr *division_in_bits(Context *ctx, Expr *division, Expr *divisor, const Expr *query) {
+static Expr *division_in_bits(Context *ctx, Expr *division, Expr *divisor, Spelling uses) {
     Expr *exponent = exponent_of(ctx, divisor);
     if (exponent && division->kind == SV_FLOORDIV)
         return pair(ctx, SV_SHIFT_RIGHT, division->operands[0], exponent);
-    if (division->kind == SV_FLOORDIV || !query->has_bitwise || (!exponent && divisor->kind != SV_NEXT_POW2))
+    if (division->kind == SV_FLOORDIV || !uses.masks || (!exponent && divisor->kind != SV_NEXT_POW2))
         return division;
     Expr *mask = divisor->kind == SV_INT ? expr_int(ctx, num_sub(ctx, divisor->value, NUM(1)))
                                          : expr_sub(ctx, division->operands[1], expr_int(ctx, NUM(1)));
     return pair(ctx, SV_BIT_AND, division->operands[0], mask);
 }
 
-static Expr *in_bits(Context *ctx, Expr *expr, const Expr *query, Stamp visit) {
+static Expr *in_bits(Context *ctx, Expr *expr, Spelling uses, Stamp visit) {
     if (expr->count == 0 || expr->visit == visit)
         return expr->count ? expr->image : expr;
     uint32_t base = ctx->state.operands.count;
     for (uint32_t i = 0; i < expr->count; i++)
-        VEC_PUSH(ctx, ctx->state.operands, in_bits(ctx, expr->operands[i], query, visit));
+        VEC_PUSH(ctx, ctx->state.operands, in_bits(ctx, expr->operands[i], uses, visit));
     Expr *image = expr_from_stack(ctx, expr->kind, base);
     if (expr_is_division(expr))
-        image = division_in_bits(ctx, image, expr->operands[1], query);
+        image = division_in_bits(ctx, image, expr->operands[1], uses);
     else if (expr->kind == SV_MUL)
-        image = product_in_bits(ctx, image, query);
+        image = product_in_bits(ctx, image, uses);
     expr->visit = visit;
     return expr->image = image;
 }
 
+/* An answer that gains a mask or a shift is spelled as it would be as a query, or a second call would change
+ * it. */
 Expr *in_bits_like(Context *ctx, Expr *expr, const Expr *query) {
-    return query->has_bitwise || query->has_shift ? in_bits(ctx, expr, query, fresh_stamp(ctx)) : expr;
+    Expr *spelled = expr;
+    for (Spelling used = {false, false};;) {
+        Spelling uses = {used.masks || query->has_bitwise || spelled->has_bitwise,
+                         used.shifts || query->has_shift || spelled->has_shift};
+        if (uses.masks == used.masks && uses.shifts == used.shifts)
+            return spelled;
+        spelled = in_bits(ctx, expr, uses, fresh_stamp(ctx));
+        used = uses;
+    }
 }
