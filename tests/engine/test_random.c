@@ -6,6 +6,7 @@
 
 #include "tools/fuzzer/generate.h"
 #include "tools/fuzzer/shrink.h"
+#include "tools/fuzzer/survey.h"
 
 enum { PROBLEMS = 5000, MAX_FINDINGS = 10 };
 
@@ -74,6 +75,11 @@ static void the_oracle_computes_as_python_does(void **state) {
     assert_int_equal(fault_in(*state, "Max(a, -a)", "Abs(a)"), FAULT_NONE);
     assert_int_equal(fault_in(*state, "0", "Where(a != 0, a % a, 0)"), FAULT_NONE);
     assert_int_equal(fault_in(*state, "True", "a == 0 or a // a == 1"), FAULT_NONE);
+    assert_int_equal(fault_in(*state, "(-6 & 11) + 100*(-6 | 11) + 10000*(-6 ^ 11)", "-150490"), FAULT_NONE);
+    assert_int_equal(fault_in(*state, "(-7 >> 1) + (-7 >> 2**70) + (0 << 2**70) + (-3 << 4)", "-53"),
+                     FAULT_NONE);
+    assert_int_equal(fault_in(*state, "Log2(7) + 10*Log2(8) + 100*NextPow2(-5) + 1000*NextPow2(5)", "8132"),
+                     FAULT_NONE);
 }
 
 static void the_oracle_catches_false_identities(void **state) {
@@ -81,12 +87,31 @@ static void the_oracle_catches_false_identities(void **state) {
     assert_int_equal(fault_in(*state, "-a // 2", "-(a // 2)"), FAULT_WRONG);
     assert_int_equal(fault_in(*state, "a % b >= 0", "True"), FAULT_WRONG);
     assert_int_equal(fault_in(*state, "b", "a*b // a"), FAULT_UNDEFINED);
+    assert_int_equal(fault_in(*state, "(a << 2) | b", "4*a + b"), FAULT_WRONG);
+    assert_int_equal(fault_in(*state, "a", "(a << b) >> b"), FAULT_UNDEFINED);
+}
+
+static void an_exponentially_large_tree_is_surveyed(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("size n; table t [n + 1] in 0..n sorted; var i < n");
+    sv_expr *start = sv_parse(ctx, "t[i + 1] - t[i]"), *chain = start;
+    for (int i = 0; i < 100; i++)
+        chain = sv_max(ctx, chain, sv_neg(ctx, chain));
+    for (int is_wrong = 0; is_wrong < 2; is_wrong++) {
+        Survey survey;
+        assert_null(survey_run(&survey, ctx, chain, is_wrong ? sv_int(ctx, 0) : start, 1, 200));
+        assert_true(survey.points > 50);
+        assert_int_equal(survey.is_refuted, is_wrong);
+        survey_clear(&survey);
+    }
+    sv_destroy(ctx);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_oracle_computes_as_python_does),
         cmocka_unit_test(the_oracle_catches_false_identities),
+        cmocka_unit_test(an_exponentially_large_tree_is_surveyed),
         cmocka_unit_test(answers_hold_at_every_sampled_point),
         cmocka_unit_test(answers_hold_when_fuel_runs_out),
     };

@@ -186,9 +186,7 @@ static bool look_up(Oracle *oracle, const Point *point, sv_expr *lookup, int dep
     TableShape shape;
     bool is_read = read_shape(oracle, point, table, depth + 1, &shape) && mpz_sgn(index) >= 0 &&
                    mpz_cmp(index, shape.length) < 0;
-    if (is_read && oracle->cells)
-        is_read = find_given_cell(oracle, sv_operand(lookup, 0), index, value);
-    else if (is_read)
+    if (is_read && !(oracle->cells && find_given_cell(oracle, sv_operand(lookup, 0), index, value)))
         shape_read(&shape, mpz_get_ui(point->values[table]), index, value);
     clear_shape(&shape);
     return is_read && note_length(oracle, value);
@@ -247,6 +245,11 @@ bool oracle_evaluate(Oracle *oracle, const Point *point, sv_expr *expr, mpz_t va
 }
 
 /* ---- Points ---- */
+
+void point_at_witness(Oracle *oracle, Point *point) {
+    for (int i = 0; i < oracle->problem->symbol_count; i++)
+        oracle_evaluate(oracle, NULL, oracle->problem->symbols[i].witness, point->values[i]);
+}
 
 void point_assign(Oracle *oracle, Point *point, sv_definitions at) {
     for (size_t k = 0; k < at.count; k++) {

@@ -19,7 +19,7 @@ typedef struct {
     Memo *memo;       /* if not NULL, a part that is used twice is computed once */
 
     const sv_definitions *cells; /* if not NULL, a counterexample, from which the tables are read */
-    bool lacks_cell;             /* one was read that `cells` leaves out; it stays set */
+    bool lacks_cell;             /* one that `cells` leaves out was read from the seed; it stays set */
 
     mpz_t operands[SV_MAX_DEPTH + 1]; /* one for each level of nesting; reused, to spare the allocator */
 } Oracle;
@@ -33,6 +33,7 @@ void oracle_clear(Oracle *oracle);
 /* False where `expr` is undefined, is too large, or names a symbol that the problem lacks. A condition gives
  * 1 or 0. */
 bool oracle_evaluate(Oracle *oracle, const Point *point, sv_expr *expr, mpz_t value);
+void point_at_witness(Oracle *oracle, Point *point);
 /* Gives the symbols the values that `at` has for them. */
 void point_assign(Oracle *oracle, Point *point, sv_definitions at);
 /* Whether symbol `index`, a table, exists at the point's sizes, with any cells that the oracle has for it. */

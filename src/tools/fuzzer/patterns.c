@@ -14,16 +14,19 @@ sv_expr *fill_pattern(Generator *gen, const char *pattern, Holes *holes) {
     FILE *out = open_memstream(&text, &length);
     if (!out)
         return NULL;
-    for (const char *at = pattern; *at; at++) {
+    bool is_whole = true;
+    for (const char *at = pattern; *at && is_whole; at++) {
         if (*at != '$') {
             fputc(*at, out);
             continue;
         }
         sv_expr **filling = &holes->fillings[*++at - 'a'];
         *filling = *filling ? *filling : holes->draw(gen, *at, holes);
-        write_filling(gen->ctx, *filling, out);
+        is_whole = *filling;
+        if (is_whole)
+            write_filling(gen->ctx, *filling, out);
     }
-    sv_expr *formula = fclose(out) == 0 ? sv_parse(gen->ctx, text) : NULL;
+    sv_expr *formula = fclose(out) == 0 && is_whole ? sv_parse(gen->ctx, text) : NULL;
     free(text);
     return formula;
 }

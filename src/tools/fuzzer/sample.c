@@ -173,8 +173,7 @@ static bool is_modest(const Problem *problem, const Point *point) {
 
 int sample_points(Oracle *oracle, Point *points, int capacity) {
     const Problem *problem = oracle->problem;
-    for (int i = 0; i < problem->symbol_count; i++)
-        oracle_evaluate(oracle, &points[0], problem->symbols[i].witness, points[0].values[i]);
+    point_at_witness(oracle, &points[0]);
     Random random = {~problem->seed};
     int count = 1;
     for (int draws = 0; count < capacity && draws < DRAWS_PER_POINT * capacity; draws++)

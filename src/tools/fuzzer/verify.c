@@ -64,19 +64,41 @@ static bool has_skippable_division(const sv_expr *expr, bool is_skippable) {
     return found;
 }
 
-/* The one right refusal is of an operation that is never defined, and then only a skipped one leaves a value.
- */
-static Finding refusal(const Problem *problem, sv_expr *expr, bool has_value) {
+/* Whether a shift or a power of two counts past SV_MAX_BITS at the witness. */
+static bool has_huge_count(Verifier *verifier, sv_expr *expr) {
+    sv_kind kind = sv_kind_of(expr);
+    size_t count = sv_operand_count(expr);
+    for (size_t i = 0; i < count; i++)
+        if (has_huge_count(verifier, sv_operand(expr, i)))
+            return true;
+    if (kind != SV_SHIFT_LEFT && kind != SV_SHIFT_RIGHT && kind != SV_POW2)
+        return false;
+    point_at_witness(&verifier->oracle, &verifier->scratch);
+    return oracle_evaluate(&verifier->oracle, &verifier->scratch, sv_operand(expr, count - 1),
+                           verifier->actual) &&
+           mpz_cmp_ui(verifier->actual, SV_MAX_BITS) >= 0;
+}
+
+static bool is_past_the_limit(Verifier *verifier, const Problem *problem) {
+    bool is_past = !problem->query || has_huge_count(verifier, problem->query);
+    for (int i = 0; i < problem->fact_count; i++)
+        is_past = is_past || has_huge_count(verifier, problem->facts[i]);
+    return is_past;
+}
+
+/* It is right to refuse a number past the limit, and an operation that is never defined; of those, only a
+ * skipped one leaves a value. */
+static Finding refusal(Verifier *verifier, const Problem *problem, sv_expr *expr, bool has_value) {
     const sv_error *error = sv_last_error(problem->ctx);
     if (error->status == SV_ERROR_DIVISION && (!has_value || has_skippable_division(expr, false)))
         return (Finding){.fault = FAULT_NONE};
-    if (error->status == SV_ERROR_LIMIT && !has_value) /* such as 2**2**64 */
+    if (error->status == SV_ERROR_LIMIT && is_past_the_limit(verifier, problem))
         return (Finding){.fault = FAULT_NONE};
     return fault(FAULT_REFUSED, error->message, NULL);
 }
 
-Finding query_refusal(const Verifier *verifier, const Problem *problem) {
-    return refusal(problem, problem->query, verifier->point_count > 0);
+Finding query_refusal(Verifier *verifier, const Problem *problem) {
+    return refusal(verifier, problem, problem->query, verifier->point_count > 0);
 }
 
 Fault fault_at(Verifier *verifier, int index, sv_expr *answer) {
@@ -158,7 +180,7 @@ static Finding compare_signs(const Verifier *verifier, unsigned signs, const cha
     return passed(verifier, signs != (SV_NEGATIVE | SV_ZERO | SV_POSITIVE));
 }
 
-static Finding verify_sign(const Verifier *verifier, const Problem *problem) {
+static Finding verify_sign(Verifier *verifier, const Problem *problem) {
     static const char *const names[] = {"no sign", "< 0", "== 0", "<= 0", "> 0", "!= 0", ">= 0", "any sign"};
     unsigned signs = 0;
     if (sv_sign(problem->ctx, problem->query, &signs) != SV_OK)
@@ -173,7 +195,7 @@ static Finding compare_verdict(const Verifier *verifier, const Problem *problem,
                          truth ? "true" : "false");
 }
 
-static Finding verify_verdict(const Verifier *verifier, const Problem *problem) {
+static Finding verify_verdict(Verifier *verifier, const Problem *problem) {
     sv_expr *query = problem->query;
     sv_verdict verdict = SV_UNKNOWN;
     bool is_multiple = problem->kind == QUERY_MULTIPLE;
@@ -276,7 +298,7 @@ static Finding verify_in_scope(Verifier *verifier, const Problem *problem) {
     tabulate_query(verifier, problem);
     sv_expr *refused = NULL;
     if (problem_load(problem, &refused) != SV_OK)
-        return refusal(problem, refused, true);
+        return refusal(verifier, problem, refused, true);
     switch (problem->kind) {
     case QUERY_SIMPLIFY: return verify_simplify(verifier, problem);
     case QUERY_BOUNDS: return verify_bounds(verifier, problem);
@@ -294,7 +316,7 @@ Finding verify_problem(Verifier *verifier, const Problem *problem) {
     if (problem->query && verifier->rival)
         return verify_rival(verifier, problem);
     if (!problem->query || sv_push(problem->ctx) != SV_OK)
-        return refusal(problem, NULL, false);
+        return refusal(verifier, problem, NULL, false);
     Finding finding = verify_in_scope(verifier, problem);
     sv_rollback(problem->ctx);
     return finding;

@@ -47,7 +47,7 @@ Finding verify_answer(Verifier *verifier, const Problem *problem, sv_expr *answe
 Finding verify_reply(Verifier *verifier, const Problem *problem, const Reply *reply);
 
 /* What it means that the library has refused the query. */
-Finding query_refusal(const Verifier *verifier, const Problem *problem);
+Finding query_refusal(Verifier *verifier, const Problem *problem);
 
 /* How `answer` fails to have the query's value at one of the points. One too large to compute passes. */
 Fault fault_at(Verifier *verifier, int index, sv_expr *answer);

@@ -2,19 +2,20 @@
 #include "tools/fuzzer/sample.h"
 #include "tools/fuzzer/verify.h"
 
-/* A symbol that the counterexample leaves out is tied to nothing, so its witness will do. */
+/* A symbol that the counterexample leaves out is tied to nothing, so its witness will do. A claim may be
+ * undefined whatever some cells hold. */
 Finding verify_refutation(Verifier *verifier, const sv_finding *finding,
                           bool (*refutes)(Verifier *, const sv_finding *)) {
     Oracle *oracle = &verifier->oracle;
     bool has_table = false;
-    for (int i = 0; i < oracle->problem->symbol_count; i++) {
-        oracle_evaluate(oracle, NULL, oracle->problem->symbols[i].witness, verifier->scratch.values[i]);
+    for (int i = 0; i < oracle->problem->symbol_count; i++)
         has_table |= oracle->problem->symbols[i].declaration.kind == SV_TABLE_SYMBOL;
-    }
+    point_at_witness(oracle, &verifier->scratch);
     point_assign(oracle, &verifier->scratch, finding->at);
     oracle->gave_up = oracle->lacks_cell = false;
     oracle->cells = &finding->at;
-    bool is_bogus = (!refutes(verifier, finding) || oracle->lacks_cell) && !oracle->gave_up;
+    bool is_bogus =
+        (!refutes(verifier, finding) || (oracle->lacks_cell && !finding->is_undefined)) && !oracle->gave_up;
     oracle->cells = NULL;
     return (Finding){is_bogus ? FAULT_WRONG : FAULT_NONE,
                      oracle->lacks_cell ? "refuted, but a cell that is read is not shown" : "refuted",

@@ -14,17 +14,15 @@ static bool all_hold_at(Verifier *verifier, const Point *point, sv_guard_list gu
 }
 
 /* The hints are the witness's values. */
-static bool all_hold_at_hints(Verifier *verifier, const Problem *problem, sv_guard_list guards) {
-    Point *hints = &verifier->scratch;
-    for (int i = 0; i < problem->symbol_count; i++)
-        oracle_evaluate(&verifier->oracle, hints, problem->symbols[i].witness, hints->values[i]);
-    return all_hold_at(verifier, hints, guards);
+static bool all_hold_at_hints(Verifier *verifier, sv_guard_list guards) {
+    point_at_witness(&verifier->oracle, &verifier->scratch);
+    return all_hold_at(verifier, &verifier->scratch, guards);
 }
 
 Finding verify_under_guards(Verifier *verifier, const Problem *problem, sv_expr *answer) {
     sv_guard_list guards = {NULL, 0};
     const char *text = sv_print(problem->ctx, answer);
-    if (sv_guards(problem->ctx, 0, &guards) != SV_OK || !all_hold_at_hints(verifier, problem, guards))
+    if (sv_guards(problem->ctx, 0, &guards) != SV_OK || !all_hold_at_hints(verifier, guards))
         return (Finding){FAULT_BAD_GUARD, text, NULL, true};
     for (int i = 0; i < verifier->point_count; i++) {
         const Point *point = &verifier->points[i];
@@ -101,7 +99,11 @@ static bool is_nest_too_wide_at(Verifier *verifier, const Problem *problem, cons
 Finding verify_nest(Verifier *verifier, const Problem *problem, const sv_nest *nest) {
     for (int i = 0; i < verifier->point_count; i++) {
         const Point *point = &verifier->points[i];
-        Fault fault = !nest_agrees_at(verifier, problem, nest, i)           ? FAULT_WRONG
+        verifier->oracle.gave_up = false;
+        bool agrees = nest_agrees_at(verifier, problem, nest, i);
+        if (verifier->oracle.gave_up)
+            continue;
+        Fault fault = !agrees                                               ? FAULT_WRONG
                       : is_nest_too_wide_at(verifier, problem, nest, point) ? FAULT_WIDER
                                                                             : FAULT_NONE;
         if (fault)
