@@ -1,5 +1,7 @@
 """Runs generated prologues: `make test-prologues`. tests/torch/test_prologue.py does so on real tensors."""
 
+import itertools
+import re
 import subprocess
 import tempfile
 import unittest
@@ -131,6 +133,65 @@ class Binding(unittest.TestCase):
             prologue(contiguous(2, 3), sv_values=second)
             seeds.add(second["seed"])
         self.assertGreater(len(seeds), 1)
+
+
+class Bits(unittest.TestCase):
+    """Each formula is an output over the sizes of x: a, which is then made signed, and the count k."""
+
+    FORMULAS = (
+        "a & k", "a | k", "a ^ k", "~a", "a & -8", "a << k", "a >> k", "2**k", "a << k - 1", "a >> k - 1",
+        "a << 0", "a << 31", "a << 32", "a << 63", "a << 64", "a >> 31", "a >> 32", "a >> 63", "a >> 200",
+        "Log2(a)", "NextPow2(a)", "Where(k > 0, a >> k - 1, 1)", "Where(a > 0, Log2(a), k)",
+    )  # fmt: skip
+    OFFSET = 2**32
+    VALUES = (0, 1, -1, 2, 5, -20, 2**31 - 1, 2**31, -(2**31), 2**62, 2**62 + 1)
+    COUNTS = (0, 1, 31, 32, 62, 63, 64, 200)
+    POINTS = tuple(itertools.product(VALUES, COUNTS))
+
+    @staticmethod
+    def value_of(formula, a, k):
+        """None where it is undefined."""
+        names = {"a": a, "k": k, "NextPow2": lambda x: next(2**e for e in range(99) if 2**e >= x)}
+        names["Log2"] = lambda x: max(e for e in range(99) if 2**e <= x)
+        try:
+            return eval(re.sub(r"Where\((.*), (.*), (.*)\)", r"\2 if \1 else \3", formula), names)
+        except ValueError:
+            return None
+
+    def problem(self, formula):
+        """An output is not negative, so the value comes as its two parts."""
+        return (
+            f"size n\nsize k\ninput x [n, k] strides [0, 0]\nlet a = n - {self.OFFSET}\n"
+            f"output y [Max({formula}, 0), -Min({formula}, 0)]"
+        )
+
+    def test_python(self):
+        for formula in self.FORMULAS:
+            prologue = load(generate(self.problem(formula), "python"))
+            for a, k in self.POINTS:
+                with self.subTest(formula=formula, a=a, k=k):
+                    x, value = Layout([a + self.OFFSET, k], [0, 0]), self.value_of(formula, a, k)
+                    if value is None:
+                        self.assertRaisesRegex(ValueError, "undefined operation", prologue, x)
+                    else:
+                        self.assertEqual(prologue(x), ((max(value, 0), -min(value, 0)),))
+
+    def test_c(self):
+        """A value that 64 bits do not hold is refused."""
+        points = ", ".join(f"{{{a + self.OFFSET}, {k}}}" for a, k in self.POINTS)
+        main = f"""int main(void) {{
+            int64_t points[][2] = {{{points}}}, strides[] = {{0, 0}}, y[2];
+            for (int i = 0; i < {len(self.POINTS)}; i++)
+                if (prologue((sv_tensor_info){{2, points[i], strides, 0}}, y, NULL, 0))
+                    printf("%" PRId64 "\\n", y[0] - y[1]);
+                else
+                    puts("refused"); }}"""
+        for formula in self.FORMULAS:
+            lines = compile_and_run("c", generate(self.problem(formula), "c") + main).splitlines()
+            for (a, k), line in zip(self.POINTS, lines, strict=True):
+                value = self.value_of(formula, a, k)
+                fits = value is not None and abs(value) < 2**63
+                self.assertEqual(line, str(value) if fits else "refused", f"{formula} at a = {a}, k = {k}")
 
 
 class Code(unittest.TestCase):

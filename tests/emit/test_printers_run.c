@@ -3,13 +3,14 @@
  * SIZEVARS_TEST_SEED are as in test_random.c. */
 #include "support/check.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tools/fuzzer/generate.h"
 #include "tools/fuzzer/sample.h"
 
-enum { PROBLEMS = 300, SAMPLED_POINTS = 12, MOST_POINTS = 256 };
+enum { PROBLEMS = 400, SAMPLED_POINTS = 12, MOST_POINTS = 256, TABLE_LENGTH = 8 };
 
 #define STRICTLY "-Wall -Wextra -Werror -fsanitize=undefined -fno-sanitize-recover=all"
 
@@ -33,13 +34,19 @@ static const struct {
     const char *file, *opening, *command;
 } targets[] = {
     [SV_PYTHON] = {"p.py",
-                   "def argument_types(values): return [values]\nin_interpreter = lambda f, *a: f(*a)\n",
+                   "def argument_types(values): return [values]\nin_interpreter = lambda f, *a: f(*a)\n"
+                   "def table(values): return dict(enumerate(values))\n",
                    "${PYTHON:-python3} \"$PROGRAM_FOLDER/p.py\""},
     [SV_C] = {"p.c", "", "cd \"$PROGRAM_FOLDER\" && ${CC:-cc} -std=c11 " STRICTLY " p.c && ./a.out"},
     [SV_CPP] = {"p.cpp", "",
                 "cd \"$PROGRAM_FOLDER\" && ${CXX:-c++} -std=c++17 " STRICTLY " p.cpp && ./a.out"},
-    [SV_TRITON] = {"p.py", "from interpreted_triton import argument_types, in_interpreter\n",
-                   "PYTHONPATH=tests/torch \"$TRITON_PYTHON\" -B \"$PROGRAM_FOLDER/p.py\""},
+    [SV_TRITON] =
+        {"p.py",
+         "from interpreted_triton import TensorHandle, argument_types, in_interpreter, numpy\n"
+         "def table(values):\n"
+         "    table.cells, kind = numpy.array(values, 'int32'), tl.pointer_type(tl.int32)\n"
+         "    return tl.tensor(TensorHandle(numpy.array([table.cells.ctypes.data], 'uint64'), kind), kind)\n",
+         "PYTHONPATH=tests/torch \"$TRITON_PYTHON\" -B \"$PROGRAM_FOLDER/p.py\""},
 };
 
 typedef struct {
@@ -56,18 +63,32 @@ static bool is_compiled(const Program *program) {
     return program->language == SV_C || program->language == SV_CPP;
 }
 
+/* A table comes last, and is a global of the program. */
+static int argument_count(const Problem *problem) {
+    int count = problem->symbol_count;
+    return count - (problem->symbols[count - 1].declaration.kind == SV_TABLE_SYMBOL);
+}
+
+/* At least 1, which is also the answer where there is no value. */
+static double magnitude_of(Program *program, const Point *point, sv_expr *expr) {
+    program->oracle.gave_up = false;
+    if (!oracle_evaluate(&program->oracle, point, expr, program->expected))
+        return program->oracle.gave_up ? INFINITY : 1;
+    mpz_abs(program->expected, program->expected);
+    if (mpz_sizeinbase(program->expected, 2) > 64)
+        return INFINITY;
+    return mpz_sgn(program->expected) ? mpz_get_d(program->expected) : 1;
+}
+
 /* A bound on every value met in computing `expr`, in either arm of a Where. */
 static double largest_value(Program *program, const Point *point, sv_expr *expr) {
     sv_kind kind = sv_kind_of(expr);
-    if (sv_operand_count(expr) == 0) {
-        assert_true(oracle_evaluate(&program->oracle, point, expr, program->expected));
-        mpz_abs(program->expected, program->expected);
-        return mpz_sgn(program->expected) ? mpz_get_d(program->expected) : 1;
-    }
+    if (sv_operand_count(expr) == 0)
+        return magnitude_of(program, point, expr);
     int64_t count = (int64_t)sv_operand_count(expr);
     if (kind == SV_POW)
         assert_true(sv_int_value(sv_operand(expr, 1), &count));
-    double bound = 1;
+    double bound = kind >= SV_BIT_AND ? magnitude_of(program, point, expr) : 1;
     for (int64_t i = 0; i < (count ? count : 1); i++) {
         double next = largest_value(program, point, sv_operand(expr, kind == SV_POW ? 0 : (size_t)i));
         if (kind == SV_MUL || kind == SV_POW)
@@ -92,7 +113,7 @@ static void write_function(const Program *program, const Problem *problem, const
         fputs("@triton.jit\n", program->out);
     fprintf(program->out, is_c ? "static int64_t f%d(const int64_t *given) {\n" : "def f%d(",
             program->formula_count);
-    for (int i = 0; i < problem->symbol_count; i++) {
+    for (int i = 0; i < argument_count(problem); i++) {
         const char *name =
             sv_name_in(program->ctx, sv_symbol_name(problem->symbols[i].symbol), program->language);
         if (is_c)
@@ -105,13 +126,13 @@ static void write_function(const Program *program, const Problem *problem, const
 
 static void write_rows(Program *program, const Problem *problem, sv_expr *expr) {
     bool is_c = is_compiled(program);
-    int id = program->formula_count, width = problem->symbol_count + 1, rows = 0;
+    int id = program->formula_count, width = argument_count(problem) + 1, rows = 0;
     fprintf(program->out, is_c ? "static const int64_t rows%d[] = {\n" : "check(f%d, [\n", id);
     for (int i = 0; i < program->point_count; i++) {
         if (!can_compute(program, &program->points[i], expr))
             continue;
-        gmp_fprintf(program->out, is_c ? "    %Zd, " : "    [%Zd, ", program->expected);
-        for (int k = 0; k < problem->symbol_count; k++)
+        gmp_fprintf(program->out, is_c ? "    %Zd, " : "    [%#Zx, ", program->expected);
+        for (int k = 0; k < argument_count(problem); k++)
             gmp_fprintf(program->out, "%Zd, ", program->points[i].values[k]);
         fputs(is_c ? "\n" : "],\n", program->out);
         rows++;
@@ -150,7 +171,10 @@ static void add_random_formulas(Program *program) {
         Problem problem;
         sv_expr *refused = NULL;
         sv_reset(program->ctx);
-        generate_problem(program->ctx, &program->oracle, seed, &problem);
+        if (seed % 3 == 0)
+            generate_bit_problem(program->ctx, &program->oracle, seed, false, &problem);
+        else
+            generate_problem(program->ctx, &program->oracle, seed, &problem);
         if (problem_load(&problem, &refused) != SV_OK)
             continue;
         program->point_count = sample_points(&program->oracle, program->points, SAMPLED_POINTS);
@@ -205,6 +229,15 @@ static const char *const awkward_formulas[] = {
     "Where(a > 0, a // (a // 3 // 5 // 7 - b), 0)",
 };
 
+/* The points are all pairs of a value for `a` and one for `b`. */
+static void place_on_grid(Program *program, const long *as, int a_count, const long *bs, int b_count) {
+    program->point_count = a_count * b_count;
+    for (int i = 0; i < program->point_count; i++) {
+        mpz_set_si(program->points[i].values[0], as[i / b_count]);
+        mpz_set_si(program->points[i].values[1], bs[i % b_count]);
+    }
+}
+
 static void add_awkward_formulas(Program *program) {
     static const long values[] = {0,   1,     -1,        2,         -3,       7,
                                   -20, 65536, INT32_MAX, INT32_MIN, 1L << 31, -(1L << 40)};
@@ -215,11 +248,7 @@ static void add_awkward_formulas(Program *program) {
                        .symbol_count = 2,
                        .symbols = {{.symbol = sv_symbol(ctx, "a")}, {.symbol = sv_symbol(ctx, "b")}}};
     program->oracle.problem = &problem;
-    program->point_count = VALUES * VALUES;
-    for (int i = 0; i < program->point_count; i++) {
-        mpz_set_si(program->points[i].values[0], values[i / VALUES]);
-        mpz_set_si(program->points[i].values[1], values[i % VALUES]);
-    }
+    place_on_grid(program, values, VALUES, values, VALUES);
     for (size_t i = 0; i < sizeof awkward_formulas / sizeof *awkward_formulas; i++)
         assert_true(add_formula(program, &problem, sv_parse(ctx, awkward_formulas[i])));
 
@@ -236,10 +265,131 @@ static void add_awkward_formulas(Program *program) {
     program->oracle.problem = NULL;
 }
 
+/* Here `b` is mostly a count or an index, and `t` is a table of 32-bit numbers. */
+static const char *const formulas_on_bits[] = {
+    "a & b",
+    "a | b",
+    "a ^ b",
+    "~a",
+    "-~a",
+    "~-a",
+    "a & -8 | 5",
+    "a & 4294967295",
+    "a ^ 2147483648",
+    "a | -4294967296",
+    "a + b & a - b ^ b | 1",
+    "(a | b) & (a ^ 3)",
+    "a & 3 == b & 3",
+    "(a < b) + 0 ^ b",
+    "~((a < b) + 0)",
+    "a << b",
+    "a >> b",
+    "2**b",
+    "-2**b",
+    "1 << b",
+    "-1 << b",
+    "0 << b",
+    "7 >> b",
+    "-7 >> b",
+    "4294967296 >> b",
+    "a << 0",
+    "a << 1",
+    "a << 31",
+    "a << 32",
+    "a << 62",
+    "a << 63",
+    "a << 64",
+    "a << 200",
+    "a >> 0",
+    "a >> 31",
+    "a >> 32",
+    "a >> 63",
+    "a >> 64",
+    "a >> 200",
+    "a >> 4294967296",
+    "a << b % 32",
+    "a >> b % 32",
+    "a >> b % 64",
+    "(a & 1) << (b & 31)",
+    "a % 8 << b % 8",
+    "a + 1 << b - 1",
+    "a << 3 >> b",
+    "(a >> b) // 3 + (a << 2) % 5",
+    "Where(a < 0, 1, 3) << b",
+    "(a < b) << 31",
+    "1 << (a < b)",
+    "2**(b % 33) - 1 & a",
+    "Log2(a)",
+    "Log2(Abs(a) + 1) << 31",
+    "NextPow2(a)",
+    "NextPow2(b)*65536*65536",
+    "a >> Log2(b)",
+    "2**Log2(a)",
+    "Where(b >= 0, a >> b, a << -b)",
+    "b < 0 or a >> b == 0",
+    "Where(a > 0, Log2(a), -1)",
+    "Where(a > 0, b // 2**Log2(a), 0)",
+    "Where(b >= 0, a % 2**(b % 40), 0)",
+    "Where(0 <= b < 40, a // (1 << b), 0)",
+    "Where(b > 0, a // NextPow2(b), 0)",
+    "t[b]",
+    "t[0] + t[b]",
+    "t[b]*t[7 - b]",
+    "-t[a % 8]",
+    "t[t[b] & 7]",
+    "t[b] << 31",
+    "t[b] // -1",
+    "a >> t[b] % 70",
+    "Where(0 <= a < 8, t[a], b)",
+    "Where(a < 0 or a > 7, b, t[a])",
+    "0 <= a < 8 and t[a] > 0",
+    "a < 0 or a > 7 or t[a] < t[b & 7]",
+    "Where(b == 1, t[a], 5)",
+    "Where(b != 0, t[a // b % 8], 0)",
+    "Where(0 <= a < 8, t[t[a] % 8], 0)",
+    "Where(0 <= a < 8, b // t[a], 0)",
+};
+
+static void write_table(Program *program, sv_expr *table) {
+    fputs(is_compiled(program) ? "static const int32_t t[] = {" : "t = table([", program->out);
+    for (int i = 0; i < TABLE_LENGTH; i++) {
+        sv_expr *cell = sv_build(program->ctx, SV_LOOKUP, (sv_expr *[]){table, sv_int(program->ctx, i)}, 2);
+        assert_true(oracle_evaluate(&program->oracle, &program->points[0], cell, program->expected));
+        gmp_fprintf(program->out, "%Zd, ", program->expected);
+    }
+    fputs(is_compiled(program) ? "};\n" : "])\n", program->out);
+}
+
+/* A load that is not masked reads far outside the table. */
+static void add_formulas_on_bits(Program *program) {
+    static const long words[] = {0,     1,         -1,        2,        5,           -20,
+                                 65536, INT32_MAX, INT32_MIN, 1L << 31, -(1L << 40), (1L << 62) - 1};
+    static const long counts[] = {-1, -40, 0, 1, 7, 30, 31, 32, 33, 62, 63, 64, 200, 1L << 32};
+    sv_context *ctx = program->ctx;
+    sv_reset(ctx);
+    sv_declaration table = {.kind = SV_TABLE_SYMBOL,
+                            .length = sv_int(ctx, TABLE_LENGTH),
+                            .least = sv_given(sv_int(ctx, INT32_MIN)),
+                            .most = sv_given(sv_int(ctx, INT32_MAX))};
+    Problem problem = {.ctx = ctx,
+                       .symbol_count = 3,
+                       .symbols = {{.symbol = sv_symbol(ctx, "a")},
+                                   {.symbol = sv_symbol(ctx, "b")},
+                                   {.symbol = sv_declare(ctx, "t", &table), .declaration = table}}};
+    program->oracle.problem = &problem;
+    place_on_grid(program, words, sizeof words / sizeof *words, counts, sizeof counts / sizeof *counts);
+    write_table(program, problem.symbols[2].symbol);
+    for (size_t i = 0; i < sizeof formulas_on_bits / sizeof *formulas_on_bits; i++)
+        if (!add_formula(program, &problem, sv_parse(ctx, formulas_on_bits[i])))
+            fail_msg("`%s` is not tested", formulas_on_bits[i]);
+    program->oracle.problem = NULL;
+}
+
 static void write_program(Program *program) {
     fprintf(program->out, "%s%s%s", targets[program->language].opening, sv_preamble(program->language),
             is_compiled(program) ? c_checker : python_checker);
     add_awkward_formulas(program);
+    add_formulas_on_bits(program);
     add_random_formulas(program);
     if (!is_compiled(program))
         return;
