@@ -1,5 +1,6 @@
 #!/bin/sh
 # prove.sh RULEGEN: every obligation of rules/ must be proved, and every rule of false.rules refuted.
+# The obligations of bits.smt2 are judged likewise, at each of BIT_WIDTHS.
 # A time-out or a solver's error counts as a failure in both.
 set -eu
 rulegen=$1
@@ -42,6 +43,33 @@ for name in $(rule_names tests/engine/rules/false.rules); do
     refuted=no
     of_rule "$name" | grep -q "$(printf '\t')sat$" && refuted=yes
     report $refuted "not refuted: $name: $(of_rule "$name")"
+done
+
+# verdicts_on_bits WIDTH: as above.
+verdicts_on_bits() {
+    word=$(($1 + 3))
+    echo "(set-logic QF_BV) (define-sort Word () (_ BitVec $word))
+        (define-fun one () Word (_ bv1 $word)) (define-fun width () Word (_ bv$1 $word))" | cat - "$bits" >"$script"
+    cvc5 --lang=smt2 --incremental --tlimit-per=20000 "$script" | tr -d '"' | paste - -
+}
+
+bits=tests/engine/rules/bits.smt2
+for width in ${BIT_WIDTHS:-8 32 64}; do
+    all=$(verdicts_on_bits "$width")
+    while read -r name; do
+        case $name in false*) expected=sat ;; *) expected=unsat ;; esac
+        is_right=no
+        printf '%s\n' "$all" | grep -qxF "$name$(printf '\t')$expected" && is_right=yes
+        report $is_right "not $expected at $width bits: $name"
+    done <<END
+$(sed -n 's/^(echo "\(.*\)").*/\1/p' "$bits")
+END
+done
+
+for name in $(grep -o 'fired(ctx, "[a-z_0-9]*"' src/engine/rewrite/bits.c | cut -d '"' -f 2); do
+    is_stated=no
+    grep -q "^(echo \"${name}[\",]" "$bits" && is_stated=yes
+    report $is_stated "not in bits.smt2: $name"
 done
 
 echo "rules: $passed passed, $failed failed"
