@@ -81,9 +81,31 @@ BUGS = [
     ),
     (
         "a claim taken to be defined",
-        "src/api/claims.c",
-        "defined = definedness_of(ctx, claim)",
-        "defined = NULL",
+        "src/core/walk.c",
+        "return definedness(ctx, expr, fresh_stamp(ctx));",
+        "return expr ? NULL : definedness(ctx, expr, fresh_stamp(ctx));",
+    ),
+    ("`^` taken for `|`", "src/engine/rewrite/bits.c", "NUM(kind == SV_BIT_OR ? -1 : -2)", "NUM(-1)"),
+    (
+        "a repeat that cancels under `|`",
+        "src/engine/rewrite/bits.c",
+        "leaves->kind == SV_BIT_XOR",
+        "leaves->kind != SV_BIT_AND",
+    ),
+    ("`^` of any signs not negative", "src/core/bits.c", "side > 0 ? NUM(0)", "side >= 0 ? NUM(0)"),
+    ("`&` that always lowers", "src/engine/solve/laws.c", "SV_LE, both, a)", "SV_LT, both, a)"),
+    ("a sorted table that always rises", "src/core/lookup.c", "is_strict ? steps : zero", "steps"),
+    (
+        "too few steps to cover",
+        "src/compiler/claims/covers.c",
+        "SV_GE, count, steps->extent)",
+        "SV_GE, count, count)",
+    ),
+    (
+        "a hole at the place before",
+        "src/compiler/claims/covers.c",
+        "list_of_one(ctx, holes.missed)",
+        "list_of_one(ctx, num_max(NUM(0), num_sub(ctx, holes.missed, NUM(1))))",
     ),
 ]
 
