@@ -46,8 +46,9 @@ sv_expr *with_a_slip(Generator *gen, sv_expr *expr) {
     enum { MOST_OPERANDS = 8 };
     size_t count = sv_operand_count(expr);
     sv_kind kind = sv_kind_of(expr);
+    size_t first = kind == SV_LOOKUP; /* a table is no number */
     sv_expr *operands[MOST_OPERANDS];
-    if (count == 0 || count > MOST_OPERANDS || kind == SV_POW)
+    if (count <= first || count > MOST_OPERANDS || kind == SV_POW)
         return sv_is_condition(expr)
                    ? expr
                    : sv_add(gen->ctx, expr, sv_int(gen->ctx, random_one_in(&gen->random, 2) ? 1 : -1));
@@ -55,7 +56,7 @@ sv_expr *with_a_slip(Generator *gen, sv_expr *expr) {
         operands[i] = sv_operand(expr, i);
     if (count == 2 && similar_kind(kind) != kind && random_one_in(&gen->random, 4))
         return sv_build(gen->ctx, similar_kind(kind), operands, count);
-    sv_expr **slipped = &operands[random_between(&gen->random, kind == SV_LOOKUP, (int)count - 1)];
+    sv_expr **slipped = &operands[first + random_bits(&gen->random) % (count - first)];
     *slipped = with_a_slip(gen, *slipped);
     return sv_build(gen->ctx, kind, operands, count);
 }
