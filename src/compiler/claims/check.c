@@ -4,7 +4,7 @@
 #include "engine/engine.h"
 
 /* A person is waiting for the verdict, and not a compiler. */
-enum { GRANTS_FOR_A_CLAIM = 8 };
+enum { GRANTS_FOR_A_CLAIM = 8, LARGEST_RETRIED = 2000 };
 
 static void refuel(Context *ctx) {
     if (!has_fuel(ctx))
@@ -31,6 +31,34 @@ sv_finding seek_point(Context *ctx, Expr *condition, const sv_check_options *opt
     return finding;
 }
 
+/* Each part of a conjunction may be undefined only where one before it is false. */
+static bool is_proved_by_parts(Context *ctx, Expr *claim) {
+    static const sv_check_options no_sampling = {.draws = 1};
+    if (claim->kind != SV_AND)
+        return seek_point(ctx, expr_negate(ctx, claim), &no_sampling).verdict == SV_PROVED;
+    for (uint32_t i = 0; i < claim->count; i++)
+        if (claim->size > LARGEST_RETRIED || !is_proved_by_parts(ctx, claim->operands[i]))
+            return false;
+    return true;
+}
+
+/* `subject`, if given, has more symbols to show. A claim that is left open is tried part by part, and with
+ * the quotients named. */
+static sv_finding seek_counterexample(Context *ctx, Expr *claim, Expr *subject,
+                                      const sv_check_options *options) {
+    Expr *denial = expr_negate(ctx, claim);
+    sv_finding finding = seek_point(
+        ctx, subject ? expr_binary(ctx, SV_AND, denial, mentioning(ctx, subject)) : denial, options);
+    if (finding.verdict != SV_UNKNOWN)
+        return finding;
+    Checkpoint checkpoint = scopes_checkpoint(ctx);
+    if ((claim->kind == SV_AND && is_proved_by_parts(ctx, claim)) ||
+        (name_quotients(ctx) && is_proved_by_parts(ctx, claim)))
+        finding.verdict = SV_PROVED;
+    scopes_rewind(ctx, checkpoint);
+    return finding;
+}
+
 Expr *mentioning(Context *ctx, Expr *expr) {
     Exprs symbols = {0};
     expr_collect_symbols(ctx, expr, &symbols);
@@ -39,13 +67,11 @@ Expr *mentioning(Context *ctx, Expr *expr) {
 }
 
 sv_finding seek_undefined(Context *ctx, Expr *expr, const sv_check_options *options) {
-    Expr *defined = definedness_of(ctx, in_declared_symbols(ctx, expr));
+    expr = in_declared_symbols(ctx, expr);
+    Expr *defined = definedness_of(ctx, expr);
     if (!defined)
         return (sv_finding){.verdict = SV_PROVED};
-    sv_finding finding = seek_point(
-        ctx,
-        expr_binary(ctx, SV_AND, expr_negate(ctx, defined), mentioning(ctx, in_declared_symbols(ctx, expr))),
-        options);
+    sv_finding finding = seek_counterexample(ctx, defined, expr, options);
     finding.is_undefined = finding.verdict == SV_REFUTED;
     return finding;
 }
@@ -54,7 +80,7 @@ sv_finding check_claim(Context *ctx, Expr *claim, const sv_check_options *option
     sv_finding finding = seek_undefined(ctx, claim, options);
     bool is_defined = finding.verdict == SV_PROVED;
     if (finding.verdict != SV_REFUTED)
-        finding = seek_point(ctx, expr_negate(ctx, claim), options);
+        finding = seek_counterexample(ctx, claim, NULL, options);
     if (finding.verdict == SV_REFUTED)
         finding.parts = named_parts(ctx, claim);
     else if (!is_defined)

@@ -14,6 +14,9 @@ sv_finding seek_undefined(Context *ctx, Expr *expr, const sv_check_options *opti
 /* A condition that always holds, and makes a point give a value to each symbol of `expr`. */
 Expr *mentioning(Context *ctx, Expr *expr);
 
+/* quotients.c: holds until the scopes are rewound. False if there is nothing to name. */
+bool name_quotients(Context *ctx);
+
 /* injective.c and covers.c */
 sv_finding check_injective(Context *ctx, sv_list values, const sv_check_options *options);
 sv_finding check_covers(Context *ctx, Expr *value, Expr *extent, const sv_check_options *options);

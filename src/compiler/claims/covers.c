@@ -32,13 +32,26 @@ static bool holds_at_each_launch(Steps *steps, Expr *condition) {
 }
 
 /* As many steps as places, none of them outside and no two alike, leave no hole. */
-static bool is_shown_by_counting(Steps *steps, Expr *count) {
+static bool is_shown_by_counting(Steps *steps) {
     Context *ctx = steps->ctx;
+    Expr *count = count_with_masks(steps);
+    steps->count = count ? count : steps->count;
     Expr *is_enough = count ? expr_binary(ctx, SV_GE, count, steps->extent) : NULL;
     if (!count || !holds_at_each_launch(steps, is_enough) || !is_shown_injective(steps, steps->values, true))
         return false;
     add_lemma(steps, expr_bool(ctx, true), is_enough);
     return true;
+}
+
+/* An `int` might take one value at every step. */
+static bool is_shown_to_cover(Steps *steps) {
+    uint32_t lemmas = steps->lemmas.count;
+    if (steps->step_symbols.count > steps->loops.count)
+        return false;
+    if (is_shown_by_counting(steps))
+        return true;
+    steps->lemmas.count = lemmas;
+    return has_step_for_each_place(steps);
 }
 
 /* ---- Holes ---- */
@@ -142,11 +155,14 @@ static Expr *launch_of(Context *ctx, sv_definitions at) {
 }
 
 /* Holes come of too few steps, or of steps that are wasted on one place. */
-static bool has_hole(Holes *holes, Expr *count, bool is_at_hole, sv_definitions *at) {
+static bool has_hole(Holes *holes, bool is_at_hole, sv_definitions *at) {
     Steps *steps = holes->steps;
     Context *ctx = steps->ctx;
     if (is_at_hole)
         return has_hole_where(holes, pinned_here(ctx, steps->launch_symbols), at);
+    uint32_t lemmas = steps->lemmas.count;
+    Expr *count = steps->count ? steps->count : count_without_masks(steps);
+    steps->lemmas.count = lemmas;
     if ((count && has_hole_where(holes, expr_binary(ctx, SV_LT, count, steps->extent), at)) ||
         has_hole_where(holes, expr_bool(ctx, true), at))
         return true;
@@ -154,7 +170,7 @@ static bool has_hole(Holes *holes, Expr *count, bool is_at_hole, sv_definitions 
         check_injective(ctx, (sv_list){steps->values.items, 1}, &(sv_check_options){.draws = 100});
     if (collision.verdict == SV_REFUTED && has_hole_where(holes, launch_of(ctx, collision.at), at))
         return true;
-    return search_launches(steps, true, seek_hole, holes) == HAS_POINT && has_hole(holes, count, true, at);
+    return search_launches(steps, true, seek_hole, holes) == HAS_POINT && has_hole(holes, true, at);
 }
 
 /* Any value in a table may bear on a hole, so a short table is shown whole. */
@@ -176,22 +192,15 @@ static sv_definitions with_whole_tables(Steps *steps, sv_definitions at) {
 
 static sv_finding settle(Steps *steps, bool is_in_range) {
     Context *ctx = steps->ctx;
-    bool has_no_int = steps->step_symbols.count == steps->loops.count;
-    uint32_t lemmas = steps->lemmas.count;
-    Expr *count = has_no_int ? count_with_masks(steps) : NULL;
-    if (is_in_range && is_shown_by_counting(steps, count))
-        return (sv_finding){.verdict = SV_PROVED};
-    steps->lemmas.count = lemmas;
-    if (is_in_range && has_no_int && has_step_for_each_place(steps))
+    if (is_in_range && is_shown_to_cover(steps))
         return (sv_finding){.verdict = SV_PROVED};
     Holes holes = {.steps = steps};
     Solvability tried = search_launches(steps, false, seek_hole, &holes);
     sv_definitions at = {0};
-    Expr *suspected_count = count || tried != GAVE_UP ? count : count_without_masks(steps);
-    steps->lemmas.count = lemmas;
-    if (tried == NO_POINT || !has_hole(&holes, suspected_count, tried == HAS_POINT, &at))
-        return (sv_finding){.verdict = tried == NO_POINT && is_in_range ? SV_PROVED : SV_UNKNOWN,
-                            .points = holes.reached.used};
+    if (tried == NO_POINT || !has_hole(&holes, tried == HAS_POINT, &at)) {
+        bool is_proved = is_in_range && (tried == NO_POINT || is_shown_with_names(steps, is_shown_to_cover));
+        return (sv_finding){.verdict = is_proved ? SV_PROVED : SV_UNKNOWN, .points = holes.reached.used};
+    }
     return (sv_finding){.verdict = SV_REFUTED,
                         .at = with_whole_tables(steps, at),
                         .place = list_of_one(ctx, holes.missed),

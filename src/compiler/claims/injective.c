@@ -139,6 +139,10 @@ static void describe_collision(Steps *steps, Expr *written, sv_finding *finding)
     finding->other_parts = named_parts(ctx, written);
 }
 
+static bool are_values_shown_distinct(Steps *steps) {
+    return is_shown_injective(steps, steps->values, true);
+}
+
 /* The cheap ways come first. Walking finds the earliest collision, and the solver the rare one. */
 static sv_finding settle(Steps *steps) {
     bool is_complete = false;
@@ -148,6 +152,8 @@ static sv_finding settle(Steps *steps) {
         finding.verdict = SV_PROVED;
     if (finding.verdict == SV_UNKNOWN)
         finding = seek_collision(steps, collision_on(steps, steps->values), steps->options);
+    if (finding.verdict == SV_UNKNOWN && is_shown_with_names(steps, are_values_shown_distinct))
+        finding.verdict = SV_PROVED;
     sv_finding sampled = finding.verdict == SV_UNKNOWN ? try_steps(steps, true) : finding;
     return sampled.verdict == SV_REFUTED ? sampled : finding;
 }

@@ -123,6 +123,16 @@ bool is_valid(Steps *steps, Expr *condition) {
     return (!defined || is_shown(steps, defined)) && is_shown(steps, condition);
 }
 
+bool is_shown_with_names(Steps *steps, bool (*prove)(Steps *steps)) {
+    Checkpoint checkpoint = scopes_checkpoint(steps->ctx);
+    uint32_t lemmas = steps->lemmas.count;
+    steps->proofs_left = MOST_PROOFS;
+    bool holds = name_quotients(steps->ctx) && prove(steps);
+    steps->lemmas.count = lemmas;
+    scopes_rewind(steps->ctx, checkpoint);
+    return holds;
+}
+
 sv_finding seek_launch(Steps *steps, Expr *condition) {
     Context *ctx = steps->ctx;
     Exprs symbols = steps->launch_symbols;

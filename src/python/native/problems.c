@@ -46,10 +46,30 @@ static PyObject *method_run(Context *self, PyObject *args) {
 }
 
 static PyObject *finding_result(Context *self, const sv_finding *finding) {
-    if (!finding)
+    if (!finding || PyErr_Occurred())
         return raise_error(self);
-    return Py_BuildValue("NNK", verdict_result(finding->verdict), definitions_result(self, finding->at),
-                         (unsigned long long)finding->points);
+    return Py_BuildValue("NK(NNNN)Niiz", verdict_result(finding->verdict),
+                         (unsigned long long)finding->points, definitions_result(self, finding->at),
+                         definitions_result(self, finding->parts), definitions_result(self, finding->other),
+                         definitions_result(self, finding->other_parts), list_result(self, finding->place),
+                         finding->is_missed, finding->is_undefined, finding->picture);
+}
+
+static const sv_check_options with_picture = {.wants_picture = true};
+
+static PyObject *method_check_injective(Context *self, PyObject *sequence) {
+    sv_list values = list_argument(self, sequence);
+    const sv_finding *finding = sv_check_injective(scoped(self), values, &with_picture);
+    free_list(values);
+    return finding_result(self, finding);
+}
+
+static PyObject *method_check_covers(Context *self, PyObject *args) {
+    PyObject *value = NULL, *extent = NULL;
+    if (!PyArg_ParseTuple(args, "OO", &value, &extent))
+        return NULL;
+    return finding_result(self, sv_check_covers(scoped(self), expr_argument(self, value),
+                                                expr_argument(self, extent), &with_picture));
 }
 
 static PyObject *method_check(Context *self, PyObject *claim) {
@@ -88,7 +108,8 @@ static PyObject *method_smt(Context *self, PyObject *args) {
 }
 
 PyMethodDef problem_methods[] = {
-    PRIVATE_METHOD(run, METH_VARARGS),    PRIVATE_METHOD(check, METH_O),
-    PRIVATE_METHOD(find_example, METH_O), PRIVATE_METHOD(explain, METH_VARARGS),
-    PRIVATE_METHOD(smt, METH_VARARGS),    END_OF_METHODS,
+    PRIVATE_METHOD(run, METH_VARARGS),       PRIVATE_METHOD(check, METH_O),
+    PRIVATE_METHOD(check_injective, METH_O), PRIVATE_METHOD(check_covers, METH_VARARGS),
+    PRIVATE_METHOD(find_example, METH_O),    PRIVATE_METHOD(explain, METH_VARARGS),
+    PRIVATE_METHOD(smt, METH_VARARGS),       END_OF_METHODS,
 };

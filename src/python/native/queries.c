@@ -15,6 +15,54 @@ static PyObject *method_declare(Context *self, PyObject *args) {
     return PyErr_Occurred() ? NULL : expr_result(self, sv_declare(scoped(self), name, &declaration));
 }
 
+static PyObject *method_declare_table(Context *self, PyObject *args) {
+    const char *name = NULL;
+    PyObject *length = NULL, *lo = NULL, *hi = NULL;
+    int is_sorted = 0, is_distinct = 0;
+    if (!PyArg_ParseTuple(args, "sOOOpp", &name, &length, &lo, &hi, &is_sorted, &is_distinct))
+        return NULL;
+    sv_declaration table = {.kind = SV_TABLE_SYMBOL, .is_sorted = is_sorted, .is_distinct = is_distinct};
+    table.length = expr_argument(self, length);
+    table.least.value = optional_argument(self, lo);
+    table.most.value = optional_argument(self, hi);
+    return PyErr_Occurred() ? NULL : expr_result(self, sv_declare(scoped(self), name, &table));
+}
+
+static PyObject *method_let(Context *self, PyObject *args) {
+    const char *name = NULL;
+    PyObject *value = NULL;
+    if (!PyArg_ParseTuple(args, "sO", &name, &value))
+        return NULL;
+    return expr_result(self, sv_let(scoped(self), name, expr_argument(self, value)));
+}
+
+static PyObject *method_let_function(Context *self, PyObject *args) {
+    const char *name = NULL, *body = NULL;
+    PyObject *parameters = NULL;
+    if (!PyArg_ParseTuple(args, "sO!s", &name, &PyTuple_Type, &parameters, &body))
+        return NULL;
+    size_t count = (size_t)PyTuple_GET_SIZE(parameters);
+    const char **names = PyMem_Calloc(count, sizeof *names);
+    if (!names)
+        return PyErr_NoMemory();
+    for (size_t i = 0; i < count && PyArg_Parse(PyTuple_GET_ITEM(parameters, i), "s", &names[i]);)
+        i++;
+    PyObject *result =
+        PyErr_Occurred()
+            ? NULL
+            : status_result(self, sv_let_function(scoped(self), name, (sv_names){names, count}, body));
+    PyMem_Free((void *)names);
+    return result;
+}
+
+static PyObject *method_with_names(Context *self, PyObject *args) {
+    PyObject *query = NULL, *answer = NULL;
+    if (!PyArg_ParseTuple(args, "OO", &query, &answer))
+        return NULL;
+    return expr_result(self,
+                       sv_with_names(scoped(self), expr_argument(self, query), expr_argument(self, answer)));
+}
+
 static PyObject *method_declared_range(Context *self, PyObject *symbol) {
     sv_declaration declared;
     if (sv_declaration_of(scoped(self), expr_argument(self, symbol), &declared))
@@ -138,6 +186,12 @@ static PyObject *method_range(Context *self, PyObject *expr) {
 PyMethodDef query_methods[] = {
     METHOD(range, METH_O, "Bounds (lo, hi) in terms of the sizes, both included, with None for an open end."),
     PRIVATE_METHOD(declare, METH_VARARGS),
+    PRIVATE_METHOD(declare_table, METH_VARARGS),
+    METHOD(let, METH_VARARGS,
+           "let(name, value) names an expression, for texts and for reports, and returns it."),
+    PRIVATE_METHOD(let_function, METH_VARARGS),
+    METHOD(with_names, METH_VARARGS,
+           "with_names(query, answer) puts the names of let() for parts of an answer."),
     PRIVATE_METHOD(declared_range, METH_O),
     METHOD(assume, METH_O, "Takes a condition as a fact."),
     METHOD(push, METH_NOARGS, "Opens a scope."),

@@ -147,14 +147,23 @@ static PyObject *method_layout(Context *self, PyObject *tensor) {
                          expr_result(self, layout->offset), PyBool_FromLong(layout->copy));
 }
 
-static PyObject *method_element(Context *self, PyObject *args) {
+static PyObject *at_index(Context *self, PyObject *args,
+                          sv_expr *(*call)(sv_context *, const sv_tensor *, sv_list)) {
     PyObject *tensor = NULL, *sequence = NULL;
     if (!PyArg_ParseTuple(args, "OO", &tensor, &sequence))
         return NULL;
     sv_list index = list_argument(self, sequence);
-    sv_expr *offset = sv_element(scoped(self), tensor_argument(self, tensor), index);
+    sv_expr *result = call(scoped(self), tensor_argument(self, tensor), index);
     free_list(index);
-    return expr_result(self, offset);
+    return expr_result(self, result);
+}
+
+static PyObject *method_element(Context *self, PyObject *args) {
+    return at_index(self, args, sv_element);
+}
+
+static PyObject *method_is_inside(Context *self, PyObject *args) {
+    return at_index(self, args, sv_is_inside);
 }
 
 static PyObject *method_output(Context *self, PyObject *sequence) {
@@ -226,6 +235,7 @@ PyMethodDef tensor_methods[] = {
     PRIVATE_METHOD(broadcast, METH_VARARGS),
     PRIVATE_METHOD(layout, METH_O),
     PRIVATE_METHOD(element, METH_VARARGS),
+    PRIVATE_METHOD(is_inside, METH_VARARGS),
     METHOD(output, METH_O, "Adds a shape, a list of sizes, to those that the prologue returns."),
     METHOD(random_seed, METH_NOARGS, "Declares `seed`, which the prologue draws at random for each call."),
     PRIVATE_METHOD(invert, METH_VARARGS),

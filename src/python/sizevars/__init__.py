@@ -18,7 +18,7 @@ from ._errors import (
     ThreadError,
     UnsupportedError,
 )
-from ._expr import Expr, Kind, Operand
+from ._expr import Expr, Kind, Operand, Table
 from ._native import version as __version__
 from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step
 from ._tensor import Inverse, Layout, Tensor
@@ -48,6 +48,7 @@ __all__ = [
     "Schema",
     "ShapeError",
     "Step",
+    "Table",
     "Tensor",
     "ThreadError",
     "UnsupportedError",

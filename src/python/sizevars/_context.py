@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal, get_args
 
 from . import _errors, _native
-from ._expr import Expr, Kind, Operand
+from ._expr import Expr, Kind, Operand, Table
 from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step, nest_from
 from ._tensor import Tensor
 
@@ -70,6 +70,23 @@ class Context(_native.Context):
         """Declares any other integer, such as an index loaded from a tensor."""
         return self._declare(name, _INT, None, lo, hi, None)
 
+    def table(
+        self,
+        name: str,
+        length: Operand,
+        *,
+        lo: Operand | None = None,
+        hi: Operand | None = None,
+        sorted: bool = False,
+        distinct: bool = False,
+    ) -> Table:
+        """Declares integers in memory. The length and the ends are expressions of sizes."""
+        return Table(self._declare_table(name, length, lo, hi, sorted, distinct))
+
+    def let_function(self, name: str, parameters: Sequence[str], body: str) -> None:
+        """Makes NAME(ARGUMENT, ...) in a text stand for `body`."""
+        self._let_function(name, tuple(parameters), body)
+
     @contextlib.contextmanager
     def scope(self, *, rollback: bool = False) -> Iterator[None]:
         """push() and pop(), or rollback(), around a `with` block. Other threads get a ThreadError."""
@@ -101,6 +118,14 @@ class Context(_native.Context):
     def where(self, condition: Operand, then: Operand, otherwise: Operand) -> Expr:
         return self.build(Kind.WHERE, (condition, then, otherwise))
 
+    def log2(self, value: Operand) -> Expr:
+        """Rounded down, and undefined below 1."""
+        return self.build(Kind.LOG2, (value,))
+
+    def next_pow2(self, value: Operand) -> Expr:
+        """The least of 1, 2, 4, ... that is no less than `value`."""
+        return self.build(Kind.NEXT_POW2, (value,))
+
     def cost(self, *exprs: Operand) -> Cost:
         return Cost(*self._cost(exprs))
 
@@ -115,11 +140,19 @@ class Context(_native.Context):
 
     def check(self, claim: Operand) -> Finding:
         """Proves a condition, or else looks for a counterexample."""
-        return Finding.from_parts(*self._check(claim))
+        return Finding.from_parts(self._check(claim))
+
+    def injective(self, *values: Operand) -> Finding:
+        """The claim that no two steps of the loops give the same values."""
+        return Finding.from_parts(self._check_injective(values))
+
+    def covers(self, value: Operand, extent: Operand) -> Finding:
+        """The claim that the values over the steps are exactly 0 to `extent` - 1."""
+        return Finding.from_parts(self._check_covers(value, extent))
 
     def example(self, condition: Operand) -> dict[str, int] | None:
         """A small point at which a condition holds, or None if none is found."""
-        finding = Finding.from_parts(*self._find_example(condition))
+        finding = Finding.from_parts(self._find_example(condition))
         return finding.at if finding.result == "refuted" else None
 
     def explain(self, query: Operand, answer: Operand | None = None) -> Explanation:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
         (
             INT, SYMBOL, ADD, MUL, NEG, POW, FLOORDIV, MOD, MIN, MAX, ABS, WHERE,
             EQ, NE, LT, LE, GT, GE, AND, OR, NOT, TRUE, FALSE,
-        ) = range(23)  # fmt: skip
+            BIT_AND, BIT_OR, BIT_XOR, BIT_NOT, SHIFT_LEFT, SHIFT_RIGHT, POW2, LOG2, NEXT_POW2, LOOKUP,
+        ) = range(33)  # fmt: skip
 
 else:
     Kind = enum.IntEnum("Kind", [name.upper() for name in _native.kind_names], start=0, module=__name__)
@@ -46,6 +47,22 @@ def _operator(kind: Kind, *, reflected: bool = False) -> Callable[[Expr, Expr | 
     return apply
 
 
+def _connective(
+    logical: Kind, bitwise: Kind, *, reflected: bool = False
+) -> Callable[[Expr, Expr | int], Expr]:
+    """Joins two conditions, or the bits of two numbers. One of each is refused."""
+    on_conditions, on_numbers = (
+        _operator(logical, reflected=reflected),
+        _operator(bitwise, reflected=reflected),
+    )
+
+    def apply(self: Expr, other: Expr | int) -> Expr:
+        is_condition = other.is_condition if isinstance(other, Expr) else isinstance(other, bool)
+        return (on_conditions if self.is_condition or is_condition else on_numbers)(self, other)
+
+    return apply
+
+
 class Expr(_native.Handle):
     """An immutable number or condition. Operators build, and simplify nothing."""
 
@@ -55,8 +72,13 @@ class Expr(_native.Handle):
     __mul__, __rmul__ = _operator(Kind.MUL), _operator(Kind.MUL, reflected=True)
     __floordiv__, __rfloordiv__ = _operator(Kind.FLOORDIV), _operator(Kind.FLOORDIV, reflected=True)
     __mod__, __rmod__ = _operator(Kind.MOD), _operator(Kind.MOD, reflected=True)
-    __and__, __rand__ = _operator(Kind.AND), _operator(Kind.AND, reflected=True)
-    __or__, __ror__ = _operator(Kind.OR), _operator(Kind.OR, reflected=True)
+    __and__ = _connective(Kind.AND, Kind.BIT_AND)
+    __rand__ = _connective(Kind.AND, Kind.BIT_AND, reflected=True)
+    __or__ = _connective(Kind.OR, Kind.BIT_OR)
+    __ror__ = _connective(Kind.OR, Kind.BIT_OR, reflected=True)
+    __lshift__, __rlshift__ = _operator(Kind.SHIFT_LEFT), _operator(Kind.SHIFT_LEFT, reflected=True)
+    __rshift__, __rrshift__ = _operator(Kind.SHIFT_RIGHT), _operator(Kind.SHIFT_RIGHT, reflected=True)
+    __xor__, __rxor__ = _operator(Kind.BIT_XOR), _operator(Kind.BIT_XOR, reflected=True)
     __lt__, __le__ = _operator(Kind.LT), _operator(Kind.LE)
     __gt__, __ge__ = _operator(Kind.GT), _operator(Kind.GE)
     __eq__, __ne__ = _operator(Kind.EQ), _operator(Kind.NE)  # type: ignore[assignment]
@@ -71,6 +93,9 @@ class Expr(_native.Handle):
     def __pow__(self, exponent: int) -> Expr:
         return self.context.build(Kind.POW, (self, exponent))
 
+    def __rpow__(self, base: int) -> Expr:
+        return self.context.build(Kind.POW2, (self,)) if base == 2 else NotImplemented
+
     def __neg__(self) -> Expr:
         return self.context.build(Kind.NEG, (self,))
 
@@ -81,7 +106,7 @@ class Expr(_native.Handle):
         return self.context.build(Kind.ABS, (self,))
 
     def __invert__(self) -> Expr:
-        return self.context.build(Kind.NOT, (self,))
+        return self.context.build(Kind.NOT if self.is_condition else Kind.BIT_NOT, (self,))
 
     def __hash__(self) -> int:
         return self._address
@@ -137,3 +162,15 @@ class Expr(_native.Handle):
     def evaluate(self, values: Mapping[_Key, int]) -> int:
         """Computes exactly, and ignores the facts. A condition gives 1 or 0."""
         return self.context._evaluate(self, dict(values))
+
+
+class Table:
+    """Comes from `Context.table()`. Unlike a tensor's, its `[index]` is the value that is stored there."""
+
+    __iter__ = None  # or Python would count through t[0], t[1], ..., without end
+
+    def __init__(self, symbol: Expr) -> None:
+        self.symbol = symbol
+
+    def __getitem__(self, index: Operand) -> Expr:
+        return self.symbol.context.build(Kind.LOOKUP, (self.symbol, index))

@@ -64,11 +64,40 @@ class Finding(NamedTuple):
     at: dict[str, int]
     """The counterexample, if there is one."""
     points: int
+    fault: Literal["undefined", "collision", "hole", "outside"] | None
+    """What is wrong there, unless the claim is just false."""
+    parts: dict[str, int]
+    """The values there of the names that let() has given."""
+    other: dict[str, int]
+    """The second step of a collision."""
+    other_parts: dict[str, int]
+    place: tuple[int, ...]
+    picture: str | None
 
     @classmethod
-    def from_parts(cls, verdict: bool | None, at: tuple[tuple[Expr, Expr], ...], points: int) -> Finding:
-        values = {str(symbol): int(value) for symbol, value in at}
-        return cls("not refuted" if verdict is None else "proved" if verdict else "refuted", values, points)
+    def from_parts(cls, found: _native._Finding) -> Finding:
+        verdict, points, definitions, place, is_missed, is_undefined, picture = found
+        at, parts, other, other_parts = (
+            {str(name): value.evaluate({}) if value.is_condition else int(value) for name, value in pairs}
+            for pairs in definitions
+        )
+        fault: Literal["undefined", "collision", "hole", "outside"] | None = None
+        if is_undefined or place:
+            fault = (
+                "undefined" if is_undefined else "collision" if other else "hole" if is_missed else "outside"
+            )
+        result: Literal["proved", "refuted"] = "proved" if verdict else "refuted"
+        return cls(
+            "not refuted" if verdict is None else result,
+            at,
+            points,
+            fault,
+            parts,
+            other,
+            other_parts,
+            tuple(map(int, place)),
+            picture,
+        )
 
     def __bool__(self) -> bool:
         raise TypeError("compare `result` with 'proved' or 'refuted'")

@@ -39,6 +39,10 @@ class Tensor:
         """The offset of an element in the input that it came from. A negative index counts from the end."""
         return self.context._element(self._handle, index if isinstance(index, tuple) else (index,))
 
+    def has_index(self, *index: Operand) -> Expr:
+        """The condition that each index is from 0 to below its size, for `Context.check`."""
+        return self.context._is_inside(self._handle, index)
+
     def named(self, name: str) -> Tensor:
         """Gives it a name, for text and for a prologue."""
         return Tensor(self.context._name_tensor(name, self._handle))

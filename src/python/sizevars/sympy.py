@@ -74,9 +74,31 @@ _BUILDERS: dict[Kind, Callable[..., Node]] = {
     Kind.AND: sympy.And,
     Kind.OR: sympy.Or,
     Kind.NOT: sympy.Not,
+    Kind.BIT_NOT: lambda a: -1 - a,
+    Kind.SHIFT_LEFT: lambda a, k: a * 2**k,
+    Kind.SHIFT_RIGHT: lambda a, k: _BUILDERS[Kind.FLOORDIV](a, 2**k),
+    Kind.POW2: lambda k: 2**k,
     Kind.TRUE: lambda: sympy.true,
     Kind.FALSE: lambda: sympy.false,
 }
+
+
+_BIT_KINDS = (Kind.BIT_AND, Kind.BIT_OR, Kind.BIT_XOR)
+
+
+def _without_bits(expr: Expr) -> Expr | None:
+    """SymPy has no bit operations, but one with a literal is a sum of remainders."""
+    value, literal = sorted(expr.operands, key=lambda operand: operand.kind == Kind.INT)
+    if literal.kind != Kind.INT:
+        return None
+    mask = int(literal)
+    common = value if mask < 0 else expr.context.expr(0)
+    for bit in range(mask.bit_length() + 1):
+        if step := (mask >> bit & 1) - (mask >> (bit + 1) & 1):
+            common += step * (value % (2 << bit))
+    if expr.kind == Kind.BIT_AND:
+        return common
+    return value + literal - (1 if expr.kind == Kind.BIT_OR else 2) * common
 
 
 def function_name(node: Node) -> str:
@@ -195,6 +217,8 @@ class Converter:
             if name not in self._originals:
                 self._originals[name] = sympy.Symbol(name, integer=True)
             return self._originals[name]
+        if kind in _BIT_KINDS and (arithmetic := _without_bits(expr)) is not None:
+            return self._write(arithmetic, written)
         if kind not in _BUILDERS:
             raise UnsupportedError(f"SymPy has no counterpart of `{expr}`")
         condition_count = len(expr.operands) if kind in _CONNECTIVES else int(kind == Kind.WHERE)
