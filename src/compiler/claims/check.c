@@ -32,7 +32,8 @@ sv_finding seek_point(Context *ctx, Expr *condition, const sv_check_options *opt
 }
 
 /* Each part of a conjunction may be undefined only where one before it is false. */
-static bool is_proved_by_parts(Context *ctx, Expr *claim) {
+static bool is_proved_by_parts(Context *ctx, void *data) {
+    Expr *claim = data;
     static const sv_check_options no_sampling = {.draws = 1};
     if (claim->kind != SV_AND)
         return seek_point(ctx, expr_negate(ctx, claim), &no_sampling).verdict == SV_PROVED;
@@ -42,8 +43,7 @@ static bool is_proved_by_parts(Context *ctx, Expr *claim) {
     return true;
 }
 
-/* `subject`, if given, has more symbols to show. A claim that is left open is tried part by part, and with
- * the quotients named. */
+/* `subject`, if given, has more symbols to show. */
 static sv_finding seek_counterexample(Context *ctx, Expr *claim, Expr *subject,
                                       const sv_check_options *options) {
     Expr *denial = expr_negate(ctx, claim);
@@ -51,11 +51,9 @@ static sv_finding seek_counterexample(Context *ctx, Expr *claim, Expr *subject,
         ctx, subject ? expr_binary(ctx, SV_AND, denial, mentioning(ctx, subject)) : denial, options);
     if (finding.verdict != SV_UNKNOWN)
         return finding;
-    Checkpoint checkpoint = scopes_checkpoint(ctx);
     if ((claim->kind == SV_AND && is_proved_by_parts(ctx, claim)) ||
-        (name_quotients(ctx) && is_proved_by_parts(ctx, claim)))
+        holds_at_second_try(ctx, (Retry){claim, false, is_proved_by_parts, claim}))
         finding.verdict = SV_PROVED;
-    scopes_rewind(ctx, checkpoint);
     return finding;
 }
 

@@ -14,8 +14,16 @@ sv_finding seek_undefined(Context *ctx, Expr *expr, const sv_check_options *opti
 /* A condition that always holds, and makes a point give a value to each symbol of `expr`. */
 Expr *mentioning(Context *ctx, Expr *expr);
 
-/* quotients.c: holds until the scopes are rewound. False if there is nothing to name. */
-bool name_quotients(Context *ctx);
+/* retry.c */
+typedef struct {
+    Expr *subject;
+    bool is_about_all_steps; /* so no fact on a loop may be added */
+    bool (*prove)(Context *ctx, void *data);
+    void *data;
+} Retry;
+
+/* Whether the proof succeeds with the quotients of sizes named, or with each value for the exponents. */
+bool holds_at_second_try(Context *ctx, Retry retry);
 
 /* injective.c and covers.c */
 sv_finding check_injective(Context *ctx, sv_list values, const sv_check_options *options);

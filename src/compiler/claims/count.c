@@ -17,18 +17,31 @@ static Expr *at_step(Context *ctx, Expr *expr, Expr *loop, Expr *step) {
     return expr_substitute(ctx, expr, &loop, &step, 1);
 }
 
-/* The sum of f(i + 1) - f(i) over a loop is f(extent) - f(0). This takes the subtracted terms for f. */
-static Expr *telescoped(Steps *steps, Expr *inner, Expr *loop) {
-    Context *ctx = steps->ctx;
+static Expr *subtracted_terms(Context *ctx, Expr *expr) {
     enter_loops(ctx);
     FactState mark = facts_open_case(ctx);
-    Poly *p = normalise(ctx, inner);
+    Poly *p = normalise(ctx, expr);
     Sum sum = sum_begin(ctx);
     for (uint32_t i = 0; i < p->count; i++)
         if (num_sign(p->terms[i].coefficient) < 0)
             sum_add_term(ctx, &sum, num_neg(ctx, p->terms[i].coefficient), p->terms[i].atom);
-    Expr *f = write_number(ctx, sum_finish(ctx, &sum));
+    Expr *terms = write_number(ctx, sum_finish(ctx, &sum));
     facts_restore(ctx, mark);
+    return terms;
+}
+
+/* The value with every other loop at its first step. */
+static Expr *start_of_run(Steps *steps, const Expr *loop) {
+    Expr *start = steps->values.items[0];
+    for (uint32_t i = 0; i < steps->loops.count; i++)
+        if (steps->loops.items[i] != loop)
+            start = at_step(steps->ctx, start, steps->loops.items[i], number(steps->ctx, 0));
+    return start;
+}
+
+/* The sum of f(i + 1) - f(i) over a loop is f(extent) - f(0). NULL unless `inner` is that difference. */
+static Expr *telescoped(Steps *steps, Expr *inner, Expr *loop, Expr *f) {
+    Context *ctx = steps->ctx;
     Expr *next = at_step(ctx, f, loop, expr_binary(ctx, SV_ADD, loop, number(ctx, 1)));
     Checkpoint checkpoint = scopes_checkpoint(ctx);
     /* It must hold at every step of this loop, also where an inner one is empty. */
@@ -45,6 +58,11 @@ static Expr *telescoped(Steps *steps, Expr *inner, Expr *loop) {
     return expr_sub(ctx, at_step(ctx, f, loop, extent_of(ctx, loop)), at_step(ctx, f, loop, number(ctx, 0)));
 }
 
+static Expr *summed(Steps *steps, Expr *inner, Expr *loop) {
+    Expr *sum = telescoped(steps, inner, loop, subtracted_terms(steps->ctx, inner));
+    return sum ? sum : telescoped(steps, inner, loop, start_of_run(steps, loop));
+}
+
 /* An extent that depends on a loop may be negative, where it counts for too few steps; one such is harmless,
  * but not a product of two. */
 Expr *count_without_masks(Steps *steps) {
@@ -56,7 +74,7 @@ Expr *count_without_masks(Steps *steps) {
         Expr *extent = extent_of(ctx, loops.items[i]);
         if (!is_fixed_at_launch(ctx, extent) && ++dependent > 1)
             return NULL;
-        count = uses(ctx, count, loops.items[i]) ? telescoped(steps, count, loops.items[i])
+        count = uses(ctx, count, loops.items[i]) ? summed(steps, count, loops.items[i])
                                                  : expr_binary(ctx, SV_MUL, extent, count);
     }
     return count && is_fixed_at_launch(ctx, count) ? count : NULL;

@@ -198,7 +198,8 @@ static sv_finding settle(Steps *steps, bool is_in_range) {
     Solvability tried = search_launches(steps, false, seek_hole, &holes);
     sv_definitions at = {0};
     if (tried == NO_POINT || !has_hole(&holes, tried == HAS_POINT, &at)) {
-        bool is_proved = is_in_range && (tried == NO_POINT || is_shown_with_names(steps, is_shown_to_cover));
+        bool is_proved =
+            is_in_range && (tried == NO_POINT || is_shown_at_second_try(steps, is_shown_to_cover));
         return (sv_finding){.verdict = is_proved ? SV_PROVED : SV_UNKNOWN, .points = holes.reached.used};
     }
     return (sv_finding){.verdict = SV_REFUTED,

@@ -152,7 +152,7 @@ static sv_finding settle(Steps *steps) {
         finding.verdict = SV_PROVED;
     if (finding.verdict == SV_UNKNOWN)
         finding = seek_collision(steps, collision_on(steps, steps->values), steps->options);
-    if (finding.verdict == SV_UNKNOWN && is_shown_with_names(steps, are_values_shown_distinct))
+    if (finding.verdict == SV_UNKNOWN && is_shown_at_second_try(steps, are_values_shown_distinct))
         finding.verdict = SV_PROVED;
     sv_finding sampled = finding.verdict == SV_UNKNOWN ? try_steps(steps, true) : finding;
     return sampled.verdict == SV_REFUTED ? sampled : finding;

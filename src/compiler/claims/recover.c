@@ -16,8 +16,21 @@ typedef struct {
 static bool is_known(Recovery *recovery, const Poly *p);
 static void take(Recovery *recovery, Poly *p);
 
+/* a // (k*d) is (a // d) // k. */
+static bool is_coarser_quotient(const Recovery *recovery, const Atom *atom) {
+    for (uint32_t i = 0; atom->kind == ATOM_DIV && !operand(atom, 1)->count && i < recovery->found.count;
+         i++) {
+        const Atom *finer = recovery->found.items[i];
+        if (finer->kind == ATOM_DIV && operand(finer, 0) == operand(atom, 0) && !operand(finer, 1)->count &&
+            num_sign(operand(finer, 1)->constant) > 0 && num_sign(operand(atom, 1)->constant) > 0 &&
+            num_divides(recovery->ctx, operand(finer, 1)->constant, operand(atom, 1)->constant))
+            return true;
+    }
+    return false;
+}
+
 static bool is_known_atom(Recovery *recovery, Atom *atom) {
-    if (set_has(&recovery->known_atoms, (uintptr_t)atom))
+    if (set_has(&recovery->known_atoms, (uintptr_t)atom) || is_coarser_quotient(recovery, atom))
         return true;
     if (atom->kind == ATOM_SYMBOL)
         return is_fixed_at_launch(recovery->ctx, atom->symbol->expr);
@@ -116,6 +129,57 @@ static bool splits(Recovery *recovery, Poly *p) {
     return false;
 }
 
+/* The only symbol of `expr` that the launch does not fix, if that is a loop whose extent it does; else NULL.
+ */
+static Expr *only_loop_of(Context *ctx, Expr *expr) {
+    Exprs symbols = {0};
+    Expr *loop = NULL;
+    expr_collect_symbols(ctx, expr, &symbols);
+    for (uint32_t i = 0; i < symbols.count; i++) {
+        if (is_fixed_at_launch(ctx, symbols.items[i]))
+            continue;
+        if (loop || !is_loop_symbol(symbols.items[i]))
+            return NULL;
+        loop = symbols.items[i];
+    }
+    return loop && is_fixed_at_launch(ctx, extent_of(ctx, loop)) ? loop : NULL;
+}
+
+/* Whether each run, start(o) + j for j below length(o), ends before the next one starts. */
+static bool are_runs_apart(Recovery *recovery, Expr *outer, Expr *start, Expr *length) {
+    Context *ctx = recovery->ctx;
+    Expr *zero = expr_int(ctx, NUM(0));
+    Expr *next = expr_binary(ctx, SV_ADD, outer, expr_int(ctx, NUM(1)));
+    Expr *gap = expr_sub(ctx, expr_substitute(ctx, start, &outer, &next, 1), start);
+    Expr *is_last = expr_binary(ctx, SV_OR, expr_binary(ctx, SV_LT, outer, zero),
+                                expr_binary(ctx, SV_GE, next, extent_of(ctx, outer)));
+    Expr *least[] = {length, zero};
+    for (size_t i = 0; i < COUNT_OF(least); i++)
+        if (!is_valid(recovery->steps,
+                      at_other_step(recovery->steps,
+                                    expr_binary(ctx, SV_OR, is_last, expr_binary(ctx, SV_GE, gap, least[i])),
+                                    "'")))
+            return false;
+    return true;
+}
+
+/* Rows of unequal length, laid end to end. */
+static bool splits_into_runs(Recovery *recovery, Poly *p) {
+    Context *ctx = recovery->ctx;
+    Atom *inner = p->terms[0].atom;
+    if (inner->kind != ATOM_SYMBOL || !is_loop_symbol(inner->symbol->expr) ||
+        !num_is(p->terms[0].coefficient, 1))
+        return false;
+    Expr *start = write_number(ctx, poly_sub(ctx, p, poly_of(ctx, inner)));
+    Expr *length = extent_of(ctx, inner->symbol->expr);
+    Expr *outer = only_loop_of(ctx, expr_binary(ctx, SV_ADD, start, length));
+    if (!outer || !are_runs_apart(recovery, outer, start, length))
+        return false;
+    take(recovery, normalise(ctx, outer));
+    take(recovery, poly_of(ctx, inner));
+    return true;
+}
+
 static void take(Recovery *recovery, Poly *p) {
     Context *ctx = recovery->ctx;
     Poly *essence = essence_of(recovery, p);
@@ -125,7 +189,7 @@ static void take(Recovery *recovery, Poly *p) {
     if (atom && atom->kind != ATOM_PRODUCT) {
         set_add(ctx, &recovery->known_atoms, (uintptr_t)atom);
         VEC_PUSH(ctx, recovery->found, atom);
-    } else if (!splits(recovery, p)) {
+    } else if (!splits(recovery, p) && !splits_into_runs(recovery, essence)) {
         VEC_PUSH(ctx, recovery->sums, essence);
     }
 }
@@ -141,17 +205,21 @@ static void open_division(Recovery *recovery, const Atom *division) {
         take(recovery, a);
 }
 
-/* One operand gives the other; and above and below the bits of one, the result has those of the other. */
+/* Each bit that is known of one operand gives that of the other. This goes down from the top, and up to the
+ * lowest. */
 static void open_xor(Recovery *recovery, Atom *xor_atom) {
     Context *ctx = recovery->ctx;
     for (uint32_t side = 0; side < 2; side++) {
+        Poly *own = operand(xor_atom, side);
         Poly *other = operand(xor_atom, !side);
-        Num bits = possible_bits(ctx, operand(xor_atom, side));
-        if (is_known(recovery, operand(xor_atom, side)))
+        Num bits = possible_bits(ctx, own);
+        if (is_known(recovery, own))
             take(recovery, other);
-        if (num_sign(bits) > 0)
-            take(recovery,
-                 build_div(ctx, other, poly_constant(ctx, num_next_pow2(ctx, num_add(ctx, bits, NUM(1))))));
+        for (Num cut = num_sign(bits) > 0 ? num_next_pow2(ctx, num_add(ctx, bits, NUM(1))) : NUM(1);
+             num_less(NUM(1), cut) && has_fuel(ctx) &&
+             is_known(recovery, build_div(ctx, own, poly_constant(ctx, cut)));
+             cut = num_div(ctx, cut, NUM(2)))
+            take(recovery, build_div(ctx, other, poly_constant(ctx, cut)));
         if (!num_is(bits, 0))
             take(recovery, build_mod(ctx, other, poly_constant(ctx, num_lowest_bit(ctx, bits))));
     }

@@ -123,13 +123,24 @@ bool is_valid(Steps *steps, Expr *condition) {
     return (!defined || is_shown(steps, defined)) && is_shown(steps, condition);
 }
 
-bool is_shown_with_names(Steps *steps, bool (*prove)(Steps *steps)) {
-    Checkpoint checkpoint = scopes_checkpoint(steps->ctx);
+typedef struct {
+    Steps *steps;
+    bool (*prove)(Steps *steps);
+} Attempt;
+
+static bool make_attempt(Context *ctx, void *data) {
+    (void)ctx;
+    const Attempt *attempt = data;
+    attempt->steps->proofs_left = MOST_PROOFS;
+    return attempt->prove(attempt->steps);
+}
+
+bool is_shown_at_second_try(Steps *steps, bool (*prove)(Steps *steps)) {
+    Context *ctx = steps->ctx;
     uint32_t lemmas = steps->lemmas.count;
-    steps->proofs_left = MOST_PROOFS;
-    bool holds = name_quotients(steps->ctx) && prove(steps);
+    Expr *subject = expr_node(ctx, SV_ADD, steps->values.items, steps->values.count);
+    bool holds = holds_at_second_try(ctx, (Retry){subject, true, make_attempt, &(Attempt){steps, prove}});
     steps->lemmas.count = lemmas;
-    scopes_rewind(steps->ctx, checkpoint);
     return holds;
 }
 

@@ -34,8 +34,8 @@ void leave_out_masks(Steps *steps, bool also_loops);
 /* Whether it is shown to be true wherever it is defined; and for the second, to be defined everywhere. */
 bool is_shown(Steps *steps, Expr *condition);
 bool is_valid(Steps *steps, Expr *condition);
-/* Whether `prove` succeeds with the quotients named. It leaves no lemma. */
-bool is_shown_with_names(Steps *steps, bool (*prove)(Steps *steps));
+/* As holds_at_second_try(). It leaves no lemma. */
+bool is_shown_at_second_try(Steps *steps, bool (*prove)(Steps *steps));
 /* As seek_point(), for a point that gives a value to each symbol of the launch. */
 sv_finding seek_launch(Steps *steps, Expr *condition);
 /* `expr` at another step, whose symbols have `marks` after their names. */
