@@ -159,7 +159,7 @@ static void a_counterexample_is_the_smallest(void **state) {
 static void a_claim_fails_where_it_divides_by_zero(void **state) {
     (void)state;
     assert_transcript("size n; check n // n == 1; check n == 0 or n // n == 1; check n // 0 == 1",
-                      "refuted at [n = 0]\nproved\nrefuted at [n = 0]\n");
+                      "refuted at [n = 0]: undefined\nproved\nrefuted at [n = 0]: undefined\n");
 }
 
 static void a_guard_that_the_facts_imply_is_not_recorded(void **state) {

@@ -286,3 +286,22 @@ def test_queries_on_a_fused_index_are_right():
         assert str(ctx.simplify("j % 8")) == "j % 8"
         assert [int(stride) for stride in ctx.strides(kernel.indices[1])] == [1000]
     assert str(ctx.simplify("j % 8")) == "j"
+
+
+def test_bits_tables_and_layouts():
+    ctx = sizevars.Context()
+    row, column = ctx.var("row", 8), ctx.var("column", 8)
+    assert str(ctx.simplify((row << 3) | column)) == "8*row + column"
+    assert (~row & 2**column).evaluate({"row": 1, "column": 2}) == 4
+    assert ctx.bounds(ctx.log2(ctx.next_pow2(row))) == (0, 3)
+    with pytest.raises(sizevars.ArgumentError):
+        _ = (row < 3) & column
+    ctx.let_function("at", ["r", "c"], "8*r + (c ^ r)")
+    assert ctx.covers("at(row, column)", 64).result == "proved"
+    hole = ctx.covers(8 * row + ctx.let("low", column | 1), 64)
+    assert (hole.fault, hole.place) == ("hole", (0,))
+    assert hole.picture.splitlines()[1].split()[2:4] == [".", "0,0*0,1"]
+    assert str(ctx.with_names("low + low", ctx.simplify("low + low"))) == "2*low"
+    order = ctx.table("order", 8, lo=0, hi=7, distinct=True)
+    assert ctx.injective(order[row], column).result == "proved"
+    assert ctx.check(ctx.input("x", [8, 7]).has_index(row, column)).at == {"row": 0, "column": 7}

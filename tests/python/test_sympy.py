@@ -82,3 +82,11 @@ def test_simplify_uses_signs_and_facts():
 def test_what_is_not_exact_is_refused(node):
     with pytest.raises(sizevars.UnsupportedError):
         Converter(sizevars.Context()).from_sympy(node)
+
+
+def test_a_literal_mask_is_written_in_remainders():
+    converter = sizevars.sympy.Converter(sizevars.Context())
+    for text in ["x & 0x35", "x & -12", "5 | x", "(x ^ 6) >> 1", "~x << 2"]:
+        written = converter.to_sympy(converter.context.parse(text))
+        (x,) = written.free_symbols
+        assert [written.subs(x, k) for k in range(-70, 70)] == [eval(text, {"x": k}) for k in range(-70, 70)]

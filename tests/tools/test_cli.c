@@ -222,7 +222,7 @@ static void code_is_read_in_the_language_given(void **state) {
     fails(PLAIN("{1 +\n2\n}\n3\n"), "3\n", "<stdin>:1:1: ");
     answers(reading(ARGUMENTS("fuzz", "--from", "cpp", "-"),
                     "int k in -9..9\n(k / 2)*2 + k % 2 + c10::div_mod(k, 3L)\n"),
-            "# 1 claims tested, 0 findings\n");
+            "# answers of sizevars sampled: 1, wrong: 0\n# 0 proved, 0 refuted, 0 open\n");
     is_wrong_call(CALL("simplify", "--from", "rust", "-"), "unknown language `rust`");
     is_wrong_call(CALL("fuzz", "--from", "cpp"), "--from is for a FILE");
     is_wrong_call(CALL("serve", "problem.szv"), "takes no FILE");

@@ -30,7 +30,7 @@ static void check_finds_narrow_counterexamples(void **state) {
     outputs(0, "refuted at [n = 100]", "size n\ncheck n != 100", "simplify", "-");
     outputs(0, "refuted", "size n\ncheck ((((n + 1)**15 // 2)**15 // 2)**15 // 2)**15 % 3 == n**3 % 3",
             "simplify", "-");
-    outputs(0, "3 claims tested, 0 findings", "var i < 5\nvar j < 6\nloops 6*i + j\nbounds i - j", "fuzz",
+    outputs(0, "sampled: 3, wrong: 0", "var i < 5\nvar j < 6\nloops 6*i + j\nbounds i - j", "fuzz",
             "-");
 }
 
@@ -137,7 +137,7 @@ static void the_pitfalls_are_avoided(void **state) {
     (void)fclose(file);
     outcome_free(&outcome);
     /* The status is 1 for the cases with too many symbols to sample. */
-    outputs(1, "claims tested, 0 findings", NULL, "fuzz", "--count", "100", path);
+    outputs(1, ", wrong: 0", NULL, "fuzz", "--count", "100", path);
 }
 
 int main(void) {

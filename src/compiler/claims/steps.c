@@ -83,6 +83,7 @@ Steps steps_of(Context *ctx, sv_list values, Expr *extent, const sv_check_option
             VEC_PUSH(ctx,
                      *(is_launch_symbol(ctx, parts.items[i]) ? &steps.launch_symbols : &steps.step_symbols),
                      parts.items[i]);
+    region_sort(ctx, &(Region){.symbols = steps.step_symbols});
     return steps;
 }
 

@@ -71,6 +71,17 @@ Expr *count_without_masks(Steps *steps);
 /* Whether a step is found, and shown to be one, for each place below the extent. */
 bool has_step_for_each_place(Steps *steps);
 
+/* ---- holes.c ---- */
+
+typedef struct {
+    Solvability outcome; /* NO_POINT if every launch has been tried */
+    sv_definitions at;   /* the launch, which is the current point */
+    Num place;
+    uint64_t places_tried;
+} Hole;
+
+Hole find_hole(Steps *steps);
+
 /* ---- walk.c: tries the steps of the launch at the current point. ---- */
 
 typedef enum { WALK_FINISHED, WALK_STOPPED, WALK_TOO_LONG } WalkEnd;
