@@ -24,6 +24,8 @@ typedef struct {
     bool has_congruences, has_equations, has_disequalities;
     bool is_bare;        /* the facts stated so far are being left aside */
     struct Reach *reach; /* while rewrites are held back: what their results must stay within */
+    /* The rewriting under that reach goes by the second stamp, while the facts have the first. */
+    Stamp held_at, held_stamp;
     Polys *wishes;       /* while speculating: the conditions that the prover has granted */
     Firings *firings;    /* while explaining */
 } FactState;

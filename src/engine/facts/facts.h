@@ -36,7 +36,8 @@ static inline FactState facts_mark(const Context *ctx) {
 
 /* Names the facts together with whether rewrites are held back, for the results of rewriting. */
 static inline Stamp rewriting_stamp(const Context *ctx) {
-    return engine_of(ctx)->facts.reach ? ~engine_of(ctx)->facts.stamp : engine_of(ctx)->facts.stamp;
+    const FactState *facts = &engine_of(ctx)->facts;
+    return !facts->reach ? facts->stamp : facts->stamp == facts->held_at ? facts->held_stamp : ~facts->stamp;
 }
 
 /* Opens a case: facts learnt from here on are dropped by facts_restore() of the result. */

@@ -100,8 +100,14 @@ static Poly *improve(Context *ctx, Expr *expr) {
 
 static Poly *improve_within(Context *ctx, Expr *expr, Reach *reach) {
     FactState mark = facts_mark(ctx);
-    engine_of(ctx)->facts.stamp = fresh_stamp(ctx); /* what is cached may be for another reach */
+    if (reach->held_at != mark.stamp) {
+        reach->held_at = mark.stamp;
+        reach->held_stamp = fresh_stamp(ctx);
+        reach->verdicts = (Table){0};
+    }
     engine_of(ctx)->facts.reach = reach;
+    engine_of(ctx)->facts.held_at = reach->held_at;
+    engine_of(ctx)->facts.held_stamp = reach->held_stamp;
     Poly *p = improve(ctx, expr);
     facts_restore(ctx, mark);
     return p;
@@ -208,8 +214,10 @@ Expr *simplify_within(Context *ctx, Expr *expr, Reach *reach) {
     if (cheapest == expr || is_answer_within(ctx, reach, cheapest))
         return cheapest;
     Expr *answer = simplify_in_rounds(ctx, expr, reach);
+    if (expr_cost(ctx, &answer, 1).hard <= expr_cost(ctx, &cheapest, 1).hard)
+        return answer;
     Expr *by_parts = with_narrow_operands(ctx, &(Table){0}, expr, reach);
-    if (by_parts == expr || cheaper_of(ctx, answer, cheapest) == answer)
+    if (by_parts == expr)
         return answer;
     by_parts = simplify_in_rounds(ctx, by_parts, reach);
     return cheaper_of(ctx, answer, by_parts) == by_parts && is_answer_within(ctx, reach, by_parts) ? by_parts

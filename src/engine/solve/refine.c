@@ -7,6 +7,8 @@
 #include "engine/solve/solve.h"
 
 enum { MOST_POINTS = 16, LARGEST_REFINED = 400, SHARE_OF_FUEL = 16 };
+/* In a long answer with products, a guess is nearly always wrong, and slow to refute. */
+enum { LARGEST_SHORT_ANSWER = 20, FUEL_FOR_A_LONG_ANSWER = 1000 };
 
 /* Its value at each point at which it is evaluated. */
 typedef struct {
@@ -20,6 +22,7 @@ typedef struct {
     Exprs parts;
     Table observations, images;
     uint32_t point_count;
+    int64_t spared; /* fuel */
     Inquiry *inquiry; /* once there is a guess */
 } Refiner;
 
@@ -109,8 +112,11 @@ static Expr *proved_guess(Refiner *refiner, Expr *part, Expr *bypass) {
         Expr *agrees = !expr_is_condition(part) ? expr_binary(ctx, SV_EQ, part, guess)
                        : guess->kind == SV_TRUE ? part
                                                 : expr_negate(ctx, part);
-        Solvability outcome =
-            inquire(refiner->inquiry, expr_negate(ctx, unless_bypassed(ctx, bypass, agrees)));
+        Expr *differs = expr_negate(ctx, unless_bypassed(ctx, bypass, agrees));
+        inquiry_prepare(refiner->inquiry, differs);
+        if (is_nonlinear(refiner->inquiry) && refiner->whole->size > LARGEST_SHORT_ANSWER)
+            refiner->spared += grant_fuel(ctx, FUEL_FOR_A_LONG_ANSWER);
+        Solvability outcome = inquire(refiner->inquiry, differs);
         if (outcome != HAS_POINT)
             return outcome == NO_POINT ? guess : NULL;
         observe(refiner);
@@ -163,9 +169,8 @@ Expr *refine(Context *ctx, Expr *expr) {
         !expr_find_symbol_failing(ctx, expr, has_no_fact) ||
         expr_find_symbol_failing(ctx, expr, is_declared_plainly))
         return expr;
-    int64_t spared = spare_fuel(ctx, SHARE_OF_FUEL);
-    Refiner refiner = {.ctx = ctx, .whole = expr};
+    Refiner refiner = {.ctx = ctx, .whole = expr, .spared = spare_fuel(ctx, SHARE_OF_FUEL)};
     (void)holds_within_limits(ctx, refine_whole, &refiner);
-    return_fuel(ctx, spared);
+    return_fuel(ctx, refiner.spared);
     return refiner.whole;
 }

@@ -37,6 +37,8 @@ typedef struct Reach {
     int passed_bits; /* 0, 32 or 64: the widest word that the query is seen to overflow; -1 until sought */
     WordSet names;   /* once needed */
     ReachedValues *first, *latest;
+    Stamp held_at, held_stamp; /* see FactState */
+    Table verdicts;            /* on polynomials, while the facts are at `held_at` */
 } Reach;
 
 static inline double as_double(Num a) {
