@@ -98,6 +98,9 @@ void sv_reset(sv_context *ctx);
 sv_status sv_compact(sv_context *ctx);
 /* The memory that the context has taken from its allocator. */
 size_t sv_bytes_held(const sv_context *ctx);
+/* The terms that the engine has built since sv_create(): a measure of its work that is the same on every
+ * machine. */
+uint64_t sv_work_done(const sv_context *ctx);
 /* The latest failure. A call that succeeds leaves it alone. */
 const sv_error *sv_last_error(const sv_context *ctx);
 /* Whether the latest query used up its fuel, so that more fuel or a second call might give a better answer.

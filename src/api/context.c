@@ -110,6 +110,10 @@ sv_status sv_compact(sv_context *ctx) {
     return status;
 }
 
+uint64_t sv_work_done(const sv_context *ctx) {
+    return ctx ? ctx->work_done : 0;
+}
+
 size_t sv_bytes_held(const sv_context *ctx) {
     return ctx ? ctx->bytes_held : 0;
 }

@@ -71,6 +71,7 @@ struct sv_context {
     sv_index_width width, lasting_width; /* the statement `width` sets only the first, until a reset */
 
     int64_t fuel;
+    uint64_t work_done;
     Stamp last_stamp;
     State state;
     mpz_t big_result;
@@ -159,6 +160,13 @@ static inline bool has_fuel(const Context *ctx) {
 /* Leaves one part in `share` of the fuel for some optional work, and returns the rest, for return_fuel(). */
 static inline int64_t spare_fuel(Context *ctx, int64_t share) {
     int64_t spared = has_fuel(ctx) ? ctx->fuel - ctx->fuel / share : 0;
+    ctx->fuel -= spared;
+    return spared;
+}
+
+/* The same, leaving at most `most`. */
+static inline int64_t grant_fuel(Context *ctx, int64_t most) {
+    int64_t spared = ctx->fuel > most ? ctx->fuel - most : 0;
     ctx->fuel -= spared;
     return spared;
 }

@@ -53,6 +53,7 @@ static Poly *intern(Context *ctx, const Term *terms, uint32_t count, Num constan
         hash += hash_of_term(terms[i].atom->entry.hash, terms[i].coefficient);
     hash = hash_mix(hash, hash >> 32);
     ctx->fuel -= count + 1;
+    ctx->work_done += count + 1;
     for (Entry *entry = table_chain(&engine_of(ctx)->polys, hash); entry; entry = entry->next) {
         Poly *known = (Poly *)entry;
         if (entry->hash == hash && num_equal(known->constant, constant) && has_terms(known, terms, count))

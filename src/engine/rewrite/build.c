@@ -69,10 +69,23 @@ static Poly *apply_rules(Context *ctx, Poly *(*rules)(Context *, Atom *, Chooser
     return result;
 }
 
+/* No rule applies to the digits of a free symbol that passes through several periods. */
+static bool is_plain_digit(Context *ctx, const Atom *division) {
+    const Atom *symbol = poly_as_atom(operand(division, 0));
+    const Poly *divisor = operand(division, 1);
+    if (!symbol || symbol->kind != ATOM_SYMBOL || divisor->count || !num_less(NUM(1), divisor->constant) ||
+        engine_of(ctx)->facts.wishes || engine_of(ctx)->facts.has_equations)
+        return false;
+    const Knowledge *known = symbol->knowledge;
+    return !known->extent && !known->inequalities && num_is(known->congruence.modulus, 1) &&
+           num_is(known->range.lo, 0) && num_less(divisor->constant, known->range.hi);
+}
+
 /* Wherever a division is defined its divisor is not zero, which makes one that is never negative positive. */
 static Poly *rewrite_division(Context *ctx, Atom *division) {
     Poly *divisor = operand(division, 1);
-
+    if (is_plain_digit(ctx, division))
+        return NULL;
     FactState mark = facts_open_case(ctx);
     /* Speculating on a quotient of sizes would confine them to one period. */
     if (!(division->contents & HAS_NO_HINT))
