@@ -254,16 +254,19 @@ sv_expr *sv_expand_definitions(sv_context *ctx, sv_expr *expr);
 sv_status sv_evaluate(sv_context *ctx, sv_expr *expr, const sv_binding *bindings, size_t count,
                       int64_t *value);
 
-typedef enum { SV_PYTHON, SV_C, SV_CPP, SV_TRITON } sv_language;
+/* SV_JAX and SV_HALIDE are only read; a call that writes code fails on them. */
+typedef enum { SV_PYTHON, SV_C, SV_CPP, SV_TRITON, SV_JAX, SV_HALIDE } sv_language;
 
 /* The language that sv_parse(), sv_parse_list() and sv_locate() read from now on; SV_PYTHON, the default, is
  * the syntax of docs/language.md. Survives sv_reset(). Under SV_C, SV_CPP and SV_TRITON, division truncates;
- * see docs/pasting.md. sv_print() always writes SV_PYTHON. */
+ * under SV_HALIDE it is Euclidean, and under SV_JAX `^` is a power; see docs/pasting.md. sv_print() always
+ * writes SV_PYTHON. */
 sv_status sv_set_source_language(sv_context *ctx, sv_language language);
 /* Reads one expression in the source language. Line breaks and `#` comments count as space. NAME[INDEX, ...]
- * is read as by sv_element(), under the facts in scope. */
+ * is read as by sv_element(), under the facts in scope. A cast is read only if those show that it cannot
+ * wrap. */
 sv_expr *sv_parse(sv_context *ctx, const char *text);
-/* Reads one or more expressions with commas between them. */
+/* Reads one or more expressions with commas between them. An affine map gives all its results. */
 sv_status sv_parse_list(sv_context *ctx, const char *text, sv_list *exprs);
 /* The byte at which `part` is first written in `text`, an expression or a list of them; else 0. */
 size_t sv_locate(sv_context *ctx, const char *text, const sv_expr *part);

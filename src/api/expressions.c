@@ -59,7 +59,7 @@ sv_status sv_evaluate(sv_context *ctx, sv_expr *expr, const sv_binding *bindings
 
 sv_status sv_set_source_language(sv_context *ctx, sv_language language) {
     ENTER_STATUS(ctx);
-    if ((unsigned)language > SV_TRITON)
+    if ((unsigned)language > SV_HALIDE)
         fail(ctx, SV_ERROR_ARGUMENT, "%d is not an sv_language", (int)language);
     ctx->source_language = language;
     return SV_OK;
@@ -86,8 +86,34 @@ static Expr *read_indexed(Context *ctx, const char *text, size_t start, size_t l
     return expr_binary(ctx, SV_LOOKUP, symbol->expr, index->items[0]);
 }
 
+static bool is_declared_as(const Expr *symbol, sv_symbol_kind kind) {
+    return symbol->symbol->declaration && symbol->symbol->declaration->kind == kind;
+}
+
+static bool is_no_loop(const Context *ctx, const Expr *symbol) {
+    (void)ctx;
+    return !symbol->has_local && !is_declared_as(symbol, SV_LOOP_SYMBOL);
+}
+
+/* A text without loop variables may become a guard or an extent, which must hold where no loop runs too. */
+static bool facts_prove(Context *ctx, Expr *condition) {
+    Scopes *scopes = scopes_of(ctx);
+    bool is_within_work = scopes->rewinds_on_failure;
+    Checkpoint at_entry = scopes->at_entry;
+    begin_query(ctx, condition);
+    if (is_within_work)
+        scopes->at_entry = at_entry;
+    if (!expr_find_symbol_failing(ctx, condition, is_no_loop))
+        leave_loops(ctx);
+    return decide_fully(ctx, condition, NEAR_PREMISES) == SV_PROVED;
+}
+
 static ParseOptions user_syntax(const Context *ctx) {
-    return (ParseOptions){.language = ctx->source_language, .name = meaning_of_name, .tensor = read_indexed};
+    return (ParseOptions){.language = ctx->source_language,
+                          .name = meaning_of_name,
+                          .tensor = read_indexed,
+                          .proves = facts_prove,
+                          .is_declared_as = is_declared_as};
 }
 
 Expr *parse_users_text(Context *ctx, const char *text) {

@@ -5,12 +5,15 @@
 #include "emit/emit.h"
 #include "syntax/parse.h"
 
-static bool is_language(sv_language language) {
+static bool is_target(sv_language language) {
     return (unsigned)language <= SV_TRITON;
 }
 
 static void check_language(Context *ctx, sv_language language) {
-    if (!is_language(language))
+    if (language == SV_JAX || language == SV_HALIDE)
+        fail(ctx, SV_ERROR_ARGUMENT,
+             "JAX and Halide are only read; code is written in Python, C, C++ or Triton");
+    if (!is_target(language))
         fail(ctx, SV_ERROR_ARGUMENT, "%d is not an sv_language", (int)language);
 }
 
@@ -43,5 +46,5 @@ const char *sv_name_in(sv_context *ctx, const char *name, sv_language language) 
 }
 
 const char *sv_preamble(sv_language language) {
-    return is_language(language) ? target_preamble(language) : NULL;
+    return is_target(language) ? target_preamble(language) : NULL;
 }

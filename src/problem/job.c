@@ -1,5 +1,7 @@
 #include "problem/job.h"
 
+#include "syntax/lanes.h"
+
 void need(Job *job, bool succeeded, const char *blamed) {
     if (succeeded)
         return;
@@ -48,8 +50,20 @@ const char *read_word(Job *job) {
     return sv_symbol_name(read_plain_symbol(job));
 }
 
+static sv_expr *read_lane(Job *job, const Lane *lane) {
+    const char *start = job->in.cursor;
+    if (lane->mistake)
+        refuse(job, start, "%s", lane->mistake);
+    sv_expr *symbol = sv_symbol(job->ctx, scan_take(&job->in, lane->length));
+    need(job, symbol, start);
+    return symbol;
+}
+
 sv_expr *read_symbol(Job *job) {
     const char *start = job->in.cursor;
+    Lane lane = lane_at(start);
+    if (lane.length)
+        return read_lane(job, &lane);
     if (name_length(start) == word_length(start))
         return read_plain_symbol(job);
     sv_expr *parsed = read_span(job, name_length(start));

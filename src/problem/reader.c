@@ -1,6 +1,7 @@
 #include "problem/reader.h"
 
 #include "core/text.h"
+#include "syntax/logs.h"
 #include "syntax/scan.h"
 
 enum {
@@ -57,8 +58,13 @@ static const char *defect_of_line(Reader *reader, const char *line, size_t lengt
                : NULL;
 }
 
+/* Whether no bracket or semicolon counts in the rest of the line. */
+static bool starts_remark(const char *text) {
+    return *text == '#' || (*text == '[' && starts_with(text, GUARD_ADDED));
+}
+
 static void break_at_semicolons(char *line) {
-    for (; *line; line += *line == '#' ? strcspn(line, "\n") : step_length(line))
+    for (; *line; line += starts_remark(line) ? strcspn(line, "\n") : step_length(line))
         if (*line == ';')
             *line = '\n';
 }
@@ -118,7 +124,7 @@ static bool surely_starts_case(const char *line) {
 }
 
 static size_t brackets_open_after_line(const char *line, size_t open) {
-    for (; *line != '\n' && *line != '#'; line += step_length(line))
+    for (; *line != '\n' && !starts_remark(line); line += step_length(line))
         open = brackets_open_after(*line, open);
     return open;
 }

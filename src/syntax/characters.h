@@ -38,6 +38,21 @@ static inline bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* What follows `token`, a whole word or punctuation, and the space after it. NULL unless `text` starts with
+ * it, and for a NULL `text`, so that calls can be nested. */
+static inline const char *after_token(const char *text, const char *token) {
+    if (!text || *text != *token || !starts_with(text, token))
+        return NULL;
+    const char *end = text + strlen(token);
+    return is_word_character(*token) && is_word_character(*end) ? NULL : after_space(end);
+}
+
+/* The length of a string with its quotes, or 0. */
+static inline size_t quoted_string_length(const char *start) {
+    const char *end = *start == '\'' || *start == '"' ? strchr(start + 1, *start) : NULL;
+    return end ? (size_t)(end + 1 - start) : 0;
+}
+
 static inline size_t digit_count(const char *start) {
     return strspn(start, "0123456789");
 }

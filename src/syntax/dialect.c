@@ -1,13 +1,33 @@
-/* A text shows itself to be C++ or Triton by a form that the problem language does not have. */
+/* A text shows itself to be C++, Triton or Halide by a form that the problem language does not have. */
 #include "syntax/dialect.h"
 
 #include "syntax/casts.h"
 #include "syntax/characters.h"
+#include "syntax/sources.h"
 
 static const char triton_modules[] = "tl tl_math libdevice triton_helpers";
 
 bool is_module(const char *word, size_t length) {
     return is_one_of(word, length, "math torch") || is_one_of(word, length, triton_modules);
+}
+
+size_t tvm_module_length(const char *name) {
+    size_t package = starts_with(name, "tvm.") ? strlen("tvm.") : 0;
+    size_t length = word_length(name + package);
+    bool is_tvm = name[package + length] == '.' && is_one_of(name + package, length, "T tir tirx te");
+    return is_tvm ? package + length + 1 : 0;
+}
+
+size_t library_call_length(const char *name) {
+    size_t module = starts_with(name, "triton.") ? strlen("triton.") : tvm_module_length(name);
+    size_t member = module ? word_length(name + module) : 0;
+    bool is_method = is_one_of(name + module, member, "to bit_length size stride " SOURCE_METHODS);
+    return member && !is_method && *after_space(name + module + member) == '(' ? module + member : 0;
+}
+
+bool names_formula(Context *ctx, const char *name, size_t length) {
+    const Symbol *symbol = symbol_find(ctx, name, length);
+    return symbol && symbol->formula;
 }
 
 static const char *after_words(const char *text) {
@@ -38,7 +58,7 @@ static sv_language shown_by_word(const char *word, size_t length) {
 static bool is_c_cast(const char *start) {
     size_t length;
     const char *inside = *start == '(' ? after_space(start + 1) : NULL;
-    if (!inside || !type_at(inside, &length) || *after_space(inside + length) != ')')
+    if (!inside || !type_at(SV_CPP, inside, &length) || *after_space(inside + length) != ')')
         return false;
     const char *operand = after_space(after_space(inside + length) + 1);
     return is_word_character(*operand) || (*operand && strchr("(+-~", *operand));
@@ -63,8 +83,7 @@ static size_t unread_length(const char *start) {
         return strcspn(start, "\r\n");
     if (*start == '.')
         return 1 + word_length(start + 1);
-    const char *end = *start == '\'' || *start == '"' ? strchr(start + 1, *start) : NULL;
-    return end ? (size_t)(end + 1 - start) : 0;
+    return quoted_string_length(start);
 }
 
 static sv_language shown_by(const char *text) {
@@ -85,19 +104,37 @@ static sv_language shown_by(const char *text) {
     return SV_PYTHON;
 }
 
+static bool calls_halide(Context *ctx, const char *text) {
+    if (!strstr(text, "select") && !strstr(text, "clamp") && !strstr(text, "likely"))
+        return false;
+    for (size_t length; *text; text += length ? length : 1) {
+        length = word_length(text);
+        if (is_one_of(text, length, "select clamp likely likely_if_innermost") &&
+            *after_space(text + length) == '(' && !names_formula(ctx, text, length))
+            return true;
+        length += unread_length(text);
+    }
+    return false;
+}
+
 Dialect dialect_of(Context *ctx, const char *text, sv_language stated) {
     if (stated == SV_TRITON && shown_by(text) == SV_CPP)
         fail_at(ctx, 0, SV_ERROR_SYNTAX, "this looks like C++, not Triton; read it with `--from cpp`");
     if (stated != SV_PYTHON)
         return (Dialect){stated == SV_C ? SV_CPP : stated, false};
     sv_language shown = shown_by(text);
+    if (shown != SV_TRITON && calls_halide(ctx, text))
+        shown = SV_HALIDE;
     return (Dialect){shown, shown != SV_PYTHON};
 }
 
 void require_stated_dialect(Context *ctx, Dialect dialect, size_t offset, const char *difference) {
-    bool is_cpp = dialect.language == SV_CPP;
+    static const struct {
+        const char *name, *option;
+    } languages[] = {
+        [SV_CPP] = {"C++", "cpp"}, [SV_TRITON] = {"Triton", "triton"}, [SV_HALIDE] = {"Halide", "halide"}};
     if (dialect.is_inferred)
         fail_at(ctx, offset, SV_ERROR_SYNTAX,
                 "this looks like %s, where %s; read it with `--from %s`, or write all of it as Python",
-                is_cpp ? "C++" : "Triton", difference, is_cpp ? "cpp" : "triton");
+                languages[dialect.language].name, difference, languages[dialect.language].option);
 }

@@ -1,31 +1,11 @@
 #include "syntax/functions.h"
 
 #include "syntax/characters.h"
+#include "syntax/function_table.h"
 #include "syntax/integers.h"
 #include "syntax/literals.h"
 
 enum { LONGEST_COMPARED_NAME = 32, SHORTEST_SLIPPED_NAME = 7 };
-
-typedef struct {
-    Site site;
-    const Function *function;
-    const Value *arguments;
-    uint32_t count;
-} Call;
-
-struct Function {
-    const char *name;
-    uint32_t arity;
-    bool takes_more;
-    bool is_not_cpp;                  /* C++ has no such function, or another by this name */
-    sv_kind kind;                     /* the node to make of the arguments, as numbers */
-    int variant;                      /* a Rounding, or the sv_kind of a bit operation */
-    Value (*build)(const Call *call); /* if given, it makes the value, and may use `kind` or `variant` */
-};
-
-static Expr *number(const Call *call, uint32_t index) {
-    return value_number(call->site.ctx, call->arguments[index]);
-}
 
 /* ---- On integers and conditions ---- */
 
@@ -37,7 +17,7 @@ static Value build_node(const Call *call) {
     return value_of(expr_from_stack(ctx, call->function->kind, base));
 }
 
-static Value build_identity(const Call *call) {
+Value build_identity(const Call *call) {
     return call->arguments[0];
 }
 
@@ -57,7 +37,7 @@ static Value build_power(const Call *call) {
     return value_of(power_of(call->site.ctx, base, number(call, 1), call->site.offset));
 }
 
-static Value build_bitwise(const Call *call) {
+Value build_bitwise(const Call *call) {
     Context *ctx = call->site.ctx;
     Expr *left = value_expr(ctx, call->arguments[0]);
     return value_of(
@@ -88,7 +68,7 @@ static Value build_abs(const Call *call) {
     return value_abs(&call->site, call->arguments[0]);
 }
 
-static Value build_where(const Call *call) {
+Value build_choice(const Call *call) {
     return value_choose(&call->site, call->arguments[0], call->arguments[1], call->arguments[2]);
 }
 
@@ -129,7 +109,7 @@ static Value round_to_float(const Call *call) {
 }
 
 static Value round_in_sympy(const Call *call) {
-    if (call->site.language == SV_CPP)
+    if (has_c_syntax(call->site.language))
         return round_to_float(call);
     return value_of(value_round(&call->site, call->arguments[0], (Rounding)call->function->variant, true));
 }
@@ -156,7 +136,7 @@ static const Function functions[] = {
     {"Max", EXTREME(SV_MAX)},
     {"Eq", 2, .kind = SV_EQ},
     {"Ne", 2, .kind = SV_NE},
-    {"Where", 3, .build = build_where},
+    {"Where", 3, .build = build_choice},
     {"Abs", MAGNITUDE},
     {"CeilDiv", 2, .build = build_ceil_div},
     {"CleanDiv", 2, .kind = SV_FLOORDIV},
@@ -180,7 +160,7 @@ static const Function functions[] = {
     {"FloatTrueDiv", 2, .build = build_true_div},
     {"PowByNatural", 2, .build = build_power},
     {"Piecewise", 2, .takes_more = true, .build = build_piecewise},
-    {"ITE", 3, .build = build_where},
+    {"ITE", 3, .build = build_choice},
     {"BitwiseFn_bitwise_and", 2, .build = build_bitwise, .variant = SV_BIT_AND},
     {"BitwiseFn_bitwise_or", 2, .build = build_bitwise, .variant = SV_BIT_OR},
     {"BitwiseFn_bitwise_xor", 2, .build = build_bitwise, .variant = SV_BIT_XOR},
@@ -196,7 +176,7 @@ static const Function functions[] = {
     {"torch.sym_int", TO_INTEGER(ROUND_TO_ZERO)},
     {"torch.sym_min", EXTREME(SV_MIN)},
     {"torch.sym_max", EXTREME(SV_MAX)},
-    {"torch.sym_ite", 3, .build = build_where},
+    {"torch.sym_ite", 3, .build = build_choice},
 
     /* C++ */
     {"c10::div_floor_integer", 2, .kind = SV_FLOORDIV},
@@ -220,7 +200,7 @@ static const Function functions[] = {
     {"triton_helpers.maximum", EXTREME(SV_MAX)},
     {"tl.minimum", EXTREME(SV_MIN)},
     {"tl.maximum", EXTREME(SV_MAX)},
-    {"tl.where", 3, .build = build_where},
+    {"tl.where", 3, .build = build_choice},
     {"tl.abs", MAGNITUDE},
     {"tl_math.abs", MAGNITUDE},
     {"tl.zeros_like", 1, .build = build_zero_like},
@@ -279,7 +259,7 @@ static bool is_spelling_of(const Letters *written, const char *known) {
 }
 
 static bool is_available(const Function *function, sv_language language) {
-    return language != SV_CPP || !(function->is_not_cpp || strchr(function->name, '.'));
+    return !has_c_syntax(language) || !(function->is_not_cpp || strchr(function->name, '.'));
 }
 
 /* Our name for a function that is written another way; NULL unless it surely has the same value. */
@@ -343,15 +323,21 @@ static const Function *operator_named(Context *ctx, const char *name, size_t len
 const Function *function_named(Context *ctx, sv_language language, const char *text, size_t offset,
                                size_t length) {
     const char *name = text + offset;
+    /* Halide gives one of our names another meaning. */
+    const Function *function = language == SV_HALIDE ? dialect_function(language, name, length) : NULL;
+    if (function)
+        return function;
     for (size_t i = 0; i < COUNT_OF(functions); i++) {
         const char *known = functions[i].name;
         if (*known != *name || strncmp(known, name, length) != 0 || known[length])
             continue;
         if (!is_available(&functions[i], language))
-            fail_at(ctx, offset, SV_ERROR_SYNTAX, "`%s` cannot be used in text that is read as C++", known);
+            fail_at(ctx, offset, SV_ERROR_SYNTAX, "`%s` cannot be used in text that is read as %s", known,
+                    language == SV_CPP ? "C++" : "Halide");
         return &functions[i];
     }
-    const Function *function = operator_named(ctx, name, length);
+    function = operator_named(ctx, name, length);
+    function = function ? function : dialect_function(language, name, length);
     if (function)
         return function;
     if (length <= LONGEST_COMPARED_NAME && is_float_function(name, length))

@@ -13,6 +13,8 @@ const Function *function_named(Context *ctx, sv_language language, const char *t
 bool function_takes_pairs(const Function *function);
 /* Whether it rounds its argument, as floor() does. */
 bool function_rounds(const Function *function);
+/* Whether JAX prints it, in whose text `^` is a power. */
+bool function_is_jax(const Function *function);
 Value function_apply(const Site *where, const Function *function, const Value *arguments, uint32_t count);
 
 #endif

@@ -51,6 +51,22 @@ Expr *truncated_remainder(Context *ctx, Expr *dividend, Expr *divisor) {
     return signed_as(ctx, dividend, pair(ctx, SV_MOD, size, magnitude(ctx, divisor)));
 }
 
+/* `result` where `value` is not 0, and 0 where it is. */
+static Expr *unless_zero(Context *ctx, Expr *value, Expr *result) {
+    if (value->kind == SV_INT)
+        return expr_is_int(value, 0) ? value : result;
+    return expr_where(ctx, truth_of(ctx, value), result, constant(ctx, 0));
+}
+
+Expr *euclidean_quotient(Context *ctx, Expr *dividend, Expr *divisor) {
+    Expr *quotient = pair(ctx, SV_FLOORDIV, dividend, magnitude(ctx, divisor));
+    return unless_zero(ctx, divisor, signed_as(ctx, divisor, quotient));
+}
+
+Expr *euclidean_remainder(Context *ctx, Expr *dividend, Expr *divisor) {
+    return unless_zero(ctx, divisor, pair(ctx, SV_MOD, dividend, magnitude(ctx, divisor)));
+}
+
 /* a/b + 1/2 = (2a + b)/2b, rounded down, is one too many exactly where it is an odd integer. */
 Expr *nearest_quotient(Context *ctx, Expr *dividend, Expr *divisor) {
     Expr *raised = pair(ctx, SV_ADD, pair(ctx, SV_MUL, constant(ctx, 2), dividend), divisor);
@@ -86,6 +102,11 @@ Expr *bitwise_of(Context *ctx, sv_kind kind, Expr *left, Expr *right) {
         return pair(ctx, kind == SV_BIT_AND ? SV_AND : SV_OR, left, right);
     left = expr_as_number(ctx, left);
     return pair(ctx, are_conditions ? SV_NE : kind, left, expr_as_number(ctx, right));
+}
+
+Expr *bit_length_of(Context *ctx, Expr *value) {
+    Expr *highest_bit = expr_unary(ctx, SV_LOG2, magnitude(ctx, value));
+    return unless_zero(ctx, value, pair(ctx, SV_ADD, highest_bit, constant(ctx, 1)));
 }
 
 Expr *signs_differ(Context *ctx, Expr *a, Expr *b) {

@@ -13,7 +13,7 @@ static size_t skip_space(Context *ctx, const char *text, Dialect dialect, size_t
             offset++;
         } else if (c == '#') {
             offset += comment_length(text + offset);
-        } else if (c == '/' && text[offset + 1] == '*' && dialect.language == SV_CPP) {
+        } else if (c == '/' && text[offset + 1] == '*' && has_c_syntax(dialect.language)) {
             const char *end = strstr(text + offset + 2, "*/");
             if (!end)
                 fail_at(ctx, offset, SV_ERROR_SYNTAX, "this comment is never closed");
@@ -34,8 +34,8 @@ static TokenKind word_kind(const char *word, size_t length, sv_language language
     case 'i': return is_word(word, length, "if") ? TOKEN_IF : TOKEN_NAME;
     case 'T': return is_word(word, length, "True") ? TOKEN_TRUE : TOKEN_NAME;
     case 'F': return is_word(word, length, "False") ? TOKEN_FALSE : TOKEN_NAME;
-    case 't': return language == SV_CPP && is_word(word, length, "true") ? TOKEN_TRUE : TOKEN_NAME;
-    case 'f': return language == SV_CPP && is_word(word, length, "false") ? TOKEN_FALSE : TOKEN_NAME;
+    case 't': return has_c_syntax(language) && is_word(word, length, "true") ? TOKEN_TRUE : TOKEN_NAME;
+    case 'f': return has_c_syntax(language) && is_word(word, length, "false") ? TOKEN_FALSE : TOKEN_NAME;
     default: return TOKEN_NAME;
     }
 }
@@ -55,6 +55,7 @@ static void read_literal(Context *ctx, const char *text, Dialect dialect, Token 
     token->kind = TOKEN_NUMBER;
     token->length = length;
     token->value = NUM(value);
+    token->unsigned_bits = 0;
     if (is_word_character(literal[length]) || literal[length] == '.' || (*literal == '0' && length > 1))
         read_any_literal(ctx, text, dialect, token);
 }
@@ -73,7 +74,7 @@ static _Noreturn void fail_on_character(Context *ctx, const char *text, size_t o
         {"!", "`!` is not an operator; for `!a` write `(not a)`, with the brackets"},
         {"<>", "`<>` is not an operator; write `!=`"},
         {"?", "`?` is not an operator; write Where(condition, a, b)"},
-        {"::", "`::` belongs to C++, and this text is read as Triton"},
+        {"::", "`::` belongs to C++, and this text is read as another language"},
         {"\\", "`\\` does not continue a line; put the expression in brackets"},
         {"\xC2\xA0", "a non-ASCII no-break space (U+00A0); write a plain space"},
         {"\xC3\x97", "a non-ASCII multiplication sign (U+00D7); write `*`"},
@@ -107,8 +108,7 @@ static TokenKind long_operator(const char *start) {
     }
 }
 
-/* Likewise for one character. The first half of `&&`, `<>` and the like is no operator. In a problem file,
- * `^` is far more often meant as a power than as Python means it. */
+/* Likewise for one character. The first half of `&&`, `<>` and the like is no operator. */
 static TokenKind short_operator(const char *start) {
     switch (start[0]) {
     case '(': return TOKEN_OPEN;
@@ -162,7 +162,7 @@ static bool read_cpp_operator(Context *ctx, const char *text, Dialect dialect, T
 }
 
 static void read_operator(Context *ctx, const char *text, Dialect dialect, Token *token) {
-    if (dialect.language == SV_CPP && read_cpp_operator(ctx, text, dialect, token))
+    if (has_c_syntax(dialect.language) && read_cpp_operator(ctx, text, dialect, token))
         return;
     token->kind = long_operator(text + token->offset);
     token->length = 2;
@@ -170,6 +170,8 @@ static void read_operator(Context *ctx, const char *text, Dialect dialect, Token
         return;
     token->kind = short_operator(text + token->offset);
     token->length = 1;
+    if (token->kind == TOKEN_CARET && dialect.language == SV_JAX)
+        token->kind = TOKEN_POWER;
     if (token->kind == TOKEN_END)
         fail_on_character(ctx, text, token->offset);
 }

@@ -51,6 +51,7 @@ typedef enum {
 
 typedef struct {
     TokenKind kind;
+    unsigned unsigned_bits; /* of a TOKEN_NUMBER that is unsigned in C; else 0 */
     size_t offset, length;
     Num value; /* of a TOKEN_NUMBER */
 } Token;

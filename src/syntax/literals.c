@@ -102,24 +102,28 @@ static void check_literal_end(Context *ctx, const char *text, const Token *token
         fail_at(ctx, end, SV_ERROR_SYNTAX, "expected a digit of base %d", radix.base);
 }
 
-/* C's arithmetic turns unsigned with one such operand. A literal that is not decimal is unsigned where only
- * the unsigned type of its width holds it. */
-static void read_cpp_suffix(Context *ctx, const char *text, Token *token, Radix radix) {
+static bool is_unsigned_suffix(const char *suffix, size_t length) {
+    return is_one_of(suffix, length, "u U ul UL uL Ul lu LU ull ULL uLL Ull llu LLU");
+}
+
+/* A literal that is not decimal is unsigned where only the unsigned type of its width holds it. */
+static void read_cpp_suffix(Context *ctx, const char *text, Dialect dialect, Token *token, Radix radix) {
     const char *suffix = text + token->offset + token->length;
     size_t length = word_length(suffix);
     size_t bits = num_bit_length(token->value);
-    bool has_u = length <= 3 && strspn(suffix, "uUlLzZ") == length && strcspn(suffix, "uU") < length;
+    bool has_u = is_unsigned_suffix(suffix, length);
+    if (has_u && length == 1)
+        require_stated_dialect(ctx, dialect, token->offset, "a `u` after a number makes it unsigned");
     if (has_u || (radix.base != 10 && (bits == 64 || (bits == 32 && !length))))
-        fail_at(ctx, token->offset, SV_ERROR_SYNTAX, "`%.*s` is unsigned in C++, so arithmetic on it wraps",
-                (int)(token->length + length), text + token->offset);
-    if (is_one_of(suffix, length, "L LL l ll"))
+        token->unsigned_bits = bits <= 32 && length <= 1 ? 32 : 64;
+    if (has_u || is_one_of(suffix, length, "L LL l ll"))
         token->length += length;
 }
 
 static void read_integer(Context *ctx, const char *text, Dialect dialect, Token *token) {
     const char *literal = text + token->offset;
     Radix radix = radix_of(literal);
-    if (dialect.language == SV_CPP && *literal == '0' && is_digit(literal[1])) {
+    if (has_c_syntax(dialect.language) && *literal == '0' && is_digit(literal[1])) {
         require_stated_dialect(ctx, dialect, token->offset, "a leading zero means octal");
         radix = radix_of("0o");
         radix.prefix_length = 0;
@@ -130,8 +134,8 @@ static void read_integer(Context *ctx, const char *text, Dialect dialect, Token 
         fail_at(ctx, token->offset, SV_ERROR_SYNTAX,
                 "a number cannot have leading zeros; octal starts with `0o`");
     token->value = num_from_digits(ctx, digits, radix.base);
-    if (dialect.language == SV_CPP && token->length > radix.prefix_length)
-        read_cpp_suffix(ctx, text, token, radix);
+    if (has_c_syntax(dialect.language) && token->length > radix.prefix_length)
+        read_cpp_suffix(ctx, text, dialect, token, radix);
     check_literal_end(ctx, text, token, radix);
 }
 

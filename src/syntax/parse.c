@@ -2,8 +2,10 @@
  * and memory are linear; recursion is bounded by counting open brackets and waiting operators. */
 #include "syntax/parse.h"
 
+#include "syntax/casts.h"
 #include "syntax/characters.h"
 #include "syntax/integers.h"
+#include "syntax/logs.h"
 #include "syntax/parser.h"
 #include "syntax/sources.h"
 
@@ -47,6 +49,8 @@ static const sv_kind node_kinds[TOKEN_KIND_COUNT] = {
 };
 
 static Precedence next_precedence(const Parser *parser) {
+    if (parser->token.kind == TOKEN_NAME && is_at_affine_operator(parser))
+        return PRECEDENCE_PRODUCT;
     return parser->precedences[parser->token.kind];
 }
 
@@ -82,10 +86,10 @@ static _Noreturn void fail_on_number(const Parser *parser, TokenKind operation, 
 
 static Expr *complement(const Parser *parser, Expr *operand, size_t offset) {
     Context *ctx = parser->ctx;
-    if (expr_is_condition(operand) && !is_cpp(parser))
+    if (expr_is_condition(operand) && language_of(parser) != SV_CPP)
         return expr_unary(ctx, SV_NOT, operand);
     if (expr_is_condition(operand))
-        require_stated_dialect(ctx, parser->dialect, offset, "`~` of a condition is -1 or -2");
+        require_stated_dialect(ctx, parser->reading->dialect, offset, "`~` of a condition is -1 or -2");
     return complement_of(ctx, expr_as_number(ctx, operand));
 }
 
@@ -110,7 +114,7 @@ OWN_FRAME static Value parse_not(Parser *parser, Precedence loosest) {
     Expr *operand =
         value_expr(ctx, parse_after_operator(parser, is_cpp(parser) ? PRECEDENCE_SIGN : PRECEDENCE_NOT));
     if (parser->text[start] != '!' && next_precedence(parser) > PRECEDENCE_NOT)
-        require_stated_dialect(ctx, parser->dialect, start, "`not` binds as tightly as a sign");
+        require_stated_dialect(ctx, parser->reading->dialect, start, "`not` binds as tightly as a sign");
     if (expr_is_condition(operand))
         return value_of(expr_unary(ctx, SV_NOT, operand));
     return value_of(expr_binary(ctx, SV_EQ, operand, expr_int(ctx, NUM(0))));
@@ -139,16 +143,23 @@ OWN_FRAME static Value parse_power_or_shift(Parser *parser, Value left) {
     Site site = site_at(parser, offset);
     Value count = parse_right_operand(parser);
     refuse_one_bit(&site, (Value[]){left, count}, 2);
-    return value_of(expr_binary(ctx, operation == TOKEN_SHIFT_LEFT ? SV_SHIFT_LEFT : SV_SHIFT_RIGHT, base,
-                                value_number(ctx, count)));
+    return value_shift(&site, operation == TOKEN_SHIFT_LEFT ? SV_SHIFT_LEFT : SV_SHIFT_RIGHT, base,
+                       value_number(ctx, count));
 }
 
 static Expr *truncating(Parser *parser, TokenKind operation, size_t offset, Expr *dividend, Expr *divisor) {
-    require_stated_dialect(parser->ctx, parser->dialect, offset,
+    require_stated_dialect(parser->ctx, parser->reading->dialect, offset,
                            operation == TOKEN_PERCENT ? "`%` takes the dividend's sign"
                            : operation == TOKEN_SLASH ? "`/` rounds towards zero"
                                                       : "`//` rounds towards zero");
     return (operation == TOKEN_PERCENT ? truncated_remainder : truncated_quotient)(parser->ctx, dividend,
+                                                                                   divisor);
+}
+
+static Expr *euclidean(Parser *parser, TokenKind operation, size_t offset, Expr *dividend, Expr *divisor) {
+    require_stated_dialect(parser->ctx, parser->reading->dialect, offset,
+                           operation == TOKEN_PERCENT ? "`%` is never negative" : "`/` divides integers");
+    return (operation == TOKEN_PERCENT ? euclidean_remainder : euclidean_quotient)(parser->ctx, dividend,
                                                                                    divisor);
 }
 
@@ -164,13 +175,29 @@ OWN_FRAME static Value parse_division(Parser *parser, Value left) {
     refuse_one_bit(&site, (Value[]){left, right}, 2);
     Expr *dividend = value_number(ctx, left);
     Expr *divisor = value_number(ctx, right);
-    if (site.language == SV_PYTHON)
+    if (site.language == SV_HALIDE)
+        return value_of(euclidean(parser, operation, site.offset, dividend, divisor));
+    if (site.language == SV_PYTHON || site.language == SV_JAX)
         return value_of(
             expr_binary(ctx, operation == TOKEN_PERCENT ? SV_MOD : SV_FLOORDIV, dividend, divisor));
     return value_of(truncating(parser, operation, site.offset, dividend, divisor));
 }
 
-/* A fraction ends the run, because the order of floating-point operations matters. */
+/* The operand to the right of `sign`, as a term or a factor. `first` is the other one, or NULL in mid-run. */
+OWN_FRAME static Value signed_operand(const Parser *parser, size_t sign, const Value *first, Value operand) {
+    Site site = site_at(parser, sign);
+    if (first)
+        refuse_one_bit(&site, (Value[]){*first, operand}, 2);
+    return parser->text[sign] == '-' ? value_negate(&site, operand) : operand;
+}
+
+OWN_FRAME static Value joined_fractions(const Parser *parser, size_t sign, Value left, Value right) {
+    Site site = site_at(parser, sign);
+    return (parser->text[sign] == '*' ? fraction_multiply : fraction_add)(&site, left, right);
+}
+
+/* A fraction ends the run, because the order of floating-point operations matters. Where arithmetic may
+ * wrap, each partial result is a value to check. */
 OWN_FRAME static Value parse_sum_or_product(Parser *parser, Value left) {
     Context *ctx = parser->ctx;
     sv_kind kind = node_kinds[parser->token.kind];
@@ -178,17 +205,15 @@ OWN_FRAME static Value parse_sum_or_product(Parser *parser, Value left) {
     if (!left.fraction)
         VEC_PUSH(ctx, ctx->state.operands, expr_as_number(ctx, left.expr));
     for (bool is_first = true; node_kinds[parser->token.kind] == kind; is_first = false) {
-        bool subtracts = parser->token.kind == TOKEN_MINUS;
-        Site site = site_at(parser, parser->token.offset);
-        Value right = parse_right_operand(parser);
-        if (is_first)
-            refuse_one_bit(&site, (Value[]){left, right}, 2);
-        right = subtracts ? value_negate(&site, right) : right;
+        size_t sign = parser->token.offset;
+        Value right = signed_operand(parser, sign, is_first ? &left : NULL, parse_right_operand(parser));
         if (left.fraction || right.fraction) {
             left = left.fraction ? left : value_of(expr_from_stack(ctx, kind, base));
-            return (kind == SV_ADD ? fraction_add : fraction_multiply)(&site, left, right);
+            return joined_fractions(parser, sign, left, right);
         }
         VEC_PUSH(ctx, ctx->state.operands, expr_as_number(ctx, right.expr));
+        if (parser->reading->wrapping.is_checked)
+            break;
     }
     return value_of(expr_from_stack(ctx, kind, base));
 }
@@ -216,7 +241,7 @@ OWN_FRAME static Value parse_cpp_comparison(Parser *parser, Value left, Preceden
     size_t offset = parser->token.offset;
     Expr *right = value_number(ctx, parse_right_operand(parser));
     if (is_at_comparison(parser) || loosest == PRECEDENCE_C_EQUALITY + 1)
-        require_stated_dialect(ctx, parser->dialect, offset, "comparisons do not chain");
+        require_stated_dialect(ctx, parser->reading->dialect, offset, "comparisons do not chain");
     if (!left.fraction && left.expr->kind == SV_BIT_XOR && relation == SV_LT && expr_is_int(right, 0))
         return value_of(signs_differ(ctx, left.expr->operands[0], left.expr->operands[1]));
     return value_of(expr_binary(ctx, relation, value_number(ctx, left), right));
@@ -254,6 +279,8 @@ OWN_FRAME static Value parse_bitwise(Parser *parser, Value first, Precedence loo
     Expr *left = value_expr(ctx, first);
     Expr *right = value_expr(ctx, parse_right_operand(parser));
     sv_kind kind = token == TOKEN_CARET ? SV_BIT_XOR : token == TOKEN_BAR ? SV_BIT_OR : SV_BIT_AND;
+    if (token == TOKEN_CARET && !parser->first_caret)
+        parser->first_caret = offset;
     /* Python reads a < 3 & b < 4 as a < (3 & b) < 4. That is meant only with a mask, as in 0 <= a & 7 < 8. */
     bool lacks_brackets = loosest > PRECEDENCE_COMPARISON && is_at_comparison(parser) &&
                           word_length(after_space(parser->text + offset + 1)) > 0;
@@ -281,6 +308,7 @@ static Value parse_infix(Parser *parser, Value left, Precedence loosest) {
     case TOKEN_SLASH:
     case TOKEN_DOUBLE_SLASH:
     case TOKEN_PERCENT: return parse_division(parser, left);
+    case TOKEN_NAME: return parse_affine_operator(parser, left);
     case TOKEN_POWER:
     case TOKEN_SHIFT_LEFT:
     case TOKEN_SHIFT_RIGHT: return parse_power_or_shift(parser, left);
@@ -298,39 +326,86 @@ static Value parse_infix(Parser *parser, Value left, Precedence loosest) {
     }
 }
 
+/* Every value on the way passes through here. */
+OWN_FRAME static void finish_value(Parser *parser, Value value, size_t start) {
+    written_at(parser, value.expr, start);
+    if (value.fraction && language_of(parser) == SV_HALIDE)
+        fail_at(parser->ctx, start, SV_ERROR_SYNTAX, "Halide's floats have no exact integer meaning");
+    if (parser->reading->wrapping.is_checked) {
+        Site site = site_at(parser, start);
+        refuse_wrapping(&site, value);
+    }
+}
+
 Value parse_from(Parser *parser, Precedence loosest) {
     size_t start = parser->token.offset;
+    parser->reading->nesting++;
     Value value = parse_prefixed(parser, loosest);
-    written_at(parser, value.expr, start);
+    finish_value(parser, value, start);
     while (next_precedence(parser) >= loosest) {
         check_depth(parser, value.expr->depth);
         value = parse_infix(parser, value, loosest);
-        written_at(parser, value.expr, start);
+        finish_value(parser, value, start);
     }
+    parser->reading->nesting--;
     return value;
 }
 
 /* ---- Entry points ---- */
 
-/* Reads one expression; or, given `list`, appends to it all that have commas between them. */
-static Expr *parse_text(Context *ctx, const char *text, const ParseOptions *options, Exprs *list) {
+/* Reads an expression or an affine map, and appends what it finds to `list`. Without that, there must be one.
+ */
+static Expr *parse_item(Parser *parser, Exprs *list) {
+    size_t start = parser->token.offset;
+    Exprs results = {0};
+    if (!parse_affine_map(parser, list ? list : &results)) {
+        Expr *expr = value_expr(parser->ctx, parse_from(parser, PRECEDENCE_CHOICE));
+        if (list)
+            VEC_PUSH(parser->ctx, *list, expr);
+        return expr;
+    }
+    if (results.count > 1)
+        fail_at(
+            parser->ctx, start, SV_ERROR_SYNTAX,
+            "this map has %u results, but one is expected; `kernel`, `loops` and `injective` take several",
+            results.count);
+    return results.count ? results.items[0] : NULL;
+}
+
+static Expr *parse_once(Context *ctx, const char *text, const ParseOptions *options, Reading *reading,
+                        Exprs *list) {
     /* So that reading a text again takes no more memory. */
     enum { USUAL_ARGUMENTS = 64 };
     Value arguments[USUAL_ARGUMENTS];
-    Parser parser = {.ctx = ctx, .text = text, .arguments = {arguments, 0, USUAL_ARGUMENTS}};
-    if (options)
-        parser.options = *options;
-    parser.dialect = dialect_of(ctx, text, parser.options.language);
+    Parser parser = {ctx, text, *options, reading, .arguments = {arguments, 0, USUAL_ARGUMENTS}};
     parser.precedences = is_cpp(&parser) ? cpp_precedences : python_precedences;
     advance(&parser);
     Expr *expr;
-    do {
-        expr = value_expr(ctx, parse_from(&parser, PRECEDENCE_CHOICE));
-        if (list)
-            VEC_PUSH(ctx, *list, expr);
-    } while (list && accept(&parser, TOKEN_COMMA) && parser.token.kind != TOKEN_END);
+    do
+        expr = parse_item(&parser, list);
+    while (list && accept(&parser, TOKEN_COMMA) && parser.token.kind != TOKEN_END);
     if (parser.token.kind != TOKEN_END)
         fail_expecting(&parser, list ? "an operator or `,`" : "an operator");
+    if (parser.calls_jax && parser.first_caret)
+        fail_at(ctx, parser.first_caret, SV_ERROR_SYNTAX,
+                "this looks like JAX, where `^` is a power; read it with `--from jax`, or write all of it as "
+                "Python");
+    return expr;
+}
+
+/* Reads one expression; or, given `list`, appends to it all that have commas between them. */
+static Expr *parse_text(Context *ctx, const char *text, const ParseOptions *options, Exprs *list) {
+    static const ParseOptions defaults;
+    options = options ? options : &defaults;
+    const char *guard = guard_in_log_line(ctx, text);
+    text = guard ? guard : text;
+    Reading reading = {dialect_of(ctx, text, guard ? SV_PYTHON : options->language),
+                       .proves = options->proves};
+    Expr *expr = parse_once(ctx, text, options, &reading, list);
+    if (reading.wrapping.range.type) {
+        reading.wrapping.is_checked = true;
+        parse_once(ctx, text, options, &reading, list ? &(Exprs){0} : NULL);
+    }
     return expr;
 }
 

@@ -12,6 +12,9 @@ typedef struct {
     /* Reads NAME[INDEX, ...], whose name is the `length` bytes from text[start]. For a name on its own,
      * `index` is NULL, and so is the result unless the hook fails. */
     Expr *(*tensor)(Context *ctx, const char *text, size_t start, size_t length, const sv_list *index);
+    /* Whether the declarations and facts prove the condition, such as that a cast changes no value. */
+    bool (*proves)(Context *ctx, Expr *condition);
+    bool (*is_declared_as)(const Expr *symbol, sv_symbol_kind kind);
     /* `offset` receives the byte at which `sought` is first written, if it is. */
     const Expr *sought;
     size_t *offset;
@@ -19,7 +22,7 @@ typedef struct {
 
 /* `options` may be NULL. */
 Expr *parse_expr(Context *ctx, const char *text, const ParseOptions *options);
-/* Appends one or more comma-separated expressions to `exprs`. */
+/* Appends one or more comma-separated expressions to `exprs`; an affine map gives all its results. */
 void parse_list(Context *ctx, const char *text, const ParseOptions *options, Exprs *exprs);
 /* Whether the parser reads all of `name` as one symbol, and it is a word or a source's tidy spelling. */
 bool is_symbol_name(const char *name);

@@ -2,6 +2,8 @@
 #include "syntax/casts.h"
 #include "syntax/characters.h"
 #include "syntax/functions.h"
+#include "syntax/integers.h"
+#include "syntax/lanes.h"
 #include "syntax/parser.h"
 #include "syntax/sources.h"
 
@@ -44,7 +46,7 @@ static const Type *parse_type(Parser *parser) {
     size_t length;
     if (parser->token.kind != TOKEN_NAME)
         fail_expecting(parser, "a type");
-    const Type *type = type_at(parser->text + start, &length);
+    const Type *type = type_at(language_of(parser), parser->text + start, &length);
     if (!type)
         fail_at(parser->ctx, start, SV_ERROR_SYNTAX, "a cast to `%.*s` has no exact meaning",
                 quoted_length(qualified_length(parser->text + start)), parser->text + start);
@@ -58,17 +60,10 @@ OWN_FRAME static Value converted(const Parser *parser, size_t start, const Type 
     return type_convert(&site, type, operand);
 }
 
-/* The rest of a type such as `unsigned long`, which is refused for its first word. */
-static void skip_names(Parser *parser) {
-    while (parser->token.kind == TOKEN_NAME)
-        advance(parser);
-}
-
 /* <TYPE>, up to the `(` that must follow. */
 OWN_FRAME static const Type *parse_template_argument(Parser *parser) {
     advance(parser);
     const Type *type = parse_type(parser);
-    skip_names(parser);
     expect(parser, TOKEN_GT, "`>`");
     if (parser->token.kind != TOKEN_OPEN)
         fail_expecting(parser, "`(`");
@@ -78,7 +73,7 @@ OWN_FRAME static const Type *parse_template_argument(Parser *parser) {
 OWN_FRAME static bool is_at_c_cast(const Parser *parser) {
     size_t length;
     const char *inside = after_space(parser->text + parser->token.offset + 1);
-    if (!is_cpp(parser) || !type_at(inside, &length))
+    if (!is_cpp(parser) || !type_at(language_of(parser), inside, &length))
         return false;
     const char *next = after_space(inside + length);
     return *next == ')' || word_length(next);
@@ -89,7 +84,6 @@ OWN_FRAME static Value parse_c_cast(Parser *parser) {
     size_t start = parser->token.offset;
     advance(parser);
     const Type *type = parse_type(parser);
-    skip_names(parser);
     if (parser->token.kind != TOKEN_CLOSE)
         fail_expecting(parser, "`)`");
     Value operand = parse_after_operator(parser, PRECEDENCE_SIGN);
@@ -113,12 +107,49 @@ OWN_FRAME static Value parse_triton_cast(Parser *parser, size_t start, bool has_
     return converted(parser, start, type, operand);
 }
 
-/* operand.to(TYPE) */
+/* "TYPE", straight after the current token, which is stretched over it. */
+static const Type *take_quoted_type(Parser *parser) {
+    const char *string = after_space(parser->text + parser->token.offset + parser->token.length);
+    size_t length = quoted_string_length(string);
+    const Type *type = length ? sized_type(string + 1, length - 2) : NULL;
+    if (!type)
+        fail_at(parser->ctx, (size_t)(string - parser->text), SV_ERROR_SYNTAX,
+                "expected an integer type in quotes, such as \"int64\"");
+    stretch_token(parser, parser->token.offset,
+                  (size_t)(string - parser->text) + length - parser->token.offset);
+    return type;
+}
+
+/* T.Cast("TYPE", VALUE) or T.cast(VALUE, "TYPE"); or T.TYPE(VALUE), given that type. TVM's `/` makes no
+ * fraction of integers, so none is accepted. */
+OWN_FRAME static Value parse_tvm_cast(Parser *parser, size_t start, const Type *type, bool is_type_first) {
+    type = is_type_first ? take_quoted_type(parser) : type;
+    size_t outer_bracket = open_bracket(parser);
+    if (is_type_first)
+        expect(parser, TOKEN_COMMA, "`,`");
+    Expr *operand = value_expr(parser->ctx, parse_from(parser, PRECEDENCE_CHOICE));
+    if (!type && parser->token.kind != TOKEN_COMMA)
+        fail_expecting(parser, "`,` and a type");
+    if (!type) {
+        type = take_quoted_type(parser);
+        advance(parser);
+    }
+    close_bracket(parser, outer_bracket, "`)`");
+    return converted(parser, start, type, value_of(operand));
+}
+
+/* operand.to(TYPE) or operand.bit_length() */
 OWN_FRAME static Value parse_method(Parser *parser, Value operand) {
     advance(parser);
     size_t start = parser->token.offset;
+    const char *after_call =
+        after_token(after_token(after_token(parser->text + start, "bit_length"), "("), ")");
+    if (after_call) {
+        skip_to(parser, after_call);
+        return value_of(bit_length_of(parser->ctx, value_number(parser->ctx, operand)));
+    }
     if (!is_word(parser->text + start, parser->token.length, "to") || is_cpp(parser))
-        fail_expecting(parser, "an attribute of a name, or Triton's `to(TYPE)`");
+        fail_expecting(parser, "an attribute of a name, `bit_length()`, or Triton's `to(TYPE)`");
     advance(parser);
     if (parser->token.kind != TOKEN_OPEN)
         fail_expecting(parser, "`(`");
@@ -197,8 +228,9 @@ OWN_FRAME static Value parse_call(Parser *parser, size_t start, size_t name_leng
     if (name && name->formula && !type)
         return parse_use_of(parser, start, name);
     const Function *function =
-        function_named(parser->ctx, parser->dialect.language, parser->text, start, name_length);
+        function_named(parser->ctx, language_of(parser), parser->text, start, name_length);
     uint32_t base = parser->arguments.count;
+    parser->calls_jax |= function_is_jax(function);
     parser->open_roundings += function_rounds(function);
     parse_arguments(parser, function_takes_pairs(function));
     parser->open_roundings -= function_rounds(function);
@@ -242,8 +274,27 @@ OWN_FRAME static Expr *parse_source(Parser *parser, size_t start, size_t root_le
 }
 
 /* The type of static_cast<TYPE>(a) or TYPE(a); NULL for a function. */
-OWN_FRAME static const Type *cast_named(const char *name, size_t length, const Type *template_argument) {
-    return is_one_of(name, length, "static_cast c10::convert") ? template_argument : type_at(name, &length);
+OWN_FRAME static const Type *cast_named(sv_language language, const char *name, size_t length,
+                                        const Type *template_argument) {
+    bool is_template = is_one_of(name, length, "static_cast c10::convert") ||
+                       (language == SV_HALIDE && is_word(name, length, "cast"));
+    return is_template ? template_argument : type_at(language, name, &length);
+}
+
+/* At the bracket after a name such as tl.load or T.min, some of which take more than numbers. */
+static Value parse_member_call(Parser *parser, size_t start, size_t length) {
+    const char *name = parser->text + start;
+    if (is_one_of(name, length, "tl.cast tl.full"))
+        return parse_triton_cast(parser, start, is_word(name, length, "tl.full"));
+    if (is_word(name, length, "tl.load"))
+        return parse_load(parser, start);
+    if (is_one_of(name, length, "tl.multiple_of tl.max_contiguous tl.max_constancy"))
+        return parse_hint(parser);
+    size_t module = tvm_module_length(name);
+    const Type *type = module ? sized_type(name + module, length - module) : NULL;
+    if (type || (module && is_one_of(name + module, length - module, "Cast cast")))
+        return parse_tvm_cast(parser, start, type, name[module] == 'C');
+    return parse_call(parser, start, length, NULL);
 }
 
 /* A function or a cast, whose name is `length` bytes long with its qualifiers. */
@@ -255,9 +306,9 @@ OWN_FRAME static Value parse_qualified(Parser *parser, size_t start, size_t leng
         is_cpp(parser) && parser->token.kind == TOKEN_LT ? parse_template_argument(parser) : NULL;
     if (parser->token.kind != TOKEN_OPEN)
         fail_at(parser->ctx, start, SV_ERROR_SYNTAX, "`%.*s` is not an integer", quoted_length(length), name);
-    if (!is_cpp(parser) && is_one_of(name, length, "tl.cast tl.full"))
-        return parse_triton_cast(parser, start, is_word(name, length, "tl.full"));
-    const Type *cast = is_cpp(parser) ? cast_named(name, length, type) : NULL;
+    if (!is_cpp(parser))
+        return parse_member_call(parser, start, length);
+    const Type *cast = cast_named(language_of(parser), name, length, type);
     if (!cast)
         return parse_call(parser, start, length, type);
     return converted(parser, start, cast, parse_bracketed(parser));
@@ -286,15 +337,44 @@ OWN_FRAME static void refuse_constant(const Parser *parser, size_t start, const 
                 undeclared->name, owner);
 }
 
+static bool is_cast_template(const Parser *parser, const char *name, size_t length) {
+    return is_word(name, length, "static_cast") ||
+           (language_of(parser) == SV_HALIDE && is_word(name, length, "cast") &&
+            parser->token.kind == TOKEN_LT);
+}
+
+OWN_FRAME static bool is_at_new_axes(const Parser *parser) {
+    return parser->token.kind == TOKEN_OPEN_INDEX && axes_at(parser->text + parser->token.offset).length;
+}
+
+/* A name with nothing after it that belongs to it. */
+OWN_FRAME static Value plain_name(const Parser *parser, size_t start, size_t length) {
+    const char *name = parser->text + start;
+    if (is_cpp(parser) && is_word(name, length, "INT64_MIN"))
+        return value_of(expr_int(parser->ctx, num_from_int64(parser->ctx, INT64_MIN)));
+    refuse_tensor(parser, start, length);
+    Expr *named = meaning_of(parser, name, length);
+    if (named->kind == SV_SYMBOL && !named->symbol->declaration)
+        refuse_constant(parser, start, named->symbol);
+    return value_of(named);
+}
+
 OWN_FRAME static Value parse_name(Parser *parser) {
     size_t start = parser->token.offset;
     size_t length = parser->token.length;
     const char *name = parser->text + start;
+    Expr *lane = parse_lane(parser);
+    if (lane)
+        return value_of(lane);
     advance(parser);
     TokenKind next = parser->token.kind;
+    if (is_at_new_axes(parser))
+        return plain_name(parser, start, length);
+    if (next == TOKEN_DOT && library_call_length(name))
+        return parse_qualified(parser, start, library_call_length(name));
     if (next == TOKEN_SCOPE || (next == TOKEN_DOT && is_module(name, length)))
         return parse_qualified(parser, start, qualified_length(name));
-    if (is_cpp(parser) && (next == TOKEN_OPEN || is_word(name, length, "static_cast")))
+    if (is_cpp(parser) && (next == TOKEN_OPEN || is_cast_template(parser, name, length)))
         return parse_qualified(parser, start, length);
     if (next == TOKEN_OPEN)
         return parse_call(parser, start, length, NULL);
@@ -303,25 +383,21 @@ OWN_FRAME static Value parse_name(Parser *parser) {
         return value_of(source);
     if (parser->options.tensor && next == TOKEN_OPEN_INDEX)
         return parse_element(parser, start, length);
-    if (is_cpp(parser) && is_word(name, length, "INT64_MIN"))
-        return value_of(expr_int(parser->ctx, num_from_int64(parser->ctx, INT64_MIN)));
-    refuse_tensor(parser, start, length);
-    Expr *named = (parser->options.name ? parser->options.name : expr_symbol)(parser->ctx, name, length);
-    if (named->kind == SV_SYMBOL && !named->symbol->declaration)
-        refuse_constant(parser, start, named->symbol);
-    return value_of(named);
+    return plain_name(parser, start, length);
 }
 
 /* ---- Any operand ---- */
 
 OWN_FRAME static Value parse_literal(Parser *parser) {
     Token token = parser->token;
+    Site site = site_at(parser, token.offset);
     advance(parser);
+    if (token.kind == TOKEN_NUMBER && token.unsigned_bits)
+        note_unsigned_literal(&site, token.unsigned_bits);
     if (token.kind == TOKEN_NUMBER)
         return value_of(expr_int(parser->ctx, token.value));
     if (token.kind != TOKEN_FLOAT)
         return value_of(expr_bool(parser->ctx, token.kind == TOKEN_TRUE));
-    Site site = site_at(parser, token.offset);
     return fraction_of_literal(&site, parser->text + token.offset, token.length);
 }
 
@@ -340,7 +416,7 @@ static Value parse_primary(Parser *parser) {
 
 Value parse_operand(Parser *parser) {
     Value operand = parse_primary(parser);
-    while (parser->token.kind == TOKEN_DOT)
-        operand = parse_method(parser, operand);
+    while (parser->token.kind == TOKEN_DOT || is_at_new_axes(parser))
+        operand = (parser->token.kind == TOKEN_DOT ? parse_method : parse_new_axes)(parser, operand);
     return operand;
 }

@@ -1,5 +1,5 @@
-/* What the parser's files share: its state, tokens, brackets and errors. parse.c reads the operators, and
- * parse_operand.c what lies between them. */
+/* What the parser's files share: its state, tokens, brackets and errors. parse.c reads the operators,
+ * parse_operand.c what lies between them, and the other two what only Triton or MLIR has. */
 #ifndef SV_SYNTAX_PARSER_H
 #define SV_SYNTAX_PARSER_H
 
@@ -15,13 +15,15 @@ typedef struct {
     Context *ctx;
     const char *text;
     ParseOptions options;
-    Dialect dialect;
+    Reading *reading;
     const Precedence *precedences; /* of each kind of token, as an infix operator */
     Token token;                   /* the next one to be consumed */
     uint32_t open_brackets, waiting_operators;
     size_t innermost_bracket;
     VEC(Value) arguments;    /* of the calls that are open */
     uint32_t open_roundings; /* how many of those round their argument */
+    bool calls_jax;
+    size_t first_caret; /* 0 if there is none */
 } Parser;
 
 /* Reads as far as the operators bind at least as tightly as `loosest`. */
@@ -31,13 +33,36 @@ Value parse_after_operator(Parser *parser, Precedence loosest);
 /* A name, literal, call, cast or bracket. */
 Value parse_operand(Parser *parser);
 
+/* parse_mlir.c */
+/* With a name where an operator belongs. */
+bool is_at_affine_operator(const Parser *parser);
+Value parse_affine_operator(Parser *parser, Value left);
+/* False, with nothing consumed, if no map starts here. */
+bool parse_affine_map(Parser *parser, Exprs *results);
+
+/* parse_triton.c */
+/* tl.program_id(0) and the like. NULL, with nothing consumed, if none starts here. */
+Expr *parse_lane(Parser *parser);
+/* At the subscript of operand[:, None]. */
+Value parse_new_axes(Parser *parser, Value operand);
+/* At the bracket of tl.load(...), or of tl.multiple_of(...) and the like. */
+Value parse_load(Parser *parser, size_t start);
+Value parse_hint(Parser *parser);
+
+/* parser.c */
 _Noreturn void fail_expecting(const Parser *parser, const char *expected);
 /* Returns what close_bracket() needs. */
 size_t open_bracket(Parser *parser);
 void close_bracket(Parser *parser, size_t outer_bracket, const char *expected);
 
 static inline void advance(Parser *parser) {
-    lex_next(parser->ctx, parser->text, parser->dialect, &parser->token);
+    lex_next(parser->ctx, parser->text, parser->reading->dialect, &parser->token);
+}
+
+/* Goes on at `next`, past text that has been read without the lexer. */
+static inline void skip_to(Parser *parser, const char *next) {
+    parser->token.length = (size_t)(next - parser->text) - parser->token.offset;
+    advance(parser);
 }
 
 static inline bool accept(Parser *parser, TokenKind kind) {
@@ -52,12 +77,21 @@ static inline void expect(Parser *parser, TokenKind kind, const char *expected) 
         fail_expecting(parser, expected);
 }
 
+static inline sv_language language_of(const Parser *parser) {
+    return parser->reading->dialect.language;
+}
+
+/* Halide counts too. */
 static inline bool is_cpp(const Parser *parser) {
-    return parser->dialect.language == SV_CPP;
+    return has_c_syntax(language_of(parser));
+}
+
+static inline Expr *meaning_of(const Parser *parser, const char *name, size_t length) {
+    return (parser->options.name ? parser->options.name : expr_symbol)(parser->ctx, name, length);
 }
 
 static inline Site site_at(const Parser *parser, size_t offset) {
-    return (Site){parser->ctx, parser->dialect.language, offset, NULL};
+    return (Site){parser->ctx, language_of(parser), offset, NULL, parser->reading};
 }
 
 /* The next token would add a level to `depth` others. */

@@ -1,5 +1,5 @@
 /* source = WORD, then steps, of which the first is no [INTEGER]: that is an element of a tensor.
- * step   = ['KEY'] | [INTEGER] | .WORD | .METHOD() | .size(INTEGER) | .stride(INTEGER)
+ * step   = ['KEY'] | [INTEGER] | .WORD | .DIGITS | .METHOD() | .size(INTEGER) | .stride(INTEGER)
  *
  * A prologue has symbols of its own for an input x: x.size(0), x.stride(0), x.dim() and x.storage_offset().
  * No tidy spelling may be one of those. */
@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "syntax/characters.h"
 #include "syntax/dialect.h"
+#include "syntax/lanes.h"
 #include "syntax/lex.h"
 
 typedef struct {
@@ -73,8 +74,7 @@ static bool take_attribute(Scan *scan, bool is_first_step) {
     size_t length = word_length(word);
     bool is_call = *after_space(word + length) == '(';
     bool takes_dim = is_one_of(word, length, "size stride");
-    if (!length ||
-        (is_call && !takes_dim && !is_one_of(word, length, "storage_offset numel dim ndimension item")))
+    if (!length || (is_call && !takes_dim && !is_one_of(word, length, SOURCE_METHODS)))
         return false;
     take(scan, 1);
     take(scan, length);
@@ -91,7 +91,16 @@ static bool take_attribute(Scan *scan, bool is_first_step) {
     return true;
 }
 
-Source source_at(const char *start) {
+/* As in Halide's input.extent.0. Straight after the first word, it would be read as a float. */
+static bool take_numbered_attribute(Scan *scan) {
+    size_t count = *scan->end == '.' ? digit_count(scan->end + 1) : 0;
+    if (!count || is_word_character(scan->end[1 + count]))
+        return false;
+    scan->end += 1 + count;
+    return true;
+}
+
+static Source path_at(const char *start) {
     size_t root = word_length(start);
     Scan scan = {.end = start + root};
     bool has_step = *peek(&scan) == '.' || (*peek(&scan) == '[' && is_quote(*after_space(peek(&scan) + 1)));
@@ -100,6 +109,8 @@ Source source_at(const char *start) {
     while (!scan.mistake) {
         if (*peek(&scan) == '[')
             take_subscript(&scan);
+        else if (scan.end > start + root && take_numbered_attribute(&scan))
+            continue;
         else if (*peek(&scan) != '.' || !take_attribute(&scan, scan.end == start + root))
             break;
     }
@@ -107,8 +118,18 @@ Source source_at(const char *start) {
     return (Source){length > root ? length : 0, scan.mistake, !scan.is_untidy};
 }
 
+Source source_at(const char *start) {
+    Lane lane = lane_at(start);
+    if (!lane.length || lane.mistake || lex_is_reserved(start, word_length(start)))
+        return path_at(start);
+    return (Source){lane.length, NULL, is_word(start, lane.length, lane_name(&lane).text)};
+}
+
 /* Outside a key, a bracket with something in it is that of .size(0) or .stride(0). */
 static const char *tidied(Context *ctx, const char *start, size_t length) {
+    Lane lane = lane_at(start);
+    if (lane.length)
+        return format_string(ctx, "%s", lane_name(&lane).text);
     Text tidy = {0};
     bool is_in_key = false;
     for (const char *c = start; c < start + length; c++) {

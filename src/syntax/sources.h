@@ -5,12 +5,16 @@
 
 #include "core/expr.h"
 
+/* Those that take no argument. */
+#define SOURCE_METHODS "storage_offset numel dim ndimension item"
+
 typedef struct {
     size_t length;       /* 0 if there is no source here; with a mistake, where that is */
     const char *mistake; /* or NULL */
     bool is_tidy;
 } Source;
 
+/* The names of lanes.h count as sources too. */
 Source source_at(const char *start);
 /* The symbol for a source that has no mistake. */
 Expr *source_symbol(Context *ctx, const char *start, Source source);

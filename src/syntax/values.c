@@ -49,14 +49,33 @@ void require_whole(Context *ctx, const Fraction *fraction) {
             fraction->origin);
 }
 
+bool is_at_most(const Site *site, Expr *lesser, Expr *greater) {
+    if (lesser->kind == SV_INT && greater->kind == SV_INT)
+        return !num_less(greater->value, lesser->value);
+    Expr *condition = expr_binary(site->ctx, SV_LE, lesser, greater);
+    /* The prover's frames come on top of the parser's, and the stack is promised to hold only one deep nest.
+     */
+    bool has_room = site->reading->nesting + condition->depth <= SV_MAX_DEPTH / 2;
+    return has_room && site->reading->proves && site->reading->proves(site->ctx, condition);
+}
+
+Value value_shift(const Site *site, sv_kind kind, Expr *value, Expr *count) {
+    if (site->language == SV_HALIDE && !is_at_most(site, expr_int(site->ctx, NUM(0)), count))
+        fail_at(site->ctx, site->offset, SV_ERROR_SYNTAX,
+                "Halide shifts the other way by a negative count, and the facts do not rule one out");
+    return value_of(expr_binary(site->ctx, kind, value, count));
+}
+
 void refuse_one_bit(const Site *site, const Value *operands, uint32_t count) {
-    if (site->language != SV_TRITON)
+    bool is_triton = site->language == SV_TRITON;
+    if (!is_triton && site->language != SV_HALIDE)
         return;
     for (uint32_t i = 0; i < count; i++)
         if (!expr_is_condition(operands[i].expr))
             return;
     fail_at(site->ctx, site->offset, SV_ERROR_SYNTAX,
-            "Triton computes with conditions in one bit, which wraps; cast one with `.to(tl.int32)`");
+            "%s computes with conditions in one bit, which wraps; cast one with `%s`",
+            is_triton ? "Triton" : "Halide", is_triton ? ".to(tl.int32)" : "int32(...)");
 }
 
 /* ---- Parts ---- */

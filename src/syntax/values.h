@@ -3,6 +3,7 @@
 #define SV_SYNTAX_VALUES_H
 
 #include "core/expr.h"
+#include "syntax/dialect.h"
 
 typedef struct Fraction Fraction;
 
@@ -11,12 +12,33 @@ typedef struct {
     const Fraction *fraction; /* NULL for an integer or a condition */
 } Value;
 
+typedef struct {
+    const char *type;
+    Num least, most;
+} TypeRange;
+
+/* One operand of a type such as `unsigned` makes the arithmetic around it wrap. A text with such a type is
+ * read a second time, and then every value on the way must fit. */
+typedef struct {
+    TypeRange range; /* what all such types in the text hold; without a `type` if it has none */
+    bool is_checked;
+} Wrapping;
+
+/* What all operations of one text share. */
+typedef struct {
+    Dialect dialect;
+    bool (*proves)(Context *ctx, Expr *condition); /* or NULL */
+    Wrapping wrapping;
+    uint32_t nesting; /* of the parser's calls */
+} Reading;
+
 /* Where an operation is written. */
 typedef struct {
     Context *ctx;
     sv_language language;
     size_t offset;
     const char *name; /* of the operator, function or type */
+    Reading *reading;
 } Site;
 
 typedef enum { ROUND_DOWN, ROUND_UP, ROUND_TO_ZERO, ROUND_TO_EVEN } Rounding;
@@ -39,7 +61,12 @@ static inline Expr *value_number(Context *ctx, Value value) {
     return expr_as_number(ctx, value_expr(ctx, value));
 }
 
-/* Fails for Triton's arithmetic on nothing but conditions, whose result has one bit too. */
+/* Whether the declarations and facts prove it. */
+bool is_at_most(const Site *site, Expr *lesser, Expr *greater);
+/* `kind` is SV_SHIFT_LEFT or SV_SHIFT_RIGHT. */
+Value value_shift(const Site *site, sv_kind kind, Expr *value, Expr *count);
+
+/* Fails for Triton's and Halide's arithmetic on nothing but conditions, whose result has one bit too. */
 void refuse_one_bit(const Site *site, const Value *operands, uint32_t count);
 
 /* These give fractions, and take any values. */

@@ -48,6 +48,8 @@ static void precedence_is_pythons(void **state) {
     reads_as("a < b <= c != d", "a < b and b <= c and c != d");
     reads_as("not a < b and c < d or True", "((not (a < b)) and (c < d)) or True");
     reads_as("(a < b) | ~(c < d) & True", "a < b or (not c < d and True)");
+    reads_as("a | b ^ c & ~d >> k", "a | (b ^ (c & ((~d) >> k)))");
+    reads_as("2**3**2", "2**(3**2)");
     reads_as("(a < b) & (c < d) == 1", "Where(a < b and c < d, 1, 0) == 1");
 }
 
@@ -94,19 +96,15 @@ static void the_printer_brackets_what_could_be_misread(void **state) {
 
 static void mistakes_are_named_and_placed(void **state) {
     refused("a / b", 2, "`//`");
-    refused("a ^ 2", 2, "`**`");
     refused("a = b", 2, "`==`");
-    refused("a >> b", 2, "literal");
     refused("a if c", 6, "`else`");
     refused("a < 3 & b < 4", 6, "binds tighter");
     refused("a < b & c < d", 6, "binds tighter");
-    refused("~a", 0, "takes a condition");
     refused("a and b < c", 2, "takes conditions");
     refused("a < b or c", 6, "takes conditions");
     refused("a + not b", 4, "brackets");
     refused("a**b", 1, "literal");
     refused("a**-1", 1, "0 or more");
-    refused("2**3**2", 1, "literal");
     refused("a b", 2, "expected an operator, found `b`");
     refused("a, b", 1, "found `,`");
     refused("a +  # more", 3, "expected an expression");
@@ -124,20 +122,20 @@ static void bad_calls_are_named(void **state) {
     refused("Abs(a, b)", 0, "Abs takes 1 argument, not 2");
     refused("Min()", 0, "Min takes at least 2 arguments, not 0");
     refused("Min(a,, b)", 6, "expected an expression");
-    refused("1 + floordiv(a, b)", 4, "did you mean `FloorDiv`?");
+    refused("1 + Floordiv(a, b)", 4, "did you mean `FloorDiv`?");
     refused("ModularIndex(a, 1, 2)", 0, "did you mean `ModularIndexing`?");
     refused("n(a + b)", 0, "write `*`");
 }
 
 static void a_suggested_function_has_the_same_value(void **state) {
-    refused("floormod(a, b)", 0, "did you mean `Mod`?");
+    refused("floor_mod(a, b)", 0, "did you mean `Mod`?");
     refused("floor_div(a, b)", 0, "did you mean `FloorDiv`?");
     refused("FloorDvi(a, b)", 0, "did you mean `FloorDiv`?");
     refused("ModularIndexng(a, 1, 2)", 0, "did you mean `ModularIndexing`?");
     refused("maximum(a, b)", 0, "did you mean `Max`?");
-    const char *const others[] = {"truncdiv(a, b)",  "TruncMod(a, b)",  "CeilMod(a, b)",
+    const char *const others[] = {"trunc_div(a, b)", "TruncMod(a, b)",  "CeilMod(a, b)",
                                   "fmod(a, b)",      "Div(a, b)",       "Le(a, b)",
-                                  "Mix(a, b)",       "Mul(a, b)",       "tl.cdiv(a, b)",
+                                  "Mix(a, b)",       "Mul(a, b)",       "tl.fdiv(a, b)",
                                   "tl.argmax(a, b)", "std::rint(a)",    "std::fabs(a)",
                                   "TruncToUInt(a)",  "math.fmod(a, b)", "BitwiseFn_bitwise_nor(a, 1)"};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
@@ -231,6 +229,10 @@ static void input_past_a_limit_is_refused(void **state) {
     repeated_gives(SV_ERROR_LIMIT, "static_cast<long>(a + ", "", "", 1000);
     repeated_gives(SV_ERROR_LIMIT, "tl.cast(a + ", "", "", 1000);
     repeated_gives(SV_ERROR_LIMIT, "math.floor(a / ", "", "", 1000);
+    repeated_gives(SV_ERROR_LIMIT, "T.cast(a mod ", "", "", 1000);
+    repeated_gives(SV_ERROR_LIMIT, "tl.multiple_of(a // ", "", "", 1000);
+    repeated_gives(SV_ERROR_LIMIT, "std::max(a, b << ", "", "", 1000);
+    repeated_gives(SV_ERROR_LIMIT, "select(a / ", "", "", 1000);
     repeated_gives(SV_ERROR_LIMIT, "t[a + ", "", "", 1000);
     repeated_gives(SV_ERROR_LIMIT, "9", "", "", 10000000);
     repeated_gives(SV_ERROR_LIMIT, "9", "", "", 19729);

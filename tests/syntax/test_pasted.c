@@ -3,58 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "support/check.h"
+#include "pasting.h"
 #include "support/repeat.h"
-
-static sv_expr *read_in(sv_context *ctx, sv_language language, const char *text) {
-    assert_int_equal(sv_set_source_language(ctx, language), SV_OK);
-    sv_expr *expr = sv_parse(ctx, text);
-    if (!expr)
-        fail_msg("%.200s: %s", text, sv_last_error(ctx)->message);
-    assert_int_equal(sv_set_source_language(ctx, SV_PYTHON), SV_OK);
-    return expr;
-}
-
-static sv_status evaluate_at(sv_context *ctx, sv_expr *expr, int64_t a, int64_t b, int64_t *value) {
-    sv_binding point[] = {{sv_symbol(ctx, "a"), a}, {sv_symbol(ctx, "b"), b}};
-    return sv_evaluate(ctx, expr, point, 2, value);
-}
-
-/* Equal to `meaning` wherever that is defined, for small a and b of both signs. */
-static void means(sv_language language, const char *text, const char *meaning) {
-    sv_context *ctx = context_with("");
-    sv_expr *pasted = read_in(ctx, language, text);
-    sv_expr *expected = read_in(ctx, SV_PYTHON, meaning);
-    for (int64_t a = -20; a <= 20; a++) {
-        for (int64_t b = -7; b <= 7; b++) {
-            int64_t values[2];
-            if (evaluate_at(ctx, expected, a, b, &values[0]) == SV_OK &&
-                (evaluate_at(ctx, pasted, a, b, &values[1]) != SV_OK || values[0] != values[1]))
-                fail_msg("%s is not %s at a = %d, b = %d", text, meaning, (int)a, (int)b);
-        }
-    }
-    sv_destroy(ctx);
-}
-
-static void is_refused(sv_language language, const char *text, const char *words) {
-    sv_context *ctx = context_with("");
-    sv_set_source_language(ctx, language);
-    if (sv_parse(ctx, text) || !strstr(sv_last_error(ctx)->message, words))
-        fail_msg("%s: expected a refusal with %s, got \"%s\"", text, words, sv_last_error(ctx)->message);
-    assert_int_equal(sv_last_error(ctx)->status, SV_ERROR_SYNTAX);
-    sv_destroy(ctx);
-}
-
-static void reduces(const char *setup, sv_language language, const char *text, const char *expected) {
-    sv_context *ctx = context_with(setup);
-    sv_expr *answer = sv_simplify(ctx, read_in(ctx, language, text));
-    assert_non_null(answer);
-    assert_string_equal(sv_print(ctx, answer), expected);
-    sv_destroy(ctx);
-}
-
-#define reads(text, meaning) means(SV_PYTHON, text, meaning)
-#define refused(text, words) is_refused(SV_PYTHON, text, words)
 
 static void unambiguous_forms_need_no_option(void **state) {
     (void)state;
@@ -166,20 +116,20 @@ static void cpp_has_its_own_rules(void **state) {
     means(SV_CPP, "(long)((a < b ? std::floor(a) : b) / 2 * 2)", "Min(a, b)");
     is_refused(SV_CPP, "a // 2", "comment");
     is_refused(SV_CPP, "a--b", "`--`");
-    is_refused(SV_CPP, "a - 4UL", "`4UL` is unsigned");
+    is_refused(SV_CPP, "a - 4UL", "`unsigned long` wraps");
     is_refused(SV_CPP, "a - 0x80000000", "unsigned");
     is_refused(SV_CPP, "089", "base 8");
     is_refused(SV_CPP, "static_cast<int32_t>(a)", "`int32_t`");
-    is_refused(SV_CPP, "(unsigned long)a", "`unsigned`");
+    is_refused(SV_CPP, "(unsigned long)a", "`unsigned long`");
     is_refused(SV_CPP, "std::min<int>(a, b)", "`int`");
     is_refused(SV_CPP, "static_cast<Index>(a)", "`Index`");
     is_refused(SV_TRITON, "static_cast<int64_t>(a)", "--from cpp");
     is_refused(SV_CPP, "std::round(a/2.0)", "float");
     is_refused(SV_CPP, "(long)(a*0.5f)", "suffix `f`");
-    is_refused(SV_CPP, "a & 1 == 0", "`&`");
+    means(SV_CPP, "a & 1 == b", "a & int(1 == b)");
     is_refused(SV_CPP, "round(a / 2.0)", "`round`");
     is_refused(SV_CPP, "math.ceil(a / 2)", "`math.ceil`");
-    is_refused(SV_TRITON, "a.to(tl.int32)", "`tl.int32`");
+    is_refused(SV_TRITON, "a.to(tl.int32)", "`int32`");
 }
 
 static void triton_does_no_arithmetic_on_conditions_alone(void **state) {
@@ -224,7 +174,7 @@ static void advice_keeps_the_value(void **state) {
     refused("a // 2b", "brackets around a product that divides");
 }
 
-static void bits_are_read_against_a_literal(void **state) {
+static void bits_are_read_as_in_twos_complement(void **state) {
     (void)state;
     sv_context *ctx = context_with("");
     for (int mask = -20; mask <= 20; mask++) {
@@ -239,13 +189,11 @@ static void bits_are_read_against_a_literal(void **state) {
     sv_destroy(ctx);
     reads("a & 7 == 0", "a % 8 == 0");
     reads("BitwiseFn_bitwise_and(a, 3)", "a % 4");
-    refused("BitwiseFn_bitwise_xor(a, b)", "`BitwiseFn_bitwise_xor`");
-    refused("a | b", "`|`");
-    refused("(1 << (a)) + 1L", "`<<`");
-    refused("PowByNatural(2, a)", "`PowByNatural`");
-    is_refused(SV_CPP, "(a ^ b) + 1", "`^`");
-    is_refused(SV_CPP, "-(a ^ b) < 0", "`^`");
-    is_refused(SV_CPP, "(a ^ b) <= 0", "`^`");
+    reads("BitwiseFn_bitwise_xor(a, b)", "(a | b) - (a & b)");
+    reads("(1 << (a)) + 1L", "2**a + 1");
+    reads("PowByNatural(2, a)", "1 << a");
+    means(SV_CPP, "(a ^ b) < 0", "(a < 0) != (b < 0)");
+    means(SV_CPP, "-(a ^ b) < 0", "(a ^ b) > 0");
 }
 
 static void rounded_fractions_are_integers(void **state) {
@@ -436,7 +384,7 @@ int main(void) {
         cmocka_unit_test(real_constants_are_not_names),
         cmocka_unit_test(infinities_are_names_only_if_declared),
         cmocka_unit_test(advice_keeps_the_value),
-        cmocka_unit_test(bits_are_read_against_a_literal),
+        cmocka_unit_test(bits_are_read_as_in_twos_complement),
         cmocka_unit_test(rounded_fractions_are_integers),
         cmocka_unit_test(other_floats_are_refused_by_name),
         cmocka_unit_test(accepted_factors_agree_with_doubles),

@@ -9,6 +9,7 @@ import operator
 import os
 import random
 import subprocess
+import sys
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -167,3 +168,28 @@ def test_printed_expressions_keep_their_values(printer, language, least_read):
             point |= {u.name: rng.randint(-50, 50) for u in SIGNED}
             assert eval(answer["result"], functions, point) == value_of(expr, point), (text, answer, point)
     assert read >= least_read * len(cases)
+
+
+def test_tritons_host_functions_keep_their_values():
+    triton = pytest.importorskip("triton")
+    cases = {f"triton.next_power_of_2({n})": triton.next_power_of_2(n) for n in range(-9, 70)}
+    cases |= {f"triton.cdiv({n}, {d})": triton.cdiv(n, d) for n in range(-9, 10) for d in (-4, -1, 1, 4)}
+    answers = answers_to(list(cases), "triton")
+    assert [int(answer["result"]) for answer in answers] == list(cases.values())
+
+
+GUARDED_PROGRAM = """
+import torch
+f = torch.compile(lambda x: x + 1 if x.size(0) % 4 == 0 else x, dynamic=True, backend="eager")
+f(torch.ones(8))
+"""
+
+
+def test_real_log_lines_are_their_conditions():
+    environment = os.environ | {"TORCH_LOGS": "guards,dynamic"}
+    command = [sys.executable, "-c", GUARDED_PROGRAM]
+    log = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stderr
+    lines = [line for line in log.splitlines() if "[guard added]" in line or "] +- LAMBDA_GUARD" in line]
+    added, *checked = (answer["result"] for answer in answers_to(lines, "python"))
+    assert added.endswith(" % 4 == 0")
+    assert checked == ["L['x'].size()[0] % 4 == 0", "L['x'].size()[0] >= 2"]
