@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from ._context import Context, Language
+from ._context import Context, Language, SourceLanguage
 from ._errors import (
     ArgumentError,
     ContradictionError,
@@ -47,6 +47,7 @@ __all__ = [
     "ParseError",
     "Schema",
     "ShapeError",
+    "SourceLanguage",
     "Step",
     "Table",
     "Tensor",

@@ -15,15 +15,16 @@ from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step, ne
 from ._tensor import Tensor
 
 Language = Literal["python", "c", "cpp", "triton"]  # in the order of `sv_language`
+SourceLanguage = Literal[Language, "jax", "halide"]  # likewise
 Width = Literal[None, 32, 64, "unbounded"]
 _WIDTHS = (None, 32, 64, "unbounded")  # in the order of `sv_index_width`
 _SIZE, _LOOP, _INT = range(3)  # `sv_symbol_kind`
 
 
-def _code_of(language: Language) -> int:
-    if language not in get_args(Language):
-        raise _errors.ArgumentError(f"the language is one of {get_args(Language)}, not {language!r}")
-    return get_args(Language).index(language)
+def _code_of(language: SourceLanguage, choices: tuple[str, ...] = get_args(Language)) -> int:
+    if language not in choices:
+        raise _errors.ArgumentError(f"the language is one of {choices}, not {language!r}")
+    return choices.index(language)
 
 
 def _any_int(digits: str) -> int:
@@ -105,9 +106,9 @@ class Context(_native.Context):
         finally:
             self.pop()
 
-    def parse(self, text: str, language: Language = "python") -> Expr:
-        """Reads an expression. In C, C++ and Triton, division truncates."""
-        return self._parse(text, _code_of(language))
+    def parse(self, text: str, language: SourceLanguage = "python") -> Expr:
+        """Reads an expression. In C, C++ and Triton, division truncates; see docs/pasting.md."""
+        return self._parse(text, _code_of(language, get_args(SourceLanguage)))
 
     def min(self, *operands: Operand) -> Expr:
         return self.build(Kind.MIN, operands)

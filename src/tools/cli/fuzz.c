@@ -24,7 +24,7 @@ static const char help[] =
     "  --seconds N        stop after so long\n"
     "  --against COMMAND  test a shell command that reads a problem file, from standard input or\n"
     "                     where it has {}, and writes JSON lines as `sizevars simplify --json` does\n"
-    "  --from LANG        read a FILE's expressions as code in python (the default), c, cpp or triton\n"
+    "  --from LANG        read a FILE's expressions as python (the default), c, cpp, triton, jax or halide\n"
     "  --strict           fail on a claim that is left open, too\n"
     "  --draw             draw every small layout, and not only those that are refuted\n"
     "  -h, --help         show this help\n\n"

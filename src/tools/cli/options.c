@@ -24,13 +24,30 @@ static const struct option all_options[] = {
     {"draw", no_argument, NULL, LONG('d')},        {"strict", no_argument, NULL, LONG('o')},
 };
 
-static ExitStatus read_language(const char *name, sv_language *language) {
-    static const char *const names[] = {
-        [SV_PYTHON] = "python", [SV_C] = "c", [SV_CPP] = "cpp", [SV_TRITON] = "triton"};
-    for (*language = 0; *language < COUNT_OF(names); ++*language)
+/* Looks among the languages up to `last`. */
+static bool find_language(const char *name, sv_language last, sv_language *language) {
+    static const char *const names[] = {[SV_PYTHON] = "python", [SV_C] = "c",     [SV_CPP] = "cpp",
+                                        [SV_TRITON] = "triton", [SV_JAX] = "jax", [SV_HALIDE] = "halide"};
+    for (*language = 0; *language <= last; ++*language)
         if (strcmp(name, names[*language]) == 0)
-            return EXIT_OK;
+            return true;
+    return false;
+}
+
+static ExitStatus read_language(const char *name, sv_language *language) {
+    if (find_language(name, SV_TRITON, language))
+        return EXIT_OK;
+    if (find_language(name, SV_HALIDE, language))
+        return complain_of_call("`%s` is only read, with --from; code is written in python, c, cpp or triton",
+                                name);
     return complain_of_call("unknown language `%s`; the languages are python, c, cpp and triton", name);
+}
+
+static ExitStatus read_source_language(const char *name, sv_language *language) {
+    if (find_language(name, SV_HALIDE, language))
+        return EXIT_OK;
+    return complain_of_call("unknown language `%s`; --from takes python, c, cpp, triton, jax and halide",
+                            name);
 }
 
 static ExitStatus read_width(const char *name, sv_index_width *width) {
@@ -70,7 +87,7 @@ static ExitStatus take_option(Call *call, int code, char **argv) {
     case LONG('L'):
         call->prologue.lazy = strcmp(optarg, "lazy") == 0;
         return read_language(call->prologue.lazy ? "cpp" : optarg, &call->prologue.language);
-    case LONG('f'): return read_language(optarg, &call->source);
+    case LONG('f'): return read_source_language(optarg, &call->source);
     case LONG('s'): call->speculates = true; break;
     case LONG('E'): call->echoes = true; break;
     case LONG('x'): call->run.explains = true; break;

@@ -10,7 +10,7 @@ static const char help[] =
     "and computes its output shapes. The FILE `-` is standard input.\n\n"
     "Options:\n"
     "  --lang LANG   python, cpp or c; or, for a problem with an `op`, lazy\n"
-    "  --from LANG   read expressions as code in python (the default), c, cpp or triton\n"
+    "  --from LANG   read expressions as python (the default), c, cpp, triton, jax or halide\n"
     "  --statements  print the statements alone, with the views, for a wrapper of your own\n"
     "  --name NAME   the name of the function; by default `prologue`\n"
     "  --seed        declare `seed`, and draw it at random in each call\n"

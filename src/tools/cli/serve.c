@@ -12,7 +12,7 @@ static const char help[] =
     "`reset` forgets everything. A statement that fails is answered with an error, and left out.\n\n"
     "Options:\n"
     "  --speculate  rely on the hints where that saves a division, and list the guards\n"
-    "  --from LANG  read expressions as code in python (the default), c, cpp or triton\n"
+    "  --from LANG  read expressions as python (the default), c, cpp, triton, jax or halide\n"
     "  --lang LANG  write expressions as code in python, c, cpp or triton\n"
     "  --width BITS every query fits in 32 or 64 bits, and so must its answer; or `unbounded`\n"
     "  -h, --help   show this help\n\n"

@@ -12,7 +12,7 @@ static const char help[] =
     "  -e TEXT     read statements from TEXT, with `;` or line breaks between them\n"
     "  --json      write each answer as a JSON object\n"
     "  --echo      show each statement, with its answer under it\n"
-    "  --from LANG read expressions as code in python (the default), c, cpp or triton\n"
+    "  --from LANG read expressions as python (the default), c, cpp, triton, jax or halide\n"
     "  --lang LANG write expressions as code in python, c, cpp or triton\n"
     "  --speculate rely on the hints where that saves a division, and list the guards\n"
     "  --explain   list the rules that fire, and the facts that they take\n"

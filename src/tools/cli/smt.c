@@ -8,7 +8,7 @@ static const char help[] =
     "Writes an SMT-LIB script with one obligation for each answer; `unsat` confirms it.\n"
     "The FILE `-` is standard input.\n\n"
     "Options:\n"
-    "  --from LANG  read expressions as code in python (the default), c, cpp or triton\n"
+    "  --from LANG  read expressions as python (the default), c, cpp, triton, jax or halide\n"
     "  -h, --help   show this help\n\n"
     "Example:\n"
     "  sizevars smt kernel.szv | cvc5 --lang=smt2 --nl-ext-tplanes\n";
