@@ -14,6 +14,17 @@ sv_finding seek_undefined(Context *ctx, Expr *expr, const sv_check_options *opti
 /* A condition that always holds, and makes a point give a value to each symbol of `expr`. */
 Expr *mentioning(Context *ctx, Expr *expr);
 
+/* retry.c */
+typedef struct {
+    Expr *subject;
+    bool is_about_all_steps; /* so no fact on a loop may be added */
+    bool (*prove)(Context *ctx, void *data);
+    void *data;
+} Retry;
+
+/* Whether the proof succeeds with the quotients of sizes named, or with each value for the exponents. */
+bool holds_at_second_try(Context *ctx, Retry retry);
+
 /* injective.c and covers.c */
 sv_finding check_injective(Context *ctx, sv_list values, const sv_check_options *options);
 sv_finding check_covers(Context *ctx, Expr *value, Expr *extent, const sv_check_options *options);

@@ -83,6 +83,7 @@ Steps steps_of(Context *ctx, sv_list values, Expr *extent, const sv_check_option
             VEC_PUSH(ctx,
                      *(is_launch_symbol(ctx, parts.items[i]) ? &steps.launch_symbols : &steps.step_symbols),
                      parts.items[i]);
+    region_sort(ctx, &(Region){.symbols = steps.step_symbols});
     return steps;
 }
 
@@ -121,6 +122,27 @@ bool is_shown(Steps *steps, Expr *condition) {
 bool is_valid(Steps *steps, Expr *condition) {
     Expr *defined = definedness_of(steps->ctx, condition);
     return (!defined || is_shown(steps, defined)) && is_shown(steps, condition);
+}
+
+typedef struct {
+    Steps *steps;
+    bool (*prove)(Steps *steps);
+} Attempt;
+
+static bool make_attempt(Context *ctx, void *data) {
+    (void)ctx;
+    const Attempt *attempt = data;
+    attempt->steps->proofs_left = MOST_PROOFS;
+    return attempt->prove(attempt->steps);
+}
+
+bool is_shown_at_second_try(Steps *steps, bool (*prove)(Steps *steps)) {
+    Context *ctx = steps->ctx;
+    uint32_t lemmas = steps->lemmas.count;
+    Expr *subject = expr_node(ctx, SV_ADD, steps->values.items, steps->values.count);
+    bool holds = holds_at_second_try(ctx, (Retry){subject, true, make_attempt, &(Attempt){steps, prove}});
+    steps->lemmas.count = lemmas;
+    return holds;
 }
 
 sv_finding seek_launch(Steps *steps, Expr *condition) {

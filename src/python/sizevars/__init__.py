@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from ._context import Context, Language
+from ._context import Context, Language, SourceLanguage
 from ._errors import (
     ArgumentError,
     ContradictionError,
@@ -18,7 +18,7 @@ from ._errors import (
     ThreadError,
     UnsupportedError,
 )
-from ._expr import Expr, Kind, Operand
+from ._expr import Expr, Kind, Operand, Table
 from ._native import version as __version__
 from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step
 from ._tensor import Inverse, Layout, Tensor
@@ -47,7 +47,9 @@ __all__ = [
     "ParseError",
     "Schema",
     "ShapeError",
+    "SourceLanguage",
     "Step",
+    "Table",
     "Tensor",
     "ThreadError",
     "UnsupportedError",
