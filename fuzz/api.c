@@ -64,7 +64,7 @@ static sv_expr *make(Machine *m, uint8_t choice) {
 
 static sv_status ask_about_loops(Machine *m, uint8_t choice, sv_expr *a, sv_expr *b) {
     sv_context *ctx = m->ctx;
-    sv_fusion_options options = {choice & 1, byte(m) % 3};
+    sv_fusion_options options = {.keep_innermost = choice & 1, .reduced = byte(m) % 3};
     sv_access accesses[] = {{SV_LOAD, a}, {SV_STORE, b}};
     sv_stride stride;
     sv_lane_pattern pattern;

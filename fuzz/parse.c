@@ -42,7 +42,7 @@ static void check_printing(sv_context *ctx, sv_expr *expr) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = as_string(data, size);
-    for (sv_language language = SV_PYTHON; language <= SV_TRITON; language++) {
+    for (sv_language language = SV_PYTHON; language <= SV_HALIDE; language++) {
         sv_context *ctx = sv_create(FUZZ_OPTIONS);
         sv_expr *expr = read_in(ctx, text, language);
         if (expr)

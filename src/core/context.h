@@ -12,6 +12,9 @@
 #include "sizevars.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Keeps a function's locals out of the frames that every level of nesting pays for. */
+#define OWN_FRAME __attribute__((noinline))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 typedef sv_context Context;

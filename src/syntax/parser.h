@@ -8,9 +8,6 @@
 #include "syntax/parse.h"
 #include "syntax/values.h"
 
-/* Keeps a function's locals out of the frames that every level of nesting pays for. */
-#define OWN_FRAME __attribute__((noinline))
-
 typedef struct {
     Context *ctx;
     const char *text;

@@ -27,6 +27,13 @@ static void masks_are_remainders(void **state) {
     assert_true(has_fired("bits_cut"));
 }
 
+static void high_terms_pass_through(void **state) {
+    (void)state;
+    simplifies("var i < 8", "((8*x + y) ^ i) - 8*x", "y ^ i");
+    assert_true(has_fired("bits_high"));
+    leaves_unknown("var i < 9", "(8*x + y) ^ i == 8*x + (y ^ i)");
+}
+
 static void powers_of_two_are_known(void **state) {
     (void)state;
     simplifies("size j in 0..9; size k in 0..9", "2**(j + k) // 2**j", "2**k");
@@ -58,6 +65,7 @@ int main(void) {
         cmocka_unit_test(repeats_drop_out),
         cmocka_unit_test(disjoint_bits_add),
         cmocka_unit_test(masks_are_remainders),
+        cmocka_unit_test(high_terms_pass_through),
         cmocka_unit_test(powers_of_two_are_known),
         cmocka_unit_test(negative_numbers_have_ones_without_end),
         cmocka_unit_test(an_answer_that_gains_a_shift_is_final),

@@ -63,7 +63,7 @@ static void conditions_of_models(void **state) {
 static void claims(void **state) {
     (void)state;
     holds_figures("claims-linear", 0, 541601);
-    holds_figures("claims-symbolic", 0, 0);
+    holds_figures("claims-symbolic", 1, 2096680);
 }
 
 int main(void) {

@@ -157,6 +157,23 @@ static Poly *from_common_bits(Context *ctx, sv_kind kind, Poly *a, Poly *b, Poly
                                          common, NUM(0)));
 }
 
+/* The terms of `a` that lie above every bit of `b` pass through `|` and `^`, and vanish under `&`. */
+static Poly *past_high_terms(Context *ctx, sv_kind kind, Poly *a, Poly *b) {
+    Num bits = possible_bits(ctx, b);
+    if (num_sign(bits) <= 0)
+        return NULL;
+    Num cut = num_add(ctx, num_all_ones(ctx, bits), NUM(1));
+    Sum sum = sum_begin(ctx);
+    for (const Term *term = a->terms; term < a->terms + a->count; term++)
+        if (num_is(num_mod(ctx, term->coefficient, cut), 0))
+            sum_add(ctx, &sum, term->coefficient, poly_of(ctx, term->atom));
+    Poly *high = sum_finish(ctx, &sum);
+    if (!high->count)
+        return NULL;
+    Poly *low = build_call(ctx, kind, poly_sub(ctx, a, high), b);
+    return kind == SV_BIT_AND ? low : poly_add(ctx, high, low);
+}
+
 static Poly *rewrite_bitwise(Context *ctx, Atom *atom) {
     sv_kind kind = operator_of(atom);
     Poly *a = operand(atom, 0);
@@ -174,7 +191,9 @@ static Poly *rewrite_bitwise(Context *ctx, Atom *atom) {
         if (common && (kind == SV_BIT_AND || common == value || (kind == SV_BIT_OR && is_low_mask)))
             return fired(ctx, "bits_mask", atom, from_common_bits(ctx, kind, a, b, common));
     }
-    return NULL;
+    shorter = past_high_terms(ctx, kind, a, b);
+    shorter = shorter ? shorter : past_high_terms(ctx, kind, b, a);
+    return shorter ? fired(ctx, "bits_high", atom, shorter) : NULL;
 }
 
 /* Cutting bits off at either end commutes with the operation. It pays where that leaves a constant. */

@@ -109,7 +109,7 @@ static Encoded encode_extremum(Encoder *encoder, sv_kind kind, Encoded a, Encode
     return within(encoder, value, short_interval(ctx, kind, a.range, b.range));
 }
 
-static Encoded encode_where(Encoder *encoder, Poly *condition, Encoded then, Encoded otherwise) {
+OWN_FRAME static Encoded encode_where(Encoder *encoder, Poly *condition, Encoded then, Encoded otherwise) {
     Context *ctx = encoder->solver->ctx;
     if (!condition->count)
         return poly_is(condition, 1) ? then : otherwise;
@@ -147,7 +147,7 @@ static Encoded encode_power(Context *ctx, Encoded base, Encoded exponent) {
 }
 
 /* An only operand is given twice. */
-static Encoded encode_pair(Encoder *encoder, Expr *expr, Encoded a, Encoded b) {
+OWN_FRAME static Encoded encode_pair(Encoder *encoder, Expr *expr, Encoded a, Encoded b) {
     Context *ctx = encoder->solver->ctx;
     sv_kind kind = expr->kind;
     if (expr_is_division(expr))
@@ -179,7 +179,7 @@ static Encoded encode_pair(Encoder *encoder, Expr *expr, Encoded a, Encoded b) {
     return within(encoder, call, is_defined ? range : range_union(range, (Range){NUM(0), NUM(0)}));
 }
 
-static Encoded encode_sum(Encoder *encoder, Expr *expr) {
+OWN_FRAME static Encoded encode_sum(Encoder *encoder, Expr *expr) {
     Context *ctx = encoder->solver->ctx;
     Sum sum = sum_begin(ctx);
     Range range = {NUM(0), NUM(0)};
@@ -192,7 +192,7 @@ static Encoded encode_sum(Encoder *encoder, Expr *expr) {
 }
 
 /* Outside its table a lookup has no range. */
-static Encoded encode_lookup(Encoder *encoder, Expr *lookup) {
+OWN_FRAME static Encoded encode_lookup(Encoder *encoder, Expr *lookup) {
     Context *ctx = encoder->solver->ctx;
     (void)encode(encoder, lookup->operands[1]);
     return within(encoder, new_unknown(encoder->solver),
@@ -201,7 +201,7 @@ static Encoded encode_lookup(Encoder *encoder, Expr *lookup) {
                       : RANGE_ALL);
 }
 
-static Encoded encode_plainer(Encoder *encoder, Expr *expr, Expr *plainer) {
+OWN_FRAME static Encoded encode_plainer(Encoder *encoder, Expr *expr, Expr *plainer) {
     Context *ctx = encoder->solver->ctx;
     if (set_has(&encoder->evaluated, (uintptr_t)expr))
         encode_as_defined(encoder, plainer);

@@ -135,6 +135,18 @@
 (assert (not (= (remainder (bvxor a b) k) (bvxor (remainder a k) (remainder b k)))))
 (check-sat) (pop 1)
 
+(echo "bits_high, and") (push 1)
+(assert (not (=> (and (is_below b (pow2 k)) (= (remainder c k) zero)) (= (bvand (bvadd c a) b) (bvand a b)))))
+(check-sat) (pop 1)
+
+(echo "bits_high, or") (push 1)
+(assert (not (=> (and (is_below b (pow2 k)) (= (remainder c k) zero)) (= (bvor (bvadd c a) b) (bvadd c (bvor a b))))))
+(check-sat) (pop 1)
+
+(echo "bits_high, xor") (push 1)
+(assert (not (=> (and (is_below b (pow2 k)) (= (remainder c k) zero)) (= (bvxor (bvadd c a) b) (bvadd c (bvxor a b))))))
+(check-sat) (pop 1)
+
 (echo "pow2_of_sum") (push 1)
 (assert (not (=> (bvslt (bvadd j k) width) (= (pow2 (bvadd j k)) (times (pow2 j) k)))))
 (check-sat) (pop 1)
