@@ -40,7 +40,7 @@ const sv_error *sv_last_error(const sv_context *ctx) {
 }
 
 bool sv_ran_out_of_fuel(const sv_context *ctx) {
-    return ctx && scopes_of(ctx) && !has_fuel(ctx);
+    return ctx && scopes_of(ctx) && (!has_fuel(ctx) || ctx->has_spent_a_share);
 }
 
 void sv_thread_cleanup(void) {
@@ -68,6 +68,7 @@ void begin_work(Context *ctx, size_t size) {
     size_t refills = size / NODES_FOR_MORE_FUEL;
     int64_t grants = 1 + (int64_t)(refills < MOST_REFILLS ? refills : MOST_REFILLS);
     ctx->fuel = ctx->options.fuel > INT64_MAX / grants ? INT64_MAX : ctx->options.fuel * grants;
+    ctx->has_spent_a_share = false;
     scopes_of(ctx)->at_entry = scopes_checkpoint(ctx);
     scopes_of(ctx)->rewinds_on_failure = true;
 }

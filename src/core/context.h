@@ -74,6 +74,7 @@ struct sv_context {
     sv_index_width width, lasting_width; /* the statement `width` sets only the first, until a reset */
 
     int64_t fuel;
+    bool has_spent_a_share; /* of the fuel, which held the answer back though some is left */
     uint64_t work_done;
     Stamp last_stamp;
     State state;

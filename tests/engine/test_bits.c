@@ -60,6 +60,19 @@ static void a_guard_is_not_tried_at_a_power_too_large_to_compute(void **state) {
                  "false  # guards [2**k != 2287542667870730]\n");
 }
 
+static void a_guess_that_the_solver_gave_up_on_counts_as_out_of_fuel(void **state) {
+    (void)state;
+    sv_context *ctx = sv_create(NULL);
+    assert_int_equal(
+        sv_run(ctx,
+               "size s in 1..70\nvar x < 44\nint n in -128..127\nassume s == NextPow2(x) - 2*x + 73\n"
+               "Where((n & -n) >= 0, s >> (n & -n), x - 1)\n",
+               &(sv_run_options){0}),
+        SV_OK);
+    assert_true(sv_ran_out_of_fuel(ctx));
+    sv_destroy(ctx);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(repeats_drop_out),
@@ -70,6 +83,7 @@ int main(void) {
         cmocka_unit_test(negative_numbers_have_ones_without_end),
         cmocka_unit_test(an_answer_that_gains_a_shift_is_final),
         cmocka_unit_test(a_guard_is_not_tried_at_a_power_too_large_to_compute),
+        cmocka_unit_test(a_guess_that_the_solver_gave_up_on_counts_as_out_of_fuel),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     sv_thread_cleanup();
