@@ -62,14 +62,11 @@ static void a_guard_is_not_tried_at_a_power_too_large_to_compute(void **state) {
 
 static void a_guess_that_the_solver_gave_up_on_counts_as_out_of_fuel(void **state) {
     (void)state;
-    sv_context *ctx = sv_create(NULL);
-    assert_int_equal(
-        sv_run(ctx,
-               "size s in 1..70\nvar x < 44\nint n in -128..127\nassume s == NextPow2(x) - 2*x + 73\n"
-               "Where((n & -n) >= 0, s >> (n & -n), x - 1)\n",
-               &(sv_run_options){0}),
-        SV_OK);
+    sv_context *ctx = context_with("size s in 1..70; var x < 44; int n; assume s == NextPow2(x) - 2*x + 73");
+    assert_non_null(sv_simplify(ctx, sv_parse(ctx, "Where((n & -n) >= 0 or n*n*n == s*s*x + 2, s, x)")));
     assert_true(sv_ran_out_of_fuel(ctx));
+    assert_non_null(sv_simplify(ctx, sv_parse(ctx, "x // 64")));
+    assert_false(sv_ran_out_of_fuel(ctx));
     sv_destroy(ctx);
 }
 
