@@ -8,7 +8,7 @@ PYTHON_TEST_ENVIRONMENT = $(PROLOGUE_TEST_ENVIRONMENT) \
 	TORCHINDUCTOR_CACHE_DIR=$(call quoted,$(abspath $(BUILD)/inductor))
 PYTEST = $(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m pytest -q --show-capture=no -p no:cacheprovider $(PYTEST_FLAGS)
 
-.PHONY: test-python test-torch test-models fuzz-inductor test-planted-inductor bench-inductor
+.PHONY: test-python test-torch test-models fuzz-inductor test-planted-inductor bench-inductor bench-sympy
 test-python: $(PACKAGE)/sizevars
 	$(PYTEST) --doctest-glob=python.md tests/python docs/python.md
 
@@ -27,6 +27,9 @@ test-planted-inductor: $(PACKAGE)/sizevars
 
 bench-inductor: $(PACKAGE)/sizevars
 	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/inductor.py $(BENCH_FLAGS)
+
+bench-sympy: $(PACKAGE)/sizevars
+	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/from_sympy.py $(filter %-simplify.szv,$(BENCH_FILES))
 
 $(PACKAGE)/sizevars: setup.py pyproject.toml $(BUILD)/libsizevars.a \
 		$(wildcard src/python/*/*.[ch] src/python/*/*.py* src/python/*/*/*.py) | $(TORCH_PYTHON)

@@ -301,7 +301,8 @@ def test_bits_tables_and_layouts():
     hole = ctx.covers(8 * row + ctx.let("low", column | 1), 64)
     assert (hole.fault, hole.place) == ("hole", (0,))
     assert hole.picture.splitlines()[1].split()[2:4] == [".", "0,0*0,1"]
-    assert str(ctx.with_names("3*low - low", ctx.simplify("3*low - low"))) == "2*low"
+    ctx.let("mixed", row ^ column)
+    assert str(ctx.with_names("3*mixed - mixed", ctx.simplify("3*mixed - mixed"))) == "2*mixed"
     order = ctx.table("order", 8, lo=0, hi=7, distinct=True)
     assert ctx.injective(order[row], column).result == "proved"
     assert ctx.check(ctx.input("x", [8, 7]).has_index(row, column)).at == {"row": 0, "column": 7}

@@ -37,6 +37,13 @@ def test_both_ways_keep_the_value(seed):
         assert node.subs({a: x, b: y}) == expr.evaluate({"a": x, "b": y}) == back.evaluate({"a": x, "b": y})
 
 
+def test_a_polynomial_comes_back_in_sympys_own_form():
+    converter = Converter(sizevars.Context())
+    for node in (3 * a - 2 * b + 1, -a, 4 * a * b, 5 * sympy.Min(a, b), 2 * sympy.floor(a / 3)):
+        assert converter.to_sympy(converter.from_sympy(node)) == node
+    assert converter.to_sympy(converter.context.parse("b + 2 + 3*a + b + 0")) == 3 * a + 2 * b + 2
+
+
 def test_symbols_come_back_as_they_were():
     twins = [n, sympy.Symbol("n", integer=True), sympy.Dummy("n", integer=True)]
     twins += [sympy.Symbol(name, integer=True) for name in ["and", "x y", "é", "_sympy1", "a+b"]]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias
@@ -58,16 +59,41 @@ RELATIONS = {
     Kind.GE: sympy.Ge,
 }
 
-# floor and Mod of symbols stay unevaluated, because SymPy's own rules for them can lose factors.
+
+def _call(function: Callable[..., Node], *operands: Node) -> Node:
+    """SymPy's own rules can lose factors of floor and Mod, and take milliseconds over Min and Max."""
+    return function(*operands, evaluate=all(operand.is_number for operand in operands))
+
+
+def _product(*factors: Node) -> Node:
+    """A multiple of one symbol or call is in SymPy's form already, and to evaluate it would only take time."""
+    is_plain = len(factors) == 2 and factors[0].is_Integer and abs(factors[0].p) > 1
+    is_plain = is_plain and (factors[1].is_Symbol or (factors[1].is_Function and not factors[1].is_number))
+    return sympy.Mul(*factors, evaluate=not is_plain)
+
+
+def _sum(*terms: Node) -> Node:
+    """Likewise, unlike terms only need SymPy's order: the number, and then the rest by `compare`."""
+    parts = {1 if term.is_Number else term.as_coeff_Mul()[1] for term in terms}
+    if len(parts) < len(terms) or any(term.is_Add or term is sympy.S.Zero for term in terms):
+        return sympy.Add(*terms)
+    ordered = sorted(terms, key=functools.cmp_to_key(sympy.Basic.compare))
+    return sympy.Add(*sorted(ordered, key=lambda term: not term.is_Number), evaluate=False)
+
+
+def _quotient(a: Node, b: Node) -> Node:
+    return _call(sympy.floor, a * sympy.Rational(1, b) if b.is_Integer and b else a / b)
+
+
 _BUILDERS: dict[Kind, Callable[..., Node]] = {
-    Kind.ADD: sympy.Add,
-    Kind.MUL: sympy.Mul,
+    Kind.ADD: _sum,
+    Kind.MUL: _product,
     Kind.NEG: operator.neg,
     Kind.POW: sympy.Pow,
-    Kind.FLOORDIV: lambda a, b: sympy.floor(a / b, evaluate=(a / b).is_number),
-    Kind.MOD: lambda a, b: sympy.Mod(a, b, evaluate=a.is_number and b.is_number),
-    Kind.MIN: sympy.Min,
-    Kind.MAX: sympy.Max,
+    Kind.FLOORDIV: _quotient,
+    Kind.MOD: functools.partial(_call, sympy.Mod),
+    Kind.MIN: functools.partial(_call, sympy.Min),
+    Kind.MAX: functools.partial(_call, sympy.Max),
     Kind.ABS: sympy.Abs,
     Kind.WHERE: lambda condition, a, b: sympy.Piecewise((a, condition), (b, True)),
     **RELATIONS,
@@ -76,7 +102,7 @@ _BUILDERS: dict[Kind, Callable[..., Node]] = {
     Kind.NOT: sympy.Not,
     Kind.BIT_NOT: lambda a: -1 - a,
     Kind.SHIFT_LEFT: lambda a, k: a * 2**k,
-    Kind.SHIFT_RIGHT: lambda a, k: _BUILDERS[Kind.FLOORDIV](a, 2**k),
+    Kind.SHIFT_RIGHT: lambda a, k: _quotient(a, 2**k),
     Kind.POW2: lambda k: 2**k,
     Kind.TRUE: lambda: sympy.true,
     Kind.FALSE: lambda: sympy.false,
@@ -221,9 +247,10 @@ class Converter:
             return self._write(arithmetic, written)
         if kind not in _BUILDERS:
             raise UnsupportedError(f"SymPy has no counterpart of `{expr}`")
-        condition_count = len(expr.operands) if kind in _CONNECTIVES else int(kind == Kind.WHERE)
-        operands = [self._write(operand, written) for operand in expr.operands]
-        for i, operand in enumerate(expr.operands[condition_count:], condition_count):
+        parts = expr.operands
+        condition_count = len(parts) if kind in _CONNECTIVES else int(kind == Kind.WHERE)
+        operands = [self._write(operand, written) for operand in parts]
+        for i, operand in enumerate(parts[condition_count:], condition_count):
             if operand.is_condition:
                 operands[i] = sympy.Piecewise((1, operands[i]), (0, True))
         return _BUILDERS[kind](*operands)
