@@ -5,12 +5,25 @@
 #include "compiler/claims/claims.h"
 #include "compiler/tensor/tensor.h"
 #include "core/text.h"
+#include "syntax/characters.h"
+#include "syntax/lanes.h"
+
+/* An arange is known by its spelling, so its length must keep its meaning. */
+static bool is_length_of_a_lane(Context *ctx, const char *name) {
+    const Exprs *loops = &scopes_of(ctx)->loops;
+    for (uint32_t i = 0; i < loops->count; i++) {
+        Lane lane = lane_at(loops->items[i]->symbol->name);
+        if (lane.function && !lane_is_scalar(&lane) && is_word(lane.word, lane.word_length, name))
+            return true;
+    }
+    return false;
+}
 
 static Expr *free_name(Context *ctx, const char *name) {
     Expr *symbol = symbol_named(ctx, name);
     if (symbol->symbol->declaration || tensor_named(ctx, name, strlen(name)))
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is already declared", name);
-    if (symbol->symbol->mentions)
+    if (symbol->symbol->mentions || (symbol->symbol->alias && is_length_of_a_lane(ctx, name)))
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is defined after a fact or an extent has used it",
                 name);
     return symbol;

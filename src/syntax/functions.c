@@ -72,6 +72,13 @@ Value build_choice(const Call *call) {
     return value_choose(&call->site, call->arguments[0], call->arguments[1], call->arguments[2]);
 }
 
+static Value build_eager_choice(const Call *call) {
+    Value choice = build_choice(call);
+    for (int arm = 1; arm <= 2; arm++)
+        choice.expr = after_loads_of(call->site.ctx, call->arguments[arm].expr, choice.expr);
+    return choice;
+}
+
 static Value build_piecewise(const Call *call) {
     const Value *pair = call->arguments + call->count - 2;
     if (pair[1].expr->kind != SV_TRUE || pair[1].fraction)
@@ -200,7 +207,7 @@ static const Function functions[] = {
     {"triton_helpers.maximum", EXTREME(SV_MAX)},
     {"tl.minimum", EXTREME(SV_MIN)},
     {"tl.maximum", EXTREME(SV_MAX)},
-    {"tl.where", 3, .build = build_choice},
+    {"tl.where", 3, .build = build_eager_choice},
     {"tl.abs", MAGNITUDE},
     {"tl_math.abs", MAGNITUDE},
     {"tl.zeros_like", 1, .build = build_zero_like},

@@ -104,6 +104,14 @@ Expr *bitwise_of(Context *ctx, sv_kind kind, Expr *left, Expr *right) {
     return pair(ctx, are_conditions ? SV_NE : kind, left, expr_as_number(ctx, right));
 }
 
+Expr *after_loads_of(Context *ctx, Expr *operand, Expr *value) {
+    if (!operand->has_lookup)
+        return value;
+    Expr *zero = pair(ctx, SV_MUL, constant(ctx, 0), expr_as_number(ctx, operand));
+    return expr_is_condition(value) ? pair(ctx, SV_AND, pair(ctx, SV_EQ, zero, constant(ctx, 0)), value)
+                                    : pair(ctx, SV_ADD, value, zero);
+}
+
 Expr *bit_length_of(Context *ctx, Expr *value) {
     Expr *highest_bit = expr_unary(ctx, SV_LOG2, magnitude(ctx, value));
     return unless_zero(ctx, value, pair(ctx, SV_ADD, highest_bit, constant(ctx, 1)));

@@ -21,6 +21,9 @@ Expr *nearest_quotient(Context *ctx, Expr *dividend, Expr *divisor);
 /* Fails, blaming `offset`, unless the exponent is a literal of 0 or more, or the base a power of two. */
 Expr *power_of(Context *ctx, Expr *base, Expr *exponent, size_t offset);
 Expr *complement_of(Context *ctx, Expr *value);
+/* `value`, but undefined wherever `operand` is, if that reads a table: Triton skips no load. */
+Expr *after_loads_of(Context *ctx, Expr *operand, Expr *value);
+
 /* Takes numbers or conditions. Of two conditions it is a condition. */
 Expr *bitwise_of(Context *ctx, sv_kind kind, Expr *left, Expr *right);
 /* Python's int.bit_length(). */

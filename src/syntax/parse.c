@@ -269,7 +269,11 @@ OWN_FRAME static Value parse_connectives(Parser *parser, Value left) {
         VEC_PUSH(ctx, ctx->state.operands,
                  as_condition(parser, parse_right_operand(parser), connective, offset));
     }
-    return value_of(expr_from_stack(ctx, node_kinds[connective], base));
+    Expr *joined = expr_from_stack(ctx, node_kinds[connective], base);
+    Expr *result = joined;
+    for (uint32_t i = 1; i < joined->count && language_of(parser) == SV_TRITON; i++)
+        result = after_loads_of(ctx, joined->operands[i], result);
+    return value_of(result);
 }
 
 OWN_FRAME static Value parse_bitwise(Parser *parser, Value first, Precedence loosest) {

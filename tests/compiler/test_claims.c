@@ -62,6 +62,19 @@ static void swizzles_are_one_to_one(void **state) {
     ONE_TO_ONE("size n; table p [n] in 0..n - 1 distinct; var i < n", "p[i]", "n");
 }
 
+static void a_table_that_the_claim_does_not_read_still_gets_values(void **state) {
+    (void)state;
+    answers("size N; table t [1] in 0..N; var j < t[0]; check N <= 1",
+            "refuted at [N = 2, t[0] = 1, j = 0]\n");
+}
+
+static void a_jagged_row_that_is_cut_short_leaves_a_hole(void **state) {
+    (void)state;
+    answers("size B in 1..; size N; table at [B + 1] in 0..N sorted; assume at[0] == 0; assume at[B] == N; "
+            "var b < B; var t < at[b + 1] - at[b]; assume t < 64; covers at[b] + t < N",
+            "refuted at [B = 1, N = 65, at[0] = 0, at[1] = 65]: hole at [64]\n");
+}
+
 static void a_collision_shows_both_steps(void **state) {
     (void)state;
     answers("var r < 4096; var c < 4096; let row = 4095*r; injective row + c",
@@ -154,6 +167,8 @@ int main(void) {
         cmocka_unit_test(runs_laid_end_to_end_are_one_to_one),
         cmocka_unit_test(grouped_tiles_of_any_size_are_one_to_one),
         cmocka_unit_test(swizzles_are_one_to_one),
+        cmocka_unit_test(a_table_that_the_claim_does_not_read_still_gets_values),
+        cmocka_unit_test(a_jagged_row_that_is_cut_short_leaves_a_hole),
         cmocka_unit_test(a_collision_shows_both_steps),
         cmocka_unit_test(a_hole_is_found_where_a_loop_is_empty_or_too_long_to_walk),
         cmocka_unit_test(an_undefined_step_refutes),

@@ -160,6 +160,19 @@ static void a_load_reads_a_table(void **state) {
     fails_with(SV_TRITON, "input t [8]; tl.load(t + 1)", "declare the pointer");
 }
 
+static void triton_skips_no_load(void **state) {
+    (void)state;
+    gives(SV_TRITON,
+          "table t [8] in 0..9; var i < 8; check tl.where(i > 0, tl.load(t + i - 1), 0) <= 9; "
+          "check (i == 0) | (tl.load(t + i - 1) <= 9); check tl.load(t + i - 1, i > 0, 0) <= 9",
+          "refuted at [i = 0]: undefined\nrefuted at [i = 0]: undefined\nproved\n");
+}
+
+static void the_length_of_an_arange_keeps_its_meaning(void **state) {
+    (void)state;
+    fails_with(SV_TRITON, "let B = 4; var tl.arange(0, B) < B; let B = 8", "an extent has used it");
+}
+
 /* ---- Other compilers ---- */
 
 static void mlir_has_words_for_division(void **state) {
@@ -288,6 +301,8 @@ int main(void) {
         cmocka_unit_test(each_axis_has_its_own_variables),
         cmocka_unit_test(each_lane_has_its_own_identifier),
         cmocka_unit_test(a_load_reads_a_table),
+        cmocka_unit_test(triton_skips_no_load),
+        cmocka_unit_test(the_length_of_an_arange_keeps_its_meaning),
         cmocka_unit_test(mlir_has_words_for_division),
         cmocka_unit_test(tvm_names_its_rounding),
         cmocka_unit_test(jax_writes_powers_with_a_caret),

@@ -182,6 +182,20 @@ static bool has_hole_at_random(Search *search) {
     return false;
 }
 
+/* Random launches seldom meet the facts about a table. A row that is cut short shows just past a tile. */
+static bool has_hole_past_a_tile(Search *search) {
+    enum { LONGEST_TILE = 1 << 13 };
+    Steps *steps = search->steps;
+    bool has_table = false;
+    for (uint32_t i = 0; i < steps->launch_symbols.count; i++)
+        has_table |= table_of(steps->launch_symbols.items[i]) != NULL;
+    for (int64_t tile = 1; has_table && tile <= LONGEST_TILE; tile *= 2)
+        if (has_hole_where(search, expr_binary(steps->ctx, SV_GT, steps->extent, number(steps->ctx, tile)),
+                           SHORT_WALK))
+            return true;
+    return false;
+}
+
 /* Holes come of too few steps, or of steps that are wasted on one place. */
 static bool has_hole(Search *search) {
     Steps *steps = search->steps;
@@ -196,7 +210,7 @@ static bool has_hole(Search *search) {
         check_injective(ctx, (sv_list){steps->values.items, 1}, &(sv_check_options){.draws = 100});
     return (collision.verdict == SV_REFUTED &&
             has_hole_where(search, launch_of(ctx, collision.at, 0, NULL), LONG_WALK)) ||
-           has_hole_at_random(search);
+           has_hole_past_a_tile(search) || has_hole_at_random(search);
 }
 
 Hole find_hole(Steps *steps) {

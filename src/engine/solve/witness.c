@@ -206,6 +206,17 @@ static sv_definitions point_of(Context *ctx, Region *region, Expr *condition) {
     return describe_point(ctx, region->symbols, region->premises);
 }
 
+/* A table's shape ties it to its sizes, but they do not lead to it. NULL if the region has gained none. */
+static Expr *with_other_tables(Context *ctx, Expr *condition, const Region *region, const WordSet *tied) {
+    Expr *wider = condition;
+    for (uint32_t i = 0; i < region->symbols.count; i++) {
+        Expr *table = region->symbols.items[i];
+        if (table_of(table) && !set_has(tied, (uintptr_t)table))
+            wider = expr_binary(ctx, SV_AND, wider, expr_binary(ctx, SV_EQ, table, table));
+    }
+    return wider == condition ? NULL : wider;
+}
+
 sv_finding find_witness(Context *ctx, Expr *condition, const sv_check_options *options) {
     Hunt hunt = {in_declared_symbols(ctx, condition), options, open_inquiry(ctx, condition, UINT32_MAX),
                  .outcome = GAVE_UP};
@@ -214,10 +225,16 @@ sv_finding find_witness(Context *ctx, Expr *condition, const sv_check_options *o
     Region *region = region_of(hunt.inquiry);
     hunt.exploration = (Exploration){ctx, region, meets_condition, hunt.condition, 0};
     hunt_in_region(ctx, &hunt);
+    WordSet tied = {0};
+    for (uint32_t i = 0; i < region->symbols.count; i++)
+        set_add(ctx, &tied, (uintptr_t)region->symbols.items[i]);
     if (hunt.outcome == HAS_POINT)
         hunt.outcome = meet_other_premises(ctx, region);
     if (hunt.outcome == HAS_POINT && holds_within_limits(ctx, is_witness, &hunt))
         return (sv_finding){.verdict = SV_REFUTED, .at = point_of(ctx, region, condition)};
+    Expr *wider = hunt.outcome == HAS_POINT ? with_other_tables(ctx, condition, region, &tied) : NULL;
+    if (wider)
+        return find_witness(ctx, wider, options);
     return (sv_finding){.verdict = hunt.outcome == NO_POINT ? SV_PROVED : SV_UNKNOWN,
                         .points = hunt.exploration.count};
 }
