@@ -32,7 +32,7 @@ bench-sympy: $(PACKAGE)/sizevars
 	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/from_sympy.py $(filter %-simplify.szv,$(BENCH_FILES))
 
 $(PACKAGE)/sizevars: setup.py pyproject.toml $(BUILD)/libsizevars.a \
-		$(wildcard src/python/*/*.[ch] src/python/*/*.py* src/python/*/*/*.py) | $(TORCH_PYTHON)
+		$(wildcard src/python/*.py src/python/*/*.[ch] src/python/*/*.py* src/python/*/*/*.py) | $(TORCH_PYTHON)
 	MAKEFLAGS= $(TORCH_PYTHON) -m pip install -q --root-user-action=ignore --no-index --no-build-isolation --upgrade --target $(PACKAGE) .
 	@touch $@
 

@@ -78,7 +78,8 @@ def main():
     parser.add_argument("files", nargs="+", type=Path)
     queries = [query for path in parser.parse_args().files for query in queries_in(path)]
     gc.disable()
-    pairs = [[microseconds(tool(query)) for tool in (through_sizevars, through_inductor)] for query in queries]
+    tools = through_sizevars, through_inductor
+    pairs = [[microseconds(tool(query)) for tool in tools] for query in queries]
     ours, theirs = zip(*pairs, strict=True)
     print("| from SymPy and back | queries | median, µs | total, ms |\n" + "| --- " * 4 + "|")
     for name, times in (("sizevars", ours), ("Inductor", theirs)):

@@ -3,8 +3,10 @@
 import argparse
 import gc
 import logging
+import math
 import multiprocessing
 import re
+import signal
 import statistics
 import sys
 import time
@@ -31,6 +33,14 @@ class Result(NamedTuple):
     kernel_ms: float
     answered: int
     fell_back: int
+
+
+class OutOfTime(BaseException):
+    pass
+
+
+def give_up(*_):
+    raise OutOfTime
 
 
 class KernelWatch:
@@ -63,26 +73,35 @@ class KernelWatch:
         return 1000 * min(times)
 
 
-def measure(name, with_adapter, dynamic):
+def measure(name, with_adapter, dynamic, limit):
+    """With static shapes only the first is compiled. Past the limit, only the time is known."""
     warnings.simplefilter("ignore")
     torch.manual_seed(0)
     model, watch = ARCHITECTURES[name], KernelWatch()
     module = model.build().eval()
-    expected = [model.run(module, shape) for shape in model.shapes]
+    shapes = model.shapes if dynamic else model.shapes[:1]
+    expected = [model.run(module, shape) for shape in shapes]
     torch.compiler.reset()
     counters.clear()
     if with_adapter:
         sizevars.inductor.install()
     compiled = torch.compile(module, dynamic=dynamic)
+    signal.signal(signal.SIGPROF, give_up)
+    signal.setitimer(signal.ITIMER_PROF, limit, 1)
     start = time.process_time()
-    outputs = [model.run(compiled, shape) for shape in model.shapes]
+    try:
+        outputs = [model.run(compiled, shape) for shape in shapes]
+    except OutOfTime:
+        return Result(limit, *[math.nan] * 5)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
     seconds = time.process_time() - start
     torch.testing.assert_close(outputs, expected, atol=1e-4, rtol=1e-3)
     divisions = len(DIVISION.findall("".join(watch.sources)))
-    kernel_ms = watch.least_ms(lambda: model.run(compiled, model.shapes[-1]))
-    return Result(
-        seconds, counters["stats"]["unique_graphs"], divisions, kernel_ms, **sizevars.inductor.stats()
-    )
+    kernel_ms = watch.least_ms(lambda: model.run(compiled, shapes[-1]))
+    stats = sizevars.inductor.stats()
+    graphs = counters["stats"]["unique_graphs"]
+    return Result(seconds, graphs, divisions, kernel_ms, stats["answered"], stats["fell_back"])
 
 
 def in_new_process(function, *arguments):
@@ -90,10 +109,14 @@ def in_new_process(function, *arguments):
         return pool.submit(function, *arguments).result()
 
 
-def compare(name, dynamic, repeats):
-    """The best of each figure, without the adapter and with it."""
-    runs = [[in_new_process(measure, name, mode, dynamic) for mode in (False, True)] for _ in range(repeats)]
-    return [Result(*map(min, zip(*results, strict=True))) for results in zip(*runs, strict=True)]
+def compare(name, repeats, limit):
+    """The best of each figure: without the adapter, with it, and without it for static shapes."""
+    runs = {(False, True): [], (True, True): [], (False, False): []}
+    for _ in range(repeats):
+        for way, results in runs.items():
+            if not results or results[0].seconds < limit:
+                results.append(in_new_process(measure, name, *way, limit))
+    return [Result(*map(min, zip(*results, strict=True))) for results in runs.values()]
 
 
 def warm_up():
@@ -107,21 +130,22 @@ def warm_up():
     gc.freeze()
 
 
-def print_row(name, alone, ours):
+def print_row(name, alone, ours, static):
     share = ours.fell_back / (ours.answered + ours.fell_back)
-    print(
-        f"| {name} | {alone.seconds:.1f} / {ours.seconds:.1f} | {alone.seconds / ours.seconds:.2f} "
-        f"| {alone.graphs} / {ours.graphs} | {alone.divisions} / {ours.divisions} "
-        f"| {alone.kernel_ms:.3f} / {ours.kernel_ms:.3f} | {share:.1%} |",
-        flush=True,
+    over = "over " if math.isnan(alone.graphs) else ""
+    row = (
+        f"| {name} | {over}{alone.seconds:.1f} / {ours.seconds:.1f} | {over}{alone.seconds / ours.seconds:.2f} "
+        f"| {static.seconds:.1f} | {alone.graphs} / {ours.graphs} | {alone.divisions} / {ours.divisions} "
+        f"| {alone.kernel_ms:.3f} / {ours.kernel_ms:.3f} | {share:.1%} |"
     )
+    print(row.replace("nan", "?"), flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="*", help=f"of {', '.join(ARCHITECTURES)}; all by default")
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--static", action="store_true", help="compile each shape on its own")
+    parser.add_argument("--limit", type=float, default=300, help="seconds for one compilation")
     parser.add_argument("--scalar", action="store_true", help="generate no vector kernels")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
@@ -130,14 +154,13 @@ def main():
     torch._functorch.config.enable_autograd_cache = False
     use_vector_kernels(not options.scalar)
     warm_up()
-    print("| model | compile, s | speed-up | graphs | divisions | kernels, ms | fell back |")
-    print("| --- " * 7 + "|")
+    print("| model | compile, s | speed-up | static, s | graphs | divisions | kernels, ms | fell back |")
+    print("| --- " * 8 + "|")
     rows = []
     for name in options.models or ARCHITECTURES:
-        rows.append(compare(name, not options.static, options.repeats))
+        rows.append(compare(name, options.repeats, options.limit))
         print_row(name, *rows[-1])
-    print_row("total", *(Result(*map(sum, zip(*column, strict=True))) for column in zip(*rows, strict=True)))
-    speed_up = statistics.geometric_mean(alone.seconds / ours.seconds for alone, ours in rows)
+    speed_up = statistics.geometric_mean(alone.seconds / ours.seconds for alone, ours, _ in rows)
     print(f"Compilation is {speed_up:.2f} times as fast in geometric mean.")
 
 

@@ -1,6 +1,7 @@
 """The adapter's answers, one query at a time."""
 
 import itertools
+import operator
 import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ from torch._inductor import bounds
 from torch._inductor.codegen import cpp
 from torch._inductor.sizevars import SizeVarAllocator
 from torch._inductor.virtualized import V
+from torch.fx.experimental.sym_node import SymNode
 from torch.fx.experimental.symbolic_shapes import DimDynamic, ShapeEnv
 from torch.utils._sympy.functions import (
     CeilToInt,
@@ -54,7 +56,7 @@ def in_c(node, point):
     if isinstance(node, (ModularIndexing, Mod)):
         dividend = values[0] // values[1] if len(values) == 3 else values[0]
         return abs(dividend) % abs(values[-1]) * (1 if dividend >= 0 else -1)
-    return int(node.func(*values))
+    return int(node.func(*map(sympy.Integer, values)))
 
 
 def random_index(rng, n, depth):
@@ -153,19 +155,22 @@ def test_floats_go_to_pytorch(allocator):
 
 
 def test_uninstall_restores_everything():
-    before = dict(vars(SizeVarAllocator)), dict(vars(ShapeEnv)), dict(vars(cpp))
+    owners = SizeVarAllocator, ShapeEnv, cpp, SymNode, FloorDiv
+    before = [dict(vars(owner)) for owner in owners]
     sizevars.inductor.install()
     sizevars.inductor.install()
     assert vars(SizeVarAllocator) != before[0]
     sizevars.inductor.uninstall()
     sizevars.inductor.uninstall()
-    assert (vars(SizeVarAllocator), vars(ShapeEnv), vars(cpp)) == before
+    assert [vars(owner) for owner in owners] == before
 
 
 def test_another_version_is_refused(monkeypatch):
     monkeypatch.setattr(torch, "__version__", "2.1.4")
-    with pytest.raises(sizevars.inductor.UnsupportedVersionError, match=r"2\.14.*2\.1\.4"):
+    with pytest.raises(sizevars.inductor.UnsupportedVersionError, match=r"2\.14.*2\.1\.4.*-m sizevars"):
         sizevars.inductor.install()
+    with sizevars.inductor.enabled(any_version=True):
+        assert hasattr(SizeVarAllocator.statically_known_true, "__wrapped__")
 
 
 def test_a_known_range_overrules_a_sign(allocator):
@@ -222,7 +227,7 @@ def test_nothing_is_open_that_pytorch_decides(allocator, seed):
             FloorDiv(a, c),
             PythonMod(a, c),
             Min(a, b),
-            Max(a, c),
+            Max(a, sympy.Integer(c)),
             FloorDiv(a, m),
         ]
         return rng.choice(
@@ -264,3 +269,43 @@ def test_a_float_is_read_only_where_a_double_is_exact(allocator):
 def test_a_fusion_does_not_enlarge_a_dividend(allocator):
     index = ModularIndexing(100_003 * i, 1, 1024)
     assert allocator._simplify_loops([j, i], [64, 1024], [index])[0] == [64, 1024]
+
+
+def steps_on_sizes(seed):
+    """The same few operations come again and again, also after a size has been solved for."""
+    rng, env = random.Random(seed), ShapeEnv()
+    n, m = (
+        env.create_symintnode(env.create_symbol(hint, ConstantSource(f"s{hint}")), hint=hint)
+        for hint in (12, 6)
+    )
+    numbers, seen = [n, m, n * m, n + 1], []
+    arithmetic = [operator.add, operator.sub, operator.mul, torch.sym_max, torch.sym_min]
+    for step in range(200):
+        a, b = rng.choice(numbers[:6]), rng.choice([*numbers[:4], 1, 2])
+        numbers.append(rng.choice([*arithmetic, operator.floordiv])(a, b))
+        truth = rng.choice([operator.eq, operator.lt, operator.ge])(a, b)
+        seen += [(type(x), x.node.expr, x.node.hint, str(x)) for x in (numbers[-1], truth, truth & (n > m))]
+        seen.append(numbers[-1].node.maybe_as_int())
+        assert step != 100 or n == 2 * m
+    return seen
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_arithmetic_on_sizes_gives_what_pytorch_gives(seed):
+    with sizevars.inductor.enabled():
+        ours = steps_on_sizes(seed)
+    assert ours == steps_on_sizes(seed)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_cancelling_a_common_factor_keeps_the_value(adapter, seed):
+    rng, (n, m) = random.Random(seed), sympy.symbols("n m", integer=True, positive=True)
+    factors = [2, 6, n, m, n + 1, 2 * n + m, FloorDiv(n + 3, 2), n * n]
+    common = rng.choice(factors)
+    a, b = (common * rng.choice(factors) * rng.choice(factors) for _ in range(2))
+    a = rng.choice([a, sympy.expand(a), a + common])
+    for x, y in [(1, 1), (2, 7), (9, 4)]:
+        point = {n: x, m: y}
+        top, bottom = (in_c(sympy.sympify(part), point) for part in (a, b))
+        assert in_c(FloorDiv(a, b), point) == top // bottom
+        assert in_c(ModularIndexing(a, b, 5), point) == top // bottom % 5

@@ -66,7 +66,7 @@ def _call(function: Callable[..., Node], *operands: Node) -> Node:
 
 
 def _product(*factors: Node) -> Node:
-    """A multiple of one symbol or call is in SymPy's form already, and to evaluate it would only take time."""
+    """A multiple of one symbol or call is in SymPy's form already, and evaluating it only takes time."""
     is_plain = len(factors) == 2 and factors[0].is_Integer and abs(factors[0].p) > 1
     is_plain = is_plain and (factors[1].is_Symbol or (factors[1].is_Function and not factors[1].is_number))
     return sympy.Mul(*factors, evaluate=not is_plain)

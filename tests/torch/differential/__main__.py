@@ -34,10 +34,12 @@ def faults_of(program, ours, plain):
 
 def examine(program, tally):
     ours = outcome_of(program, True)
-    plain = ours if is_flawless(ours) else outcome_of(program, False)
+    plain = ours if is_flawless(ours) and program.mode != "export" else outcome_of(program, False)
     for side, outcome in (("adapter", ours), ("plain", plain)):
         tally[f"inputs right, {side}"] += list(outcome.values()).count(RIGHT)
-        tally[f"exports at once, {side}"] += program.mode == "export" and outcome.get("failed exports") == 0
+        if program.mode == "export":
+            tally[f"exports at once, {side}"] += outcome.get("failed exports") == 0
+            tally[f"exports with advice, {side}"] += outcome.get("failed exports") == 1
     return faults_of(program, ours, plain), ours, plain
 
 

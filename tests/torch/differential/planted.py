@@ -18,7 +18,7 @@ FAULTS = [
         "static",
         170,
         [
-            ("_knowledge.py", "width=32", 'width="unbounded"'),
+            ("_report.py", "else Context(width=32)", 'else Context(width="unbounded")'),
             ("_width.py", "max(-lo, hi) > self._largest", "False"),
         ],
     ),
@@ -71,7 +71,7 @@ FAULTS = [
         "the subprocess has no adapter",
         "subprocess",
         0,
-        [("_patches.py", "_PoolWithAdapter(original(), counts)", "original()")],
+        [("_patches.py", "_PoolWithAdapter(original())", "original()")],
     ),
 ]
 

@@ -17,6 +17,15 @@ MODES = {
     "aoti": 2.5,
     "subprocess": 0.5,
 }
+# Some follow from a chain of the checks, and some are open.
+DATA_QUESTIONS = [
+    "u < 99",
+    "v < 99",
+    "u + v < x.shape[0] + 102",
+    "v + 9 >= 0",
+    "u > v",
+    "4 * math.ceil(u / 4) >= u",
+]
 HEAD = "import math, torch\nimport torch.nn.functional as F\nfrom torch.utils.checkpoint import checkpoint\n"
 
 
@@ -171,6 +180,7 @@ def data_step(rng, shape):
             along(d, f"torch.arange(u + v, device=x.device) // 2 % x.shape[{d}]"),
             along(d, ":u"),
             "x = x + u",
+            f"x = x * (2 if {rng.choice(DATA_QUESTIONS)} else 3)",
         ]
     )
 

@@ -8,7 +8,6 @@ multiple of a new root, so there the `Dim` holds every size that they allow. It 
 from __future__ import annotations
 
 import contextlib
-import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
@@ -25,6 +24,7 @@ from ..sympy import Node, function_name
 from ._knowledge import Sizes, replaced
 from ._lifetimes import ShapeEnv, enforced_range
 from ._reader import Reader, symbols_of
+from ._versions import hints_of
 
 _Answer = TypeVar("_Answer")
 _LEAST_TRACED = 2  # PyTorch traces as if no size were 0 or 1
@@ -69,10 +69,18 @@ def _furthest(start: int, limit: int, holds: Callable[[int], bool]) -> int:
 
 
 def _rules_out_zero_or_one(guard: Node) -> bool:
-    """Such a guard is for PyTorch's special cases. An exported program runs without it."""
     return (
         isinstance(guard, sympy.Ne) and guard.rhs in (0, 1) and not function_name(guard.lhs).endswith("Mod")
     )
+
+
+def _needed_at_run_time(guards: list[Node]) -> list[Node]:
+    """An exported program needs no guard of PyTorch's special cases: `n // 4 != 1`, and so `n != 4`."""
+    special = set(filter(_rules_out_zero_or_one, guards))
+    special |= {
+        sympy.Ne(*one.lhs.args) for one in special if function_name(one.lhs) == "FloorDiv" and one.rhs == 1
+    }
+    return [guard for guard in guards if guard not in special]
 
 
 class _Dimension:
@@ -80,7 +88,7 @@ class _Dimension:
 
     def __init__(self, env: ShapeEnv, symbol: Node, guards: list[Node]) -> None:
         self._env, self.symbol, self._guards = env, symbol, guards
-        self._example, self._range = int(env.backed_var_to_val[symbol]), env.var_to_range[symbol]
+        self._example, self._range = int(hints_of(env)[symbol]), env.var_to_range[symbol]
         self._least, self._greatest = int(self._range.lower), int(min(self._range.upper, _ENDLESS))
         steps = sympy.divisors(math.lcm(*map(_period, guards)))[:_MOST_MULTIPLES]
         self._steps = [step for step in steps if self._example // step >= _LEAST_TRACED]
@@ -97,7 +105,7 @@ class _Dimension:
 
         def with_guards(reader: Reader) -> _Answer:
             guards = []
-            for guard in itertools.filterfalse(_rules_out_zero_or_one, self._guards):
+            for guard in _needed_at_run_time(self._guards):
                 with contextlib.suppress(Error):
                     guards.append(reader.read_fact(guard.xreplace({self.symbol: named})))
             return ask(reader.from_sympy(named), guards)
@@ -177,7 +185,7 @@ class Advice:
         guards = list(dict.fromkeys(replaced(self._env, guard.expr) for guard in self._env.guards))
         fixed: dict[Node, tuple[_Dimension, None]] = {}
         while True:
-            left = [guard.xreplace({s: self._env.backed_var_to_val[s] for s in fixed}) for guard in guards]
+            left = [guard.xreplace({s: hints_of(self._env)[s] for s in fixed}) for guard in guards]
             dimensions = [
                 _Dimension(self._env, symbol, [guard for guard in left if symbols_of(guard) == {symbol}])
                 for symbol in symbols
@@ -196,7 +204,7 @@ class Advice:
         if condition := dimension.unsaid(name):
             self._notes.append(f"\nThe program needs `{condition}`, which no `Dim` says exactly.")
         if sizes is None or sizes.step * (sizes.greatest - 1) + sizes.offset < dim.min:
-            self._values[dimension.symbol] = self._env.backed_var_to_val[dimension.symbol]
+            self._values[dimension.symbol] = hints_of(self._env)[dimension.symbol]
             return
         step, offset, least, greatest = sizes
         root = name if step == 1 else f"_{name}"

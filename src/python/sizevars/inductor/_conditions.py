@@ -12,9 +12,18 @@ from torch.utils._sympy.value_ranges import ValueRanges
 from .._errors import UnsupportedError
 from .._expr import Expr, Kind
 from ..sympy import Node
-from ._knowledge import Sizes, assume_if_possible, declare_loops, refuse_jagged, replaced, sizes_of
+from ._knowledge import (
+    Sizes,
+    assume_if_possible,
+    connected_to,
+    declare_loops,
+    refuse_jagged,
+    replaced,
+    sizes_of,
+)
 from ._lifetimes import Range, ShapeEnv, are_all_axioms_enforced, enforced_range, is_compiling_ahead_of_time
 from ._reader import Reader, symbols_of
+from ._versions import hints_of
 
 
 def _value_of(reader: Reader, expr: Expr) -> Node | None:
@@ -48,7 +57,10 @@ def static_value(env: ShapeEnv, build: Callable[..., Expr], *operands: Node) -> 
         declare_loops(reader, env, symbols, {})
         return _verdict(reader, build(*map(reader.from_sympy, nodes)))
 
-    return _checked(env, symbols, *sizes_of(env, symbols).answer((build, *nodes), ask))
+    value, may_know_more = sizes_of(env, symbols).answer((build, *nodes), ask)
+    if value is None and (connected := connected_to(env, symbols)) != symbols:
+        value = sizes_of(env, connected).answer((build, *nodes), ask)[0]
+    return _checked(env, symbols, value, may_know_more)
 
 
 def _as_it_is(expr: Expr) -> Expr:
@@ -78,7 +90,7 @@ def _value_under(
 
 
 def _value_at_hints(env: ShapeEnv, node: Node) -> Node:
-    hints = {symbol: env.backed_var_to_val.get(symbol) for symbol in symbols_of(node)}
+    hints = {symbol: hints_of(env).get(symbol) for symbol in symbols_of(node)}
     if not all(isinstance(hint, sympy.Integer) for hint in hints.values()):
         raise UnsupportedError("a size has no hint")
 

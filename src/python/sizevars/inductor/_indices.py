@@ -15,6 +15,7 @@ from ..sympy import Node, function_name
 from ._knowledge import declare_loops, replaced, sizes_of
 from ._lifetimes import ShapeEnv
 from ._reader import Reader, is_polynomial, symbols_of
+from ._versions import hints_of
 from ._width import Intervals
 from ._writer import Writer
 
@@ -57,7 +58,7 @@ def _check_width(allocator: Allocator, index: Node, extents: Mapping[Node, Node]
         return allocator.remove_precomputed_replacements(sympy.sympify(node))
 
     extents = {var: expanded(extent) for var, extent in extents.items()}
-    Intervals(allocator.shape_env.backed_var_to_val, extents).of(expanded(index))
+    Intervals(hints_of(allocator.shape_env), extents).of(expanded(index))
 
 
 def simplify_with_ranges(allocator: Allocator, expr: Node, var_ranges: Mapping[Node, Node]) -> Node:

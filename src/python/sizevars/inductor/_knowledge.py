@@ -2,6 +2,7 @@
 
 A query gets the ranges of its own symbols, and the facts that have no other symbol. That limit is needed:
 PyTorch stores with a cached graph only the guards on that graph's own sizes, so no answer may rest on others.
+A question on data is the exception, since there the cache's key holds all the facts.
 """
 
 from __future__ import annotations
@@ -17,17 +18,19 @@ import sympy
 from torch._dynamo.source import TensorPropertySource
 from torch.utils._sympy.singleton_int import SingletonInt
 
-from .._context import Context
 from .._errors import Error, UnsupportedError
 from ..sympy import Node, sign_range
 from ._lifetimes import Range, ShapeEnv, are_all_axioms_enforced, enforced_assertions, enforced_range
 from ._reader import Reader, symbols_of
+from ._report import REPORT
+from ._versions import hints_of
 
 _Answer = TypeVar("_Answer")
 
 # A context only grows, so these two bound the memory.
 _MAX_QUERIES_IN_A_CONTEXT = 2000
 _MAX_CONTEXTS = 64
+_MOST_CONNECTED = 64
 
 
 def in_order(symbols: Iterable[Node]) -> list[Node]:
@@ -57,8 +60,7 @@ class Sizes:
         self.ranges = ranges
         self.facts_seen = self.query_count = 0
         self._answers: dict[Hashable, Any] = {}
-        # With a width, an answer has no value on the way above those of its query. That suits 64 bits too.
-        self._reader = Reader(Context(width=32), frozenset(dimensions))
+        self._reader = Reader(REPORT.new_context(), frozenset(dimensions))
         for symbol in in_order(ranges):
             declare_in_range(self._reader, symbol, "size", ranges[symbol])
 
@@ -93,13 +95,37 @@ class Knowledge:
         self._axiom_count, self._last_axiom = 0, None
         self._assertion_count: int | None = None  # while only assertions are followed
         self._contexts: dict[frozenset[Node], Sizes] = {}
+        self._groups: dict[Node, dict[frozenset[Node], None]] = {}  # the symbols of each fact on a symbol
+        self._facts_grouped = 0
 
-    def about(self, env: ShapeEnv, symbols: frozenset[Node]) -> Sizes:
-        """The context for those of `symbols` that the environment has."""
+    def _forget(self) -> None:
+        self._facts, self._contexts, self._groups, self._facts_grouped = [], {}, {}, 0
+
+    def _follow(self, env: ShapeEnv) -> None:
         if self._assertion_count is None and are_all_axioms_enforced(env):
             self._follow_axioms(env.axioms)
         else:
             self._follow_assertions(env)
+
+    def connected_to(self, env: ShapeEnv, symbols: frozenset[Node]) -> frozenset[Node]:
+        """With the symbols that a chain of facts leads to, the nearest first."""
+        self._follow(env)
+        for group in map(symbols_of, self._facts[self._facts_grouped :]):
+            for symbol in group:
+                self._groups.setdefault(symbol, {})[group] = None
+        self._facts_grouped = len(self._facts)
+        found, queue = set(symbols), in_order(symbols)
+        for symbol in queue:
+            for group in self._groups.get(symbol, ()):
+                if len(found) >= _MOST_CONNECTED:
+                    return frozenset(found)
+                queue += in_order(group - found)
+                found |= group
+        return frozenset(found)
+
+    def about(self, env: ShapeEnv, symbols: frozenset[Node]) -> Sizes:
+        """The context for those of `symbols` that the environment has."""
+        self._follow(env)
         known = env.var_to_range
         ranges = {symbol: enforced_range(env, symbol, known[symbol]) for symbol in symbols if symbol in known}
         key = frozenset(ranges)
@@ -115,7 +141,7 @@ class Knowledge:
 
     def _follow_assertions(self, env: ShapeEnv) -> None:
         if self._assertion_count is None:
-            self._facts, self._contexts = [], {}
+            self._forget()
         if self._assertion_count != env.num_deferred_runtime_asserts:
             self._facts = list(dict.fromkeys([*self._facts, *enforced_assertions(env)]))
             self._assertion_count = env.num_deferred_runtime_asserts
@@ -125,7 +151,8 @@ class Knowledge:
         newest_first = reversed(axioms)
         added = list(itertools.islice(newest_first, max(len(axioms) - self._axiom_count, 0)))
         if len(axioms) < self._axiom_count or next(newest_first, None) is not self._last_axiom:
-            self._facts, self._contexts, added = [], {}, list(reversed(axioms))
+            self._forget()
+            added = list(reversed(axioms))
         self._facts += [axiom for axiom in reversed(added) if axioms[axiom] is sympy.true]
         self._axiom_count, self._last_axiom = len(axioms), next(reversed(axioms), None)
 
@@ -135,7 +162,7 @@ def _is_dimension(env: ShapeEnv, symbol: Node) -> bool:
 
 
 def refuse_jagged(env: ShapeEnv, symbols: Iterable[Node]) -> None:
-    if any(isinstance(env.backed_var_to_val.get(symbol), SingletonInt) for symbol in symbols):
+    if any(isinstance(hints_of(env).get(symbol), SingletonInt) for symbol in symbols):
         raise UnsupportedError("a jagged size is not a number")
 
 
@@ -149,11 +176,21 @@ class _PerThread(threading.local):
 _THIS_THREAD = _PerThread()
 
 
-def sizes_of(env: ShapeEnv, symbols: frozenset[Node]) -> Sizes:
+def _knowledge_of(env: ShapeEnv) -> Knowledge:
     knowledge = _THIS_THREAD.knowledge
     if env not in knowledge:
         knowledge[env] = Knowledge()
-    return knowledge[env].about(env, symbols)
+    return knowledge[env]
+
+
+def sizes_of(env: ShapeEnv, symbols: frozenset[Node]) -> Sizes:
+    return _knowledge_of(env).about(env, symbols)
+
+
+def connected_to(env: ShapeEnv, symbols: frozenset[Node]) -> frozenset[Node]:
+    """The symbols whose facts may serve a question on these."""
+    has_data = any(map(env.is_unbacked_symint, symbols))
+    return _knowledge_of(env).connected_to(env, symbols) if has_data else symbols
 
 
 def replaced(env: ShapeEnv, node: Node) -> Node:

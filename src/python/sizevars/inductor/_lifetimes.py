@@ -13,7 +13,7 @@ from torch.utils._sympy.numbers import int_oo
 from torch.utils._sympy.value_ranges import ValueRanges
 
 from ..sympy import Node
-from ._reader import symbols_of
+from ._versions import hints_of
 
 ShapeEnv: TypeAlias = Any
 Range: TypeAlias = Any  # a ValueRanges, or None
@@ -45,7 +45,7 @@ def is_compiling_ahead_of_time() -> bool:
 
 def enforced_range(env: ShapeEnv, symbol: Node, known: Range) -> Range:
     """AOTInductor checks no input by default, and an exported program a least size only if it is above 2."""
-    if known is None or symbol not in env.backed_var_to_val or not is_exported(env):
+    if known is None or symbol not in hints_of(env) or not is_exported(env):
         return known
     if is_compiling_ahead_of_time():
         return ValueRanges(0, int_oo) if known.lower >= 0 else ValueRanges.unknown_int()
@@ -55,10 +55,9 @@ def enforced_range(env: ShapeEnv, symbol: Node, known: Range) -> Range:
 def facts_for_cache_key(env: ShapeEnv) -> list[str]:
     """What a cached graph may rest on, beside the guards that are stored with it.
 
-    A backward graph has no trace of the forward one's assertions, nor of sizes that only those use.
+    A backward graph has no trace of the forward one's assertions, nor of the sizes that they lead to.
     """
-    assertions = list(enforced_assertions(env))
-    symbols = frozenset(filter(env.is_unbacked_symint, env.var_to_range)).union(*map(symbols_of, assertions))
-    guards = [guard.expr for guard in env.guards if symbols_of(guard.expr) <= symbols]
-    ranges = [f"{symbol} in {env.var_to_range.get(symbol)}" for symbol in symbols]
-    return sorted({*ranges, *map(str, assertions + guards)})
+    if not any(map(env.is_unbacked_symint, env.var_to_range)):
+        return []
+    facts = [*enforced_assertions(env), *(guard.expr for guard in env.guards)]
+    return sorted({*map(str, facts), *(f"{symbol} in {known}" for symbol, known in env.var_to_range.items())})

@@ -5,28 +5,31 @@ from __future__ import annotations
 import collections
 import contextlib
 import functools
-import inspect
 import operator
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, TypeAlias
+from unittest import mock
 
 import sympy
-import torch
+from torch._dynamo import guards
 from torch._inductor import bounds, codecache, compile_fx_subproc, index_propagation, ir, sizevars
 from torch._inductor.codegen import common, cpp
 from torch._inductor.virtualized import V
-from torch.fx.experimental.symbolic_shapes import DimConstraints, ShapeEnv
+from torch.fx.experimental import symbolic_shapes
+from torch.fx.experimental.symbolic_shapes import DimConstraints, GuardOnDataDependentSymNode, ShapeEnv
 from torch.utils._sympy.functions import FloorDiv
 
 from .. import __version__
 from .._errors import Error
-from . import _conditions, _indices, _lifetimes
+from . import _conditions, _functions, _indices, _lifetimes, _nodes, _open_questions, _recompiles, enabled
 from ._advice import Advice
 from ._reader import symbols_of
+from ._report import REPORT
 
 Function: TypeAlias = Callable[..., Any]
 
@@ -55,16 +58,16 @@ class _ThisThread(threading.local):
 _THIS_THREAD = _ThisThread()
 
 
-def _falling_back(ours: Function, counts: collections.Counter[str], original: Function) -> Function:
+def _falling_back(ours: Function, name: str, original: Function) -> Function:
     def query(*arguments: Any, **keywords: Any) -> Any:
         if _THIS_THREAD.leaves_all_to_pytorch:
             return original(*arguments, **keywords)
         try:
             answer = ours(*arguments, **keywords)
-        except (Error, RecursionError):
-            counts["fell_back"] += 1
+        except (Error, RecursionError) as error:
+            REPORT.note_fallback(name, error)
         else:
-            counts["answered"] += 1
+            REPORT.answered += 1
             return answer
         return original(*arguments, **keywords)
 
@@ -139,17 +142,70 @@ def _with_our_advice(original: Function) -> Function:
     return prettify_results
 
 
-def _compile_in_child(*arguments: Any) -> tuple[Any, collections.Counter[str]]:
-    counts: collections.Counter[str] = collections.Counter()
-    with apply_patches(counts):
-        return compile_fx_subproc._SubprocessFxCompile._run_in_child_subprocess(*arguments), counts
+def _explaining_open_questions(original: Function) -> Function:
+    def make_error(env: Any, expr: Any, question: Any, *arguments: Any, **keywords: Any) -> Any:
+        error = original(env, expr, question, *arguments, **keywords)
+        with contextlib.suppress(Error):
+            headline, _, rest = str(error).partition("\n")
+            error.args = (f"{headline}\n\n{_open_questions.explanation_of(env, question)}\n{rest}",)
+        return error
+
+    return make_error
+
+
+def _checking_that_floats_are_exact(original: Function) -> Function:
+    def evaluate(env: Any, question: Any, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return original(env, question, *arguments, **keywords)
+        except GuardOnDataDependentSymNode:
+            checks = []
+            with contextlib.suppress(Error):
+                checks = _open_questions.checks_that_settle(env, question)
+            if not checks or env._suppress_guards_tls() or env.runtime_asserts_frozen:
+                raise
+        for check in checks:
+            env.guard_or_defer_runtime_assert(check, "a double must hold this number exactly")
+        return original(env, question, *arguments, **keywords)
+
+    return evaluate
+
+
+def _explaining_recompilations(original: Function) -> Function:
+    def reason(manager: Any, arguments: Any, compile_id: Any, *rest: Any, **keywords: Any) -> Any:
+        text = original(manager, arguments, compile_id, *rest, **keywords)
+        found = None
+        with contextlib.suppress(Error):
+            found = _recompiles.explain(manager, arguments)
+        function = manager.cache_entry.code.co_name if manager.cache_entry else "a function"
+        found_or_told = (
+            found or "is refused: " + text.removeprefix(f"{compile_id}: ").partition("\nUser stack")[0]
+        )
+        explanation = f"graph {compile_id} of {function} {found_or_told}"
+        if explanation not in REPORT.recompilations:
+            REPORT.recompilations.append(explanation)
+        return f"{text}\nsizevars: {explanation}" if found else text
+
+    return reason
+
+
+def _with_our_files(original: Function) -> Function:
+    """PyTorch blames a guard or an error on the innermost frame that is not in these files."""
+    ours = {str(path) for path in Path(__file__).parent.glob("*.py")}
+    return functools.cache(lambda: original() | ours)
+
+
+def _compile_in_child(dump: Any, *arguments: Any) -> tuple[Any, int, collections.Counter[str]]:
+    with enabled(any_version=True):
+        REPORT.start(dump)
+        compiled = compile_fx_subproc._SubprocessFxCompile._run_in_child_subprocess(*arguments)
+    return compiled, REPORT.answered, REPORT.reasons
 
 
 class _PoolWithAdapter:
     """The process of Inductor's subprocess mode is spawned, so it has none of our patches."""
 
-    def __init__(self, pool: Any, counts: collections.Counter[str]) -> None:
-        self._pool, self._counts = pool, counts
+    def __init__(self, pool: Any) -> None:
+        self._pool = pool
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._pool, name)
@@ -160,16 +216,18 @@ class _PoolWithAdapter:
         def finish(job: Future[Any]) -> None:
             if job.exception():
                 output.set_exception(job.exception())
-            else:
-                self._counts.update(job.result()[1])
-                output.set_result(job.result()[0])
+                return
+            compiled, answered, reasons = job.result()
+            REPORT.answered += answered
+            REPORT.reasons.update(reasons)
+            output.set_result(compiled)
 
-        self._pool.submit(_compile_in_child, *arguments).add_done_callback(finish)
+        self._pool.submit(_compile_in_child, REPORT.dump, *arguments).add_done_callback(finish)
         return output
 
 
-def _with_adapter_in_child(counts: collections.Counter[str], original: Function) -> Function:
-    return lambda *_: _PoolWithAdapter(original(), counts)
+def _with_adapter_in_child(original: Function) -> Function:
+    return lambda *_: _PoolWithAdapter(original())
 
 
 def _splitting_only_evenly(original: Function) -> Function:
@@ -207,6 +265,11 @@ _WRAPPED: list[tuple[Any, str, Function]] = [
     (codecache.FxGraphHashDetails, "__init__", _with_our_cache_key),
     (ShapeEnv, "guard_or_defer_runtime_assert", _keeping_checks_of_data),
     (ShapeEnv, "produce_guards_verbose", _noting_the_environment),
+    (ShapeEnv, "_make_data_dependent_error", _explaining_open_questions),
+    (ShapeEnv, "_evaluate_expr", _checking_that_floats_are_exact),
+    (symbolic_shapes, "uninteresting_files", _with_our_files),
+    (guards, "get_guard_fail_reason_helper", _explaining_recompilations),
+    (compile_fx_subproc._SubprocessFxCompile, "process_pool", _with_adapter_in_child),
     (DimConstraints, "prettify_results", _with_our_advice),
     (cpp.CppScheduling, "try_loop_split", _splitting_only_evenly),
     (ir.View, "_dynamic_reshape_indexer", _reshaping_data_plainly),
@@ -214,18 +277,17 @@ _WRAPPED: list[tuple[Any, str, Function]] = [
 ]
 
 
-def apply_patches(counts: collections.Counter[str]) -> ExitStack:
-    """Closing the result takes them back. Both drop what Dynamo has compiled in this process."""
+def apply_patches() -> ExitStack:
+    """Closing the result takes them back."""
     queries: list[tuple[Any, str, Function]] = [
-        (owner, name, functools.partial(_falling_back, ours, counts)) for owner, name, ours in _QUERIES
+        (owner, name, functools.partial(_falling_back, ours, name)) for owner, name, ours in _QUERIES
     ]
-    child = compile_fx_subproc._SubprocessFxCompile
-    queries.append((child, "process_pool", functools.partial(_with_adapter_in_child, counts)))
     with ExitStack() as undo:
-        torch.compiler.reset()
-        undo.callback(torch.compiler.reset)
-        for owner, name, wrap in [*_WRAPPED, *queries]:
+        sympy.core.cache.clear_cache()
+        undo.callback(sympy.core.cache.clear_cache)
+        for owner, name, wrap in [*_WRAPPED, *_nodes.WRAPPED, *queries]:
             original = getattr(owner, name)
-            undo.callback(setattr, owner, name, inspect.getattr_static(owner, name))
-            setattr(owner, name, functools.wraps(original)(wrap(original)))
+            undo.enter_context(mock.patch.object(owner, name, functools.wraps(original)(wrap(original))))
+        for owner, name, replacement in _functions.replacements():
+            undo.enter_context(mock.patch.object(owner, name, replacement))
         return undo.pop_all()

@@ -27,7 +27,7 @@ _EXACT = {"FloorDiv", "CleanDiv", "PythonMod", "Min", "Max", "Abs", "Where", "Pi
 _DIVIDING = {"FloorDiv", "CleanDiv", "PythonMod", *_TRUNCATING}
 
 # PyTorch takes no dimension of a tensor to be larger, and no machine has the addresses for one.
-_LARGEST_DIMENSION = 2**48
+LARGEST_DIMENSION = 2**48
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -155,7 +155,7 @@ class Reader(Converter):
 
     def _magnitude(self, expr: Expr) -> int | None:
         sizes = [self._converted[symbol] for symbol in self._dimensions if symbol in self._converted]
-        capped = expr.substitute({size: self.context.min(size, _LARGEST_DIMENSION) for size in sizes})
+        capped = expr.substitute({size: self.context.min(size, LARGEST_DIMENSION) for size in sizes})
         return self.context.bounds(abs(capped))[1]
 
     def _keeps(self, node: Node) -> bool:

@@ -88,7 +88,13 @@ class Writer:
         base, divisor = (
             dividend.operands if dividend.kind == Kind.FLOORDIV else (dividend, self._context.expr(1))
         )
-        return ModularIndexing(self.write(base), self._write_divisor(divisor), self._write_divisor(modulus))
+        given = self.write(base)
+        node = ModularIndexing(given, self._write_divisor(divisor), self._write_divisor(modulus))
+        # PyTorch drops multiples of the modulus, which may be what keeps the dividend from being negative.
+        is_changed = isinstance(node, ModularIndexing) and node.args[0] != given
+        if is_changed and not self._context.prove(self._reader.from_sympy(node.args[0]) >= 0):
+            raise UnsupportedError(f"PyTorch's form of `{dividend}` may be negative")
+        return node
 
     def _write_choice(self, condition: Expr, then: Expr, otherwise: Expr) -> Node:
         """Triton computes both arms, so their divisors too must be safe with no help from the condition."""

@@ -1,0 +1,24 @@
+"""All that differs between the versions of PyTorch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+
+from ..sympy import Node
+
+TESTED = ("2.10", "2.11", "2.12", "2.13", "2.14")
+
+_HINTS = "backed_var_to_val" if torch.__version__ >= "2.11.0a0" else "var_to_val"
+
+
+def is_tested() -> bool:
+    return ".".join(str(torch.__version__).split(".")[:2]) in TESTED
+
+
+def hints_of(env: Any) -> Mapping[Node, Node]:
+    """The example of each size that does not come from data."""
+    hints: Mapping[Node, Node] = getattr(env, _HINTS)
+    return hints
