@@ -134,7 +134,8 @@ def print_row(name, alone, ours, static):
     share = ours.fell_back / (ours.answered + ours.fell_back)
     over = "over " if math.isnan(alone.graphs) else ""
     row = (
-        f"| {name} | {over}{alone.seconds:.1f} / {ours.seconds:.1f} | {over}{alone.seconds / ours.seconds:.2f} "
+        f"| {name} | {over}{alone.seconds:.1f} / {ours.seconds:.1f} "
+        f"| {over}{alone.seconds / ours.seconds:.2f} "
         f"| {static.seconds:.1f} | {alone.graphs} / {ours.graphs} | {alone.divisions} / {ours.divisions} "
         f"| {alone.kernel_ms:.3f} / {ours.kernel_ms:.3f} | {share:.1%} |"
     )

@@ -32,3 +32,9 @@ dist:
 		--exclude-backups $(DIST_LITTER:%=--exclude='%') --transform='s,^,$(DIST_NAME)/,S' $(DIST_CONTENTS)
 	@gzip -9 --no-name --force $(BUILD)/$(DIST_NAME).tar
 	@echo $(BUILD)/$(DIST_NAME).tar.gz
+
+WHEEL_PYTHON ?= 3.13
+.PHONY: wheel
+wheel:
+	@sh src/tools/install/wheel.sh "$$($(MAKE) -s --no-print-directory dist)" $(WHEEL_PYTHON) \
+		$(call quoted,$(abspath $(or $(SIZEVARS_CI_TOOLS),build/tools))/wheel-$(WHEEL_PYTHON)) $(BUILD)/wheels
