@@ -5,6 +5,7 @@ import gc
 import logging
 import math
 import multiprocessing
+import os
 import re
 import signal
 import statistics
@@ -23,7 +24,8 @@ from torch._inductor.async_compile import AsyncCompile
 
 import sizevars.inductor
 
-DIVISION = re.compile(r"div_floor_integer|div_mod| % ")
+DIVISION = re.compile(r"div_floor_integer|div_mod| % |(?<=[\w)]) // ")
+DEVICE = os.environ.get("SIZEVARS_TEST_DEVICE", "cpu")
 
 
 class Result(NamedTuple):
@@ -73,14 +75,37 @@ class KernelWatch:
         return 1000 * min(times)
 
 
+class TritonWatch:
+    """The same on a GPU."""
+
+    def __init__(self):
+        self.sources = []
+        build = AsyncCompile.triton
+
+        def build_noted(compiler, name, source, *arguments, **keywords):
+            self.sources.append(source.partition("@triton.jit")[2])
+            return build(compiler, name, source, *arguments, **keywords)
+
+        AsyncCompile.triton = build_noted
+
+    def least_ms(self, call):
+        times = []
+        for _ in range(20):
+            with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+                call()
+                torch.cuda.synchronize()
+            times.append(sum(one.device_time for one in profile.events() if one.name.startswith("triton")))
+        return min(times) / 1000
+
+
 def measure(name, with_adapter, dynamic, limit):
     """With static shapes only the first is compiled. Past the limit, only the time is known."""
     warnings.simplefilter("ignore")
     torch.manual_seed(0)
-    model, watch = ARCHITECTURES[name], KernelWatch()
-    module = model.build().eval()
+    model, watch = ARCHITECTURES[name], KernelWatch() if DEVICE == "cpu" else TritonWatch()
+    module = model.build().eval().to(DEVICE)
     shapes = model.shapes if dynamic else model.shapes[:1]
-    expected = [model.run(module, shape) for shape in shapes]
+    expected = [model.run(module, shape, DEVICE) for shape in shapes]
     torch.compiler.reset()
     counters.clear()
     if with_adapter:
@@ -90,7 +115,7 @@ def measure(name, with_adapter, dynamic, limit):
     signal.setitimer(signal.ITIMER_PROF, limit, 1)
     start = time.process_time()
     try:
-        outputs = [model.run(compiled, shape) for shape in shapes]
+        outputs = [model.run(compiled, shape, DEVICE) for shape in shapes]
     except OutOfTime:
         return Result(limit, *[math.nan] * 5)
     finally:
@@ -98,7 +123,7 @@ def measure(name, with_adapter, dynamic, limit):
     seconds = time.process_time() - start
     torch.testing.assert_close(outputs, expected, atol=1e-4, rtol=1e-3)
     divisions = len(DIVISION.findall("".join(watch.sources)))
-    kernel_ms = watch.least_ms(lambda: model.run(compiled, shapes[-1]))
+    kernel_ms = watch.least_ms(lambda: model.run(compiled, shapes[-1], DEVICE))
     stats = sizevars.inductor.stats()
     graphs = counters["stats"]["unique_graphs"]
     return Result(seconds, graphs, divisions, kernel_ms, stats["answered"], stats["fell_back"])
@@ -153,8 +178,10 @@ def main():
     torch.set_num_threads(1)
     config.compile_threads, config.fx_graph_cache = 1, False
     torch._functorch.config.enable_autograd_cache = False
-    use_vector_kernels(not options.scalar)
-    warm_up()
+    torch.backends.cudnn.allow_tf32 = False
+    if DEVICE == "cpu":  # a process that has looked for the GPU cannot fork
+        use_vector_kernels(not options.scalar)
+        warm_up()
     print("| model | compile, s | speed-up | static, s | graphs | divisions | kernels, ms | fell back |")
     print("| --- " * 8 + "|")
     rows = []
