@@ -8,13 +8,29 @@ PYTHON_TEST_ENVIRONMENT = $(PROLOGUE_TEST_ENVIRONMENT) \
 	TORCHINDUCTOR_CACHE_DIR=$(call quoted,$(abspath $(BUILD)/inductor))
 PYTEST = $(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m pytest -q --show-capture=no -p no:cacheprovider $(PYTEST_FLAGS)
 
-.PHONY: test-python test-torch test-models fuzz-inductor test-planted-inductor bench-inductor bench-sympy
+.PHONY: test-python test-torch test-torch-versions test-this-torch test-wheel test-models fuzz-inductor test-planted-inductor bench-inductor bench-sympy
 test-python: $(PACKAGE)/sizevars
 	$(PYTEST) --doctest-glob=python.md tests/python docs/python.md
 
 test-torch: $(BUILD)/sizevars $(PACKAGE)/sizevars $(BUILD)/tests/emit/test_printers_run
 	TRITON_PYTHON=$(call quoted,$(TORCH_PYTHON)) $(BUILD)/tests/emit/test_printers_run 2>&1
 	$(PYTEST) --doctest-glob=inductor.md tests/torch docs/inductor.md
+
+# conda-forge has no 2.11.
+TORCH_VERSIONS ?= 2.10 2.12 2.13
+test-torch-versions:
+	@for version in $(TORCH_VERSIONS); do \
+		$(MAKE) TORCH_PREFIX=$(TORCH_PREFIX)-$$version PACKAGE=$(PACKAGE)-$$version \
+			TORCH_PACKAGES="python=3.11 'pytorch=$$version=cpu*'" test-this-torch || exit; done
+
+test-this-torch: $(PACKAGE)/sizevars
+	$(PYTEST) $(patsubst %,tests/torch/test_%.py,explanations export models)
+
+# The wheel must load its own libraries, and no others.
+test-wheel: | $(TORCH_PYTHON)
+	rm -rf $(BUILD)/from-wheel
+	$(TORCH_PYTHON) -m pip install -q --root-user-action=ignore --no-index --target $(BUILD)/from-wheel "$$($(MAKE) -s --no-print-directory wheel)"
+	cd $(BUILD)/from-wheel && $(abspath $(TORCH_PYTHON)) $(CURDIR)/tests/tools/wheel_test.py
 
 test-models: $(PACKAGE)/sizevars
 	SIZEVARS_TEST_ALL_MODELS=1 $(PYTEST) tests/torch/test_models.py
@@ -37,6 +53,6 @@ $(PACKAGE)/sizevars: setup.py pyproject.toml $(BUILD)/libsizevars.a \
 	@touch $@
 
 # The interpreter of Triton 3.6 takes an array of one element for a number, which NumPy 2.4 refuses.
+TORCH_PACKAGES ?= python=3.13 pytorch-cpu=2.14 transformers=5.9 triton=3.6 onnx onnxruntime
 $(TORCH_PYTHON):
-	micromamba create -q -y -p $(abspath $(TORCH_PREFIX)) -c conda-forge python=3.13 pytorch-cpu=2.14 pytest pip \
-		setuptools transformers=5.9 triton=3.6 'numpy<2.4'
+	micromamba create -q -y -p $(abspath $(TORCH_PREFIX)) -c conda-forge $(TORCH_PACKAGES) pytest pip setuptools 'numpy<2.4'
