@@ -28,6 +28,7 @@ def program(checks, question):
         (["a <= b", "b <= c"], "a <= c", [3, 2, 1]),
         (["b >= 0", "a + b <= c"], "a <= c", [5, -4, 3]),
         (["a % 4 == 0", "b == 3 * a + 2 * c"], "b % 2 == 0", [1, 3, 0]),
+        (["a & 3 == 0"], "a % 2 == 0", [1, 0, 0]),
         ([], "4 * math.ceil(a / 4) >= a", [2**53 + 1, 0, 0]),
     ],
 )
@@ -53,6 +54,23 @@ def test_an_open_question_has_examples_and_checks_that_work(adapter, question):
         exported = export(program([*checks, check], question), x).module()
         assert torch.equal(exported(x), x + (1 if truth == "true" else 2))
         assert torch.equal(exported(x), program(checks, question)(x))
+
+
+@pytest.mark.parametrize("check", ["a / 2 >= 3", "math.ceil(a / 4) >= 1"])
+def test_no_example_breaks_a_check(adapter, check):
+    with pytest.raises(GuardOnDataDependentSymNode) as refusal:
+        export(program([f"torch._check({check})"], "a >= 1"), torch.tensor([8, 0, 0]))
+    assert "It is false" not in str(refusal.value)
+
+
+def test_a_graph_break_is_not_traded_for_an_assertion(adapter):
+    function, x = program([], "math.ceil(a / 1000) * 1000 >= a"), torch.tensor([2**60, 0, 0])
+    with torch._dynamo.config.patch(capture_scalar_outputs=True):
+        assert torch.equal(torch.compile(function, backend="eager")(x), function(x))
+        assert (
+            torch.compile(program([], "math.ceil(a / 4) * 4 >= a"), backend="eager", fullgraph=True)(x * 0)[0]
+            == 1
+        )
 
 
 def test_a_recompilation_is_explained(adapter):

@@ -76,7 +76,7 @@ def main():
             if options.first:
                 break
     print("#", "; ".join(f"{name}: {count}" for name, count in tally.items()))
-    return int(tally["findings"] > 0)
+    return int(tally["findings"] > 0 or not tally["inputs right, adapter"])
 
 
 if __name__ == "__main__":

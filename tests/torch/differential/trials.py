@@ -135,6 +135,8 @@ def events_of(program, with_adapter):
 
 def report(program, with_adapter, cache, pipe):
     os.setsid()
+    if DEVICE != "cpu":
+        prepare()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     if cache:
         os.environ["TORCHINDUCTOR_CACHE_DIR"] = cache
@@ -147,7 +149,7 @@ def report(program, with_adapter, cache, pipe):
 def in_new_process(program, with_adapter, cache=None):
     """The input at which the process dies or hangs counts as wrong, and so do those after it."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.get_context("fork").Process(
+    child = multiprocessing.get_context("fork" if DEVICE == "cpu" else "spawn").Process(
         target=report, args=(program, with_adapter, cache, sender)
     )
     child.start()

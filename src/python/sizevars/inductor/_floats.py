@@ -13,7 +13,7 @@ ROUNDINGS = ("FloorToInt", "CeilToInt", "TruncToInt")
 
 # A double holds every integer up to here. The quotient of two such is further from the next integer than its
 # rounding error, so it has the floor and the ceiling of the exact one.
-_LARGEST_EXACT = 2**53 - 1
+LARGEST_EXACT = 2**53 - 1
 
 
 class _Dyadic(NamedTuple):
@@ -37,7 +37,7 @@ class FloatReader:
 
     def _small(self, expr: Expr) -> Expr:
         magnitude = self._magnitude(expr)
-        if magnitude is None or magnitude > _LARGEST_EXACT:
+        if magnitude is None or magnitude > LARGEST_EXACT:
             raise UnsupportedError(f"a double may not hold `{expr}`")
         return expr
 

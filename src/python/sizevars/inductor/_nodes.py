@@ -19,6 +19,7 @@ from torch.fx.experimental.sym_node import SymNode, wrap_node
 
 from ..sympy import Node
 from ._reader import symbols_of
+from ._versions import replacements_version
 
 Function: TypeAlias = Callable[..., Any]
 
@@ -51,10 +52,14 @@ def _is_watched(env: Any) -> bool:
 
 
 def _new_node(expr: Node, env: Any, hint: int, constant: int | None, is_plain_sum: bool) -> Any:
-    """Always a new one, since a tracer tells nodes apart by their identity."""
+    """Always new, as a tracer tells nodes apart by their identity. `expr` has no size that is solved for."""
     node = object.__new__(SymNode)
     node._expr, node.shape_env, node.pytype = expr, env, type(hint)
-    node._optimized_summation, node._expr_ver, node._expr_cache = is_plain_sum, -1, None
+    node._optimized_summation, node._expr_ver, node._expr_cache = (
+        is_plain_sum,
+        replacements_version(env),
+        expr,
+    )
     node._hint, node.constant, node.fx_node = hint, constant, False
     return node
 
@@ -134,6 +139,13 @@ def _knowing_constants(original: Function) -> Function:
     return truth
 
 
+def _expecting_the_obvious(original: Function) -> Function:
+    def expect_true(node: Any, *place: Any) -> Any:
+        return (node._expr is _TRUE and not _is_watched(node.shape_env)) or original(node, *place)
+
+    return expect_true
+
+
 def _printing_once(_: Function) -> Function:
     return lambda node: _text_of(node.expr)
 
@@ -156,6 +168,7 @@ def _listing_symbols_once(original: Function) -> Function:
 WRAPPED: list[tuple[Any, str, Function]] = [
     *((SymNode, name, functools.partial(_remembering, *pair)) for name, pair in _OPERATIONS.items()),
     *((SymNode, name, _knowing_constants) for name in ("guard_bool", "guard_or_false", "guard_or_true")),
+    (SymNode, "expect_true", _expecting_the_obvious),
     (SymNode, "wrap_int", _wrapping_quickly),
     (SymNode, "maybe_as_int", _seeing_symbols_quickly),
     (SymNode, "str", _printing_once),

@@ -159,8 +159,9 @@ def _checking_that_floats_are_exact(original: Function) -> Function:
             return original(env, question, *arguments, **keywords)
         except GuardOnDataDependentSymNode:
             checks = []
-            with contextlib.suppress(Error):
-                checks = _open_questions.checks_that_settle(env, question)
+            if _open_questions.would_stop_the_compilation():
+                with contextlib.suppress(Error):
+                    checks = _open_questions.checks_that_settle(env, question)
             if not checks or env._suppress_guards_tls() or env.runtime_asserts_frozen:
                 raise
         for check in checks:

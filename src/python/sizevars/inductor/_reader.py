@@ -17,7 +17,7 @@ from torch.utils._sympy.symbol import SymT, symbol_is_type
 
 from .._context import Context
 from .._errors import UnsupportedError
-from .._expr import Expr
+from .._expr import Expr, Kind
 from ..sympy import Converter, Node, function_name, rounded
 from ._floats import ROUNDINGS, FloatReader
 
@@ -25,6 +25,7 @@ from ._floats import ROUNDINGS, FloatReader
 _TRUNCATING = {"ModularIndexing", "Mod"}
 _EXACT = {"FloorDiv", "CleanDiv", "PythonMod", "Min", "Max", "Abs", "Where", "Piecewise", "Identity"}
 _DIVIDING = {"FloorDiv", "CleanDiv", "PythonMod", *_TRUNCATING}
+_BITWISE = {f"BitwiseFn_bitwise_{name.lower()}": Kind[f"BIT_{name}"] for name in ("AND", "OR", "XOR")}
 
 # PyTorch takes no dimension of a tensor to be larger, and no machine has the addresses for one.
 LARGEST_DIMENSION = 2**48
@@ -143,6 +144,8 @@ class Reader(Converter):
             numerator, denominator = FloatReader(self.from_sympy, self._magnitude).fraction(node.args[0])
             if self.context.prove(denominator != 0):
                 return rounded(name, numerator, denominator)
+        if name in _BITWISE and not self.is_for_kernel and self.keeps_calls_without is None:
+            return self.context.build(_BITWISE[name], [self.from_sympy(part) for part in node.args])
         if name in _EXACT - _DIVIDING or (name in _DIVIDING and self._has_nonzero_divisors(node)):
             return super()._read(node)
         raise UnsupportedError(f"`{name}` has no exact meaning here")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from .._context import Context
@@ -22,15 +22,28 @@ class _Guard(NamedTuple):
     origin: str
 
 
-def _read_guards(context: Context, manager: Any) -> Iterator[_Guard]:
-    """Those on integers. A chain such as `2 <= n <= 9` is two."""
-    for guard in manager.root.get_epilogue_lambda_guards():
-        for line in guard.verbose_code_parts():
-            code, _, origin = line.partition("  # ")
-            with contextlib.suppress(Error):
-                condition = context.parse(code)
-                parts = condition.operands if condition.kind == Kind.AND else (condition,)
-                yield from (_Guard(part, origin.strip()) for part in parts if part.is_condition)
+def _read_guards(context: Context, manager: Any) -> tuple[list[_Guard], list[str]]:
+    """Those on integers, and the text of the others. A chain such as `2 <= n <= 9` is two, with two
+    origins."""
+    guards, unread = [], []
+    for line in (
+        line for one in manager.root.get_epilogue_lambda_guards() for line in one.verbose_code_parts()
+    ):
+        code, _, origin = line.partition("  # ")
+        try:
+            condition = context.parse(code)
+        except Error:
+            unread.append(code)
+            continue
+        parts = condition.operands if condition.kind == Kind.AND else (condition,)
+        origins = re.split(r"(?<=\)) and ", origin.strip(), maxsplit=1)
+        origins = origins if len(origins) == len(parts) else [origin.strip()] * len(parts)
+        guards += [_Guard(*pair) for pair in zip(parts, origins, strict=True) if pair[0].is_condition]
+    return guards, unread
+
+
+def _is_on_layout(condition: Expr) -> bool:
+    return condition.kind == Kind.EQ and bool(_LAYOUT.search(str(condition)))
 
 
 def _values(guards: list[_Guard], scope: dict[str, Any]) -> dict[str, int]:
@@ -78,7 +91,7 @@ def _accepted(context: Context, conditions: list[Expr]) -> list[Expr]:
 def explain(manager: Any, arguments: Mapping[str, Any]) -> str | None:
     """None if no guard on sizes fails."""
     context = Context(width="unbounded")
-    guards = list(_read_guards(context, manager))
+    guards, unread = _read_guards(context, manager)
     values = _values(guards, {"L": arguments, "G": manager.global_scope["G"]})
     known = [guard for guard in guards if all(str(symbol) in values for symbol in guard.condition.symbols)]
     failed = next((guard for guard in known if not _holds(guard.condition, values)), None)
@@ -89,7 +102,8 @@ def explain(manager: Any, arguments: Mapping[str, Any]) -> str | None:
         f"needs {_lowest_terms(context, failed.condition, [])}, but {point}",
         f"because of: {failed.origin}",
     ]
-    sizes = [guard.condition for guard in known if not _LAYOUT.search(str(guard.condition))]
+    sizes = [guard.condition for guard in known if not _is_on_layout(guard.condition)]
     if 0 < len(sizes) <= _MOST_GUARDS:
-        lines.append(f"of its dynamic sizes it accepts: {', '.join(map(str, _accepted(context, sizes)))}")
+        accepted = ", ".join([*map(str, _accepted(context, sizes)), *unread])
+        lines.append(f"with the same layout it accepts: {accepted}")
     return _LOCAL.sub(r"\1", "\n  ".join(lines))

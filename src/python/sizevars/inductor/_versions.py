@@ -22,3 +22,8 @@ def hints_of(env: Any) -> Mapping[Node, Node]:
     """The example of each size that does not come from data."""
     hints: Mapping[Node, Node] = getattr(env, _HINTS)
     return hints
+
+
+def replacements_version(env: Any) -> int:
+    """Newer versions keep each node's expression until this changes."""
+    return getattr(env, "_replacements_version_counter", -1)
