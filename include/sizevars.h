@@ -585,6 +585,21 @@ sv_expr *sv_reindex(sv_context *ctx, const sv_nest *nest, sv_expr *expr);
 /* Of a list with one item for each old loop, the items of the loops that are left. */
 sv_status sv_prune(sv_context *ctx, const sv_nest *nest, sv_list items, sv_list *kept);
 
+/* A loop split in two. Its variable is length*tile + lane in the whole tiles, and tail_start + lane after
+ * them. */
+typedef struct {
+    sv_expr *count; /* of whole tiles */
+    sv_list whole;  /* the formulas, for tile < count and lane < length */
+    sv_expr *tail_start, *tail_length;
+    sv_list tail; /* the formulas, for lane < tail_length */
+} sv_tiles;
+
+/* Splits the loop of `var` into tiles of `length` steps, which is known to be positive. The whole tiles need
+ * no mask, so a formula such as `var < extent` is True there. `tile` and `lane` are new names, and are left
+ * undeclared. */
+const sv_tiles *sv_split_loop(sv_context *ctx, sv_expr *var, sv_expr *length, const char *tile,
+                              const char *lane, sv_list formulas);
+
 /* ---- Kernels ---- */
 
 typedef enum { SV_LOAD, SV_STORE, SV_REDUCTION, SV_INDEX_EXPR } sv_access_kind;
@@ -761,12 +776,92 @@ const sv_tensor *sv_as_strided(sv_context *ctx, const sv_tensor *tensor, sv_list
  * it. */
 const sv_tensor *sv_broadcast(sv_context *ctx, const sv_tensor *const *operands, size_t count);
 
+/* As sv_broadcast() and sv_expand(), but neither takes sides on whether a size is 1: each requires only that
+ * the sizes broadcast, and the answer may have a Where. The first gives a contiguous tensor. */
+const sv_tensor *sv_broadcast_any(sv_context *ctx, const sv_tensor *const *operands, size_t count);
+const sv_tensor *sv_expand_any(sv_context *ctx, const sv_tensor *tensor, sv_list sizes);
+/* Views that lie side by side along `dim`, one in `pieces` for each of `sizes`. */
+sv_status sv_split(sv_context *ctx, const sv_tensor *tensor, sv_list sizes, int64_t dim,
+                   const sv_tensor **pieces);
+
+/* The operations from here to sv_embedding() give new, contiguous tensors. So do PyTorch's if the operands
+ * are contiguous. If one is not, a view that rests on the result's strides is refused. */
+
+/* A buffer of this shape. */
+const sv_tensor *sv_empty(sv_context *ctx, sv_list sizes);
+/* The tensors end to end along `dim`. */
+const sv_tensor *sv_cat(sv_context *ctx, const sv_tensor *const *tensors, size_t count, int64_t dim);
+
+typedef enum { SV_PAD_CONSTANT, SV_PAD_REFLECT, SV_PAD_REPLICATE, SV_PAD_CIRCULAR } sv_pad_mode;
+
+/* `amounts` come in pairs, before and after, from the last dimension backwards. A negative one cuts off,
+ * except with SV_PAD_CIRCULAR. */
+const sv_tensor *sv_pad(sv_context *ctx, const sv_tensor *tensor, sv_list amounts, sv_pad_mode mode);
+/* Reverses these dimensions. */
+const sv_tensor *sv_flip(sv_context *ctx, const sv_tensor *tensor, sv_dims dims);
+/* sv_slice(), or for a negative step a slice of a flip. There the open end is -INT64_MAX. */
+const sv_tensor *sv_python_slice(sv_context *ctx, const sv_tensor *tensor, int64_t dim, sv_expr *start,
+                                 sv_expr *end, sv_expr *step);
+/* Repeats the last dimensions so many times each, as torch.tile and Tensor.repeat do. */
+const sv_tensor *sv_tile(sv_context *ctx, const sv_tensor *tensor, sv_list counts);
+/* A reduction of `dims`, or with none of all. */
+const sv_tensor *sv_sum(sv_context *ctx, const sv_tensor *tensor, sv_dims dims, bool keep_dims);
+/* The same for one that needs an element. */
+const sv_tensor *sv_amax(sv_context *ctx, const sv_tensor *tensor, sv_dims dims, bool keep_dims);
+/* The product of matrices or vectors. Batches are broadcast as by sv_broadcast(). */
+const sv_tensor *sv_matmul(sv_context *ctx, const sv_tensor *a, const sv_tensor *b);
+
+/* A list has one item for each dimension of the kernel, one for all, or none for PyTorch's default. */
+typedef struct {
+    sv_list stride, padding, dilation;
+    sv_list output_padding; /* of a transposed convolution */
+    sv_optional groups;     /* of a convolution */
+    sv_optional ceil_mode;  /* of a pool: it rounds up unless this is 0 */
+    SV_SPARE;
+} sv_window;
+
+/* A convolution in as many dimensions as `weight` has after its first two. The input may have a batch, and
+ * no other size of it is 0. `window` may be NULL. */
+const sv_tensor *sv_conv(sv_context *ctx, const sv_tensor *input, const sv_tensor *weight,
+                         const sv_window *window);
+/* The same, transposed. */
+const sv_tensor *sv_conv_transpose(sv_context *ctx, const sv_tensor *input, const sv_tensor *weight,
+                                   const sv_window *window);
+/* A pool of the last dimensions, with the rules of max_pool. */
+const sv_tensor *sv_pool(sv_context *ctx, const sv_tensor *input, sv_list kernel, const sv_window *window);
+/* Interpolates the dimensions after the batch and the channels to `sizes`. */
+const sv_tensor *sv_resize(sv_context *ctx, const sv_tensor *tensor, sv_list sizes);
+/* One element along `dim` for each of `index`, whose values are not known. */
+const sv_tensor *sv_gather(sv_context *ctx, const sv_tensor *tensor, int64_t dim, const sv_tensor *index);
+/* One slice along `dim` for each element of a vector. */
+const sv_tensor *sv_index_select(sv_context *ctx, const sv_tensor *tensor, int64_t dim,
+                                 const sv_tensor *index);
+/* One row of a matrix for each element of `index`. */
+const sv_tensor *sv_embedding(sv_context *ctx, const sv_tensor *weight, const sv_tensor *index);
+
 /* The sizes, strides and offset. NULL if `tensor` is, or if its scope has been popped. */
 const sv_layout *sv_layout_of(const sv_tensor *tensor);
-/* The offset of an element in the input that it came from, read through any copies; for a result, in that
- * result. A negative index counts from the end, with a Where if its sign is open. One that is proved to be
- * out of range is SV_ERROR_SHAPE. */
+/* The offset of an element in the input that it came from, read through any copies, flips, tiles and pads
+ * that add no constant; for any other result, in that result. A negative index counts from the end, with a
+ * Where if its sign is open. One that is proved to be out of range is SV_ERROR_SHAPE. */
 sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index);
+
+typedef struct {
+    const sv_tensor *tensor; /* an input, or a result that is computed */
+    const char *name;        /* NULL if it has none */
+    sv_expr *offset;         /* in that tensor, where the mask holds */
+    sv_expr *mask;
+} sv_source;
+
+typedef struct {
+    const sv_source *items;
+    size_t count;
+} sv_sources;
+
+/* Where an element comes from, through pads and joins too. At most one mask holds, and where none does the
+ * element is a pad's constant. `index` is read as by sv_element(), and must be in range. Fails with
+ * SV_ERROR_LIMIT past 4096 pieces. */
+sv_status sv_sources_of(sv_context *ctx, const sv_tensor *tensor, sv_list index, sv_sources *sources);
 /* The condition that each index is from 0 to below its size, for sv_check(). Here none counts from the end.
  */
 sv_expr *sv_is_inside(sv_context *ctx, const sv_tensor *tensor, sv_list index);

@@ -8,6 +8,7 @@ PYTHON_TEST_ENVIRONMENT = $(PROLOGUE_TEST_ENVIRONMENT) \
 	TORCHINDUCTOR_CACHE_DIR=$(call quoted,$(abspath $(BUILD)/inductor))
 PYTEST = $(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m pytest -q --show-capture=no -p no:cacheprovider $(PYTEST_FLAGS)
 
+.PHONY: test-onnx bench-onnx onnx-tests onnx-bench
 .PHONY: test-python test-torch test-torch-versions test-this-torch test-wheel test-models fuzz-inductor test-planted-inductor bench-inductor bench-sympy
 test-python: $(PACKAGE)/sizevars
 	$(PYTEST) --doctest-glob=python.md tests/python docs/python.md
@@ -47,12 +48,24 @@ bench-inductor: $(PACKAGE)/sizevars
 bench-sympy: $(PACKAGE)/sizevars
 	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/from_sympy.py $(filter %-simplify.szv,$(BENCH_FILES))
 
+# conda-forge's onnxruntime and PyTorch need different versions of protobuf, so ONNX has a prefix of its own.
+ONNX_PREFIX ?= $(or $(SIZEVARS_CI_TOOLS),build/tools)/onnx
+test-onnx bench-onnx:
+	@$(MAKE) TORCH_PREFIX=$(ONNX_PREFIX) PACKAGE=$(PACKAGE)-onnx \
+		TORCH_PACKAGES="python=3.13 onnx 'onnxruntime=*=*cpu' sympy" onnx-$(if $(filter test-onnx,$@),tests,bench)
+
+onnx-tests: $(PACKAGE)/sizevars
+	$(PYTEST) --doctest-glob=onnx.md tests/onnx docs/onnx.md
+
+onnx-bench: $(PACKAGE)/sizevars
+	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/onnx_models.py $(BENCH_FLAGS)
+
 $(PACKAGE)/sizevars: setup.py pyproject.toml $(BUILD)/libsizevars.a \
 		$(wildcard src/python/*.py src/python/*/*.[ch] src/python/*/*.py* src/python/*/*/*.py) | $(TORCH_PYTHON)
 	MAKEFLAGS= $(TORCH_PYTHON) -m pip install -q --root-user-action=ignore --no-index --no-build-isolation --upgrade --target $(PACKAGE) .
 	@touch $@
 
 # The interpreter of Triton 3.6 takes an array of one element for a number, which NumPy 2.4 refuses.
-TORCH_PACKAGES ?= python=3.13 pytorch-cpu=2.14 transformers=5.9 triton=3.6 onnx onnxruntime
+TORCH_PACKAGES ?= python=3.13 pytorch-cpu=2.14 transformers=5.9 triton=3.6
 $(TORCH_PYTHON):
 	micromamba create -q -y -p $(abspath $(TORCH_PREFIX)) -c conda-forge $(TORCH_PACKAGES) pytest pip setuptools 'numpy<2.4'

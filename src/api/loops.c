@@ -1,8 +1,9 @@
 /* Strides and loop fusion. */
 #include <stdlib.h>
 
-#include "api/boundary.h"
+#include "api/tensors.h"
 #include "compiler/loops/loops.h"
+#include "core/walk.h"
 #include "engine/engine.h"
 
 /* Checks the arguments that every question about strides has, and returns the index as a number. `vars`
@@ -85,9 +86,7 @@ sv_status sv_stride_order(sv_context *ctx, sv_expr *index, sv_list vars, size_t 
     return SV_OK;
 }
 
-const sv_nest *sv_simplify_loops(sv_context *ctx, sv_list formulas, const sv_fusion_options *options) {
-    ENTER(ctx, NULL);
-    CHECK_SPARE(ctx, options);
+static sv_list begin_formulas(Context *ctx, sv_list formulas) {
     check_list(ctx, formulas.items, formulas.count);
     size_t size = scopes_of(ctx)->loops.count;
     Exprs expanded = {0};
@@ -96,7 +95,47 @@ const sv_nest *sv_simplify_loops(sv_context *ctx, sv_list formulas, const sv_fus
         size += formulas.items[i]->size;
     }
     begin_work(ctx, size);
-    return &fuse_loops(ctx, list_of(expanded), options)->nest;
+    return list_of(expanded);
+}
+
+const sv_nest *sv_simplify_loops(sv_context *ctx, sv_list formulas, const sv_fusion_options *options) {
+    ENTER(ctx, NULL);
+    CHECK_SPARE(ctx, options);
+    return &fuse_loops(ctx, begin_formulas(ctx, formulas), options)->nest;
+}
+
+/* A name that nothing uses, not even the formulas. */
+static Expr *new_variable(Context *ctx, const char *name, sv_list formulas) {
+    Expr *var = symbol_named(ctx, name);
+    Exprs parts = subexpressions_of(ctx, (Exprs){(Expr **)formulas.items, (uint32_t)formulas.count, 0});
+    bool is_used = var->symbol->declaration || var->symbol->mentions || var->symbol->alias;
+    for (uint32_t i = 0; i < parts.count; i++)
+        is_used |= parts.items[i] == var;
+    if (is_used)
+        fail_on(ctx, var, SV_ERROR_ARGUMENT, "`%.60s` is in use; a new variable needs a new name", name);
+    return var;
+}
+
+static const sv_tiles *split(Context *ctx, Expr *var, Expr *length, const char *tile, const char *lane,
+                             sv_list formulas) {
+    var = checked_symbol(ctx, var);
+    var = var->symbol->alias && var->symbol->alias->kind == SV_SYMBOL ? var->symbol->alias : var;
+    if (!is_loop_symbol(var) || !has_only_sizes(ctx, var->symbol->declaration->extent))
+        fail_on(ctx, var, SV_ERROR_ARGUMENT, "`%.60s` is not a loop variable whose extent uses sizes alone",
+                var->symbol->name);
+    length = checked_size(ctx, length);
+    (void)checked_formula(ctx, var);
+    formulas = begin_formulas(ctx, formulas);
+    Expr *vars[] = {new_variable(ctx, tile, formulas), new_variable(ctx, lane, formulas)};
+    if (vars[0] == vars[1])
+        fail_on(ctx, vars[0], SV_ERROR_ARGUMENT, "the tile and the lane need different names");
+    return split_loop(ctx, var, length, vars[0], vars[1], formulas);
+}
+
+const sv_tiles *sv_split_loop(sv_context *ctx, sv_expr *var, sv_expr *length, const char *tile,
+                              const char *lane, sv_list formulas) {
+    ENTER(ctx, NULL);
+    return split(ctx, var, length, tile, lane, formulas);
 }
 
 /* Like a NULL expression, a NULL nest keeps the error that caused it. */

@@ -1,7 +1,7 @@
 /* Inputs, views, elements and outputs. */
 #include <string.h>
 
-#include "api/boundary.h"
+#include "api/tensors.h"
 #include "compiler/guards/guards.h"
 #include "compiler/tensor/shape.h"
 #include "engine/engine.h"
@@ -18,7 +18,7 @@ static const Tensor *checked_tensor(Context *ctx, const Tensor *tensor) {
     return tensor;
 }
 
-static Expr *checked_size(Context *ctx, Expr *expr) {
+Expr *checked_size(Context *ctx, Expr *expr) {
     Expr *number = checked_number(ctx, expr);
     if (!has_only_sizes(ctx, number))
         fail_on(ctx, number, SV_ERROR_ARGUMENT,
@@ -36,15 +36,32 @@ static sv_list checked_items(Context *ctx, sv_list list, Expr *(*check)(Context 
     return (sv_list){items, list.count};
 }
 
-static sv_list checked_sizes(Context *ctx, sv_list sizes) {
+sv_list checked_sizes(Context *ctx, sv_list sizes) {
     return checked_items(ctx, sizes, checked_size);
 }
 
-/* Checks the tensor, and grants fuel for the questions that a view asks about each pair of dimensions. */
-static const Tensor *begin_view(Context *ctx, const Tensor *tensor) {
-    size_t rank = rank_of(checked_tensor(ctx, tensor));
-    begin_work(ctx, rank * rank);
-    return tensor;
+sv_dims checked_dims(Context *ctx, sv_dims dims) {
+    check_rank(ctx, dims.count);
+    if (dims.count > 0)
+        check_pointer(ctx, dims.items, "a list of dimensions");
+    return dims;
+}
+
+const Tensor *const *begin_operation(Context *ctx, const Tensor *const *operands, size_t count) {
+    if (count == 0 || !operands)
+        fail(ctx, SV_ERROR_ARGUMENT, "expected at least one tensor");
+    size_t pairs = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t rank = rank_of(checked_tensor(ctx, operands[i]));
+        ((Tensor *)operands[i])->is_used = true;
+        pairs += rank * rank;
+    }
+    begin_work(ctx, pairs);
+    return operands;
+}
+
+const Tensor *begin_view(Context *ctx, const Tensor *tensor) {
+    return *begin_operation(ctx, &tensor, 1);
 }
 
 /* ---- Inputs, names and outputs ---- */
@@ -124,10 +141,7 @@ const sv_tensor *sv_flatten(sv_context *ctx, const sv_tensor *tensor, int64_t fi
 const sv_tensor *sv_permute(sv_context *ctx, const sv_tensor *tensor, sv_dims dims) {
     ENTER(ctx, NULL);
     begin_view(ctx, tensor);
-    check_rank(ctx, dims.count);
-    if (dims.count > 0)
-        check_pointer(ctx, dims.items, "a list of dimensions");
-    return tensor_permute(ctx, tensor, dims);
+    return tensor_permute(ctx, tensor, checked_dims(ctx, dims));
 }
 
 const sv_tensor *sv_transpose(sv_context *ctx, const sv_tensor *tensor, int64_t a, int64_t b) {
@@ -189,21 +203,9 @@ const sv_tensor *sv_as_strided(sv_context *ctx, const sv_tensor *tensor, sv_list
     return tensor_as_strided(ctx, tensor, new_sizes, new_strides, checked_size(ctx, offset));
 }
 
-static const Tensor *broadcast(Context *ctx, const Tensor *const *operands, size_t count) {
-    if (count == 0 || !operands)
-        fail(ctx, SV_ERROR_ARGUMENT, "expected at least one tensor to broadcast");
-    size_t pairs = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t rank = rank_of(checked_tensor(ctx, operands[i]));
-        pairs += rank * rank;
-    }
-    begin_work(ctx, pairs);
-    return tensor_broadcast(ctx, operands, count);
-}
-
 const sv_tensor *sv_broadcast(sv_context *ctx, const sv_tensor *const *operands, size_t count) {
     ENTER(ctx, NULL);
-    return broadcast(ctx, operands, count);
+    return tensor_broadcast(ctx, begin_operation(ctx, operands, count), count);
 }
 
 /* ---- Questions ---- */
@@ -247,6 +249,13 @@ sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index) {
     Expr *offset = element_of(ctx, tensor, checked_index(ctx, tensor, index));
     begin_query(ctx, offset);
     return simplify(ctx, offset);
+}
+
+sv_status sv_sources_of(sv_context *ctx, const sv_tensor *tensor, sv_list index, sv_sources *sources) {
+    ENTER_STATUS(ctx);
+    check_pointer(ctx, sources, "a place for the sources");
+    *sources = sources_of(ctx, tensor, checked_index(ctx, tensor, index));
+    return SV_OK;
 }
 
 sv_expr *sv_is_inside(sv_context *ctx, const sv_tensor *tensor, sv_list index) {

@@ -41,7 +41,7 @@ static sv_list read_shape(Job *job, bool *has_leading, const char *form) {
     *has_leading = accept(job, "...");
     if (*has_leading && *job->in.cursor != ']')
         expect(job, ",", form);
-    sv_list sizes = read_until(job, ")]");
+    sv_list sizes = read_items(job);
     expect(job, "]", form);
     return sizes;
 }

@@ -106,9 +106,18 @@ sv_list read_until(Job *job, const char *stops) {
     return parse_list_at(job, start, scan_take(&job->in, length_until(start, stops)));
 }
 
+sv_list read_items(Job *job) {
+    const char *start = job->in.cursor;
+    if (!accept(job, "*"))
+        return read_until(job, ")]");
+    const sv_layout *layout = sv_layout_of(sv_find_tensor(job->ctx, read_word(job)));
+    need(job, layout, start);
+    return layout ? layout->sizes : (sv_list){0};
+}
+
 sv_list read_list(Job *job, const char *form) {
     expect(job, "[", form);
-    sv_list exprs = read_until(job, ")]");
+    sv_list exprs = read_items(job);
     expect(job, "]", form);
     return exprs;
 }

@@ -52,7 +52,9 @@ sv_expr *read_rest(Job *job);
 sv_list read_rest_as_list(Job *job);
 /* Such a list, as far as one of `stops`. */
 sv_list read_until(Job *job, const char *stops);
-/* Such a list, in square brackets. */
+/* Such a list up to a closing bracket, or `*TENSOR` for its sizes. */
+sv_list read_items(Job *job);
+/* The same, in square brackets. */
 sv_list read_list(Job *job, const char *form);
 
 /* Makes this statement the origin of the declarations and guards that follow. */

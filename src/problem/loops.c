@@ -72,6 +72,28 @@ void run_enter(Job *job) {
          job->in.cursor);
 }
 
+void run_split(Job *job) {
+    static const char form[] = "split VAR into TILE, LANE < LENGTH: EXPR, ...";
+    const char *start = job->in.cursor;
+    sv_expr *var = read_symbol(job);
+    expect(job, "into", form);
+    const char *tile = read_word(job);
+    expect(job, ",", form);
+    const char *lane = read_word(job);
+    expect(job, "<", form);
+    sv_list length = read_until(job, ",:");
+    if (length.count != 1)
+        refuse(job, job->in.cursor, "expected `%s`", form);
+    expect(job, ":", form);
+    const sv_tiles *tiles = sv_split_loop(job->ctx, var, length.items[0], tile, lane, read_rest_as_list(job));
+    need(job, tiles, start);
+    put_expr(job, labelled(job, "count"), tiles->count, BEFORE_KERNEL);
+    put_exprs(job, labelled(job, "whole"), tiles->whole, IN_KERNEL);
+    put_expr(job, labelled(job, "tail_start"), tiles->tail_start, BEFORE_KERNEL);
+    put_expr(job, labelled(job, "tail_length"), tiles->tail_length, BEFORE_KERNEL);
+    put_exprs(job, labelled(job, "tail"), tiles->tail, IN_KERNEL);
+}
+
 /* ---- One index ---- */
 
 void run_strides(Job *job) {

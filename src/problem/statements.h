@@ -62,7 +62,9 @@ typedef enum {
     ROW(table,       PREMISE,     BEFORE_OPERAND) \
     ROW(injective,   QUERY,       BEFORE_OPERAND) \
     ROW(covers,      QUERY,       BEFORE_OPERAND) \
-    ROW(inside,      QUERY,       BEFORE_OPERAND)
+    ROW(inside,      QUERY,       BEFORE_OPERAND) \
+    ROW(source,      QUERY,       BEFORE_OPERAND) \
+    ROW(split,       QUERY,       BEFORE_OPERAND)
 // clang-format on
 
 #define AS_PROTOTYPE(keyword, ...) void run_##keyword(Job *job);

@@ -13,9 +13,10 @@ static void shuffle_naively(const float *in, int n, int c, int h, int w, float *
     for (int image = 0; image < n; image++)
         for (int member = 0; member < c / 4; member++)
             for (int group = 0; group < 4; group++)
-                for (int row = 1; row < h; row++)
+                for (int row = 1; row <= h; row++)
                     for (int column = 0; column < w; column++)
-                        *out++ = in[((image * c + group * (c / 4) + member) * h + row) * w + column];
+                        *out++ =
+                            row < h ? in[((image * c + group * (c / 4) + member) * h + row) * w + column] : 0;
 }
 
 /* False if the kernel ran and was wrong. */
@@ -32,7 +33,7 @@ static bool try_shape(int n, int c, int h, int w) {
         return true;
     }
     shuffle_naively(in, n, c, h, w, expected);
-    bool same = memcmp(out_sizes, (int64_t[]){n, c, h - 1, w}, sizeof out_sizes) == 0;
+    bool same = memcmp(out_sizes, (int64_t[]){n, c, h, w}, sizeof out_sizes) == 0;
     for (int i = 0; i < MAX_ELEMENTS; i++)
         same = same && out[i] == expected[i];
     puts(same ? "same as the naive loop" : "WRONG");

@@ -17,6 +17,9 @@ Nest *fuse_loops(Context *ctx, sv_list formulas, const sv_fusion_options *option
 /* nest.c: opens a scope in which the names mean the nest's variables and temporaries. */
 void enter_nest(Context *ctx, const Nest *nest);
 
+/* tiles.c: sv_split_loop(). `tile` and `lane` are undeclared symbols. */
+const sv_tiles *split_loop(Context *ctx, Expr *var, Expr *length, Expr *tile, Expr *lane, sv_list formulas);
+
 /* strides.c */
 /* The loop variables in scope, outermost first, in a list that later declarations leave alone. */
 sv_list loops_in_scope(Context *ctx);

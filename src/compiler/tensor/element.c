@@ -20,14 +20,58 @@ sv_list unflatten(Context *ctx, Expr *position, sv_list sizes) {
     return (sv_list){index, sizes.count};
 }
 
+sv_list index_in_storage(Context *ctx, const Tensor *tensor, sv_list index) {
+    return tensor == tensor->storage
+               ? index
+               : unflatten(ctx, address_of(ctx, tensor, index), tensor->storage->layout.sizes);
+}
+
+static Expr *moved_item(Context *ctx, Move move, Expr *item, Expr *size) {
+    Expr *shifted = expr_is_int(move.start, 0) ? item : minus(ctx, item, move.start);
+    Expr *last = minus(ctx, size, literal(ctx, 1));
+    switch (move.kind) {
+    case MOVE_FLIPPED: return minus(ctx, last, shifted);
+    case MOVE_WRAPPED: return expr_binary(ctx, SV_MOD, shifted, at_least(ctx, size, 1));
+    case MOVE_CLAMPED: return expr_binary(ctx, SV_MIN, at_least(ctx, shifted, 0), last);
+    case MOVE_REFLECTED:
+        return minus(ctx, last, expr_unary(ctx, SV_ABS, minus(ctx, last, expr_unary(ctx, SV_ABS, shifted))));
+    case MOVE_NONE:
+    case MOVE_MASKED: break;
+    }
+    return shifted;
+}
+
+sv_list index_in_piece(Context *ctx, Piece piece, sv_list index) {
+    sv_list sizes = piece.from->layout.sizes;
+    Expr **items = copy_items(ctx, last_items(index, sizes.count), 0);
+    for (size_t k = 0; k < sizes.count; k++)
+        items[k] = moved_item(ctx, piece.moves[k], items[k], sizes.items[k]);
+    return (sv_list){items, sizes.count};
+}
+
+const Tensor *only_source(const Tensor *storage) {
+    if (storage->pieces.count != 1)
+        return storage->parent;
+    Piece piece = storage->pieces.items[0];
+    for (size_t k = 0; k < rank_of(piece.from); k++)
+        if (piece.moves[k].kind == MOVE_MASKED)
+            return NULL;
+    return piece.from;
+}
+
+void read_through_copies(Context *ctx, const Tensor **tensor, sv_list *index) {
+    for (const Tensor *source; (source = only_source((*tensor)->storage)); *tensor = source) {
+        const Tensor *storage = (*tensor)->storage;
+        *index = storage->kind == TENSOR_COPY
+                     ? unflatten(ctx, address_of(ctx, *tensor, *index), source->layout.sizes)
+                     : index_in_piece(ctx, storage->pieces.items[0], index_in_storage(ctx, *tensor, *index));
+    }
+}
+
 Expr *element_of(Context *ctx, const Tensor *tensor, sv_list index) {
     tensors_of(ctx)->has_used_strides = true;
-    Expr *address = address_of(ctx, tensor, index);
-    while (tensor->storage->kind == TENSOR_COPY) {
-        tensor = tensor->storage->parent;
-        address = address_of(ctx, tensor, unflatten(ctx, address, tensor->layout.sizes));
-    }
-    return address;
+    read_through_copies(ctx, &tensor, &index);
+    return address_of(ctx, tensor, index);
 }
 
 /* ---- A user's index ---- */

@@ -211,7 +211,7 @@ const Tensor *tensor_view(Context *ctx, const Tensor *tensor, sv_list sizes) {
     if (draft.kind == TENSOR_COPY)
         refuse(&request,
                tensor->doubt == DOUBT_STRIDES
-                   ? "its strides depend on a size with no hint; `reshape` can copy"
+                   ? "its strides depend on a size with no hint, or on PyTorch's kernel; `reshape` can copy"
                    : format_string(ctx, "the strides %.200s are not known to allow it; `reshape` can copy",
                                    shape_string(ctx, tensor->layout.strides)));
     return tensor_derive(ctx, draft);

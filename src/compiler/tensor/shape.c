@@ -93,6 +93,11 @@ Expr **copy_items(Context *ctx, sv_list list, size_t extra) {
     return items;
 }
 
+void append_items(Context *ctx, Exprs *items, sv_list list) {
+    for (size_t k = 0; k < list.count; k++)
+        VEC_PUSH(ctx, *items, list.items[k]);
+}
+
 const char *shape_string(Context *ctx, sv_list sizes) {
     Text text = {0};
     text_add(ctx, &text, "[");
@@ -166,6 +171,22 @@ void demand(const Request *request, Expr *condition, const char *reason) {
 void demand_nonnegative(const Request *request, sv_list values, const char *reason) {
     for (size_t k = 0; k < values.count; k++)
         demand(request, compared_with(request->ctx, values.items[k], SV_GE, 0), reason);
+}
+
+void demand_positive(const Request *request, sv_list values, const char *reason) {
+    for (size_t k = 0; k < values.count; k++)
+        demand(request, compared_with(request->ctx, values.items[k], SV_GT, 0), reason);
+}
+
+uint64_t set_of_dimensions(const Request *request, sv_dims dims) {
+    uint64_t set = 0;
+    for (size_t i = 0; i < dims.count; i++) {
+        uint64_t member = (uint64_t)1 << wrap_dimension(request, dims.items[i], request->shape.count);
+        if (set & member)
+            refuse(request, "a dimension is repeated");
+        set |= member;
+    }
+    return set;
 }
 
 size_t wrap_dimension(const Request *request, int64_t dim, size_t count) {

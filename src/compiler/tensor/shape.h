@@ -27,6 +27,12 @@ Expr *unless_empty(Context *ctx, sv_list sizes, Expr *condition);
 Expr *same_shape(Context *ctx, sv_list a, sv_list b);
 /* A copy with room for `extra` more items. */
 Expr **copy_items(Context *ctx, sv_list list, size_t extra);
+void append_items(Context *ctx, Exprs *items, sv_list list);
+
+static inline sv_list last_items(sv_list list, size_t count) {
+    return count ? (sv_list){list.items + list.count - count, count} : (sv_list){0};
+}
+
 const char *shape_string(Context *ctx, sv_list sizes);
 
 /* ---- Questions about sizes, asked outside the loops ---- */
@@ -56,6 +62,9 @@ _Noreturn void refuse(const Request *request, const char *reason);
 /* Makes sure of a condition: by proof, by a guard, or with no hint by an assertion. Otherwise refuses. */
 void demand(const Request *request, Expr *condition, const char *reason);
 void demand_nonnegative(const Request *request, sv_list values, const char *reason);
+void demand_positive(const Request *request, sv_list values, const char *reason);
+/* A bit for each of the shape's dimensions that is listed. Refuses one that is listed twice. */
+uint64_t set_of_dimensions(const Request *request, sv_dims dims);
 /* One of `count` dimensions, which may count from the end. As in PyTorch, a scalar accepts 0 and -1. */
 size_t wrap_dimension(const Request *request, int64_t dim, size_t count);
 

@@ -45,7 +45,8 @@ const Tensor *tensor_derive(Context *ctx, Tensor draft) {
     layout->strides = simplify_sizes(ctx, layout->strides);
     layout->offset = simplify_size(ctx, layout->offset);
     layout->copy = draft.kind == TENSOR_COPY || !draft.parent || draft.parent->layout.copy;
-    layout->input = draft.parent ? draft.parent->layout.input : NULL;
+    const Tensor *source = draft.parent ? draft.parent : only_source(&draft);
+    layout->input = source ? source->layout.input : NULL;
     if (draft.parent && draft.kind != TENSOR_COPY)
         draft.doubt = draft.parent->doubt;
     return place(ctx, &draft);
@@ -111,6 +112,8 @@ static void bind_name(Context *ctx, Expr *name, const Tensor *tensor) {
         table_insert(ctx, &tensors_of(ctx)->names, &known->entry, hash_bytes(symbol->name, length));
     }
     set_in_scope(ctx, (void *)&known->tensor, tensor);
+    if (!tensor->name)
+        set_in_scope(ctx, (void *)&tensor->name, symbol->name);
     /* A name that has been mentioned cannot be declared. */
     mention_symbols(ctx, name, NULL, NULL);
 }
@@ -127,7 +130,18 @@ static const Axis *import_axes(Context *ctx, const Tensor *old) {
     return axes;
 }
 
-/* Its parent has been imported. */
+static Pieces import_pieces(Context *ctx, Pieces old) {
+    Piece *pieces = NEW_ARRAY(ctx, Piece, old.count);
+    for (size_t i = 0; i < old.count; i++) {
+        Move *moves = NEW_ARRAY(ctx, Move, rank_of(old.items[i].from));
+        for (size_t k = 0; k < rank_of(old.items[i].from); k++)
+            moves[k] = (Move){old.items[i].moves[k].kind, expr_import(ctx, old.items[i].moves[k].start)};
+        pieces[i] = (Piece){old.items[i].from->copy, moves};
+    }
+    return (Pieces){pieces, old.count};
+}
+
+/* What it is made from has been imported. */
 static void import_one_tensor(Context *ctx, Tensor *old) {
     Tensor draft = *old;
     draft.parent = old->parent ? old->parent->copy : NULL;
@@ -136,7 +150,9 @@ static void import_one_tensor(Context *ctx, Tensor *old) {
     draft.layout.offset = expr_import(ctx, old->layout.offset);
     draft.layout.input = string_import(ctx, old->layout.input);
     draft.exact_strides = list_import(ctx, old->exact_strides);
+    draft.pieces = import_pieces(ctx, old->pieces);
     draft.in_scope = NULL;
+    draft.name = NULL;
     if (old->kind == TENSOR_AXES && old->parent) {
         draft.axes = import_axes(ctx, old);
         draft.corner = list_import(ctx, (sv_list){old->corner, rank_of(old->parent)}).items;
@@ -148,11 +164,23 @@ static void import_one_tensor(Context *ctx, Tensor *old) {
 
 /* A chain of views may be far longer than the stack is deep. */
 static const Tensor *import_tensor(Context *ctx, const Tensor *old) {
-    VEC(Tensor *) chain = {0};
-    for (const Tensor *link = old; link && link->import != ctx->state.import; link = link->parent)
-        VEC_PUSH(ctx, chain, (Tensor *)link);
-    while (chain.count > 0)
-        import_one_tensor(ctx, chain.items[--chain.count]);
+    VEC(Tensor *) waiting = {0};
+    if (old)
+        VEC_PUSH(ctx, waiting, (Tensor *)old);
+    while (waiting.count > 0) {
+        uint32_t count = waiting.count;
+        Tensor *next = waiting.items[count - 1];
+        for (size_t i = 0; i <= next->pieces.count; i++) {
+            const Tensor *needed = i < next->pieces.count ? next->pieces.items[i].from : next->parent;
+            if (needed && needed->import != ctx->state.import)
+                VEC_PUSH(ctx, waiting, (Tensor *)needed);
+        }
+        if (waiting.count > count)
+            continue;
+        waiting.count--;
+        if (next->import != ctx->state.import)
+            import_one_tensor(ctx, next);
+    }
     return old ? old->copy : NULL;
 }
 

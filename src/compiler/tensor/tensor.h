@@ -16,7 +16,27 @@ typedef struct {
     Expr *exact_idle_stride; /* the same, for `exact_strides` */
 } Axis;
 
-/* How PyTorch's tensor may differ from ours, where that rests on a size with no hint. */
+/* How an index of a result leads to one of an operand. `start` is taken off first. */
+typedef enum { MOVE_NONE, MOVE_MASKED, MOVE_FLIPPED, MOVE_WRAPPED, MOVE_REFLECTED, MOVE_CLAMPED } MoveKind;
+
+typedef struct {
+    MoveKind kind;
+    Expr *start;
+} Move;
+
+/* The part of a result that holds the elements of `from`. It has a move for each of the last dimensions. */
+typedef struct {
+    const Tensor *from;
+    const Move *moves;
+} Piece;
+
+typedef struct {
+    const Piece *items;
+    size_t count;
+} Pieces;
+
+/* How PyTorch's tensor may differ from ours, where that rests on a size with no hint or on a kernel's choice.
+ */
 typedef enum {
     DOUBT_NONE,
     DOUBT_STORAGE, /* ours is in a copy, and PyTorch's may be in the memory that was copied */
@@ -29,6 +49,9 @@ struct sv_tensor {
      * is 1. That changes no address, only the order of an elementwise result. */
     sv_list exact_strides;
     const char *origin;
+    const char *name;       /* the first that it was given; on the trail */
+    Pieces pieces;          /* of a result that only moves elements */
+    bool is_used;           /* as an operand, in any scope so far */
     bool has_given_strides; /* an input that was not declared contiguous */
     Doubt doubt;            /* a view has its parent's */
 
@@ -81,6 +104,10 @@ const Tensor *tensor_permute(Context *ctx, const Tensor *tensor, sv_dims dims);
 const Tensor *tensor_transpose(Context *ctx, const Tensor *tensor, int64_t a, int64_t b);
 const Tensor *tensor_slice(Context *ctx, const Tensor *tensor, int64_t dim, Expr *start, Expr *end,
                            Expr *step);
+/* A slice whose ends are within the dimension. */
+const Tensor *tensor_narrow(Context *ctx, const Tensor *tensor, size_t dim, Expr *start, Expr *length);
+/* PyTorch writes an open end as INT64_MAX, which no size of its exceeds. */
+bool is_open_end(Context *ctx, const Expr *position);
 const Tensor *tensor_select(Context *ctx, const Tensor *tensor, int64_t dim, Expr *index);
 const Tensor *tensor_expand(Context *ctx, const Tensor *tensor, sv_list sizes);
 const Tensor *tensor_squeeze(Context *ctx, const Tensor *tensor, int64_t dim);
@@ -90,6 +117,40 @@ const Tensor *tensor_diagonal(Context *ctx, const Tensor *tensor, Expr *offset, 
 const Tensor *tensor_as_strided(Context *ctx, const Tensor *tensor, sv_list sizes, sv_list strides,
                                 Expr *offset);
 const Tensor *tensor_broadcast(Context *ctx, const Tensor *const *operands, size_t count);
+sv_list broadcast_shapes(Context *ctx, sv_list a, sv_list b);
+const Tensor *tensor_expand_any(Context *ctx, const Tensor *tensor, sv_list sizes);
+const Tensor *tensor_broadcast_any(Context *ctx, const Tensor *const *operands, size_t count);
+
+/* results.c */
+const Tensor *contiguous_result(Context *ctx, sv_list sizes, const Tensor *const *operands, size_t count,
+                                Pieces pieces);
+/* The same for a result with no pieces. `b` may be NULL. */
+const Tensor *computed(Context *ctx, Exprs sizes, const Tensor *a, const Tensor *b);
+const Tensor *tensor_empty(Context *ctx, sv_list sizes);
+const Tensor *tensor_reduce(Context *ctx, const Tensor *tensor, sv_dims dims, bool keeps_dims,
+                            bool needs_an_element);
+const Tensor *tensor_matmul(Context *ctx, const Tensor *left, const Tensor *right);
+const Tensor *tensor_resize(Context *ctx, const Tensor *tensor, sv_list extents);
+const Tensor *tensor_gather(Context *ctx, const Tensor *tensor, int64_t dim, const Tensor *index);
+const Tensor *tensor_index_select(Context *ctx, const Tensor *tensor, int64_t dim, const Tensor *index);
+const Tensor *tensor_embedding(Context *ctx, const Tensor *weight, const Tensor *index);
+
+/* moves.c */
+const Tensor *tensor_cat(Context *ctx, const Tensor *const *tensors, size_t count, int64_t dim);
+void tensor_split(Context *ctx, const Tensor *tensor, sv_list sizes, int64_t dim, const Tensor **pieces);
+const Tensor *tensor_pad(Context *ctx, const Tensor *tensor, sv_list amounts, sv_pad_mode mode);
+const Tensor *tensor_flip(Context *ctx, const Tensor *tensor, sv_dims dims);
+const Tensor *tensor_python_slice(Context *ctx, const Tensor *tensor, int64_t dim, Expr *start, Expr *end,
+                                  Expr *step);
+const Tensor *tensor_tile(Context *ctx, const Tensor *tensor, sv_list counts);
+
+/* windows.c: the window has been checked. */
+const Tensor *tensor_conv(Context *ctx, const Tensor *input, const Tensor *weight, const sv_window *window,
+                          bool is_transposed);
+const Tensor *tensor_pool(Context *ctx, const Tensor *input, sv_list kernel, const sv_window *window);
+
+/* sources.c */
+sv_sources sources_of(Context *ctx, const Tensor *tensor, sv_list index);
 
 /* order.c */
 /* A new tensor of the operands' broadcast `sizes`, with the strides that PyTorch gives it. */
@@ -103,6 +164,13 @@ const Tensor *tensor_flatten(Context *ctx, const Tensor *tensor, int64_t first, 
 /* element.c: all but wrap_index() use no fact, and take an index with no negative item. */
 /* The offset in the tensor's own storage. */
 Expr *address_of(Context *ctx, const Tensor *tensor, sv_list index);
+/* The index of the same element in the tensor's storage, which is contiguous. */
+sv_list index_in_storage(Context *ctx, const Tensor *tensor, sv_list index);
+sv_list index_in_piece(Context *ctx, Piece piece, sv_list index);
+/* The one tensor that every element of a copy or a result comes from; NULL if there is none. */
+const Tensor *only_source(const Tensor *storage);
+/* Goes to the same element of the earliest tensor that it always comes from. */
+void read_through_copies(Context *ctx, const Tensor **tensor, sv_list *index);
 /* The offset in the input or result, read through any copies. */
 Expr *element_of(Context *ctx, const Tensor *tensor, sv_list index);
 /* The index of element number `position` in row-major order. */

@@ -135,9 +135,14 @@ static Expr *wrap_position(Context *ctx, Expr *position, Expr *size) {
     return guard_condition(ctx, is_negative) ? from_end : position;
 }
 
-/* A position moved into 0..size. PyTorch writes an open end as INT64_MAX, which no size of its exceeds. */
+bool is_open_end(Context *ctx, const Expr *position) {
+    return position->kind == SV_INT &&
+           !num_less(num_abs(ctx, position->value), num_from_int64(ctx, INT64_MAX));
+}
+
+/* A position moved into 0..size. */
 static Expr *clamp_position(Context *ctx, Expr *position, Expr *size) {
-    if (position->kind == SV_INT && !num_less(num_abs(ctx, position->value), num_from_int64(ctx, INT64_MAX)))
+    if (is_open_end(ctx, position))
         return num_sign(position->value) > 0 ? size : literal(ctx, 0);
     Expr *wrapped = wrap_position(ctx, position, size);
     return simplify_size(ctx, expr_binary(ctx, SV_MIN, at_least(ctx, wrapped, 0), size));
@@ -155,6 +160,13 @@ const Tensor *tensor_slice(Context *ctx, const Tensor *tensor, int64_t dim, Expr
     Expr *one = literal(ctx, 1);
     axis->size = expr_is_int(step, 1) ? length : plus(ctx, divided(ctx, minus(ctx, length, one), step), one);
     axis->step = step;
+    return finish_view(&draft);
+}
+
+const Tensor *tensor_narrow(Context *ctx, const Tensor *tensor, size_t dim, Expr *start, Expr *length) {
+    Draft draft = start_view(ctx, "split", tensor);
+    draft.corner[dim] = start;
+    draft.axes[dim].size = length;
     return finish_view(&draft);
 }
 
@@ -268,7 +280,22 @@ static Axis expand_axis(const Draft *draft, Axis axis, Expr *target) {
     return axis;
 }
 
-const Tensor *tensor_expand(Context *ctx, const Tensor *tensor, sv_list sizes) {
+/* The step is 0 or 1, as the size turns out. */
+static Axis expand_axis_if_one(const Draft *draft, Axis axis, Expr *target) {
+    Context *ctx = draft->request.ctx;
+    Expr *is_one = compared_with(ctx, axis.size, SV_EQ, 1);
+    Expr *are_equal = expr_binary(ctx, SV_EQ, axis.size, target);
+    if (is_proved(ctx, is_one) || is_proved(ctx, are_equal))
+        return expand_axis(draft, axis, target);
+    demand(&draft->request, compared_with(ctx, target, SV_GE, 0), "a size is negative");
+    demand(&draft->request, expr_binary(ctx, SV_OR, is_one, are_equal), sizes_clash);
+    axis.step = simplify_size(ctx, expr_where(ctx, is_one, literal(ctx, 0), axis.step));
+    axis.size = target;
+    return axis;
+}
+
+static const Tensor *expanded(Context *ctx, const Tensor *tensor, sv_list sizes,
+                              Axis (*expand)(const Draft *, Axis, Expr *)) {
     Draft draft = start_view(ctx, "expand", tensor);
     draft.request.preposition = "to";
     draft.request.other = sizes;
@@ -284,11 +311,19 @@ const Tensor *tensor_expand(Context *ctx, const Tensor *tensor, sv_list sizes) {
         else
             axes[k] = (Axis){.size = literal(ctx, 1), .step = literal(ctx, 1)};
         if (k < added || !guard_if_expected(ctx, compared_with(ctx, sizes.items[k], SV_EQ, -1)))
-            axes[k] = expand_axis(&draft, axes[k], sizes.items[k]);
+            axes[k] = expand(&draft, axes[k], sizes.items[k]);
     }
     draft.axes = axes;
     draft.rank = sizes.count;
     return finish_view(&draft);
+}
+
+const Tensor *tensor_expand(Context *ctx, const Tensor *tensor, sv_list sizes) {
+    return expanded(ctx, tensor, sizes, expand_axis);
+}
+
+const Tensor *tensor_expand_any(Context *ctx, const Tensor *tensor, sv_list sizes) {
+    return expanded(ctx, tensor, sizes, expand_axis_if_one);
 }
 
 static Expr *broadcast_size(const Request *request, Expr *a, Expr *b) {
@@ -302,14 +337,34 @@ static Expr *broadcast_size(const Request *request, Expr *a, Expr *b) {
     return a;
 }
 
-static sv_list broadcast_shapes(Context *ctx, sv_list a, sv_list b) {
+/* Max(a, b) would be wrong for 0 and 1. */
+static Expr *broadcast_any_size(const Request *request, Expr *a, Expr *b) {
+    Context *ctx = request->ctx;
+    Expr *cases[] = {compared_with(ctx, a, SV_EQ, 1), compared_with(ctx, b, SV_EQ, 1),
+                     expr_binary(ctx, SV_EQ, a, b)};
+    demand(request, expr_node(ctx, SV_OR, cases, COUNT_OF(cases)), sizes_clash);
+    return simplify_size(ctx, expr_where(ctx, cases[0], b, a));
+}
+
+static sv_list broadcast_by(Context *ctx, sv_list a, sv_list b,
+                            Expr *(*join)(const Request *, Expr *, Expr *)) {
     Request request = {ctx, "broadcast", a, "with", b};
     sv_list longer = a.count > b.count ? a : b;
     Expr **sizes = copy_items(ctx, longer, 0);
     for (size_t back = 1; back <= a.count && back <= b.count; back++)
-        sizes[longer.count - back] =
-            broadcast_size(&request, a.items[a.count - back], b.items[b.count - back]);
+        sizes[longer.count - back] = join(&request, a.items[a.count - back], b.items[b.count - back]);
     return (sv_list){sizes, longer.count};
+}
+
+sv_list broadcast_shapes(Context *ctx, sv_list a, sv_list b) {
+    return broadcast_by(ctx, a, b, broadcast_size);
+}
+
+const Tensor *tensor_broadcast_any(Context *ctx, const Tensor *const *operands, size_t count) {
+    sv_list sizes = {NULL, 0};
+    for (size_t i = 0; i < count; i++)
+        sizes = broadcast_by(ctx, sizes, operands[i]->layout.sizes, broadcast_any_size);
+    return contiguous_result(ctx, sizes, operands, count, (Pieces){0});
 }
 
 const Tensor *tensor_broadcast(Context *ctx, const Tensor *const *operands, size_t count) {
@@ -347,7 +402,7 @@ const Tensor *tensor_as_strided(Context *ctx, const Tensor *tensor, sv_list size
     if (tensor->doubt != DOUBT_NONE)
         refuse(&request, tensor->storage->kind == TENSOR_COPY
                              ? "whether it is in a copy depends on a size with no hint"
-                             : "its order in memory depends on a size with no hint");
+                             : "its order in memory depends on a size with no hint, or on PyTorch's kernel");
     demand_nonnegative(&request, sizes, "a size is negative");
     demand_nonnegative(&request, strides, "a stride is negative");
     demand(&request, compared_with(ctx, offset, SV_GE, 0), "the offset is negative");

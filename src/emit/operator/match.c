@@ -57,14 +57,11 @@ static bool is_one_tensor(const Parameter *parameter) {
 /* The engine takes an input of no fixed rank for a tensor of just the listed sizes, so it must not be used as
  * one. */
 static void refuse_use_as_tensor(Context *ctx, const Argument *argument) {
-    bool is_used = tensors_of(ctx)->has_used_strides;
-    for (const TensorEntry *entry = tensors_of(ctx)->newest; entry; entry = entry->older)
-        is_used |= entry->kind == ENTRY_VIEW ||
-                   (entry->kind == ENTRY_OUTPUT && entry->tensor == argument->input->tensor);
-    if (is_used)
+    if (tensors_of(ctx)->has_used_strides || argument->input->tensor->is_used)
         MISMATCH(ctx,
-                 "`%.100s` has no fixed rank, so it cannot be an output, and the problem can have no views "
-                 "or elements",
+                 "`%.100s` has no fixed rank, so it cannot be an output or an operand, and the problem can "
+                 "have no "
+                 "elements",
                  argument->parameter->name);
 }
 

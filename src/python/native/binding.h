@@ -36,7 +36,7 @@ typedef struct {
 
 extern PyTypeObject handle_type;
 extern PyMethodDef expression_methods[], query_methods[], guard_methods[], loop_methods[], tensor_methods[],
-    problem_methods[];
+    result_methods[], problem_methods[];
 
 /* A method that takes one argument, or a tuple of them. */
 #define METHOD(name, flags, doc)                                                                             \

@@ -51,6 +51,21 @@ static PyObject *method_simplify_loops(Context *self, PyObject *args) {
     return nest_result(self, nest);
 }
 
+static PyObject *method_split_loop(Context *self, PyObject *args) {
+    PyObject *var = NULL, *length = NULL, *sequence = NULL;
+    const char *tile = NULL, *lane = NULL;
+    if (!PyArg_ParseTuple(args, "OOssO", &var, &length, &tile, &lane, &sequence))
+        return NULL;
+    sv_list formulas = list_argument(self, sequence);
+    const sv_tiles *tiles = sv_split_loop(scoped(self), expr_argument(self, var), expr_argument(self, length),
+                                          tile, lane, formulas);
+    free_list(formulas);
+    return tiles ? Py_BuildValue("NNNNN", expr_result(self, tiles->count), list_result(self, tiles->whole),
+                                 expr_result(self, tiles->tail_start), expr_result(self, tiles->tail_length),
+                                 list_result(self, tiles->tail))
+                 : raise_error(self);
+}
+
 static PyObject *method_enter_nest(Context *self, PyObject *nest) {
     return scope_result(self, sv_enter_nest(scoped(self), nest_argument(self, nest)));
 }
@@ -147,6 +162,7 @@ PyMethodDef loop_methods[] = {
     METHOD(precompute, METH_O, "The size ps0, ps1, ... that stands for an expression of sizes."),
     METHOD(precomputed_sizes, METH_NOARGS, "All those in scope, oldest first, each with its value."),
     METHOD(expand_definitions, METH_O, "Puts its value for each precomputed size and temporary."),
+    PRIVATE_METHOD(split_loop, METH_VARARGS),
     PRIVATE_METHOD(reindex, METH_VARARGS),
     PRIVATE_METHOD(enter_nest, METH_O),
     PRIVATE_METHOD(simplify_loops, METH_VARARGS),

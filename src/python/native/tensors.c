@@ -65,21 +65,6 @@ VIEW(unsqueeze, on_dim)
 VIEW(flatten, on_two_dims)
 VIEW(transpose, on_two_dims)
 
-static PyObject *method_permute(Context *self, PyObject *args) {
-    PyObject *tensor = NULL, *sequence = NULL;
-    if (!PyArg_ParseTuple(args, "OO!", &tensor, &PyTuple_Type, &sequence))
-        return NULL;
-    size_t count = (size_t)PyTuple_GET_SIZE(sequence);
-    int64_t *dims = PyMem_Calloc(count, sizeof *dims);
-    if (!dims)
-        return PyErr_NoMemory();
-    for (size_t i = 0; i < count && !PyErr_Occurred(); i++)
-        dims[i] = PyLong_AsLongLong(PyTuple_GET_ITEM(sequence, i));
-    const sv_tensor *view = sv_permute(scoped(self), tensor_argument(self, tensor), (sv_dims){dims, count});
-    PyMem_Free(dims);
-    return tensor_result(self, view);
-}
-
 static PyObject *method_slice(Context *self, PyObject *args) {
     PyObject *tensor = NULL, *start = NULL, *end = NULL, *step = NULL;
     Dim dim = 0;
@@ -226,7 +211,6 @@ PyMethodDef tensor_methods[] = {
     PRIVATE_METHOD(unsqueeze, METH_VARARGS),
     PRIVATE_METHOD(flatten, METH_VARARGS),
     PRIVATE_METHOD(transpose, METH_VARARGS),
-    PRIVATE_METHOD(permute, METH_VARARGS),
     PRIVATE_METHOD(slice, METH_VARARGS),
     PRIVATE_METHOD(select, METH_VARARGS),
     PRIVATE_METHOD(unfold, METH_VARARGS),

@@ -1,4 +1,4 @@
-"""A symbolic shape and index simplifier. `sizevars.sympy` and `sizevars.inductor` load on first use."""
+"""A symbolic shape and index simplifier. Its parts `sympy`, `inductor` and `onnx` load on first use."""
 
 import importlib
 from typing import TYPE_CHECKING
@@ -20,8 +20,8 @@ from ._errors import (
 )
 from ._expr import Expr, Kind, Operand, Table
 from ._native import version as __version__
-from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step
-from ._tensor import Inverse, Layout, Tensor
+from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step, Tiles
+from ._tensor import Inverse, Layout, Source, Tensor
 
 __all__ = [
     "ArgumentError",
@@ -47,21 +47,24 @@ __all__ = [
     "ParseError",
     "Schema",
     "ShapeError",
+    "Source",
     "SourceLanguage",
     "Step",
     "Table",
     "Tensor",
     "ThreadError",
+    "Tiles",
     "UnsupportedError",
     "__version__",
 ]
 
 if TYPE_CHECKING:
     from . import inductor as inductor
+    from . import onnx as onnx
     from . import sympy as sympy
 else:
 
     def __getattr__(name: str) -> object:
-        if name in ("inductor", "sympy"):
+        if name in ("inductor", "onnx", "sympy"):
             return importlib.import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

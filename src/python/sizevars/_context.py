@@ -11,8 +11,8 @@ from typing import Any, Literal, get_args
 
 from . import _errors, _native
 from ._expr import Expr, Kind, Operand, Table
-from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step, nest_from
-from ._tensor import Tensor
+from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step, Tiles, nest_from
+from ._tensor import Tensor, handles_of
 
 Language = Literal["python", "c", "cpp", "triton"]  # in the order of `sv_language`
 SourceLanguage = Literal[Language, "jax", "halide"]  # likewise
@@ -202,6 +202,12 @@ class Context(_native.Context):
         """Fuses the loops in scope as far as the formulas allow."""
         return nest_from(self._simplify_loops(formulas, keep_innermost, reduced))
 
+    def split_loop(
+        self, var: Operand, length: Operand, tile: str, lane: str, formulas: Sequence[Operand]
+    ) -> Tiles:
+        """Splits a loop into whole tiles of `length` steps and a tail. `tile` and `lane` are new names."""
+        return Tiles(*self._split_loop(var, length, tile, lane, formulas))
+
     def simplify_kernel(
         self,
         indices: Sequence[Operand],
@@ -218,6 +224,13 @@ class Context(_native.Context):
     def input(self, name: str, sizes: Sequence[Operand], strides: Sequence[Operand] | None = None) -> Tensor:
         """A tensor argument; contiguous unless strides are given."""
         return Tensor(self._input(name, sizes, strides))
+
+    def empty(self, sizes: Sequence[Operand]) -> Tensor:
+        """A new, contiguous tensor."""
+        return Tensor(self._empty((), sizes))
+
+    def cat(self, tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
+        return Tensor(self._cat(handles_of(tensors), dim))
 
     def tensor(self, name: str) -> Tensor:
         """The input or the view that has this name."""

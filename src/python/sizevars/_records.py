@@ -43,6 +43,16 @@ class Kernel(NamedTuple):
     indices: tuple[Expr, ...]
 
 
+class Tiles(NamedTuple):
+    """A loop split into whole tiles and a tail; see `sv_tiles`."""
+
+    count: Expr  # type: ignore[assignment]
+    whole: tuple[Expr, ...]
+    tail_start: Expr
+    tail_length: Expr
+    tail: tuple[Expr, ...]
+
+
 class Step(NamedTuple):
     """One rule that fired, and the facts that it took."""
 

@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from . import _native
+from ._errors import ArgumentError
 from ._expr import Expr, Operand
+
+PadMode = Literal["constant", "reflect", "replicate", "circular"]  # in the order of `sv_pad_mode`
+Setting: TypeAlias = "Operand | Sequence[Operand]"
+
+
+def _lists(*settings: Setting) -> list[Sequence[Operand]]:
+    return [[one] if isinstance(one, (Expr, int, str)) else one for one in settings]
 
 
 class Layout(NamedTuple):
@@ -22,8 +30,17 @@ class Inverse(NamedTuple):
     is_held: Expr
 
 
+class Source(NamedTuple):
+    """Where `mask` holds, an element is the one at `offset` in `tensor`."""
+
+    tensor: Tensor
+    name: str | None
+    offset: Expr
+    mask: Expr
+
+
 class Tensor:
-    """Comes from `Context.input()`, and is valid until its scope is popped."""
+    """Comes from `Context.input()` or `Context.empty()`, and is valid until its scope is popped."""
 
     __iter__ = None  # or Python would count through x[0], x[1], ..., to an end that a symbolic size lacks
 
@@ -73,7 +90,7 @@ class Tensor:
         return Tensor(self.context._transpose(self._handle, a, b))
 
     def permute(self, dims: Sequence[int]) -> Tensor:
-        return Tensor(self.context._permute(self._handle, tuple(dims)))
+        return Tensor(self.context._permute((self._handle,), tuple(dims)))
 
     def slice(self, dim: int, start: Operand, end: Operand, step: Operand = 1) -> Tensor:
         return Tensor(self.context._slice(self._handle, dim, start, end, step))
@@ -93,3 +110,98 @@ class Tensor:
     def broadcast(self, other: Tensor) -> Tensor:
         """The result of an elementwise operation on the two."""
         return Tensor(self.context._broadcast(self._handle, other._handle))
+
+    def sources(self, *index: Operand) -> tuple[Source, ...]:
+        """Where an element comes from, through pads and joins too. Where no mask holds it is a constant."""
+        found = self.context._sources((self._handle,), index)
+        return tuple(Source(Tensor(handle), name, offset, mask) for handle, name, offset, mask in found)
+
+    def broadcast_any(self, *others: Tensor) -> Tensor:
+        """As broadcast(), without taking sides on whether a size is 1."""
+        return Tensor(self.context._broadcast_any(handles_of([self, *others])))
+
+    def expand_any(self, sizes: Sequence[Operand]) -> Tensor:
+        return Tensor(self.context._expand_any((self._handle,), sizes))
+
+    def split(self, sizes: Sequence[Operand], dim: int = 0) -> tuple[Tensor, ...]:
+        return tuple(map(Tensor, self.context._split((self._handle,), dim, sizes)))
+
+    def pad(self, amounts: Sequence[Operand], mode: PadMode = "constant") -> Tensor:
+        if mode not in get_args(PadMode):
+            raise ArgumentError(f"the mode is one of {get_args(PadMode)}, not {mode!r}")
+        return Tensor(self.context._pad((self._handle,), get_args(PadMode).index(mode), amounts))
+
+    def flip(self, dims: Sequence[int]) -> Tensor:
+        return Tensor(self.context._flip((self._handle,), tuple(dims)))
+
+    def python_slice(self, dim: int, start: Operand, end: Operand, step: Operand) -> Tensor:
+        """As slice(), but the step may be negative."""
+        return Tensor(self.context._python_slice((self._handle,), dim, start, end, step))
+
+    def tile(self, counts: Sequence[Operand]) -> Tensor:
+        return Tensor(self.context._tile((self._handle,), counts))
+
+    def sum(self, dims: Sequence[int] = (), keepdim: bool = False) -> Tensor:
+        return Tensor(self.context._sum((self._handle,), tuple(dims), keepdim))
+
+    def amax(self, dims: Sequence[int] = (), keepdim: bool = False) -> Tensor:
+        return Tensor(self.context._amax((self._handle,), tuple(dims), keepdim))
+
+    def matmul(self, other: Tensor) -> Tensor:
+        return Tensor(self.context._matmul(handles_of([self, other])))
+
+    __matmul__ = matmul
+
+    def conv(
+        self,
+        weight: Tensor,
+        *,
+        stride: Setting = 1,
+        padding: Setting = 0,
+        dilation: Setting = 1,
+        groups: Operand = 1,
+    ) -> Tensor:
+        a, b, c = _lists(stride, padding, dilation)
+        return Tensor(self.context._conv(handles_of([self, weight]), a, b, c, groups))
+
+    def conv_transpose(
+        self,
+        weight: Tensor,
+        *,
+        stride: Setting = 1,
+        padding: Setting = 0,
+        output_padding: Setting = 0,
+        dilation: Setting = 1,
+        groups: Operand = 1,
+    ) -> Tensor:
+        a, b, c, d = _lists(stride, padding, dilation, output_padding)
+        return Tensor(self.context._conv_transpose(handles_of([self, weight]), a, b, c, d, groups))
+
+    def pool(
+        self,
+        kernel: Sequence[Operand],
+        *,
+        stride: Setting = (),
+        padding: Setting = 0,
+        dilation: Setting = 1,
+        ceil_mode: Operand = False,
+    ) -> Tensor:
+        a, b, c = _lists(stride, padding, dilation)
+        return Tensor(self.context._pool((self._handle,), a, b, c, kernel, ceil_mode))
+
+    def resize(self, sizes: Sequence[Operand]) -> Tensor:
+        return Tensor(self.context._resize((self._handle,), sizes))
+
+    def gather(self, dim: int, index: Tensor) -> Tensor:
+        return Tensor(self.context._gather(handles_of([self, index]), dim))
+
+    def index_select(self, dim: int, index: Tensor) -> Tensor:
+        return Tensor(self.context._index_select(handles_of([self, index]), dim))
+
+    def embedding(self, index: Tensor) -> Tensor:
+        """This tensor is the weight."""
+        return Tensor(self.context._embedding(handles_of([self, index])))
+
+
+def handles_of(tensors: Sequence[Tensor]) -> tuple[_native.Handle, ...]:
+    return tuple(tensor._handle for tensor in tensors)

@@ -1,0 +1,150 @@
+"""The shape of every value of an ONNX model, and what the model requires of its inputs. See docs/onnx.md."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import onnx
+
+from .._context import Language
+from .._errors import ArgumentError, Error, LimitError, UnsupportedError
+from .._expr import Expr
+from . import _control, _elementwise, _images, _layers, _layout  # noqa: F401 (they fill the table)
+from ._graph import ModelError, Walker, constants_of
+from ._inputs import read_inputs
+from ._node import RULES, Node, Rule
+from ._prologue import prologue_of
+from ._requirements import in_lowest_terms
+from ._sizes import DataSize, Requirement, Shape, Sizes
+from ._values import UnknownShape, Value
+
+__all__ = [
+    "RULES",
+    "Analysis",
+    "DataSize",
+    "ModelError",
+    "Node",
+    "Requirement",
+    "Rule",
+    "UnknownShape",
+    "Value",
+    "infer_shapes",
+]
+
+
+class Analysis:
+    """Infers the shapes of a copy of `model`. Raises ModelError if it is damaged, or if they can never agree.
+
+    `facts` are conditions on the names of the inputs' dimensions. `rules` add to RULES, or take their place.
+    """
+
+    def __init__(
+        self, model: Any, facts: Iterable[str] = (), rules: Mapping[str, Rule] | None = None
+    ) -> None:
+        if not isinstance(model, onnx.ModelProto):
+            raise TypeError(f"expected an onnx.ModelProto, but got {type(model).__name__}")
+        if not model.HasField("graph"):
+            raise ModelError("the model has no graph")
+        self.model = onnx.ModelProto()
+        """The copy, in which every value has its type and shape."""
+        self.model.CopyFrom(model)
+        self._sizes = Sizes()
+        self._walker = Walker(self.model, self._sizes, {**RULES, **(rules or {})})
+        try:
+            self._infer([facts] if isinstance(facts, str) else facts)
+        except (ModelError, LimitError, ArgumentError):
+            raise
+        except ValueError as error:
+            raise ModelError(str(error)) from error
+
+    def _infer(self, facts: Iterable[str]) -> None:
+        graph = self.model.graph
+        constants = constants_of(graph)
+        inputs = read_inputs([one for one in graph.input if one.name not in constants], self._sizes)
+        self._inputs = {name: value.shape for name, value in inputs.items()}
+        self._facts = [self._assumed(fact) for fact in facts]
+        self._values = {**constants, **inputs}
+        self._walker.walk_main_graph(graph, self._values)
+        for one in reversed(list(graph.input)) if self.model.ir_version >= 4 else ():
+            if one.name in constants and constants[one.name].was_read:
+                graph.input.remove(one)
+        for one, values in self._walker.graphs.values():
+            self._write_types(one, values)
+
+    def _assumed(self, text: str) -> Expr:
+        try:
+            fact = self._sizes.context.parse(text)
+            if strangers := [str(name) for name in fact.symbols if str(name) not in self._sizes.inputs]:
+                raise ArgumentError(f"`{strangers[0]}` is none of the dimensions {list(self._sizes.inputs)}")
+            self._sizes.context.assume(fact)
+        except Error as error:
+            raise ArgumentError(f"the fact `{text}`: {error}") from None
+        return fact
+
+    def _write_types(self, graph: Any, values: Mapping[str, Value]) -> None:
+        described = {one.name: one for one in (*graph.value_info, *graph.output)}
+        for name in (name for node in graph.node for name in node.output if name):
+            proto = self._walker.types.proto_of(values[name])
+            if proto is not None:
+                entry = described.get(name) or graph.value_info.add(name=name)
+                if values[name].shape is not None or not entry.HasField("type"):
+                    entry.type.CopyFrom(proto)
+
+    def shape_of(self, name: str) -> Shape | None:
+        """Of a value of the main graph. None if even the rank is open."""
+        shape = self._values[name].shape
+        return shape and tuple(map(self._sizes.simplify, shape))
+
+    @property
+    def unknown_operators(self) -> list[str]:
+        return list(self._walker.unknown)
+
+    @functools.cached_property
+    def _shapes(self) -> list[Shape | None]:
+        names = [name for node in self.model.graph.node for name in node.output if name]
+        return [self.shape_of(name) for name in names if type(self._values[name]) is Value]
+
+    @property
+    def open_ranks(self) -> int:
+        """The tensors of the main graph that have no shape."""
+        return sum(shape is None for shape in self._shapes)
+
+    @property
+    def open_dimensions(self) -> int:
+        """The dimensions in the main graph that the inputs' shapes do not determine."""
+        return sum(self._sizes.depends_on_data(size) for shape in self._shapes for size in shape or ())
+
+    @functools.cached_property
+    def data_sizes(self) -> dict[str, DataSize]:
+        """The new names in the main graph's shapes, and in the bounds of those."""
+        born = self._sizes.from_data
+        pending = [size for shape in self._shapes for size in shape or ()]
+        used: set[str] = set()
+        for size in pending:
+            for name in {str(symbol) for symbol in getattr(size, "symbols", ())} & born.keys() - used:
+                used.add(name)
+                pending += [end for end in born[name][1:] if end is not None]
+        return {name: born[name] for name in born if name in used}
+
+    @functools.cached_property
+    def requirements(self) -> list[Requirement]:
+        """What the model needs of its inputs' dimensions, besides the facts."""
+        return in_lowest_terms(self._sizes.requirements, list(self._sizes.inputs), self._facts)
+
+    def prologue(self, language: Language = "python") -> str:
+        """Code that checks the facts and the requirements. It returns the shapes of the outputs, with -1 for
+        a size from data, and none for an output whose rank is open."""
+        if any(type(self._values[name]) is not Value for name in self._inputs):
+            raise UnsupportedError("a prologue takes only tensors")
+        shapes = [self.shape_of(one.name) or () for one in self.model.graph.output]
+        outputs = [[-1 if self._sizes.depends_on_data(size) else size for size in shape] for shape in shapes]
+        conditions = [*(Requirement(fact, "a given fact") for fact in self._facts), *self.requirements]
+        return prologue_of(language, list(self._sizes.inputs), self._inputs, conditions, outputs)
+
+
+def infer_shapes(model: Any, facts: Iterable[str] = (), rules: Mapping[str, Rule] | None = None) -> Any:
+    """A copy of the model, in which every value has its type and shape. The arguments are those of
+    Analysis."""
+    return Analysis(model, facts, rules).model

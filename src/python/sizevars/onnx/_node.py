@@ -1,0 +1,111 @@
+"""What a rule is given, and the table of rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from onnx import helper
+
+from .._errors import ShapeError
+from ._sizes import Dim, Shape, Sizes
+from ._values import MOST_ELEMENTS, UnknownShape, Value
+
+_NEEDED: Any = object()
+
+
+class Node:
+    """One node, with what is known of its inputs."""
+
+    __slots__ = ("attributes", "infer_subgraph", "inputs", "opset", "proto", "sizes")
+
+    def __init__(
+        self,
+        proto: Any,
+        opset: int,
+        inputs: list[Value | None],
+        attributes: Mapping[str, Any],
+        sizes: Sizes,
+        infer_subgraph: Callable[[Any, Sequence[Value]], list[Value]],
+    ) -> None:
+        self.proto, self.opset, self.inputs, self.attributes = proto, opset, inputs, attributes
+        self.sizes, self.infer_subgraph = sizes, infer_subgraph
+
+    def attribute(self, name: str, default: Any = _NEEDED) -> Any:
+        found = self.attributes.get(name)
+        if found is None and default is _NEEDED:
+            raise ShapeError(f"it has no attribute `{name}`")
+        value = default if found is None else helper.get_attribute_value(found)
+        return value.decode() if isinstance(value, bytes) else value
+
+    def has(self, position: int) -> bool:
+        return position < len(self.inputs) and self.inputs[position] is not None
+
+    def input(self, position: int = 0) -> Value:
+        value = self.inputs[position] if position < len(self.inputs) else None
+        if value is None:
+            raise ShapeError(f"it has no input number {position}")
+        return value
+
+    def given(self) -> list[Value]:
+        return [value for value in self.inputs if value is not None]
+
+    def shape(self, position: int = 0, rank: int | None = None) -> Shape:
+        """Raises UnknownShape if even the rank is open."""
+        shape = self.input(position).shape
+        if shape is None:
+            raise UnknownShape
+        if rank is not None and len(shape) != rank:
+            raise ShapeError(f"input number {position} has {len(shape)} dimensions, not {rank}")
+        return shape
+
+    def numbers(self, position: int, least: Dim | None = None) -> list[Dim]:
+        """The elements of a small tensor of integers. Those that depend on data get new names."""
+        value = self.input(position)
+        if value.elements is None:
+            if value.count is None or value.count > MOST_ELEMENTS:
+                raise UnknownShape
+            value.stored, value._elements = None, [self.sizes.new_name(least) for _ in range(value.count)]
+        numbers = value.elements or []
+        for number in numbers if least is not None else ():
+            self.sizes.require(number >= least, f"{number} is below {least}")
+        return numbers
+
+    def constants(self, position: int, attribute: str = "") -> list[int] | None:
+        """Integers from an input, or in older opsets an attribute. None if neither is given."""
+        if not self.has(position):
+            constants: list[int] | None = self.attribute(attribute, None)
+            return constants
+        elements = self.input(position).elements
+        if elements is None or not all(isinstance(element, int) for element in elements):
+            raise UnknownShape
+        return elements
+
+    def axis(self, axis: int, rank: int) -> int:
+        if not -rank <= axis < rank:
+            raise ShapeError(f"there is no axis {axis} among {rank}")
+        return axis % rank
+
+    def axes(self, axes: Sequence[int], rank: int) -> list[int]:
+        wrapped = [self.axis(axis, rank) for axis in axes]
+        if len(set(wrapped)) < len(wrapped):
+            raise ShapeError(f"an axis is repeated in {list(axes)}")
+        return wrapped
+
+
+Rule: TypeAlias = "Callable[[Node], Value | Sequence[Value]]"
+
+RULES: dict[str, Rule] = {}
+"""By the operator's name, with its domain and a dot in front unless that is ONNX's own."""
+
+
+def rule(names: str) -> Callable[[Rule], Rule]:
+    def enter(function: Rule) -> Rule:
+        RULES.update(dict.fromkeys(names.split(), function))
+        return function
+
+    return enter
+
+
+def replaced(shape: Shape, axis: int, *sizes: Dim) -> Shape:
+    return (*shape[:axis], *sizes, *shape[axis + 1 :])

@@ -1,0 +1,197 @@
+"""The sizes of one model, and what it requires of them. A size that is a number stays a Python int."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from .._context import Context
+from .._errors import ContradictionError, ShapeError
+from .._expr import Expr, Kind
+
+Dim: TypeAlias = "int | Expr"
+Truth: TypeAlias = "bool | Expr"
+Shape: TypeAlias = "tuple[Dim, ...]"
+
+
+class Requirement(NamedTuple):
+    condition: Expr
+    node: str
+    """The first node by which it is needed."""
+
+
+class DataSize(NamedTuple):
+    """A size that the shapes of the inputs do not determine."""
+
+    node: str
+    least: Dim | None
+    most: Dim | None
+
+
+class Sizes:
+    def __init__(self) -> None:
+        self.context = Context()
+        self.inputs: dict[str, Expr] = {}
+        self.from_data: dict[str, DataSize] = {}
+        self.order: dict[str, int] = {}
+        """The position of each in `from_data`."""
+        self.requirements: list[Requirement] = []
+        self.node = ""
+        """The one in hand, for messages."""
+        self._numbers = itertools.count()
+        self._path: list[Expr | None] = []  # the conditions of the branches in hand; None if data decides
+        self._simplified: dict[int, Dim] = {}
+        self._handles: dict[int, Expr] = {}
+
+    # ---- Arithmetic ----
+
+    def simplify(self, number: Dim) -> Dim:
+        """Equal answers are one object, so `is` is a quick test."""
+        if isinstance(number, int):
+            return number
+        address = number._address
+        known = self._simplified.get(address)
+        if known is None:
+            known = self._simplified[address] = self._as_dim(self.context.simplify(number))
+        return known
+
+    def _as_dim(self, expr: Expr) -> Dim:
+        kind = expr.kind
+        if kind in (Kind.TRUE, Kind.FALSE):
+            return kind == Kind.TRUE
+        return int(expr) if kind == Kind.INT else self._handles.setdefault(expr._address, expr)
+
+    def holds(self, condition: Truth) -> bool:
+        """Whether it is proved."""
+        return self.simplify(condition) is True
+
+    def equal(self, a: Dim, b: Dim) -> Truth:
+        return a is b or a == b
+
+    def any(self, *conditions: Truth) -> Truth:
+        return self._join(Kind.OR, True, conditions)
+
+    def all(self, *conditions: Truth) -> Truth:
+        return self._join(Kind.AND, False, conditions)
+
+    def _join(self, kind: Kind, deciding: bool, conditions: Iterable[Truth]) -> Truth:
+        parts = [part for part in conditions if part is not (not deciding)]
+        if any(part is deciding for part in parts):
+            return deciding
+        return self.context.build(kind, parts) if parts else not deciding
+
+    def negate(self, condition: Truth) -> Truth:
+        return not condition if isinstance(condition, int) else ~condition
+
+    def where(self, condition: Truth, then: Dim, otherwise: Dim) -> Dim:
+        decided = self.simplify(condition)
+        if isinstance(decided, int):
+            return then if decided else otherwise
+        return self.context.where(decided, then, otherwise)
+
+    def min(self, a: Dim, b: Dim) -> Dim:
+        return min(a, b) if isinstance(a, int) and isinstance(b, int) else self.context.min(a, b)
+
+    def max(self, a: Dim, b: Dim) -> Dim:
+        return max(a, b) if isinstance(a, int) and isinstance(b, int) else self.context.max(a, b)
+
+    def product(self, factors: Iterable[Dim]) -> Dim:
+        constant, symbolic = 1, []
+        for factor in factors:
+            if isinstance(factor, int):
+                constant *= factor
+            else:
+                symbolic.append(factor)
+        return self.simplify(self.context.build(Kind.MUL, [constant, *symbolic])) if symbolic else constant
+
+    def is_empty(self, shape: Shape) -> Truth:
+        return self.any(*(size == 0 for size in shape))
+
+    # ---- Names ----
+
+    def new_name(self, least: Dim | None = 0, most: Dim | None = None) -> Expr:
+        """For a number that depends on data."""
+        name = next(name for number in self._numbers if (name := f"u{number}") not in self.inputs)
+        symbol = self.context.integer(name)
+        least, most = (end if end is None else self.simplify(end) for end in (least, most))
+        self.order[name] = len(self.from_data)
+        self.from_data[name] = DataSize(self.node, least, most)
+        if least is not None:
+            self.context.assume(symbol >= least)
+        if most is not None:
+            self.context.assume(symbol <= most)
+        return self._handles.setdefault(symbol._address, symbol)
+
+    def new_shape(self, rank: int) -> Shape:
+        return tuple(self.new_name() for _ in range(rank))
+
+    def depends_on_data(self, number: Dim) -> bool:
+        return not isinstance(number, int) and any(str(symbol) in self.from_data for symbol in number.symbols)
+
+    # ---- Requirements ----
+
+    def require(self, condition: Truth, otherwise: str) -> None:
+        """The node fails unless the condition holds. If it never does, raises ShapeError with that text."""
+        needed = self.simplify(condition)
+        if needed is True:
+            return
+        try:
+            self.context.assume(needed)
+        except ContradictionError:
+            raise ShapeError(otherwise) from None
+        self._simplified.clear()
+        branches = [branch for branch in self._path if branch is not None]
+        whole = self.any(*map(self.negate, branches), self.context.expr(needed))
+        if len(branches) == len(self._path) and not self.depends_on_data(whole):
+            self.requirements.append(Requirement(self.context.expr(whole), self.node))
+
+    def require_equal(self, a: Dim, b: Dim, what: str) -> Dim:
+        """Returns the plainer of the two."""
+        if a is not b:
+            self.require(a == b, f"{what} differ: {a} and {b}")
+        return b if isinstance(b, int) or (self.from_data and self.depends_on_data(a)) else a
+
+    def restrict(self, condition: Truth) -> bool:
+        """Requires more than the node does, if a check of the inputs can see to that. Returns whether it
+        holds."""
+        needed = self.simplify(condition)
+        if isinstance(needed, int):
+            return bool(needed)
+        if self.depends_on_data(needed) or any(branch is None for branch in self._path):
+            return False
+        self.require(needed, f"`{needed}` is false")
+        return True
+
+    @contextlib.contextmanager
+    def branch(self, condition: Expr | None) -> Iterator[None]:
+        """What is learnt in the block is forgotten after it. With None, data decides whether it runs."""
+        outside, self._simplified = self._simplified, {}
+        self._path.append(None if condition is None or self.depends_on_data(condition) else condition)
+        try:
+            with self.context.scope():
+                if condition is not None:
+                    self.context.assume(condition)
+                yield
+        finally:
+            self._path.pop()
+            self._simplified = outside
+
+    def broadcast(self, a: Dim, b: Dim) -> Dim:
+        """Takes no side on whether a size is 1."""
+        if a is b or (isinstance(b, int) and b == 1):
+            return a
+        if isinstance(a, int) and a == 1:
+            return b
+        a_stays, b_stays = self.any(a == b, b == 1), self.any(a == b, a == 1)
+        self.require(self.any(a_stays, a == 1), f"the sizes {a} and {b} do not broadcast")
+        if self.holds(a_stays) or self.holds(b_stays):
+            return self.simplify(a if self.holds(a_stays) else b)
+        return self.simplify(self.where(a == 1, b, a))
+
+    def broadcast_shapes(self, a: Shape, b: Shape) -> Shape:
+        if len(a) < len(b):
+            a, b = b, a
+        extra = len(a) - len(b)
+        return (*a[:extra], *map(self.broadcast, a[extra:], b)) if b and a is not b else a

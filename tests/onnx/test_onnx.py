@@ -1,0 +1,238 @@
+"""Whole models: requirements, branches, loops, functions, errors, the prologue and the command."""
+
+import itertools
+import subprocess
+import sys
+
+import numpy
+import onnx
+import pytest
+from onnx import helper
+from onnx_support import disagreements, parse, texts_of
+
+import sizevars
+from sizevars.onnx import Analysis, ModelError, Value, infer_shapes
+
+POINTS = [{"n": n, "m": m} for n, m in itertools.product(range(1, 8), repeat=2)]
+
+
+def unet(depth):
+    lines = ["twice = Constant<value_floats = [1.0, 1.0, 2.0, 2.0]>()", "down0 = Identity(x)"]
+    lines += [
+        f"down{k + 1} = MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(down{k})" for k in range(depth)
+    ]
+    lines.append(f"up{depth} = Identity(down{depth})")
+    for k in reversed(range(depth)):
+        lines += [f'wide{k} = Resize(up{k + 1}, "", twice)', f"up{k} = Concat<axis = 1>(wide{k}, down{k})"]
+    return parse(
+        "g (float[batch, 1, height, width] x) => (float[?, ?, ?, ?] up0) {\n" + "\n".join(lines) + "}"
+    )
+
+
+def required(analysis):
+    return [str(one.condition) for one in analysis.requirements]
+
+
+def test_a_unet_needs_a_multiple_and_says_where():
+    model = unet(5)
+    before = model.SerializeToString()
+    analysis = Analysis(model)
+    assert required(analysis) == ["height % 32 == 0", "height >= 32", "width % 32 == 0", "width >= 32"]
+    assert analysis.requirements[0].node == "Concat `up0`"
+    assert texts_of(analysis.model, "up0") == ["batch", 6, "height", "width"]
+    assert texts_of(analysis.model, "down3") == ["batch", 1, "height // 8", "width // 8"]
+    assert model.SerializeToString() == before
+    onnx.checker.check_model(analysis.model)
+    assert not list(disagreements(unet(2), [{"batch": 1, "height": h, "width": 4} for h in range(1, 18)]))
+
+
+def test_facts_are_used_and_checked():
+    analysis = Analysis(unet(2), ["height == width", "width % 8 == 0 and width > 0"])
+    assert required(analysis) == []
+    scope = {}
+    exec(analysis.prologue(), scope)
+    assert scope["prologue"](numpy.ones((3, 1, 8, 8))) == ((3, 3, 8, 8),)
+    with pytest.raises(ValueError, match="a given fact"):
+        scope["prologue"]((3, 1, 8, 16))
+    with pytest.raises(sizevars.ArgumentError, match="`hieght` is none of"):
+        Analysis(unet(2), ["hieght > 1"])
+    with pytest.raises(ModelError, match="Concat `up"):
+        Analysis(unet(2), ["height == 6"])
+
+
+def test_the_prologue_names_the_node_and_keeps_names_as_text():
+    model = unet(1)
+    model.graph.node[-1].name = 'a"\n{b}\\'
+    model.graph.input[0].name = model.graph.node[1].input[0] = "input.1"
+    scope = {}
+    exec(Analysis(model).prologue(), scope)
+    with pytest.raises(ValueError, match=r"height % 2 == 0, but height = 3 \(Concat"):
+        scope["prologue"]([1, 1, 3, 2])
+    assert "bool prologue(" in Analysis(model).prologue("c")
+
+
+def test_positions_must_lie_in_their_table():
+    model = parse("""g (int64[n, m] x) => (float[?, ?] y) {
+        length = Shape<start = 1>(x)  past = Shape<end = 1>(x)  count = Squeeze(length)
+        zero = Constant<value_int = 0>()  one = Constant<value_int = 1>()  steps = Range(zero, count, one)
+        positions = Add(steps, past)  rows = Constant<value_ints = [9, 4]>()  table = ConstantOfShape(rows)
+        y = Gather(table, positions) }""")
+    assert not list(disagreements(model, POINTS))
+    assert not all(one.condition.evaluate({"n": 3, "m": 7}) for one in Analysis(model).requirements)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "a = Slice(x, one, end, zero) y = Add(a, x)",
+        "t = Transpose(x) y = Mul(t, x)",
+        "a, y = Split<axis = 1, num_outputs = 2>(x)",
+        "a, b, y = Split<num_outputs = 3>(x)",
+        't = Transpose(x) y = Einsum<equation = "ij,jk">(x, t)',
+        "y, i = TopK(x, three)",
+        "y = Gemm<transA = 1>(x, x, x)",
+        "a = Squeeze(x, zero) y = Unsqueeze(a, one)",
+        "s = SequenceConstruct(x, x) y = ConcatFromSequence<axis = 0, new_axis = 1>(s)",
+    ],
+)
+def test_an_operator_agrees_with_onnxruntime(body):
+    constants = {"zero": 0, "one": 1, "three": 3, "end": 2**63 - 1}
+    lines = " ".join(f"{name} = Constant<value_ints = [{value}]>()" for name, value in constants.items())
+    assert not list(disagreements(parse(f"g (float[n, m] x) => (float y) {{ {lines} {body} }}"), POINTS))
+
+
+BRANCHES = """g (float[n, m] x) => (float[?, ?] y) {
+    rows = Shape<end = 1>(x)  three = Constant<value_ints = [3]>()  total = ReduceSum<keepdims = 0>(x)
+    is_tall = Greater(rows, three)  by_data = Cast<to = 9>(total)
+    y = If(%s) <
+        then_branch = a () => (float[?, ?] p) { s = Constant<value_ints = [-1, 2]>()  p = Reshape(x, s) },
+        else_branch = b () => (float[?, ?] q) { q = Concat<axis = 0>(x, x) }> }"""
+
+
+def test_a_branch_requires_only_where_it_is_taken():
+    model = parse(BRANCHES % "is_tall")
+    assert not list(disagreements(model, POINTS))
+    inner = helper.get_attribute_value(infer_shapes(model).graph.node[-1].attribute[1])
+    assert [dim.dim_param for dim in inner.output[0].type.tensor_type.shape.dim] == ["2*n", "m"]
+
+
+def test_a_branch_that_data_chooses_gives_new_names():
+    analysis = Analysis(parse(BRANCHES % "by_data"))
+    assert (required(analysis), analysis.open_dimensions) == ([], 2)
+    assert [str(end) for end in analysis.data_sizes["u1"][1:]] == ["Min(m, 2)", "Max(m, 2)"]
+
+
+def test_a_loop_keeps_the_sizes_that_no_step_changes():
+    model = parse("""g (float[n, m] x) => (float[?, ?] y, float[?, ?] z) {
+        steps = Constant<value_int = 3>()
+        y, z = Loop(steps, "", x) <
+            body = b (int64 i, bool c, float[?, ?] v) => (bool d, float[?, ?] w, float[?] s) {
+            d = Identity(c)  w = Concat<axis = 0>(v, x)
+            first = Constant<value_ints = [0]>()  s = ReduceSum<keepdims = 0>(v, first) }> }""")
+    inferred = infer_shapes(model)
+    assert (texts_of(inferred, "y")[1], texts_of(inferred, "z")) == ("m", [3, "m"])
+    assert texts_of(inferred, "y")[0].startswith("u")
+
+
+def test_a_function_is_followed_at_each_call():
+    model = parse(
+        """g (float[n, m] x) => (float[?, ?] z) { y = mine.twice<along = 0>(x)  z = mine.twice<along = 1>(y) }
+        <domain: "mine", opset_import: ["" : 18]>
+        twice<along>(a) => (b) { b = Concat<axis: int = @along>(a, a) }""",
+        more=', "mine" : 1',
+    )
+    assert texts_of(infer_shapes(model), "z") == ["2*n", "2*m"]
+    model.functions[0].node[0].CopyFrom(helper.make_node("twice", ["a"], ["b"], domain="mine"))
+    with pytest.raises(sizevars.LimitError, match="nest over"):
+        infer_shapes(model)
+
+
+def test_a_size_from_data_has_a_name_and_bounds():
+    analysis = Analysis(
+        parse("g (float[n, m] x) => (int64[?, ?] y) { i = NonZero(x) y = Concat<axis = 1>(i, i) }")
+    )
+    assert texts_of(analysis.model, "y") == [2, "2*u0"]
+    assert [str(part) for part in analysis.data_sizes["u0"]] == ["NonZero `i`", "0", "n*m"]
+
+
+def test_an_unknown_operator_stops_nothing_and_can_be_taught():
+    text = "g (float[n, m] x) => (float a, float c) { h = mine.Halve(x)  a = Relu(h)  c = Transpose(x) }"
+    model = parse(text, more=', "mine" : 1')
+    analysis = Analysis(model)
+    assert (analysis.unknown_operators, analysis.open_ranks) == (["mine.Halve"], 2)
+    assert texts_of(analysis.model, "c") == ["m", "n"]
+
+    def halve(node):
+        rows, columns = node.shape(rank=2)
+        node.sizes.require(columns % 2 == 0, "the columns are odd")
+        return Value([rows, columns // 2])
+
+    taught = Analysis(model, rules={"mine.Halve": halve})
+    assert (texts_of(taught.model, "a"), required(taught)) == (["n", "m // 2"], ["m % 2 == 0"])
+
+
+def test_dimensions_get_names_that_the_language_takes():
+    model = parse("g (float[a, b, c, d, e] x) => (float y) { y = Flatten<axis = 0>(x) }")
+    for dim, name in zip(
+        model.graph.input[0].type.tensor_type.shape.dim, ["n", "n + 1", "batch-size", "", "if"], strict=True
+    ):
+        dim.dim_param = name
+    analysis = Analysis(model)
+    dims = analysis.model.graph.input[0].type.tensor_type.shape.dim
+    assert [dim.dim_param for dim in dims] == ["n", "n + 1", "batch_size", "x_3", "if_"]
+    assert (
+        analysis.shape_of("y")[1].evaluate({"n": 2, "batch_size": 5, "x_3": 7, "if_": 11})
+        == 2 * 3 * 5 * 7 * 11
+    )
+
+
+def test_a_default_that_decides_a_shape_cannot_be_overridden():
+    model = parse("g (float[n, m] x, int64[1] s) => (float[?] y) <int64[1] s = {-1}> { y = Reshape(x, s) }")
+    assert [one.name for one in infer_shapes(model).graph.input] == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("y = MatMul(x, x)", "MatMul `y`: the inner sizes differ: 3 and 2"),
+        ("y = Add(x, z)", "Add `y`: no input, initializer or earlier node gives `z`"),
+        ("y = Concat(x, x)", "Concat `y`: it has no attribute `axis`"),
+        ("y = Transpose<perm = [0, 0]>(x)", "not an order"),
+        ("y = MaxPool<kernel_shape = 2>(x)", "MaxPool `y`: it is malformed"),
+        ("z = Relu(x)", "gives `y`"),
+    ],
+)
+def test_an_error_names_the_node(body, message):
+    with pytest.raises(ModelError, match=message):
+        infer_shapes(parse(f"g (float[2, 3] x) => (float y) {{ {body} }}"))
+
+
+def command(*arguments):
+    call = [sys.executable, "-m", "sizevars.onnx", *map(str, arguments)]
+    return subprocess.run(call, capture_output=True, text=True, check=False)
+
+
+def test_the_command(tmp_path):
+    given, result = tmp_path / "in.onnx", tmp_path / "out.onnx"
+    model = unet(1)
+    weight = model.graph.initializer.add(
+        name="w", data_type=1, dims=[2], data_location=onnx.TensorProto.EXTERNAL
+    )
+    weight.external_data.add(key="location", value="absent.bin")
+    given.write_bytes(model.SerializeToString())
+    done = command(given, result, "--assume", "width == 8", "--prologue", tmp_path / "check.py")
+    assert done.stdout.splitlines() == [
+        "up0: [batch, 2, height, 8]",
+        "requires height % 2 == 0  # Concat `up0`",
+        "requires height >= 2  # Concat `up0`",
+        "open: 0 dimensions, and 0 tensors with no shape",
+        f"to run {result}, put absent.bin beside it",
+    ]
+    assert texts_of(onnx.load(result, load_external_data=False), "down1") == ["batch", 1, "height // 2", 4]
+    assert "never changed" in command(given, given).stderr
+    for damaged in (model.SerializeToString()[:-9], b"", b"not a model\n"):
+        given.write_bytes(damaged)
+        done = command(given, result)
+        assert (
+            done.returncode == 1 and done.stderr.startswith(f"{given}: ") and "Traceback" not in done.stderr
+        )
