@@ -776,9 +776,10 @@ const sv_tensor *sv_as_strided(sv_context *ctx, const sv_tensor *tensor, sv_list
  * it. */
 const sv_tensor *sv_broadcast(sv_context *ctx, const sv_tensor *const *operands, size_t count);
 
-/* As sv_broadcast() and sv_expand(), but neither takes sides on whether a size is 1: each requires only that
- * the sizes broadcast, and the answer may have a Where. The first gives a contiguous tensor. */
+/* As sv_broadcast(), but it takes no side on whether a size is 1. It requires only that the sizes broadcast,
+ * and gives a contiguous tensor whose sizes may have a Where. */
 const sv_tensor *sv_broadcast_any(sv_context *ctx, const sv_tensor *const *operands, size_t count);
+/* The same for sv_expand(): a stride may have a Where. */
 const sv_tensor *sv_expand_any(sv_context *ctx, const sv_tensor *tensor, sv_list sizes);
 /* Views that lie side by side along `dim`, one in `pieces` for each of `sizes`. */
 sv_status sv_split(sv_context *ctx, const sv_tensor *tensor, sv_list sizes, int64_t dim,

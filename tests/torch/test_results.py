@@ -16,6 +16,7 @@ import sizevars
 CASES = 60 * int(os.environ.get("SIZEVARS_TEST_MULTIPLIER", "1"))
 POINTS = [{"n": n, "m": m} for n in range(5) for m in range(5)]
 SIZES = ["n", "m", "n", "m", "n + 1", "2*m", "1", "2", "3"]
+MODES = ["constant", "reflect", "replicate", "circular"]
 END = 2**63 - 1
 
 
@@ -55,7 +56,7 @@ def draw(rng, name):
     if name == "split":
         return [shape], [some(rng, ["n", "m", "1", "n - 1"], 2), dim(rng, rank)], {}, torch.split_with_sizes
     if name == "pad":
-        mode = rng.choice(["constant", "reflect", "replicate", "circular"])
+        mode = rng.choice(MODES)
         amounts = some(rng, ["0", "1", "2", "n"] + ["-1"] * (mode != "circular"), 2 * slid)
         return [image], [amounts], {"mode": mode}, F.pad
     if name == "python_slice":
@@ -96,11 +97,7 @@ def draw(rng, name):
 def at(point, value):
     if isinstance(value, list):
         return [at(point, item) for item in value]
-    return (
-        eval(value, {}, point)
-        if isinstance(value, str) and not value.isalpha() or value in ("n", "m")
-        else value
-    )
+    return eval(value, {}, point) if isinstance(value, str) and value not in MODES else value
 
 
 def in_pytorch(case, point):
