@@ -18,6 +18,10 @@ for program in [
     Program("dynamic", "triton", (((840,), (0, 0)), ((420 * 2**14,), (0, 0))), transposes),
     Program("static", "cpp", (((100_000,), (0, 0)),), (hashing,)),
     Program("dynamic", "cpp", (((4, 16), (10, 2)),), (*gather, "x = x.reshape(-1, 8)"), checks=("u >= 0",)),
+    Program(
+        "backward", "cpp", (((0,), (2, 1)),), ("x = x[:u].unflatten(0, (-1, 4)).t()",),
+        checks=("u >= 0",), recomputes=True,
+    ),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
     Program(
         "cache", "cpp", (((5,), (7, 1)),), gather, recomputes=True,

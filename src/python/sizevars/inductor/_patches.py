@@ -111,6 +111,9 @@ def _reshaping_data_plainly(original: Function) -> Function:
     are equal. That is never checked of sizes from data, and a stronger proof overshoots more often."""
 
     def reshape_indexer(old_size: Any, new_size: Any, *arguments: Any) -> Any:
+        # PyTorch alone may not see that there is no element, and then finds no match.
+        if any(V.graph.sizevars.statically_known_equals(size, 0) for size in (*old_size, *new_size)):
+            return lambda _: [sympy.S.Zero] * len(old_size)
         with _leaving_data_to_pytorch(V.graph.sizevars.shape_env, [*old_size, *new_size]):
             return original(old_size, new_size, *arguments)
 
