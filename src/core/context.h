@@ -176,6 +176,7 @@ static inline int64_t grant_fuel(Context *ctx, int64_t most) {
 }
 
 static inline void return_fuel(Context *ctx, int64_t spared) {
+    ctx->has_spent_a_share |= !has_fuel(ctx);
     ctx->fuel = spared + (has_fuel(ctx) ? ctx->fuel : 0);
 }
 

@@ -94,6 +94,16 @@ static void a_stride_that_is_never_taken_is_not_computed(void **state) {
     replies_with("size n; var i < 8; strides n*(n*i)", "vars [i] strides [n**2] offset 0\n");
 }
 
+static void a_step_that_the_mask_leaves_out_reaches_nothing(void **state) {
+    (void)state;
+    replies_with("var i < 13570; var j < 13244; assume j == i*i; "
+                 "loops 308*((13570*j + i + 2) % 4945) + ((13570*j + i + 1) % 583510 + 1) // 583510 > 94864",
+                 "groups [[i], [j]] sizes [13570, 13244] indices [308*((i*(13570*i + 1) + 2) % 4945) + "
+                 "((i*(13570*i + 1) + 1) % 583510 + 1) // 583510 >= 94865]\n");
+    replies_with("size n; size m; var i < n; var j < m; assume i + j < 100; loops m*i + j",
+                 "groups [[i, j]] sizes [n*m] indices [j]\n");
+}
+
 static void a_guard_is_no_wider_than_its_condition(void **state) {
     (void)state;
     replies_with("size n = 9 in 0..2147483647; size m = 2 in 0..2147483647; guard n // 4 >= m",
@@ -137,6 +147,7 @@ int main(void) {
         cmocka_unit_test(loops_fuse_only_within_the_width),
         cmocka_unit_test(nothing_is_hoisted_to_where_it_could_overflow),
         cmocka_unit_test(a_stride_that_is_never_taken_is_not_computed),
+        cmocka_unit_test(a_step_that_the_mask_leaves_out_reaches_nothing),
         cmocka_unit_test(a_guard_is_no_wider_than_its_condition),
         cmocka_unit_test(printed_code_negates_nothing),
         cmocka_unit_test(triton_needs_no_cast_in_a_given_width),

@@ -7,6 +7,7 @@
 
 #include "compiler/loops/fusion.h"
 #include "core/text.h"
+#include "core/walk.h"
 #include "engine/engine.h"
 
 typedef struct {
@@ -16,6 +17,9 @@ typedef struct {
     size_t hard_allowed;
     Expr **trial;  /* room for one more set of formulas */
     Exprs retired; /* the variables that fusions have replaced */
+    /* Where there is a mask: each temporary, and its value in the declared variables. */
+    Exprs fused, flat;
+    bool has_mask;
     uint32_t temporaries, round;
 } Search;
 
@@ -112,6 +116,31 @@ static bool rewrite_formulas(Context *ctx, Search *search, Expr *const digits[2]
     return is_trial_affordable(ctx, search);
 }
 
+static Expr *in_old_variables(Context *ctx, const Search *search, Expr *expr) {
+    return expr_substitute(ctx, expr, search->fused.items, search->flat.items, search->fused.count);
+}
+
+/* A fused variable knows no mask, so its formulas seem to reach what only the steps that are left out would.
+ */
+static bool is_within_reach_of_mask(Context *ctx, Search *search, Expr *var, const Loop *outer,
+                                    const Loop *inner) {
+    if (!search->has_mask)
+        return true;
+    Expr *count = expr_binary(ctx, SV_ADD, expr_binary(ctx, SV_MUL, inner->size, outer->var), inner->var);
+    Expr *flat = in_old_variables(ctx, search, count);
+    VEC_PUSH(ctx, search->fused, var);
+    VEC_PUSH(ctx, search->flat, flat);
+    FactState mark = facts_open_case(ctx);
+    bool is_within = true;
+    for (size_t i = 0; i < search->nest.formula_count && is_within; i++) {
+        Expr *formula = search->trial[i];
+        is_within = formula == search->nest.formulas[i] ||
+                    is_within_reach(ctx, &search->nest.reach, in_old_variables(ctx, search, formula), true);
+    }
+    facts_restore(ctx, mark);
+    return is_within;
+}
+
 static void accept_trial(Search *search) {
     Expr **spare = search->nest.formulas;
     search->nest.formulas = search->trial;
@@ -130,7 +159,8 @@ static bool try_fusing(Context *ctx, Search *search, Loop *outer, Loop *inner) {
     /* Most pairs fail on cost, which is the quicker test. */
     if (!rewrite_formulas(ctx, search, digits, simplify_unbounded) ||
         !is_extent_within_reach(ctx, &search->nest.reach, count_of_steps(ctx, outer, inner)) ||
-        !rewrite_formulas(ctx, search, digits, simplify_again)) {
+        !rewrite_formulas(ctx, search, digits, simplify_again) ||
+        !is_within_reach_of_mask(ctx, search, var, outer, inner)) {
         search->retired.count -= 2;
         return false;
     }
@@ -171,10 +201,24 @@ static void simplify_formulas(Context *ctx, Search *search) {
         accept_trial(search);
 }
 
+static bool is_no_loop(const Context *ctx, const Expr *symbol) {
+    (void)ctx;
+    return !is_loop_symbol(symbol);
+}
+
+static bool has_mask(Context *ctx) {
+    const Exprs *inner = &scopes_of(ctx)->inner;
+    for (uint32_t i = 0; i < inner->count; i++)
+        if (inner->items[i]->kind != SV_SYMBOL && expr_find_symbol_failing(ctx, inner->items[i], is_no_loop))
+            return true;
+    return false;
+}
+
 Nest *fuse_loops(Context *ctx, sv_list formulas, const sv_fusion_options *options) {
     Checkpoint checkpoint = scopes_checkpoint(ctx);
     Search search = {.nest = read_nest(ctx, formulas, options),
-                     .trial = NEW_ARRAY(ctx, Expr *, formulas.count)};
+                     .trial = NEW_ARRAY(ctx, Expr *, formulas.count),
+                     .has_mask = has_mask(ctx)};
     enter_loops(ctx);
     simplify_formulas(ctx, &search);
     for (bool has_fused = true; has_fused;) {

@@ -171,7 +171,6 @@ Expr *refine(Context *ctx, Expr *expr) {
         return expr;
     Refiner refiner = {.ctx = ctx, .whole = expr, .spared = spare_fuel(ctx, SHARE_OF_FUEL)};
     (void)holds_within_limits(ctx, refine_whole, &refiner);
-    ctx->has_spent_a_share |= !has_fuel(ctx);
     return_fuel(ctx, refiner.spared);
     return refiner.whole;
 }
