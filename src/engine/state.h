@@ -26,8 +26,8 @@ typedef struct {
     struct Reach *reach; /* while rewrites are held back: what their results must stay within */
     /* The rewriting under that reach goes by the second stamp, while the facts have the first. */
     Stamp held_at, held_stamp;
-    Polys *wishes;       /* while speculating: the conditions that the prover has granted */
-    Firings *firings;    /* while explaining */
+    Polys *wishes;    /* while speculating: the conditions that the prover has granted */
+    Firings *firings; /* while explaining */
 } FactState;
 
 typedef struct {

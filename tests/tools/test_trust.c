@@ -30,8 +30,7 @@ static void check_finds_narrow_counterexamples(void **state) {
     outputs(0, "refuted at [n = 100]", "size n\ncheck n != 100", "simplify", "-");
     outputs(0, "refuted", "size n\ncheck ((((n + 1)**15 // 2)**15 // 2)**15 // 2)**15 % 3 == n**3 % 3",
             "simplify", "-");
-    outputs(0, "sampled: 3, wrong: 0", "var i < 5\nvar j < 6\nloops 6*i + j\nbounds i - j", "fuzz",
-            "-");
+    outputs(0, "sampled: 3, wrong: 0", "var i < 5\nvar j < 6\nloops 6*i + j\nbounds i - j", "fuzz", "-");
 }
 
 static void a_rival_is_held_to_its_answers(void **state) {

@@ -431,7 +431,9 @@ bool is_extent_within_reach(Context *ctx, Reach *reach, Expr *extent) {
 
 bool is_poly_within_reach(Context *ctx, Reach *reach, Poly *p) {
     enum { UNTRIED, WITHIN, BEYOND };
-    int *verdict = engine_of(ctx)->facts.stamp == reach->held_at ? NOTE_FOR(ctx, &reach->verdicts, p, NULL, int) : &(int){UNTRIED};
+    int *verdict = engine_of(ctx)->facts.stamp == reach->held_at
+                       ? NOTE_FOR(ctx, &reach->verdicts, p, NULL, int)
+                       : &(int){UNTRIED};
     if (*verdict == UNTRIED)
         *verdict = passes(ctx, (Trial){.reach = reach, .p = p, .equals_query = true}) ? WITHIN : BEYOND;
     return *verdict == WITHIN;
