@@ -879,7 +879,7 @@ typedef struct {
 sv_status sv_invert_view(sv_context *ctx, const sv_tensor *view, const sv_tensor *base, sv_list index,
                          sv_inverse *inverse);
 
-/* Adds a shape to those that the prologue returns. */
+/* Adds a shape to those that the prologue returns. The literal -1 stands for a size that data decides. */
 sv_status sv_output(sv_context *ctx, sv_list sizes);
 /* The same with a tensor's shape. */
 sv_status sv_output_tensor(sv_context *ctx, const sv_tensor *tensor);

@@ -100,7 +100,7 @@ void declare_output(Context *ctx, sv_list sizes) {
     sizes = checked_sizes(ctx, sizes);
     begin_work(ctx, 0);
     for (size_t k = 0; k < sizes.count; k++)
-        if (is_proved(ctx, compared_with(ctx, sizes.items[k], SV_LT, 0)))
+        if (!is_open_size(sizes.items[k]) && is_proved(ctx, compared_with(ctx, sizes.items[k], SV_LT, 0)))
             fail_on(ctx, sizes.items[k], SV_ERROR_SHAPE, "the size `%.200s` is negative",
                     expr_string(ctx, sizes.items[k]));
     add_output(ctx, NULL, sizes);

@@ -168,6 +168,10 @@ static void read_option(Job *job, Arguments *arguments, const char *form) {
 /* To the end of the statement. */
 static Arguments read_arguments(Job *job, Form operation) {
     Arguments arguments = {0};
+    VEC_RESERVE(job->in.ctx, arguments.tensors, 2);
+    VEC_RESERVE(job->in.ctx, arguments.dims, 2);
+    VEC_RESERVE(job->in.ctx, arguments.exprs, 3);
+    VEC_RESERVE(job->in.ctx, arguments.lists, 2);
     for (size_t k = 0; operation.signature[k]; k++) {
         expect(job, k ? "," : "(", operation.form);
         read_argument(job, operation.signature[k], &arguments, operation.form);

@@ -91,6 +91,11 @@ def test_positions_must_lie_in_their_table():
         't = Transpose(x) y = Einsum<equation = "ij,jk">(x, t)',
         "y, i = TopK(x, three)",
         "y = Gemm<transA = 1>(x, x, x)",
+        "y = Det(x)",
+        "r = ReduceMax<keepdims = 0>(x, zero) y = Clip(x, r)",
+        "s = ReduceMax(x, zero) k = Squeeze(s, zero) y = QuantizeLinear<axis = 0>(x, k)",
+        "z = Sub(x, x) i = Cast<to = 7>(z) t = Transpose(x) y = ScatterElements(x, i, t)",
+        "z = Sub(x, x) r = ReduceMax<keepdims = 0>(z, one) i = Cast<to = 7>(r) y = ReverseSequence(x, i)",
         "a = Squeeze(x, zero) y = Unsqueeze(a, one)",
         "s = SequenceConstruct(x, x) y = ConcatFromSequence<axis = 0, new_axis = 1>(s)",
     ],
@@ -153,6 +158,34 @@ def test_a_size_from_data_has_a_name_and_bounds():
     )
     assert texts_of(analysis.model, "y") == [2, "2*u0"]
     assert [str(part) for part in analysis.data_sizes["u0"]] == ["NonZero `i`", "0", "n*m"]
+    scope = {}
+    exec(analysis.prologue(), scope)
+    assert scope["prologue"]((3, 4)) == ((2, -1),)
+
+
+def test_floats_from_sizes_are_followed():
+    model = parse("""g (float[n, m] x) => (float y) {
+        nine = Constant<value_float = 9.0>()  half = Constant<value_float = 0.5>()  three = Pow(nine, half)
+        s = Shape(x)  f = Cast<to = 1>(s)  q = Div(f, three)  r = Add(q, nine)  c = Ceil(r)
+        sizes = Cast<to = 7>(c)  y = ConstantOfShape(sizes) }""")
+    assert texts_of(infer_shapes(model), "y") == ["(n + 29) // 3", "(m + 29) // 3"]
+    assert not list(disagreements(model, POINTS))
+
+
+def test_a_size_stays_open_where_onnxruntime_leaves_the_specification():
+    model = parse("""g (float[1, 1, n] x) => (float y) {
+        y = MaxPool<kernel_shape = [3], strides = [2], dilations = [2], auto_pad = "SAME_UPPER">(x) }""")
+    assert texts_of(infer_shapes(model), "y") == [1, 1, "u0"]
+
+
+def test_unknown_operators_may_count_and_fill_a_loop():
+    text = """g (float[n] x) => (float y) { k = Size(x)  o = mine.Foo(x)  e = Sub(k, o)
+        w = RandomNormal<shape = [1]>()
+        y = Loop(e, "") <body = b (int64 i, bool c) => (bool d, float[] j) {
+            d = Identity(c)  j = mine.Foo(x) }> }"""
+    analysis = Analysis(parse(text, more=', "mine" : 1'))
+    assert analysis.shape_of("y") is None
+    assert (analysis.unknown_operators, analysis.operators_without_rule) == (["mine.Foo"], ["RandomNormal"])
 
 
 def test_an_unknown_operator_stops_nothing_and_can_be_taught():
@@ -186,6 +219,13 @@ def test_dimensions_get_names_that_the_language_takes():
     )
 
 
+def test_dimensions_named_minus_one_may_differ():
+    model = parse("g (float[a, b] x) => (float y) { y = Relu(x) }")
+    for dim in model.graph.input[0].type.tensor_type.shape.dim:
+        dim.dim_param = "-1"
+    assert texts_of(infer_shapes(model), "y") == ["x_0", "x_1"]
+
+
 def test_a_default_that_decides_a_shape_cannot_be_overridden():
     model = parse("g (float[n, m] x, int64[1] s) => (float[?] y) <int64[1] s = {-1}> { y = Reshape(x, s) }")
     assert [one.name for one in infer_shapes(model).graph.input] == ["x"]
@@ -199,6 +239,7 @@ def test_a_default_that_decides_a_shape_cannot_be_overridden():
         ("y = Concat(x, x)", "Concat `y`: it has no attribute `axis`"),
         ("y = Transpose<perm = [0, 0]>(x)", "not an order"),
         ("y = MaxPool<kernel_shape = 2>(x)", "MaxPool `y`: it is malformed"),
+        ("y = Einsum<equation = 1>(x)", "Einsum `y`: it is malformed"),
         ("z = Relu(x)", "gives `y`"),
     ],
 )

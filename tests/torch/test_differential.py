@@ -22,6 +22,10 @@ for program in [
         "backward", "cpp", (((0,), (2, 1)),), ("x = x[:u].unflatten(0, (-1, 4)).t()",),
         checks=("u >= 0",), recomputes=True,
     ),
+    Program(
+        "export", "cpp", (((3, 3), (0, 1)),), (*gather, "x = x[2:3:2].unflatten(1, (x.shape[1] // 3, 3))"),
+        checks=("u >= 0",), dims=((0, 0, None),),
+    ),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
     Program(
         "cache", "cpp", (((5,), (7, 1)),), gather, recomputes=True,

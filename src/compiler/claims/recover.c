@@ -167,7 +167,7 @@ static bool are_runs_apart(Recovery *recovery, Expr *outer, Expr *start, Expr *l
 static bool splits_into_runs(Recovery *recovery, Poly *p) {
     Context *ctx = recovery->ctx;
     Atom *inner = p->terms[0].atom;
-    if (inner->kind != ATOM_SYMBOL || !is_loop_symbol(inner->symbol->expr) ||
+    if (!inner || inner->kind != ATOM_SYMBOL || !is_loop_symbol(inner->symbol->expr) ||
         !num_is(p->terms[0].coefficient, 1))
         return false;
     Expr *start = write_number(ctx, poly_sub(ctx, p, poly_of(ctx, inner)));

@@ -187,7 +187,7 @@ static const Tensor *import_tensor(Context *ctx, const Tensor *old) {
 static void restate_entry(Context *ctx, const Record *record) {
     const TensorEntry *old = record->data;
     const Tensor *tensor = import_tensor(ctx, old->tensor);
-    if (old->kind == ENTRY_OUTPUT)
+    if (!tensor || old->kind == ENTRY_OUTPUT)
         add_output(ctx, tensor, list_import(ctx, old->sizes));
     else if (old->kind == ENTRY_INPUT)
         name_input(ctx, expr_symbol(ctx, old->name, strlen(old->name)), tensor);

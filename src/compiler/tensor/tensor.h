@@ -85,6 +85,12 @@ static inline size_t rank_of(const Tensor *tensor) {
     return tensor->layout.sizes.count;
 }
 
+/* In an output, the literal -1 stands for a size that data decides. */
+static inline bool is_open_size(const Expr *size) {
+    int64_t literal = 0;
+    return sv_int_value(size, &literal) && literal == -1;
+}
+
 /* tensor.c */
 void check_rank(Context *ctx, size_t rank);
 /* Copies `draft` into the current scope, with its layout simplified. */

@@ -245,7 +245,7 @@ static void define_view(Planner *planner, const TensorEntry *view) {
 static void define_output(Planner *planner, const TensorEntry *output) {
     sv_list sizes = all_computable(planner, output->sizes);
     for (size_t k = 0; k < sizes.count && !output->tensor; k++)
-        if (!is_surely_at_least(planner, sizes.items[k], 0))
+        if (!is_open_size(output->sizes.items[k]) && !is_surely_at_least(planner, sizes.items[k], 0))
             add_check(planner, (Check){compared_with(planner->ctx, sizes.items[k], SV_GE, 0), NULL,
                                        "negative output size", NULL});
     VEC_PUSH(planner->ctx, planner->plan.steps,

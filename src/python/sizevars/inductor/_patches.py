@@ -16,10 +16,12 @@ from typing import Any, TypeAlias
 from unittest import mock
 
 import sympy
+import torch
 from torch._dynamo import guards
 from torch._inductor import bounds, codecache, compile_fx_subproc, index_propagation, ir, sizevars
 from torch._inductor.codegen import common, cpp
 from torch._inductor.virtualized import V
+from torch._subclasses import fake_impls
 from torch.fx.experimental import symbolic_shapes
 from torch.fx.experimental.symbolic_shapes import DimConstraints, GuardOnDataDependentSymNode, ShapeEnv
 from torch.utils._sympy.functions import FloorDiv
@@ -89,7 +91,7 @@ def _with_our_cache_key(original: Function) -> Function:
 def _leaving_data_to_pytorch(env: Any, nodes: Iterable[Any]) -> Iterator[None]:
     before = _THIS_THREAD.leaves_all_to_pytorch
     symbols = frozenset().union(*(symbols_of(sympy.sympify(node)) for node in nodes))
-    _THIS_THREAD.leaves_all_to_pytorch |= any(map(env.is_unbacked_symint, symbols))
+    _THIS_THREAD.leaves_all_to_pytorch |= any(env.is_unbacked_symint(symbol) for symbol in symbols)
     try:
         yield
     finally:
@@ -118,6 +120,19 @@ def _reshaping_data_plainly(original: Function) -> Function:
             return original(old_size, new_size, *arguments)
 
     return reshape_indexer
+
+
+def _viewing_data_plainly(original: Function) -> Function:
+    """PyTorch takes a dimension into a view unless it knows that the view is long enough. If we prove a size
+    from data to be at most 1, it finds no view, and then asserts that the size is 1."""
+
+    def compute_stride(old_shape: Any, old_stride: Any, new_shape: Any, *rest: Any, **keywords: Any) -> Any:
+        nodes = [size.node for size in (*old_shape, *new_shape) if isinstance(size, torch.SymInt)]
+        nodes = [node for node in nodes if node.is_symbolic()]
+        with _leaving_data_to_pytorch(nodes[0].shape_env if nodes else None, [node.expr for node in nodes]):
+            return original(old_shape, old_stride, new_shape, *rest, **keywords)
+
+    return compute_stride
 
 
 _ENV_OF_CONSTRAINTS: weakref.WeakKeyDictionary[Any, weakref.ref[Any]] = weakref.WeakKeyDictionary()
@@ -277,6 +292,7 @@ _WRAPPED: list[tuple[Any, str, Function]] = [
     (DimConstraints, "prettify_results", _with_our_advice),
     (cpp.CppScheduling, "try_loop_split", _splitting_only_evenly),
     (ir.View, "_dynamic_reshape_indexer", _reshaping_data_plainly),
+    (fake_impls, "_compute_stride", _viewing_data_plainly),
     (ir, "get_fill_order", _ordering_by_hints),
 ]
 

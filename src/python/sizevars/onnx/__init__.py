@@ -11,7 +11,14 @@ import onnx
 from .._context import Language
 from .._errors import ArgumentError, Error, LimitError, UnsupportedError
 from .._expr import Expr
-from . import _control, _elementwise, _images, _layers, _layout  # noqa: F401 (they fill the table)
+from . import (  # noqa: F401 (they fill the table)
+    _conditions,
+    _control,
+    _elementwise,
+    _images,
+    _layers,
+    _layout,
+)
 from ._graph import ModelError, Walker, constants_of
 from ._inputs import read_inputs
 from ._node import RULES, Node, Rule
@@ -56,8 +63,10 @@ class Analysis:
             self._infer([facts] if isinstance(facts, str) else facts)
         except (ModelError, LimitError, ArgumentError):
             raise
-        except ValueError as error:
+        except (Error, ValueError) as error:
             raise ModelError(str(error)) from error
+        except (AttributeError, TypeError) as error:
+            raise ModelError(f"the model is malformed ({error})") from error
 
     def _infer(self, facts: Iterable[str]) -> None:
         graph = self.model.graph
@@ -100,6 +109,11 @@ class Analysis:
     @property
     def unknown_operators(self) -> list[str]:
         return list(self._walker.unknown)
+
+    @property
+    def operators_without_rule(self) -> list[str]:
+        """ONNX's own inference gave their shapes, so what they require is not among the requirements."""
+        return list(self._walker.without_rule)
 
     @functools.cached_property
     def _shapes(self) -> list[Shape | None]:

@@ -31,6 +31,8 @@ def _arguments() -> argparse.Namespace:
     for path in filter(None, (options.result, options.prologue)):
         if path.exists() and options.model.exists() and path.samefile(options.model):
             parser.error(f"{path} is the input, which is never changed")
+    if options.prologue and options.prologue.resolve() == options.result.resolve():
+        parser.error("the model and the prologue need a file each")
     return options
 
 
@@ -44,6 +46,8 @@ def _report(analysis: Analysis) -> Iterator[str]:
         yield f"{name} in {'' if least is None else least}..{'' if most is None else most}  # {node}"
     for operator in analysis.unknown_operators:
         yield f"unknown operator: {operator}"
+    for operator in analysis.operators_without_rule:
+        yield f"no requirements are known of: {operator}"
     yield f"open: {analysis.open_dimensions} dimensions, and {analysis.open_ranks} tensors with no shape"
 
 

@@ -158,7 +158,8 @@ def _stacked(node: Node, inside: _Inside, value: Value, steps: Dim, axis: int) -
 
 def _count_of_steps(node: Node) -> Dim:
     sizes, body = node.sizes, node.attribute("body")
-    most = sizes.simplify(sizes.max(node.numbers(0)[0], 0)) if node.has(0) else None
+    has_limit = node.has(0) and node.input(0).count == 1
+    most = sizes.simplify(sizes.max(node.numbers(0)[0], 0)) if has_limit else None
     starts = not node.has(1) or sizes.holds((node.input(1).elements or [False])[0])
     copies = {one.output[0]: one.input[0] for one in body.node if one.op_type == "Identity"}
     goes_on = copies.get(body.output[0].name, body.output[0].name) == body.input[1].name

@@ -78,6 +78,8 @@ _ON_FLOATS = {
     "Div": numpy.divide,
     "Floor": numpy.floor,
     "Ceil": numpy.ceil,
+    "Sqrt": numpy.sqrt,
+    "Pow": numpy.power,
 }
 
 
@@ -96,7 +98,11 @@ def fitted(sizes: Sizes, number: Any, dtype: int) -> Any:
 def _on_floats(sizes: Sizes, name: str, dtype: int, *numbers: Any) -> Any:
     if not any(isinstance(number, Ratio) for number in numbers):
         with numpy.errstate(all="ignore"):
-            return float(_ON_FLOATS[name](*numpy.array(numbers, helper.tensor_dtype_to_np_dtype(dtype))))
+            result = float(_ON_FLOATS[name](*numpy.array(numbers, helper.tensor_dtype_to_np_dtype(dtype))))
+        # Libraries round a power differently, but they agree on the root of a square.
+        return result if name != "Pow" or (numbers[1] == 0.5 and result.is_integer()) else None
+    if name in ("Sqrt", "Pow"):
+        return None
     if name in ("Floor", "Ceil"):
         return _floats.rounded(numbers[0], name == "Ceil")
     return _floats.combine(sizes, name, numbers[0], numbers[1], FLOAT_BITS[dtype])
@@ -120,7 +126,7 @@ def _elements(node: Node, name: str, operands: list[Value], result: Value) -> li
         return None
     if not all(one.stored is not None or one._elements is not None for one in operands):
         return None
-    if any((one.dtype in FLOAT_BITS) != is_float for one in operands):
+    if any(one.dtype != dtype if is_float else one.dtype in FLOAT_BITS for one in operands):
         return None
     columns = _unless_open([_spread(one, result.shape or (), count) for one in operands])
     if columns is None:
@@ -146,7 +152,7 @@ def _shifted_ends(name: str, operands: list[Value]) -> tuple[Dim, Dim] | None:
 
 @rule(
     "Add Sub Mul Div Mod Pow Min Max Sum Mean Equal Less LessOrEqual Greater GreaterOrEqual And Or Xor Not "
-    "Where BitShift BitwiseAnd BitwiseOr BitwiseXor StringConcat Neg Abs Sign Relu Floor Ceil"
+    "Where BitShift BitwiseAnd BitwiseOr BitwiseXor StringConcat Neg Abs Sign Relu Floor Ceil Sqrt"
 )
 def _broadcasting(node: Node) -> Value:
     shape = node.shape(0)
@@ -161,9 +167,9 @@ def _broadcasting(node: Node) -> Value:
 @rule(
     "Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Cos Cosh CumSum CumProd Dropout Elu Erf Exp Gelu "
     "HardSigmoid HardSwish Hardmax IsInf IsNaN LRN LeakyRelu Log LogSoftmax LpNormalization "
-    "MeanVarianceNormalization Mish Reciprocal RegexFullMatch ReverseSequence Round Selu Shrink Sigmoid Sin "
-    "Sinh Softmax Softplus Softsign Sqrt Swish Tan Tanh ThresholdedRelu Trilu RotaryEmbedding Scatter "
-    "ScatterElements ScatterND TensorScatter GroupNormalization"
+    "MeanVarianceNormalization Mish Reciprocal RegexFullMatch Round Selu Shrink Sigmoid Sin "
+    "Sinh Softmax Softplus Softsign Swish Tan Tanh ThresholdedRelu Trilu RotaryEmbedding "
+    "TensorScatter GroupNormalization"
 )
 def _same_shape(node: Node) -> list[Value]:
     return [Value(node.input().shape) for _ in node.proto.output]
@@ -200,6 +206,9 @@ def _clip(node: Node) -> Value:
     value = node.input()
     elements = value.elements if value.dtype in INTEGER_RANGES else None
     for position, limit in ((1, node.sizes.max), (2, node.sizes.min)):
+        if node.has(position):
+            count = node.sizes.product(node.input(position).shape or ())
+            node.sizes.require(count == 1, "a limit is not one number")
         if elements is not None and node.has(position):
             end = node.input(position).elements
             elements = end and [node.sizes.simplify(limit(element, end[0])) for element in elements]

@@ -53,6 +53,7 @@ class Walker:
         self._functions = {(one.domain, one.name, one.overload): one for one in model.functions}
         self._opsets, self._nodes_left = opsets_of(model), _MOST_NODES
         self.unknown: dict[str, None] = {}
+        self.without_rule: dict[str, None] = {}
         self.graphs: dict[int, tuple[Any, Mapping[str, Value]]] = {}
         """Each graph of the model that was entered, with its values at the latest visit."""
 
@@ -104,7 +105,7 @@ class Walker:
                 results = self._infer(self._node_of(proto, scope, infer_subgraph), scope, declared)
             except (ModelError, LimitError):
                 raise
-            except (Error, ArithmeticError, LookupError, TypeError, ValueError) as error:
+            except (Error, ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
                 cause = str(error) if isinstance(error, Error) else f"it is malformed ({error})"
                 raise ModelError(f"{label}: {cause}") from error
             for position, name in enumerate(outputs):
@@ -129,17 +130,18 @@ class Walker:
         if self._functions and (function := self._functions.get((domain, operator, node.proto.overload))):
             return self._call(function, node, scope)
         schema, rule = schema_of(domain, operator, node.opset), self._rules.get(name)
-        if rule and not _is_obsolete(node, name):
+        if not rule or _is_obsolete(node, name):
+            (self.without_rule if schema else self.unknown)[name] = None
+        else:
             try:
                 found = rule(node)
                 return self._completed(node, domain, [found] if isinstance(found, Value) else found)
             except UnknownShape:
                 pass
-        if schema:
+        # ONNX's inference of one node crashes on an unknown operator in a subgraph.
+        if schema and not any(one.HasField("g") for one in node.attributes.values()):
             found = self.types.by_onnx(node, schema, scope.opsets)
             return found or self._completed(node, domain, [Value() for _ in node.proto.output])
-        if not rule:
-            self.unknown[name] = None
         types = declared()
         return [self.types.value_of(types[one]) if one in types else Value() for one in node.proto.output]
 

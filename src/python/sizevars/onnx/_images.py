@@ -95,7 +95,9 @@ def _conv_transpose(node: Node) -> Value:
 def _pooled(node: Node, slide: _Slide) -> Dim:
     sizes, room, stride = node.sizes, slide.room, slide.stride
     if _keeps_size(node):
-        return (slide.size - 1) // stride + 1
+        size = (slide.size - 1) // stride + 1
+        # onnxruntime pads as if there were no dilation, and the specification does not.
+        return size if max(node.attribute("dilations", None) or [1]) == 1 else sizes.new_name(0, size)
     if node.attribute("ceil_mode", 0):
         windows = -(-room // stride) + 1
         return sizes.where((windows - 1) * stride >= slide.size + slide.before, windows - 1, windows)

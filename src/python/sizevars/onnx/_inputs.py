@@ -65,7 +65,7 @@ class _Namer:
         if dim.HasField("dim_value") and dim.dim_value >= 0:
             return int(dim.dim_value)
         text = dim.dim_param
-        if text in ("", "?", "None"):
+        if text in ("", "?", "-1", "None"):
             return self._made_up(place)
         if text not in self._by_text:
             size = self._declared(text) if text in self._plain else self._formula(text)

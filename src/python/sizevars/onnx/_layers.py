@@ -157,9 +157,7 @@ def _recurrent(node: Node) -> list[Value]:
     directions = 2 if node.attribute("direction", "forward") == "bidirectional" else 1
     state = (batch, directions, hidden) if batch_is_first else (directions, batch, hidden)
     for position, shape in ((4, (batch,)), (5, state), (6, state)):
-        given = node.input(position).shape if node.has(position) else None
-        for size, needed in zip(given or shape, shape, strict=True):
-            sizes.require_equal(size, needed, f"the sizes of input number {position}")
+        node.require_shape(position, shape)
     steps = (batch, length, directions, hidden) if batch_is_first else (length, directions, batch, hidden)
     return [Value(steps), Value(state), Value(state)]
 

@@ -334,6 +334,21 @@ def _gather_elements(node: Node) -> Value:
     return Value(index)
 
 
+@rule("Scatter ScatterElements")
+def _scatter_elements(node: Node) -> Value:
+    _gather_elements(node)
+    node.require_shape(2, node.shape(1))
+    return Value(node.shape())
+
+
+@rule("ScatterND")
+def _scatter_nd(node: Node) -> Value:
+    *outer, depth = node.shape(1)
+    if isinstance(depth, int):
+        node.require_shape(2, (*outer, *node.shape()[depth:]))
+    return Value(node.shape())
+
+
 @rule("GatherND")
 def _gather_nd(node: Node) -> Value:
     shape, (*outer, depth), batch = node.shape(), node.shape(1), node.attribute("batch_dims", 0)

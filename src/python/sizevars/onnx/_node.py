@@ -59,6 +59,12 @@ class Node:
             raise ShapeError(f"input number {position} has {len(shape)} dimensions, not {rank}")
         return shape
 
+    def require_shape(self, position: int, shape: Sequence[Dim]) -> None:
+        """Of an input, if it is given and its rank is known."""
+        if self.has(position) and self.input(position).shape is not None:
+            for size, needed in zip(self.shape(position, len(shape)), shape, strict=True):
+                self.sizes.require_equal(size, needed, f"the sizes of input number {position}")
+
     def numbers(self, position: int, least: Dim | None = None) -> list[Dim]:
         """The elements of a small tensor of integers. Those that depend on data get new names."""
         value = self.input(position)

@@ -105,9 +105,8 @@ class Types:
         try:
             found = onnx.shape_inference.infer_node_outputs(schema, proto, types, data, opset_imports=imports)
         except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError) as error:
-            has_graph = any(one.HasField("g") for one in proto.attribute)
             # It also refuses some shapes only because they are symbolic.
-            if has_graph or any(value.count is None for value in named.values()):
+            if any(value.count is None for value in named.values()):
                 return []
             raise ShapeError(str(error)) from None
         return [self.value_of(found[name]) if name in found else Value() for name in node.proto.output]
