@@ -63,13 +63,6 @@ static PyObject *method_with_names(Context *self, PyObject *args) {
                        sv_with_names(scoped(self), expr_argument(self, query), expr_argument(self, answer)));
 }
 
-static PyObject *method_declared_range(Context *self, PyObject *symbol) {
-    sv_declaration declared;
-    if (sv_declaration_of(scoped(self), expr_argument(self, symbol), &declared))
-        return raise_error(self);
-    return Py_BuildValue("NN", int_result(self, declared.least.value), int_result(self, declared.most.value));
-}
-
 static PyObject *method_assume(Context *self, PyObject *condition) {
     return status_result(self, sv_assume(scoped(self), expr_argument(self, condition)));
 }
@@ -192,7 +185,6 @@ PyMethodDef query_methods[] = {
     PRIVATE_METHOD(let_function, METH_VARARGS),
     METHOD(with_names, METH_VARARGS,
            "with_names(query, answer) puts the names of let() for parts of an answer."),
-    PRIVATE_METHOD(declared_range, METH_O),
     METHOD(assume, METH_O, "Takes a condition as a fact."),
     METHOD(push, METH_NOARGS, "Opens a scope."),
     METHOD(pop, METH_NOARGS, "Forgets the declarations and facts since the matching push(). Guards stay."),
