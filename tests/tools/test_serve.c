@@ -267,7 +267,8 @@ static void a_query_that_runs_out_of_memory_harms_no_other(void **state) {
     accepts(&client, "var i < 4");
     limit_growth(&client, (size_t)12 * MIB);
     for (int round = 0; round < 3; round++) {
-        for (int i = 0; i < 300000; i++)
+        /* The line itself must fit, and takes up to six times its length as it arrives. */
+        for (int i = 0; i < 130000; i++)
             (void)fprintf(client.requests, "a%d + ", i);
         refuses(&client, "1", "out of memory");
         gives(&client, "i // 4", "0");

@@ -26,6 +26,11 @@ for program in [
         "export", "cpp", (((3, 3), (0, 1)),), (*gather, "x = x[2:3:2].unflatten(1, (x.shape[1] // 3, 3))"),
         checks=("u >= 0",), dims=((0, 0, None),),
     ),
+    Program(
+        "backward", "cpp", (((4, 4, 2), (10, 2)),),
+        ("x = x[:, :, torch.arange(u + v) // 2 % x.shape[2]].reshape(-1, 6).t().flatten()",),
+        checks=("u >= 0", "v >= 0"),
+    ),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
     Program(
         "cache", "cpp", (((5,), (7, 1)),), gather, recomputes=True,

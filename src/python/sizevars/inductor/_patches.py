@@ -116,8 +116,15 @@ def _reshaping_data_plainly(original: Function) -> Function:
         # PyTorch alone may not see that there is no element, and then finds no match.
         if any(V.graph.sizevars.statically_known_equals(size, 0) for size in (*old_size, *new_size)):
             return lambda _: [sympy.S.Zero] * len(old_size)
-        with _leaving_data_to_pytorch(V.graph.sizevars.shape_env, [*old_size, *new_size]):
-            return original(old_size, new_size, *arguments)
+        try:
+            with _leaving_data_to_pytorch(V.graph.sizevars.shape_env, [*old_size, *new_size]):
+                return original(old_size, new_size, *arguments)
+        except GuardOnDataDependentSymNode:
+            if len(old_size) != 1:
+                raise
+        # Inductor would now copy the tensor, but one dimension splits with no matching.
+        strides = ir.FlexibleLayout.contiguous_strides(new_size)
+        return lambda index: [sympy.Add(*map(operator.mul, index, strides))]
 
     return reshape_indexer
 
