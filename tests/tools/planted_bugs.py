@@ -104,8 +104,8 @@ BUGS = [
     (
         "a hole at the place before",
         "src/compiler/claims/covers.c",
-        "list_of_one(ctx, holes.missed)",
-        "list_of_one(ctx, num_max(NUM(0), num_sub(ctx, holes.missed, NUM(1))))",
+        "list_of_one(ctx, hole.place)",
+        "list_of_one(ctx, num_max(NUM(0), num_sub(ctx, hole.place, NUM(1))))",
     ),
 ]
 
