@@ -13,9 +13,17 @@ PYTEST = $(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m pytest -q --show-capture=
 test-python: $(PACKAGE)/sizevars
 	$(PYTEST) --doctest-glob=python.md tests/python docs/python.md
 
-test-torch: $(BUILD)/sizevars $(PACKAGE)/sizevars $(BUILD)/tests/emit/test_printers_run
+# In two halves, which `make -j` runs side by side.
+ADAPTER_TESTS := $(patsubst %,tests/torch/test_%.py,differential explanations export inductor models)
+.PHONY: test-torch-adapter test-torch-library
+test-torch: test-torch-adapter test-torch-library
+
+test-torch-adapter: $(BUILD)/sizevars $(PACKAGE)/sizevars
+	$(PYTEST) --doctest-glob=inductor.md $(ADAPTER_TESTS) docs/inductor.md
+
+test-torch-library: $(BUILD)/sizevars $(PACKAGE)/sizevars $(BUILD)/tests/emit/test_printers_run
 	TRITON_PYTHON=$(call quoted,$(TORCH_PYTHON)) $(BUILD)/tests/emit/test_printers_run 2>&1
-	$(PYTEST) --doctest-glob=inductor.md tests/torch docs/inductor.md
+	$(PYTEST) tests/torch $(ADAPTER_TESTS:%=--ignore=%)
 
 # conda-forge has no 2.11.
 TORCH_VERSIONS ?= 2.10 2.12 2.13

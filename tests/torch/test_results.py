@@ -54,7 +54,10 @@ def draw(rng, name):
             lambda *a: torch.cat(a[:-1], a[-1]),
         )
     if name == "split":
-        return [shape], [some(rng, ["n", "m", "1", "n - 1"], 2), dim(rng, rank)], {}, torch.split_with_sizes
+        (first, second), axis = some(rng, ["n", "m", "1", "n - 1"], 2), dim(rng, rank)
+        if -rank <= axis < rank and rng.random() < 0.6:
+            second = f"{shape[axis]} - ({first})"
+        return [shape], [[first, second], axis], {}, torch.split_with_sizes
     if name == "pad":
         mode = rng.choice(MODES)
         amounts = some(rng, ["0", "1", "2", "n"] + ["-1"] * (mode != "circular"), 2 * slid)
