@@ -170,11 +170,11 @@ static const Tensor *import_tensor(Context *ctx, const Tensor *old) {
     while (waiting.count > 0) {
         uint32_t count = waiting.count;
         Tensor *next = waiting.items[count - 1];
-        for (size_t i = 0; i <= next->pieces.count; i++) {
-            const Tensor *needed = i < next->pieces.count ? next->pieces.items[i].from : next->parent;
-            if (needed && needed->import != ctx->state.import)
-                VEC_PUSH(ctx, waiting, (Tensor *)needed);
-        }
+        for (size_t i = 0; i < next->pieces.count; i++)
+            if (next->pieces.items[i].from->import != ctx->state.import)
+                VEC_PUSH(ctx, waiting, (Tensor *)next->pieces.items[i].from);
+        if (next->parent && next->parent->import != ctx->state.import)
+            VEC_PUSH(ctx, waiting, (Tensor *)next->parent);
         if (waiting.count > count)
             continue;
         waiting.count--;
@@ -187,7 +187,7 @@ static const Tensor *import_tensor(Context *ctx, const Tensor *old) {
 static void restate_entry(Context *ctx, const Record *record) {
     const TensorEntry *old = record->data;
     const Tensor *tensor = import_tensor(ctx, old->tensor);
-    if (!tensor || old->kind == ENTRY_OUTPUT)
+    if (old->kind == ENTRY_OUTPUT)
         add_output(ctx, tensor, list_import(ctx, old->sizes));
     else if (old->kind == ENTRY_INPUT)
         name_input(ctx, expr_symbol(ctx, old->name, strlen(old->name)), tensor);
