@@ -8,6 +8,7 @@ typedef struct {
     Reader reader;
     Context *scratch;  /* for one statement */
     size_t live_bytes; /* what the context held when it was last compacted */
+    void *reserve;     /* a service's room to compact in, once the allocator has nothing left */
     bool ran_out_of_memory;
     bool is_chosen, has_started; /* the case is the one with the label; a statement has been run */
     enum {
@@ -17,16 +18,26 @@ typedef struct {
     } case_state;
 } Run;
 
+static void release_reserve(Run *run) {
+    if (run->reserve)
+        run->ctx->options.release(run->ctx->options.user, run->reserve);
+    run->reserve = NULL;
+}
+
 /* Once the context has doubled, the statements that made it grow have paid for compacting it. A large one may
  * take only half of the room that it had left, so that what is dead never brings it to its limit. */
 static void shed_dead_memory(Run *run) {
-    enum { SPARE_BYTES = 16 << 20 };
+    enum { SPARE_BYTES = 16 << 20, RESERVE_BYTES = 1 << 20 };
     size_t held = sv_bytes_held(run->ctx);
     size_t live = run->live_bytes < held ? run->live_bytes : held;
     bool is_due = run->ran_out_of_memory || held - live > live + SPARE_BYTES ||
                   2 * held - live > run->ctx->options.max_bytes;
+    if (run->ran_out_of_memory)
+        release_reserve(run);
     if (is_due)
         (void)sv_compact(run->ctx);
+    if (run->options.serves && !run->reserve)
+        run->reserve = run->ctx->options.allocate(run->ctx->options.user, RESERVE_BYTES);
     run->live_bytes = is_due ? sv_bytes_held(run->ctx) : live;
 }
 
@@ -166,6 +177,7 @@ sv_status sv_run(sv_context *ctx, const char *text, const sv_run_options *option
     const sv_error *error =
         run.scratch && run.reader.memory ? run_to_end(&run, scopes_of(ctx)->origin) : &no_memory;
     status = error ? fail_run(ctx, error) : SV_OK;
+    release_reserve(&run);
     sv_destroy(run.scratch);
     sv_destroy(run.reader.memory);
     return status;

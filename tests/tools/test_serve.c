@@ -260,12 +260,10 @@ static void limit_growth(const Client *client, size_t bytes) {
     assert_int_equal(prlimit(client->pid, RLIMIT_AS, &(struct rlimit){limit, limit}, NULL), 0);
 }
 
-static void a_query_that_runs_out_of_memory_harms_no_other(void **state) {
-    (void)state;
-    skip_if_sanitized();
+static void run_out_of_memory(size_t room) {
     Client client = start(NULL, NULL);
     accepts(&client, "var i < 4");
-    limit_growth(&client, (size_t)12 * MIB);
+    limit_growth(&client, room);
     for (int round = 0; round < 3; round++) {
         /* The line itself must fit, and takes up to six times its length as it arrives. */
         for (int i = 0; i < 130000; i++)
@@ -274,6 +272,14 @@ static void a_query_that_runs_out_of_memory_harms_no_other(void **state) {
         gives(&client, "i // 4", "0");
     }
     finish(&client);
+}
+
+/* At some limits the query leaves next to nothing. */
+static void a_query_that_runs_out_of_memory_harms_no_other(void **state) {
+    (void)state;
+    skip_if_sanitized();
+    for (size_t room = (size_t)10 * MIB; room <= (size_t)13 * MIB; room += MIB / 8)
+        run_out_of_memory(room);
 }
 
 static void it_ends_quietly_when_the_client_stops_reading(void **state) {
