@@ -87,8 +87,7 @@ static inline size_t rank_of(const Tensor *tensor) {
 
 /* In an output, the literal -1 stands for a size that data decides. */
 static inline bool is_open_size(const Expr *size) {
-    int64_t literal = 0;
-    return sv_int_value(size, &literal) && literal == -1;
+    return expr_is_int(size, -1);
 }
 
 /* tensor.c */

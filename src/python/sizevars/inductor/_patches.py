@@ -25,6 +25,7 @@ from torch._subclasses import fake_impls
 from torch.fx.experimental import symbolic_shapes
 from torch.fx.experimental.symbolic_shapes import DimConstraints, GuardOnDataDependentSymNode, ShapeEnv
 from torch.utils._sympy.functions import FloorDiv
+from torch.utils._sympy.symbol import SymT, symbol_is_type
 
 from .. import __version__
 from .._errors import Error
@@ -88,10 +89,10 @@ def _with_our_cache_key(original: Function) -> Function:
 
 
 @contextlib.contextmanager
-def _leaving_data_to_pytorch(env: Any, nodes: Iterable[Any]) -> Iterator[None]:
+def _leaving_data_to_pytorch(nodes: Iterable[Any]) -> Iterator[None]:
     before = _THIS_THREAD.leaves_all_to_pytorch
     symbols = frozenset().union(*(symbols_of(sympy.sympify(node)) for node in nodes))
-    _THIS_THREAD.leaves_all_to_pytorch |= any(env.is_unbacked_symint(symbol) for symbol in symbols)
+    _THIS_THREAD.leaves_all_to_pytorch |= any(symbol_is_type(symbol, SymT.UNBACKED_INT) for symbol in symbols)
     try:
         yield
     finally:
@@ -102,7 +103,7 @@ def _keeping_checks_of_data(original: Function) -> Function:
     """A check also narrows ranges, replaces symbols and serves as an axiom, so only PyTorch may drop one."""
 
     def assert_at_run_time(env: Any, condition: Any, *arguments: Any, **keywords: Any) -> Any:
-        with _leaving_data_to_pytorch(env, [condition]):
+        with _leaving_data_to_pytorch([condition]):
             return original(env, condition, *arguments, **keywords)
 
     return assert_at_run_time
@@ -117,7 +118,7 @@ def _reshaping_data_plainly(original: Function) -> Function:
         if any(V.graph.sizevars.statically_known_equals(size, 0) for size in (*old_size, *new_size)):
             return lambda _: [sympy.S.Zero] * len(old_size)
         try:
-            with _leaving_data_to_pytorch(V.graph.sizevars.shape_env, [*old_size, *new_size]):
+            with _leaving_data_to_pytorch([*old_size, *new_size]):
                 return original(old_size, new_size, *arguments)
         except GuardOnDataDependentSymNode:
             if len(old_size) != 1:
@@ -135,8 +136,7 @@ def _viewing_data_plainly(original: Function) -> Function:
 
     def compute_stride(old_shape: Any, old_stride: Any, new_shape: Any, *rest: Any, **keywords: Any) -> Any:
         nodes = [size.node for size in (*old_shape, *new_shape) if isinstance(size, torch.SymInt)]
-        nodes = [node for node in nodes if node.is_symbolic()]
-        with _leaving_data_to_pytorch(nodes[0].shape_env if nodes else None, [node.expr for node in nodes]):
+        with _leaving_data_to_pytorch(node.expr for node in nodes if node.is_symbolic()):
             return original(old_shape, old_stride, new_shape, *rest, **keywords)
 
     return compute_stride
