@@ -40,7 +40,8 @@ extern "C" {
 #define SV_DEFAULT_FUEL 400000
 
 /* Room for the fields of later versions. Options that have anything but zeros there are refused. */
-#define SV_SPARE uint64_t spare[4]
+#define SV_SPARE SV_SPARE_LESS(0)
+#define SV_SPARE_LESS(words) uint64_t spare[4 - (words)]
 
 typedef struct sv_context sv_context;
 /* An immutable expression: a number or a condition. Expressions built alike are the same pointer. */
@@ -904,7 +905,10 @@ typedef struct {
     const char *function; /* its name, which the language must not reserve; NULL is "prologue" */
     bool statements_only; /* no function around them, for a host's own wrapper; only these define the views */
     bool lazy;            /* with SV_CPP and an operator: the shape function of a lazy tensor back end */
-    SV_SPARE;
+    /* With `statements_only`: sizes that the host has already, in variables named as by sv_name_in(). They
+     * are checked, and not bound. May be NULL. */
+    const sv_list *given_sizes;
+    SV_SPARE_LESS(1);
 } sv_prologue_options;
 
 /* Code that binds the sizes from the inputs, checks every rank, size, stride, range, fact and guard, and

@@ -25,8 +25,9 @@
 #define ENTER_STATUS(ctx) ENTER_CALL(ctx, (ctx) ? (ctx)->error.status : SV_ERROR_ARGUMENT, true)
 
 /* `options` may be NULL. */
-#define CHECK_SPARE(ctx, options) check_spare(ctx, (options) ? (options)->spare : NULL)
-void check_spare(Context *ctx, const uint64_t *spare);
+#define CHECK_SPARE(ctx, options)                                                                            \
+    check_spare(ctx, (options) ? (options)->spare : NULL, COUNT_OF((options)->spare))
+void check_spare(Context *ctx, const uint64_t *spare, size_t count);
 
 void start_problem(Context *ctx);
 void recover(Context *ctx);

@@ -12,13 +12,16 @@ const char *sv_version(void) {
     return SV_VERSION;
 }
 
-static bool is_unused(const uint64_t *spare) {
-    static const sv_options zeros;
-    return !spare || memcmp(spare, zeros.spare, sizeof zeros.spare) == 0;
+static bool is_unused(const uint64_t *spare, size_t count) {
+    while (spare && count > 0 && spare[count - 1] == 0)
+        count--;
+    return !spare || count == 0;
 }
 
 sv_context *sv_create(const sv_options *options) {
-    return is_unused(options ? options->spare : NULL) ? context_create(options, sizeof(Engine)) : NULL;
+    return is_unused(options ? options->spare : NULL, COUNT_OF(options->spare))
+               ? context_create(options, sizeof(Engine))
+               : NULL;
 }
 
 void sv_destroy(sv_context *ctx) {
@@ -126,8 +129,8 @@ void begin_query(Context *ctx, Expr *input) {
     enter_loops(ctx);
 }
 
-void check_spare(Context *ctx, const uint64_t *spare) {
-    if (!is_unused(spare))
+void check_spare(Context *ctx, const uint64_t *spare, size_t count) {
+    if (!is_unused(spare, count))
         fail(ctx, SV_ERROR_ARGUMENT, "the options are of a later version than %s, or did not start as zeros",
              SV_VERSION);
 }

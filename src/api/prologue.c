@@ -32,16 +32,32 @@ static const char *shape_function(Context *ctx, const sv_prologue_options *optio
                                 options->function ? function_name(ctx, options) : NULL, options->lazy);
 }
 
+static sv_list given_sizes(Context *ctx, const sv_prologue_options *options) {
+    if (!options->given_sizes)
+        return (sv_list){0};
+    if (!options->statements_only)
+        fail(ctx, SV_ERROR_ARGUMENT, "only a prologue's statements can read sizes that the host has");
+    sv_list given = *options->given_sizes;
+    check_list(ctx, given.items, given.count);
+    for (size_t i = 0; i < given.count; i++)
+        if (!is_size_symbol(given.items[i]) || given.items[i]->symbol->definition)
+            fail_on(ctx, given.items[i], SV_ERROR_ARGUMENT,
+                    "only a declared size can be given to a prologue");
+    return given;
+}
+
 const char *sv_prologue(sv_context *ctx, const sv_prologue_options *options) {
     ENTER(ctx, NULL);
     check_pointer(ctx, options, "the options of the prologue");
     CHECK_SPARE(ctx, options);
     if (options->language != SV_PYTHON && options->language != SV_C && options->language != SV_CPP)
         fail(ctx, SV_ERROR_ARGUMENT, "a prologue is written in Python, C or C++");
+    sv_list given = given_sizes(ctx, options);
     if (schema_in_scope(ctx) || options->lazy)
         return shape_function(ctx, options);
     const char *name = options->statements_only ? NULL : function_name(ctx, options);
-    Plan plan = plan_prologue(ctx, &(PlanOptions){.with_views = options->statements_only});
+    Plan plan =
+        plan_prologue(ctx, &(PlanOptions){.with_views = options->statements_only, .given_sizes = given});
     return write_prologue(ctx, &plan, options->language, name);
 }
 

@@ -42,6 +42,22 @@ static void a_prologue_can_be_asked_for_again_after_a_failure(void **unused) {
     sv_destroy(ctx);
 }
 
+static void sizes_that_the_host_has_are_checked_and_not_bound(void **unused) {
+    (void)unused;
+    sv_context *ctx = context_with("size n in 2..; size m; assume m == 4*n; int k");
+    sv_expr *symbols[] = {sv_symbol(ctx, "n"), sv_symbol(ctx, "k")};
+    sv_prologue_options options = {.statements_only = true, .given_sizes = &(sv_list){symbols, 1}};
+    const char *code = sv_prologue(ctx, &options);
+    assert_ptr_equal(strstr(code, "if n < 2:\n"), code);
+    assert_non_null(strstr(code, "\nm = 4*n\n"));
+    options.statements_only = false;
+    assert_null(sv_prologue(ctx, &options));
+    options = (sv_prologue_options){.statements_only = true, .given_sizes = &(sv_list){symbols, 2}};
+    assert_null(sv_prologue(ctx, &options));
+    assert_int_equal(sv_last_error(ctx)->status, SV_ERROR_ARGUMENT);
+    sv_destroy(ctx);
+}
+
 static void wrong_options_are_refused(void **unused) {
     (void)unused;
     sv_context *ctx = context_with("");
@@ -57,6 +73,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_seed_ends_with_a_rollback),
         cmocka_unit_test(a_prologue_can_be_asked_for_again_after_a_failure),
+        cmocka_unit_test(sizes_that_the_host_has_are_checked_and_not_bound),
         cmocka_unit_test(wrong_options_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -54,6 +54,13 @@ static void a_given_width_has_no_slack_and_no_exception(void **state) {
                "(i + 400000*(i % 8000)) // 32000");
 }
 
+static void a_sum_that_only_just_fits_subtracts_first(void **state) {
+    (void)state;
+    const char *setup = "size w in 2..; size h in 2..; var j < 3; var x < w*h; width 32";
+    simplifies(setup, "-1 + w*(x // w) + j + x % w", "j - 1 + x");
+    simplifies(setup, "(w*(x // w) - 2 + j + x % w) // 5", "(j - 2 + x) // 5");
+}
+
 static void an_arm_reaches_nothing_where_it_is_not_chosen(void **state) {
     (void)state;
     STAYS("size n; size m", "Where(m >= 1, n**40*m, 0)");
@@ -143,6 +150,7 @@ int main(void) {
         cmocka_unit_test(slack_needs_a_query_that_may_overflow_itself),
         cmocka_unit_test(only_a_product_of_open_sizes_is_excused),
         cmocka_unit_test(a_given_width_has_no_slack_and_no_exception),
+        cmocka_unit_test(a_sum_that_only_just_fits_subtracts_first),
         cmocka_unit_test(an_arm_reaches_nothing_where_it_is_not_chosen),
         cmocka_unit_test(loops_fuse_only_within_the_width),
         cmocka_unit_test(nothing_is_hoisted_to_where_it_could_overflow),

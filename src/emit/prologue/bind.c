@@ -354,11 +354,23 @@ static bool take_dependable(Binder *binder, Source *best) {
     return take_best(binder, FROM_PRODUCT, best);
 }
 
+/* In C a variable cannot be below the least int64_t, so that end stands for none. */
+static void accept_given_sizes(Planner *planner) {
+    sv_list given = planner->options->given_sizes;
+    for (size_t i = 0; i < given.count; i++) {
+        Range range = given.items[i]->symbol->declaration->range;
+        if (!range_is_within(int64_interval(planner->ctx), range))
+            check_range(planner, given.items[i]);
+        size_of(planner, given.items[i])->is_bound = true;
+    }
+}
+
 void bind_sizes(Planner *planner) {
     Context *ctx = planner->ctx;
     Binder binder = {.planner = planner,
                      .returns_sizes = planner->options->with_views || seed_in_scope(ctx) ||
                                       precomputed_in_scope(ctx).count > 0};
+    accept_given_sizes(planner);
     mark_sizes_in_results(planner);
     for (uint32_t i = 0; i < planner->claims.count; i++) {
         Claim *claim = &planner->claims.items[i];

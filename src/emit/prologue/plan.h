@@ -57,6 +57,7 @@ typedef VEC(HostSize) HostSizes;
 typedef struct {
     bool with_views;
     bool ignores_contiguity; /* only strides that were given are checked */
+    sv_list given_sizes;     /* the host has defined them under their own names */
     HostSizes host_sizes;
     InputUse (*use_of_input)(const void *host, const char *name); /* NULL takes each one whole */
     const void *host;

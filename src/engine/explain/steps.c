@@ -37,7 +37,7 @@ static sv_list conditions_of(Context *ctx, Exprs premises) {
 
 static sv_step step_of(Context *ctx, const Firing *firing, const Exprs *premises) {
     bool is_condition = firing->from->kinds & CONDITION_KINDS;
-    Style plain = {false, false};
+    Style plain = {0};
     sv_step step = {.rule = firing->rule,
                     .from = write_in_style(ctx, firing->from, is_condition, plain).expr,
                     .to = write_in_style(ctx, firing->to, is_condition, plain).expr};

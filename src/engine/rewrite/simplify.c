@@ -63,11 +63,22 @@ static bool is_better(Context *ctx, Candidate *a, Candidate *b) {
     return a->cost.operations < b->cost.operations;
 }
 
+/* If the candidate is too wide, it is given the other order of its sums, which costs the same. */
+static bool fits_in_some_order(Context *ctx, Reach *reach, Poly *p, Style style, Expr *input,
+                               Candidate *next) {
+    if (is_within_reach(ctx, reach, next->expr, true))
+        return true;
+    Expr *usual = next->expr;
+    style.subtracts_early = true;
+    next->expr = in_bits_like(ctx, write_in_style(ctx, p, expr_is_condition(input), style).expr, input);
+    return next->expr != usual && is_within_reach(ctx, reach, next->expr, true);
+}
+
 /* The best way to write `p` that may replace the input; its expression is NULL if there is none. */
 static Candidate best_writing(Context *ctx, Poly *p, Candidate *input, Reach *reach) {
-    static const Style styles[] = {{true, true}, {true, false}, {false, true}, {false, false}};
+    static const Style styles[] = {{.lift = true, .absorb = true}, {.lift = true}, {.absorb = true}, {0}};
     Candidate best = {0};
-    Style used = {false, false};
+    Style used = {0};
     for (size_t i = 0; i < COUNT_OF(styles); i++) {
         if ((!styles[i].lift && !used.lift) || (!styles[i].absorb && !used.absorb))
             if (i > 0)
@@ -77,13 +88,13 @@ static Candidate best_writing(Context *ctx, Poly *p, Candidate *input, Reach *re
         written.has_signed_dividend |= written.expr->has_bitwise || written.expr->has_shift;
         if (written.expr == input->expr)
             return *input;
-        used = (Style){used.lift || written.used.lift, used.absorb || written.used.absorb};
+        used = (Style){.lift = used.lift || written.used.lift, .absorb = used.absorb || written.used.absorb};
         Candidate next = {written.expr, expr_cost(ctx, &written.expr, 1),
                           written.has_signed_dividend ? NOT_COUNTED : 0, i == 0};
         if (input->cost.operations == SIZE_MAX)
             input->cost = expr_cost(ctx, &input->expr, 1);
         if (may_replace(ctx, &next, input) && (!best.expr || is_better(ctx, &next, &best)) &&
-            (!reach || is_within_reach(ctx, reach, next.expr, true)))
+            (!reach || fits_in_some_order(ctx, reach, p, styles[i], input->expr, &next)))
             best = next;
         bool is_in_bits = input->expr->has_bitwise || input->expr->has_shift;
         if (best.expr && !is_in_bits && (used.lift || used.absorb) &&

@@ -8,7 +8,7 @@ enum { LONGEST_FACTORED_SUM = 64 };
 typedef struct {
     Context *ctx;
     Stamp stamp;
-    bool absorb;
+    Style style;
     Written *written;
 } Writer;
 
@@ -295,6 +295,15 @@ static void gather_equal_coefficients(Context *ctx, Parts parts, uint32_t index)
     ctx->state.operands.count = parts.bodies + kept;
 }
 
+static Expr *with_constant_second(Context *ctx, Expr *sum) {
+    if (sum->kind != SV_ADD || sum->operands[sum->count - 1]->kind != SV_INT)
+        return sum;
+    uint32_t base = ctx->state.operands.count;
+    for (uint32_t i = 0; i < sum->count; i++)
+        VEC_PUSH(ctx, ctx->state.operands, sum->operands[i == 1 ? sum->count - 1 : i - (i > 1)]);
+    return expr_from_stack(ctx, SV_ADD, base);
+}
+
 static Expr *write_poly(Writer *w, Poly *p) {
     Context *ctx = w->ctx;
     if (poly_is_constant(p))
@@ -305,20 +314,21 @@ static Expr *write_poly(Writer *w, Poly *p) {
     bool is_short = p->count <= LONGEST_FACTORED_SUM;
     for (Atom *factor; is_short && (p->kinds & KIND_BIT(ATOM_PRODUCT)) && (factor = commonest_factor(p));)
         p = add_factored_part(w, p, factor);
-    if (w->absorb && is_short && (p->kinds & KIND_BIT(ATOM_DIV)) && !num_is(p->constant, 0))
+    if (w->style.absorb && is_short && (p->kinds & KIND_BIT(ATOM_DIV)) && !num_is(p->constant, 0))
         p = absorb_constant(w, p);
     for (uint32_t i = p->count; i-- > 0;)
         add_part(ctx, p->terms[i].coefficient, write_atom(w, p->terms[i].atom));
     for (uint32_t i = 0; is_short && i + 1 < engine_of(ctx)->terms.count - parts.terms; i++)
         if (!num_is_unit(engine_of(ctx)->terms.items[parts.terms + i].coefficient))
             gather_equal_coefficients(ctx, parts, i);
-    return write_parts(ctx, parts, p->constant);
+    Expr *sum = write_parts(ctx, parts, p->constant);
+    return w->style.subtracts_early && num_sign(p->constant) < 0 ? with_constant_second(ctx, sum) : sum;
 }
 
 Written write_in_style(Context *ctx, Poly *p, bool is_condition, Style style) {
     Written written = {0};
     p = dress(ctx, p, style.lift, &written);
-    Writer writer = {ctx, fresh_stamp(ctx), style.absorb, &written};
+    Writer writer = {ctx, fresh_stamp(ctx), style, &written};
     written.expr = is_condition ? write_truth(&writer, p) : write_poly(&writer, p);
     return written;
 }

@@ -4,10 +4,12 @@
 
 #include "engine/poly/poly.h"
 
-/* Both choices can stop two divisions from sharing a quotient, so a caller may need to try without them. */
+/* The first two choices can stop two divisions from sharing a quotient, so a caller may need to try without
+ * them. */
 typedef struct {
-    bool lift;   /* add whole periods to a dividend that may be negative */
-    bool absorb; /* write (s + 7) // 8 - 1 as (s - 1) // 8 */
+    bool lift;            /* add whole periods to a dividend that may be negative */
+    bool absorb;          /* write (s + 7) // 8 - 1 as (s - 1) // 8 */
+    bool subtracts_early; /* write x + j - 1 as x - 1 + j, whose values on the way stay below the total */
 } Style;
 
 typedef struct {

@@ -396,7 +396,7 @@ static bool run_trial(Context *ctx, void *data) {
     const Trial *trial = data;
     Expr *expr = trial->expr;
     if (!expr)
-        expr = write_in_style(ctx, trial->p, trial->p->kinds & CONDITION_KINDS, (Style){false, false}).expr;
+        expr = write_in_style(ctx, trial->p, trial->p->kinds & CONDITION_KINDS, (Style){0}).expr;
     Range range;
     if (expr->size <= LARGEST_GLANCED && glance(ctx, expr, trial->reach->word, &range))
         return true;

@@ -193,13 +193,18 @@ static PyObject *method_random_seed(Context *self, PyObject *unused) {
 static PyObject *method_prologue(Context *self, PyObject *args) {
     int language = 0, statements_only = 0, lazy = 0;
     const char *function = NULL;
-    if (!PyArg_ParseTuple(args, "izpp", &language, &function, &statements_only, &lazy))
+    PyObject *given = NULL;
+    if (!PyArg_ParseTuple(args, "izppO", &language, &function, &statements_only, &lazy, &given))
         return NULL;
+    sv_list sizes = list_argument(self, given);
     sv_prologue_options options = {.language = (sv_language)language,
                                    .function = function,
                                    .statements_only = statements_only,
-                                   .lazy = lazy};
-    return text_result(self, sv_prologue(scoped(self), &options));
+                                   .lazy = lazy,
+                                   .given_sizes = sizes.count ? &sizes : NULL};
+    PyObject *text = PyErr_Occurred() ? NULL : text_result(self, sv_prologue(scoped(self), &options));
+    free_list(sizes);
+    return text;
 }
 
 PyMethodDef tensor_methods[] = {

@@ -255,6 +255,10 @@ class Context(_native.Context):
         *,
         statements_only: bool = False,
         lazy: bool = False,
+        given_sizes: Sequence[Operand] = (),
     ) -> str:
-        """Code that binds the sizes from the inputs, checks everything and returns the output shapes."""
-        return self._prologue(_code_of(language), function, statements_only, lazy)
+        """Code that binds the sizes from the inputs, checks everything and returns the output shapes.
+
+        The statements read `given_sizes` from the host's variables.
+        """
+        return self._prologue(_code_of(language), function, statements_only, lazy, given_sizes)
