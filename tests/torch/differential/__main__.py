@@ -6,9 +6,9 @@ import sys
 
 from . import trials
 from .programs import MODES, draw, simpler
-from .trials import REFUSED, RIGHT, WRONG, outcome_of
+from .trials import FIRED, REFUSED, RIGHT, WRONG, outcome_of
 
-RANK = {RIGHT: 0, REFUSED: 1, WRONG: 2}
+RANK = {RIGHT: 0, REFUSED: 1, WRONG: 2, FIRED: 3}
 COUNTS = {"graphs": 1, "wide kernels": 0, "failed exports": 0, "idle adapter": 0}  # each at its best
 
 
@@ -25,6 +25,7 @@ def faults_of(program, ours, plain):
     faults = {ours[i] for i in inputs if RANK[ours[i]] > RANK[plain[i]]}
     if plain.get("failed exports") == 2:  # its refusals say nothing of the inputs
         faults = {WRONG} if ours[0] == WRONG and not program.checks else set()
+    faults.update(ours[i] for i in inputs if ours[i] == FIRED)
     if all(ours[i] == plain[i] for i in inputs):  # else we did more, which may take more
         faults.update(key for key in COUNTS if key in plain and ours.get(key, 0) > plain[key])
     if program.mode == "auto" and is_looser(ours.get("ranges", ()), plain.get("ranges", ())):
@@ -59,11 +60,14 @@ def main():
     parser.add_argument(
         "--first", action="store_true", help="stop at the first finding, and do not shrink it"
     )
+    parser.add_argument("--having", default="", help="run only the programs whose source has this text")
     options = parser.parse_args()
     trials.prepare()
     tally = collections.Counter(programs=0, findings=0)
     for seed in range(options.seed, options.seed + options.count):
         program = draw(seed, options.mode or MODES)
+        if options.having not in program.source():
+            continue
         faults, *outcomes = examine(program, tally)
         tally.update(programs=1, findings=bool(faults))
         if faults and not options.first:

@@ -16,6 +16,8 @@ MODES = {
     "auto": 9,
     "aoti": 2.5,
     "subprocess": 0.5,
+    "unguarded": 6,  # Dynamo's guards are filtered out
+    "pruned": 6,  # a guard names the size of `k`, which the cached graph lacks
 }
 # Some follow from a chain of the checks, and some are open.
 DATA_QUESTIONS = [
@@ -26,14 +28,36 @@ DATA_QUESTIONS = [
     "u > v",
     "4 * math.ceil(u / 4) >= u",
 ]
-HEAD = "import math, torch\nimport torch.nn.functional as F\nfrom torch.utils.checkpoint import checkpoint\n"
+HEAD = """import math, torch
+import torch.nn.functional as F
+from torch._higher_order_ops import cond, while_loop
+from torch.utils.checkpoint import checkpoint
+"""
+FAR = 10**8  # a slice that is not clamped to its tensor reads this far, and crashes
+
+
+def python_while_loop(test, body, carried):
+    while test(*carried):
+        carried = body(*carried)
+    return carried
+
+
+EAGER_CONTROL = {
+    "cond": lambda test, a, b, given: (a if test else b)(*given),
+    "while_loop": python_while_loop,
+}
+
+
+def second_argument(values):
+    """The values of `u` and `v`, or else the length of a tensor that takes no memory."""
+    return torch.zeros(1).expand(values) if isinstance(values, int) else torch.tensor(values)
 
 
 @dataclass(frozen=True)
 class Program:
     mode: str
     backend: str
-    inputs: tuple  # of a shape, and the values of `u` and `v`
+    inputs: tuple  # of a shape, and what second_argument() takes
     steps: tuple = ()
     checks: tuple = ()  # on `u` and `v`, which come from data
     earlier_checks: tuple = ()  # of the version that fills the cache
@@ -41,15 +65,17 @@ class Program:
     recomputes: bool = False  # the steps run again in the backward graph
 
     def source(self):
-        lines = ["def steps(x, u, v):", *(f"    {step}" for step in self.steps), "    return x + 1"]
+        lines = ["def steps(x, k, u, v):", *(f"    {step}" for step in self.steps), "    return x + 1"]
         lines += ["def f(x, k):", f"    u, v = {'k.tolist()' if self.checks else '0, 0'}"]
         lines += [f"    torch._check({check})" for check in self.checks]
-        body = "checkpoint(lambda x: steps(x, u, v).square(), x, use_reentrant=False)"
-        return HEAD + "\n".join([*lines, f"    return {body if self.recomputes else 'steps(x, u, v)'}"])
+        body = "checkpoint(lambda x: steps(x, k, u, v).square(), x, use_reentrant=False)"
+        return HEAD + "\n".join([*lines, f"    return {body if self.recomputes else 'steps(x, k, u, v)'}"])
 
-    def function(self):
+    def function(self, is_eager=False):
+        """PyTorch's own `cond` compiles its branches, even in eager mode."""
         scope = {}
         exec(self.source(), scope)
+        scope.update(EAGER_CONTROL if is_eager else {})
         return scope["f"]
 
     def before_the_edit(self):
@@ -57,10 +83,10 @@ class Program:
 
     def shapes_of_results(self):
         """None for an input that eager PyTorch refuses."""
-        function, shapes = self.function(), []
+        function, shapes = self.function(is_eager=True), []
         for shape, values in self.inputs:
             try:
-                shapes.append(function(torch.empty(shape, device="meta"), torch.tensor(values)).shape)
+                shapes.append(function(torch.empty(shape, device="meta"), second_argument(values)).shape)
             except Exception:
                 shapes.append(None)
         return shapes
@@ -129,7 +155,7 @@ def resizing_step(rng, _):
 
 def integer_formula(rng, size, depth):
     if depth == 0:
-        return rng.choice(["i", "i", "i * i", f"({size} - i)", "(i - 3)"])
+        return rng.choice(["i", "i", "i * i", f"({size} - i)", "(i - 3)", f"(i - 10).clamp(max={size})"])
     inner = integer_formula(rng, size, depth - 1)
     factor = rng.choice([3, 50, 1009, 65537, rng.randrange(10**9, 2 * 10**9)])
     modulus = rng.choice([4, 12, 1009, 8000, 2147483647])
@@ -139,6 +165,8 @@ def integer_formula(rng, size, depth):
             f"({inner}) % {modulus} * {factor}",
             f"({inner} + i) // {rng.choice([2, 4, 7, 8000])}",
             f"torch.fmod({inner}, {modulus})",
+            f"torch.fmod(({inner} - {rng.choice([5, 10, 12])}).clamp(max=9**9), {rng.choice([4, 5])})",
+            f"torch.div({inner}, {rng.choice([3, -4, f'{size} - {size} // 2'])}, rounding_mode='trunc')",
             f"({inner}) % ({size} + 1)",
         ]
     )
@@ -185,6 +213,64 @@ def data_step(rng, shape):
     )
 
 
+def use_of_data(rng):
+    n = "x.shape[0]"
+    uses = ["x[:u] * 2", "x[:u] * 2", "x[u:] * 2", "x[u] * x", "x[v:u] * 2", f"x[torch.arange(u) % {n}]"]
+    return "x = " + rng.choice(uses).replace("arange(u)", "arange(u, device=x.device)")
+
+
+def placed_checks(rng):
+    """Checks that follow a use of data or may never run, as steps; and the checks at the start."""
+    n, w = "x.shape[0]", f"w = {rng.choice(['k.sum()', '(k[0] + 0)', 'k.max()'])}.item()"
+    chain = f"{w}; torch._check(u <= w); torch._check(w {rng.choice(['<', '<='])} {n})"
+    use, signs = use_of_data(rng), ("u >= 0", "v >= 0")
+    branch = f"def taken(x): {chain}; return x + w\n    x = cond(k[1] > 2, taken, lambda x: x * 2, (x,))"
+    loop = f"def body(i, x): {chain}; return i + 1, x + w\n    "
+    loop += "x = while_loop(lambda i, x: i < k[1] - 2, body, (k.new_zeros(()), x))[1]"
+    late = f"n = {n}; {use}; {chain.replace(n, 'n')}"
+    sign_later = f"{use}; torch._check(v <= u); torch._check(v >= 0)"
+    rounded = rng.choice(
+        ["int(u / 4) == 0", "math.ceil(u / 4) <= 1", "math.floor(u / 4) <= 0", "u * 0.5 < 2"]
+    )
+    return rng.choice(
+        [
+            ((branch, use), signs),
+            ((loop, use), signs),
+            ((late,), signs),
+            ((sign_later,), ("u < x.shape[0]",)),
+            ((use,), (rounded,)),
+        ]
+    )
+
+
+def with_placed_checks(program, rng):
+    """The first input passes every check."""
+    steps, checks = placed_checks(rng)
+    shapes = [shape for shape, _ in program.inputs]
+    far = FAR if "[:u]" in steps[-1] else 9
+    values = [(1, 0), (shapes[0][0] + 2, 0), (far, 1), (-1, 0), (1, 3)]
+    inputs = [(rng.choice(shapes) if position else shapes[0], one) for position, one in enumerate(values)]
+    return replace(program, steps=steps, checks=checks, inputs=tuple(inputs))
+
+
+def with_another_size(program, rng):
+    """Both sides of each guard give one graph, so the second call finds the first one's in the cache."""
+    n, m, c = "x.shape[0]", "k.shape[0]", rng.choice([2, 3, 4])
+    guard, length = rng.choice(
+        [
+            (f"{n} <= 640 <= {m} and min({n}, {m}) % {c} == 0", 1000),
+            (f"{n} % {m} == 0 and {m} == {c}", c),
+            (f"{n} < {m} and {m} < {n} + 2 and {m} % {c} == 1", 6 * c + 1),
+            (f"max(0, {n} - {m}) == {n} - {m}", 6 * c - 1),
+            (f"4 * math.ceil({m} / 4) >= {m}", 1000),
+        ]
+    )
+    choice = f"x = x * (2 if {guard} else {3 if 'ceil' in guard or 'max' in guard else 2})"
+    use = f"x = x + torch.arange({n}, device=x.device) * ({n} % {c})"
+    inputs = [((6 * c,), length), ((6 * c + 1,), length), ((6 * c - 2,), length), ((6 * c,), 2**53 + 1)]
+    return replace(program, steps=(choice, use), inputs=tuple(inputs))
+
+
 def draw_checks(rng):
     """The checks before an edit, and after it."""
     signs = ("u >= 0", "v >= 0")
@@ -204,11 +290,11 @@ def draw_shapes(rng, mode):
     if mode == "static":
         return [(1,) if rng.random() < 0.02 else tuple(shape)]
     shapes = [tuple(shape)]
-    for _ in range(1 if is_large else 2 if mode in ("dynamic", "backward", "cache") else 5):
+    for _ in range(1 if is_large else 2 if mode in ("dynamic", "backward", "cache", "pruned") else 5):
         d = rng.choice([0, rng.randrange(len(shape))])
         size = rng.choice([0, 1, 1, 2, 3, shape[d] + 1, shape[d] + 12, shape[d] * 2, shape[d] * 3 // 2])
         shapes.append((*shape[:d], size, *shape[d + 1 :]))
-    if mode == "aoti":  # it is slow, so each program gets the size that it is likeliest to fail at
+    if mode in ("aoti", "unguarded"):  # each program gets the size that it is likeliest to fail at
         shapes.insert(1, (1, *shape[1:]))
     return shapes[::-1] if is_large and 0 not in shapes[1] and rng.random() < 0.5 else shapes
 
@@ -236,11 +322,16 @@ def draw(seed, modes=MODES):
         earlier_checks=earlier_checks if mode == "cache" else (),
         dims=dims,
     )
-    kinds = [view_step] * 6 + [moving_step] * 4 + [resizing_step, arithmetic_step, condition_step]
-    for position in range(rng.randint(1, 6)):
+    is_placed = mode not in ("cache", "pruned") and math.prod(shapes[0]) < 10**4 and rng.random() < 0.2
+    if is_placed or mode == "pruned":
+        program = (with_placed_checks if is_placed else with_another_size)(program, rng)
+        has_data = False
+    kinds = [view_step] * 6 + [moving_step] * 4 + [resizing_step, *[arithmetic_step] * 2, condition_step]
+    for position in range(rng.randint(0, 2) if program.steps else rng.randint(1, 6)):
         kind = data_step if has_data and position == 0 else rng.choice(kinds)
         program = extended(program, kind, rng)
-    return replace(program, recomputes=mode == "cache" or (mode == "backward" and rng.random() < 0.3))
+    recomputes = mode == "cache" or (mode == "backward" and not is_placed and rng.random() < 0.3)
+    return replace(program, recomputes=recomputes)
 
 
 def extended(program, kind, rng):

@@ -16,8 +16,11 @@ from torch.export import Dim
 from torch.export.dynamic_shapes import refine_dynamic_shapes_from_suggested_fixes
 
 import sizevars.inductor
+from sizevars.inductor._prologue import ORIGIN
 
-RIGHT, REFUSED, WRONG = "right", "refused", "wrong"
+from .programs import second_argument
+
+RIGHT, REFUSED, WRONG, FIRED = "right", "refused", "wrong", "a test in the wrapper fired"
 SECONDS_TO_WAIT = 180
 DEVICE = os.environ.get("SIZEVARS_TEST_DEVICE", "cpu")
 
@@ -36,7 +39,7 @@ def arguments_for(shape, values):
     count = torch.Size(shape).numel()
     storage = torch.full((count + 128,), 1e6)
     storage[64 : 64 + count] = torch.randint(0, 64, (count,), generator=torch.Generator().manual_seed(0))
-    return storage.to(DEVICE)[64 : 64 + count].view(shape).detach(), torch.tensor(values)
+    return storage.to(DEVICE)[64 : 64 + count].view(shape).detach(), second_argument(values)
 
 
 def with_gradient(function):
@@ -57,15 +60,20 @@ def verdict(function, eager, arguments):
         expected = None
     try:
         actual = function(*arguments)
-    except Exception:
-        return RIGHT if expected is None else REFUSED
+    except Exception as error:
+        return FIRED if ORIGIN in str(error) else RIGHT if expected is None else REFUSED
     is_same = expected is not None and actual.shape == expected.shape
     return RIGHT if is_same and torch.allclose(actual, expected, 1e-4, 1e-3, equal_nan=True) else WRONG
 
 
 def try_compiled(program):
-    eager = program.function()
-    compiled = torch.compile(eager, dynamic=program.mode != "static", fullgraph=True)
+    eager = program.function(is_eager=True)
+    options = (
+        {"guard_filter_fn": lambda guards: [False] * len(guards)} if program.mode == "unguarded" else None
+    )
+    compiled = torch.compile(
+        program.function(), dynamic=program.mode != "static", fullgraph=True, options=options
+    )
     if program.mode in ("backward", "cache"):
         eager, compiled = with_gradient(eager), with_gradient(compiled)
     for position, given in enumerate(program.inputs):
@@ -111,7 +119,7 @@ def try_exported(program):
             return loaded(x, k)
 
     for position, given in enumerate(program.inputs):
-        yield position, verdict(run, program.function(), arguments_for(*given))
+        yield position, verdict(run, program.function(is_eager=True), arguments_for(*given))
 
 
 def answers_for_a_static_graph():
@@ -166,10 +174,11 @@ def in_new_process(program, with_adapter, cache=None):
 
 def outcome_of(program, with_adapter):
     """A verdict for each input by its position, and counts by their names."""
-    if program.mode != "cache":
+    if program.mode not in ("cache", "pruned"):
         return in_new_process(program, with_adapter)
     with tempfile.TemporaryDirectory() as cache:
-        in_new_process(program.before_the_edit(), with_adapter, cache)
+        if program.mode == "cache":
+            in_new_process(program.before_the_edit(), with_adapter, cache)
         return in_new_process(program, with_adapter, cache)
 
 

@@ -21,9 +21,9 @@ from torch.utils._sympy.value_ranges import ValueRanges
 from .._errors import Error, UnsupportedError
 from .._expr import Expr, Kind
 from ..sympy import Node, function_name
-from ._knowledge import Sizes, replaced
-from ._lifetimes import ShapeEnv, enforced_range
+from ._lifetimes import ShapeEnv, enforced_range, replaced
 from ._reader import Reader, symbols_of
+from ._sizes import Sizes
 from ._versions import hints_of
 
 _Answer = TypeVar("_Answer")
@@ -90,13 +90,13 @@ class _Dimension:
         self._env, self.symbol, self._guards = env, symbol, guards
         self._example, self._range = int(hints_of(env)[symbol]), env.var_to_range[symbol]
         self._least, self._greatest = int(self._range.lower), int(min(self._range.upper, _ENDLESS))
-        steps = sympy.divisors(math.lcm(*map(_period, guards)))[:_MOST_MULTIPLES]
-        self._steps = [step for step in steps if self._example // step >= _LEAST_TRACED]
+        self._steps = sympy.divisors(math.lcm(*map(_period, guards)))[:_MOST_MULTIPLES]
 
     def sizes(self) -> _Progression | None:
         """None if the example is the only one."""
         hull = self._ask("size", self._hull)
-        found = [hull] if hull.step > 1 else map(self._widest_with, self._steps)
+        steps = (step for step in self._steps if self._example // step >= _LEAST_TRACED)
+        found = [hull] if hull.step > 1 else map(self._widest_with, steps)
         return max((one for one in found if one.length() > 1), key=_Progression.length, default=None)
 
     def _ask(self, name: str, ask: Callable[[Expr, list[Expr]], _Answer]) -> _Answer:
@@ -111,7 +111,7 @@ class _Dimension:
             return ask(reader.from_sympy(named), guards)
 
         known = enforced_range(self._env, self.symbol, self._range)
-        return Sizes({named: known}, [named]).answer(None, with_guards)
+        return Sizes({named: known & ValueRanges(-int_oo, _ENDLESS)}).answer(None, with_guards)
 
     def _hull(self, size: Expr, guards: list[Expr]) -> _Progression:
         context = size.context
@@ -119,7 +119,7 @@ class _Dimension:
             context.assume(guard)
         step = max((s for s in self._steps if context.prove(size % s == self._example % s)), default=1)
         lo, hi = context.bounds(size)
-        offset = self._example % step
+        offset = self._example % step - step * (self._example < step)  # the root's example must not be 0
         return _Progression(
             step, offset, -((offset - (lo or 0)) // step), ((hi or _ENDLESS) - offset) // step
         )
@@ -148,7 +148,9 @@ class _Dimension:
             needed = context.simplify(context.build(Kind.AND, [*guards, True]))
             with context.scope():
                 step, offset, least, greatest = self._hull(size, guards)
-            context.assume((size % step == offset) & (least <= size // step) & (size // step <= greatest))
+            context.assume(
+                (size % step == offset % step) & (least <= size // step) & (size // step <= greatest)
+            )
             return None if least == greatest or context.prove(needed) else str(needed)
 
         return self._ask(name, ask)

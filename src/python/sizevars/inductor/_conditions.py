@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import sympy
 import torch
@@ -12,18 +13,33 @@ from torch.utils._sympy.value_ranges import ValueRanges
 from .._errors import UnsupportedError
 from .._expr import Expr, Kind
 from ..sympy import Node
-from ._knowledge import (
-    Sizes,
-    assume_if_possible,
-    connected_to,
-    declare_loops,
-    refuse_jagged,
+from ._knowledge import connected_to, declare_loops, facts_of, refuse_jagged, sizes_of
+from ._lifetimes import (
+    THIS_THREAD,
+    Range,
+    ShapeEnv,
+    enforced_range,
+    has_guards,
+    may_pytorch_know_more,
     replaced,
-    sizes_of,
 )
-from ._lifetimes import Range, ShapeEnv, are_all_axioms_enforced, enforced_range, is_compiling_ahead_of_time
+from ._prologue import relied_on
 from ._reader import Reader, symbols_of
+from ._replay import is_replaying
+from ._sizes import Sizes, assume_if_possible
 from ._versions import hints_of
+
+
+@dataclass
+class _Verdict:
+    value: Node | None
+    may_pytorch_know_more: bool = field(compare=False)
+    """Of an opaque part, or from the normal form of an `or`."""
+    is_claim: bool
+
+
+def _verdict_relied_on(sizes: Sizes, key: Hashable, ask: Callable[[Reader], _Verdict]) -> _Verdict:
+    return relied_on(sizes, key, ask, lambda verdict: verdict.is_claim)
 
 
 def _value_of(reader: Reader, expr: Expr) -> Node | None:
@@ -34,59 +50,71 @@ def _value_of(reader: Reader, expr: Expr) -> Node | None:
     return sympy.Integer(lo) if lo is not None and lo == hi else None
 
 
-def _verdict(reader: Reader, expr: Expr) -> tuple[Node | None, bool]:
-    """The value, and whether PyTorch may know more: of an opaque part, or from the normal form of an `or`."""
-    return _value_of(reader, expr), bool(reader.opaques) or expr.kind in (Kind.AND, Kind.OR, Kind.NOT)
+def _verdict(reader: Reader, expr: Expr, claims_only_truth: bool = False) -> _Verdict:
+    value = _value_of(reader, expr)
+    is_claim = value is sympy.true if claims_only_truth else value is not None
+    return _Verdict(value, bool(reader.opaques) or expr.kind in (Kind.AND, Kind.OR, Kind.NOT), is_claim)
 
 
-def _checked(env: ShapeEnv, symbols: frozenset[Node], value: Node | None, may_know_more: bool) -> Node | None:
+def _checked(env: ShapeEnv, symbols: frozenset[Node], verdict: _Verdict) -> Node | None:
     """PyTorch gets its turn where it knows more, and where an open question stops the compilation."""
-    if value is None and (
-        may_know_more or not are_all_axioms_enforced(env) or any(map(env.is_unbacked_symint, symbols))
+    if verdict.value is None and (
+        verdict.may_pytorch_know_more
+        or may_pytorch_know_more(env)
+        or any(map(env.is_unbacked_symint, symbols))
     ):
         raise UnsupportedError("the question is open")
-    return value
+    return verdict.value
 
 
-def static_value(env: ShapeEnv, build: Callable[..., Expr], *operands: Node) -> Node | None:
-    """The constant that build(*operands) is under the environment's ranges and guards, or None."""
+def _static_value(env: ShapeEnv, build: Callable[..., Expr] | None, *operands: Node) -> Node | None:
+    """The constant that build(*operands), or with no `build` the operand, is under the facts; or None."""
     nodes = [replaced(env, operand) for operand in operands]
     symbols = frozenset().union(*map(symbols_of, nodes))
 
-    def ask(reader: Reader) -> tuple[Node | None, bool]:
+    def ask(reader: Reader) -> _Verdict:
         declare_loops(reader, env, symbols, {})
-        return _verdict(reader, build(*map(reader.from_sympy, nodes)))
+        exprs = [reader.from_sympy(node) for node in nodes]
+        return _verdict(reader, build(*exprs) if build else exprs[0], claims_only_truth=bool(build))
 
-    value, may_know_more = sizes_of(env, symbols).answer((build, *nodes), ask)
-    if value is None and (connected := connected_to(env, symbols)) != symbols:
-        value = sizes_of(env, connected).answer((build, *nodes), ask)[0]
-    return _checked(env, symbols, value, may_know_more)
+    verdict = _verdict_relied_on(sizes_of(env, symbols), (build, *nodes), ask)
+    if verdict.value is None and (connected := connected_to(env, symbols)) != symbols:
+        verdict = _verdict_relied_on(sizes_of(env, connected), (build, *nodes), ask)
+    return _checked(env, symbols, verdict)
 
 
 def _as_it_is(expr: Expr) -> Expr:
     return expr
 
 
+def _range_given(env: ShapeEnv, symbol: Node, given: Range) -> Range:
+    """PyTorch derives a loop's upper end from the ranges of the sizes, so it holds only where those do."""
+    if given is None or symbol in env.var_to_range or has_guards(env):
+        return enforced_range(env, symbol, given)
+    return ValueRanges(given.lower, int_oo) if given.is_int else None
+
+
 def _value_under(
     env: ShapeEnv, node: Node, axioms: Sequence[Node], ranges: Mapping[Node, Range]
 ) -> Node | None:
-    """Uses no guard but those in `axioms`: with none, PyTorch is asking whether it may leave a guard out."""
+    """With no axioms, PyTorch is asking whether it may leave a guard out. Otherwise they are the loops'
+    extents, and all of its guards and checks."""
     node = replaced(env, node)
     symbols = symbols_of(node)
     loop_vars = symbols - env.var_to_range.keys()
     extents = [replaced(env, axiom) for axiom in axioms if not loop_vars.isdisjoint(symbols_of(axiom))]
     symbols = symbols.union(*map(symbols_of, extents))
     refuse_jagged(env, symbols)
-    facts = [*axioms, *extents] if are_all_axioms_enforced(env) else extents
-    sizes = Sizes({symbol: enforced_range(env, symbol, ranges.get(symbol)) for symbol in symbols})
+    given = {replaced(env, axiom) for axiom in axioms}
+    facts = [fact for fact in facts_of(env) if fact in given] if given else []
+    sizes = Sizes({symbol: _range_given(env, symbol, ranges.get(symbol)) for symbol in symbols}, facts)
 
-    def ask(reader: Reader) -> tuple[Node | None, bool]:
-        for axiom in dict.fromkeys(facts):
-            if symbols_of(axiom) <= symbols:
-                assume_if_possible(reader, axiom)
+    def ask(reader: Reader) -> _Verdict:
+        for extent in dict.fromkeys(extents):
+            assume_if_possible(reader, extent)
         return _verdict(reader, reader.from_sympy(node))
 
-    return _checked(env, symbols, *sizes.answer(node, ask))
+    return _checked(env, symbols, _verdict_relied_on(sizes, (node, *extents, *sizes.ranges.items()), ask))
 
 
 def _value_at_hints(env: ShapeEnv, node: Node) -> Node:
@@ -119,8 +147,10 @@ def evaluate_static(
         raise UnsupportedError("this is not a question of what always holds")
     if compute_hint:
         return _value_at_hints(env, replaced(env, expr))
+    if axioms is None and THIS_THREAD.is_issuing_guards:
+        axioms = ()
     if axioms is None and var_to_range is None:
-        return static_value(env, _as_it_is, expr)
+        return _static_value(env, None, expr)
     if axioms is None:
         raise UnsupportedError("the guards may not hold in other ranges")
     axioms = [axiom for axiom in axioms if not isinstance(axiom, bool)]
@@ -133,7 +163,10 @@ def is_known(build: Callable[..., Expr] = _as_it_is) -> Callable[..., bool]:
     def method(allocator: Node, *operands: Node, **named: Node) -> bool:
         if named or not all(isinstance(operand, (int, sympy.Basic)) for operand in operands):
             raise UnsupportedError("expected integer expressions, by position")
-        return bool(static_value(allocator.shape_env, build, *operands))
+        env = allocator.shape_env
+        if is_replaying() and any(map(env.is_unbacked_symint, symbols_of(sympy.Tuple(*operands)))):
+            return False
+        return bool(_static_value(env, build, *operands))
 
     return method
 
@@ -147,11 +180,11 @@ def bound(expr: Node, ranges: Mapping[Node, Range] | None = None) -> Range:
     """bound_sympy, which takes the sizes that `ranges` lacks from the graph being compiled."""
     if not isinstance(expr, sympy.Expr):
         raise UnsupportedError("only a number has bounds")
-    if is_compiling_ahead_of_time():
-        raise UnsupportedError("PyTorch trusts ranges that nothing checks")
     tracing = torch._guards.TracingContext.try_get()
     env = tracing and tracing.fake_mode and tracing.fake_mode.shape_env
     known = {symbol: (ranges or {}).get(symbol) for symbol in symbols_of(expr)}
+    if env and not has_guards(env) and hints_of(env):
+        raise UnsupportedError("PyTorch trusts ranges that nothing checks")
     if env:
         known = {
             symbol: enforced_range(env, symbol, given or env.var_to_range.get(symbol))
@@ -164,5 +197,5 @@ def bound(expr: Node, ranges: Mapping[Node, Range] | None = None) -> Range:
             raise UnsupportedError("PyTorch knows more of an opaque part")
         return ends
 
-    lo, hi = Sizes(known).answer(expr, ask)
+    lo, hi = relied_on(Sizes(known), (expr, *known.items()), ask)
     return ValueRanges(-int_oo if lo is None else lo, int_oo if hi is None else hi)

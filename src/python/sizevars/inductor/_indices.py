@@ -12,8 +12,9 @@ from torch._inductor.virtualized import V
 
 from .._errors import UnsupportedError
 from ..sympy import Node, function_name
-from ._knowledge import declare_loops, replaced, sizes_of
-from ._lifetimes import ShapeEnv
+from ._knowledge import declare_loops, sizes_of
+from ._lifetimes import ShapeEnv, replaced
+from ._prologue import relied_on
 from ._reader import Reader, is_polynomial, symbols_of
 from ._versions import hints_of
 from ._width import Intervals
@@ -41,7 +42,7 @@ def _ask_in_loops(
         declare_loops(reader, env, symbols, loops)
         return ask(reader)
 
-    return sizes_of(env, symbols).answer((key, *nodes, *loops.items()), in_loops)
+    return relied_on(sizes_of(env, symbols), (key, *nodes, *loops.items()), in_loops)
 
 
 def _number(env: ShapeEnv, node: Node) -> Node:
@@ -70,7 +71,10 @@ def simplify_with_ranges(allocator: Allocator, expr: Node, var_ranges: Mapping[N
     def simplify_inside(call: Node) -> Node:
         if function_name(call) not in ("Identity", "ModularIndexing"):
             return call
-        return call.func(*(allocator.simplify_with_ranges(operand, var_ranges) for operand in call.args))
+        operands = tuple(allocator.simplify_with_ranges(operand, var_ranges) for operand in call.args)
+        # PyTorch's constructor drops multiples of the modulus, which changes C's remainder of a negative.
+        rebuilt = call.func(*operands)
+        return rebuilt if (rebuilt.func, rebuilt.args) == (call.func, operands) else call
 
     def ask(reader: Reader) -> tuple[Node, list[Node]]:
         reader.is_for_kernel = True

@@ -16,12 +16,14 @@ from .._errors import UnsupportedError
 from .._expr import Expr, Kind
 from ..sympy import Node, function_name
 from ._floats import LARGEST_EXACT, ROUNDINGS
-from ._knowledge import connected_to, in_order, replaced, sizes_of
-from ._lifetimes import ShapeEnv
-from ._reader import LARGEST_DIMENSION, Reader, symbols_of
+from ._knowledge import connected_to, sizes_of
+from ._lifetimes import ShapeEnv, replaced
+from ._reader import Reader, symbols_of
+from ._sizes import in_order
 from ._versions import hints_of
 
 _Answer = TypeVar("_Answer")
+_LARGEST_COUNT = 2**48  # leaves a double room for a small factor
 
 
 def _has_rounding(node: Node) -> bool:
@@ -65,7 +67,7 @@ def checks_that_settle(env: ShapeEnv, node: Node) -> list[Node]:
         return expr.is_condition and reader.context.prove(expr) is not None
 
     question = _Question(env, node)
-    for largest in (LARGEST_EXACT, LARGEST_DIMENSION) if question.limits(1) else ():
+    for largest in (LARGEST_EXACT, _LARGEST_COUNT) if question.limits(1) else ():
         if question.ask(largest, is_settled):
             return question.limits(largest)
     return []
@@ -154,7 +156,7 @@ def explanation_of(env: ShapeEnv, node: Node) -> str:
     question = _Question(env, node)
     if not question.symbols <= env.var_to_range.keys():
         raise UnsupportedError("a symbol is not known")
-    lines = question.ask(LARGEST_DIMENSION, lambda reader, expr: list(_outcomes(reader, question, expr)))
+    lines = question.ask(_LARGEST_COUNT, lambda reader, expr: list(_outcomes(reader, question, expr)))
     names = _users_names(env)
     return "sizevars: the checks so far leave this open.\n  " + re.sub(
         r"\w+", lambda word: names.get(word[0], word[0]), "\n  ".join(lines)

@@ -27,9 +27,6 @@ _EXACT = {"FloorDiv", "CleanDiv", "PythonMod", "Min", "Max", "Abs", "Where", "Pi
 _DIVIDING = {"FloorDiv", "CleanDiv", "PythonMod", *_TRUNCATING}
 _BITWISE = {f"BitwiseFn_bitwise_{name.lower()}": Kind[f"BIT_{name}"] for name in ("AND", "OR", "XOR")}
 
-# PyTorch takes no dimension of a tensor to be larger, and no machine has the addresses for one.
-LARGEST_DIMENSION = 2**48
-
 
 @functools.lru_cache(maxsize=1 << 14)
 def symbols_of(node: Node) -> frozenset[Node]:
@@ -61,9 +58,8 @@ class Opaque(NamedTuple):
 class Reader(Converter):
     """Valid for as long as the scope that it was made in."""
 
-    def __init__(self, context: Context, dimensions: frozenset[Node]) -> None:
+    def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._dimensions = dimensions
         self.opaques: dict[str, Opaque] = {}
         self.calls: dict[int, tuple[Expr, Node]] = {}
         """The calls that were read exactly and as they stand, by the address of our form."""
@@ -76,7 +72,7 @@ class Reader(Converter):
         self._is_defined = False
 
     def for_inner_scope(self) -> Reader:
-        inner = Reader(self.context, self._dimensions)
+        inner = Reader(self.context)
         inner._originals, inner.opaques = dict(self._originals), dict(self.opaques)
         inner._converted = {node: expr for node, expr in self._converted.items() if node.is_Symbol}
         return inner
@@ -88,7 +84,7 @@ class Reader(Converter):
         return reader
 
     def read_fact(self, fact: Node) -> Expr:
-        """What holds is defined, so its divisors need no proof."""
+        """What holds is defined, so its divisors need no proof. It can be tested, so no part is opaque."""
         reader = copy.copy(self)
         reader._converted, reader._is_defined = dict(self._converted), True
         return reader.from_sympy(fact)
@@ -157,9 +153,7 @@ class Reader(Converter):
         )
 
     def _magnitude(self, expr: Expr) -> int | None:
-        sizes = [self._converted[symbol] for symbol in self._dimensions if symbol in self._converted]
-        capped = expr.substitute({size: self.context.min(size, LARGEST_DIMENSION) for size in sizes})
-        return self.context.bounds(abs(capped))[1]
+        return self.context.bounds(abs(expr))[1]
 
     def _keeps(self, node: Node) -> bool:
         return self.keeps_calls_without is not None and symbols_of(node).isdisjoint(self.keeps_calls_without)
@@ -172,8 +166,8 @@ class Reader(Converter):
         return (1 - most, most - 1) if most else (None, None)
 
     def _opaque(self, node: Node, ends: tuple[int | None, int | None]) -> Expr:
-        if not node.is_integer:
-            raise UnsupportedError(f"`{type(node).__name__}` is not an integer function")
+        if not node.is_integer or self._is_defined:
+            raise UnsupportedError(f"`{type(node).__name__}` is not an integer function that we read")
         values = {symbol: value for symbol, value in self._values.items() if symbol in symbols_of(node)}
         try:
             operands = [self.from_sympy(operand) for operand in node.args]

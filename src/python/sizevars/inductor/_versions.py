@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
-from ..sympy import Node
+if TYPE_CHECKING:  # SymPy takes a third of a second to import
+    from ..sympy import Node
 
 TESTED = ("2.10", "2.11", "2.12", "2.13", "2.14")
 

@@ -1,0 +1,194 @@
+"""Where stronger answers would lead PyTorch into a fault of its own, or cost it a step that it relies on."""
+
+from __future__ import annotations
+
+import contextlib
+import operator
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+import sympy
+import torch
+from torch._dynamo.source import ConstantSource
+from torch._inductor import bounds, index_propagation, ir
+from torch._inductor.codegen import cpp
+from torch._inductor.virtualized import V
+from torch._subclasses import fake_impls
+from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode, ShapeEnv
+from torch.utils._sympy.functions import FloorDiv, Mod
+from torch.utils._sympy.numbers import int_oo
+from torch.utils._sympy.symbol import SymT, symbol_is_type
+from torch.utils._sympy.value_ranges import ValueRanges
+
+from ..sympy import Node
+from . import _prologue
+from ._lifetimes import Function, flag, has_guards, replaced
+from ._reader import symbols_of
+from ._versions import hints_of
+
+
+class _ThisThread(threading.local):
+    leaves_all_to_pytorch = False
+
+
+THIS_THREAD = _ThisThread()
+
+
+def _leaving_data_to_pytorch(nodes: Iterable[Any]) -> contextlib.AbstractContextManager[None]:
+    symbols = frozenset().union(*(symbols_of(sympy.sympify(node)) for node in nodes))
+    has_data = any(symbol_is_type(symbol, SymT.UNBACKED_INT) for symbol in symbols)
+    return flag(THIS_THREAD, "leaves_all_to_pytorch", has_data)
+
+
+def _keeping_checks_of_data(original: Function) -> Function:
+    """A check also narrows ranges, replaces symbols and serves as an axiom, so only PyTorch may drop one."""
+
+    def assert_at_run_time(env: Any, condition: Any, *arguments: Any, **keywords: Any) -> Any:
+        with _leaving_data_to_pytorch([condition]):
+            return original(env, condition, *arguments, **keywords)
+
+    return assert_at_run_time
+
+
+def _reshaping_data_plainly(original: Function) -> Function:
+    """Inductor matches the sizes of a reshape by divisibility, and where it overshoots, it asserts that they
+    are equal. That is never checked of sizes from data, and a stronger proof overshoots more often."""
+
+    def reshape_indexer(old_size: Any, new_size: Any, *arguments: Any) -> Any:
+        # PyTorch alone may not see that there is no element, and then finds no match.
+        if any(V.graph.sizevars.statically_known_equals(size, 0) for size in (*old_size, *new_size)):
+            return lambda _: [sympy.S.Zero] * len(old_size)
+        try:
+            with _leaving_data_to_pytorch([*old_size, *new_size]):
+                return original(old_size, new_size, *arguments)
+        except GuardOnDataDependentSymNode:
+            if len(old_size) != 1:
+                raise
+        # Inductor would now copy the tensor, but one dimension splits with no matching.
+        strides = ir.FlexibleLayout.contiguous_strides(new_size)
+        return lambda index: [sympy.Add(*map(operator.mul, index, strides))]
+
+    return reshape_indexer
+
+
+def _viewing_data_plainly(original: Function) -> Function:
+    """PyTorch takes a dimension into a view unless it knows that the view is long enough. If we prove a size
+    from data to be at most 1, it finds no view, and then asserts that the size is 1."""
+
+    def compute_stride(old_shape: Any, old_stride: Any, new_shape: Any, *rest: Any, **keywords: Any) -> Any:
+        nodes = [size.node for size in (*old_shape, *new_shape) if isinstance(size, torch.SymInt)]
+        with _leaving_data_to_pytorch(node.expr for node in nodes if node.is_symbolic()):
+            return original(old_shape, old_stride, new_shape, *rest, **keywords)
+
+    return compute_stride
+
+
+def _is_solvable(equation: Node) -> bool:
+    """Whether PyTorch might solve it for one size. It does not look into quotients and remainders."""
+    if equation.has(FloorDiv, Mod):
+        return False
+    difference = sympy.expand(equation.lhs - equation.rhs)
+    terms = [term.as_coeff_Mul()[1] for term in sympy.Add.make_args(difference)]
+    return any(term.is_Symbol and sum(term in symbols_of(other) for other in terms) == 1 for term in terms)
+
+
+def _unifying_equal_sizes(original: Function) -> Function:
+    """PyTorch gives two sizes one symbol when it guards that they are equal, and fuses by the symbols. An
+    equation that we prove needs no guard, but still needs that step."""
+
+    def evaluate(env: Any, question: Any, *arguments: Any, **keywords: Any) -> Any:
+        has_hints = hints_of(env).keys() >= symbols_of(question)
+        with flag(_prologue.THIS_THREAD, "has_hints", has_hints):
+            truth = original(env, question, *arguments, **keywords)
+        is_equal = isinstance(question, sympy.Eq if truth is sympy.true else sympy.Ne)
+        if is_equal and has_hints and has_guards(env) and not (env.frozen or env._suppress_guards_tls()):
+            equation = replaced(env, sympy.Eq(question.lhs, question.rhs, evaluate=False))
+            if (
+                isinstance(equation, sympy.Eq)
+                and _is_solvable(equation)
+                and env._maybe_evaluate_static(equation)
+            ):
+                env._maybe_guard_rel(equation)
+        return truth
+
+    return evaluate
+
+
+def _keeping_a_root_of_one(original: Function) -> Function:
+    """With an example of 3, export would take the `k` of `3*Dim("k")` for the constant 1. That root is made
+    after tracing, so nothing has treated it as a size above 1."""
+
+    def create_symbol(env: Any, *arguments: Any, **keywords: Any) -> Any:
+        is_root = isinstance(keywords.get("source"), ConstantSource) and keywords.get("constraint_dim")
+        if is_root and keywords.get("val") == 1:
+            keywords["do_not_specialize_zero_one"] = True
+        return original(env, *arguments, **keywords)
+
+    return create_symbol
+
+
+def _propagating_only_natural_remainders(original: Function) -> Function:
+    """Inductor makes `fmod` a ModularIndexing, and rewrites that as if its dividend were not negative."""
+
+    def mod(dividend: Any, divisor: Any) -> Any:
+        is_natural = all(sympy.sympify(operand.expr).is_nonnegative for operand in (dividend, divisor))
+        return original(dividend, divisor) if is_natural else NotImplemented
+
+    return mod
+
+
+def _dividing_open_ranges(original: Function) -> Function:
+    """PyTorch looks only for the infinity of floats, and takes `int_oo / int_oo`."""
+
+    def truediv(a: Any, b: Any) -> Any:
+        ends = [(known.lower, known.upper) for known in map(ValueRanges.wrap, (a, b))]
+        infinite = (int_oo, -int_oo, sympy.oo, -sympy.oo)
+        are_open = all(lower in infinite or upper in infinite for lower, upper in ends)
+        return ValueRanges.unknown() if are_open else original(a, b)
+
+    return truediv
+
+
+def _splitting_only_evenly(original: Function) -> Function:
+    """Inductor splits a loop at the divisor of `var // c` without asking whether c divides its extent, and
+    loses the last steps. It leaves alone a kernel with a remainder, but we may have removed that."""
+
+    def splits_evenly(node: Any) -> bool:
+        if not isinstance(node.node, ir.ComputedBuffer):
+            return False
+        body = node.node.get_default_sizes_body()[1]
+        quotients = (q.args for q in sympy.Tuple(*body.indexing_exprs.values()).atoms(FloorDiv))
+        is_multiple = V.graph.sizevars.statically_known_multiple_of
+        return all(is_multiple(body.var_ranges[var], c) for var, c in quotients if var in body.iter_vars)
+
+    def try_loop_split(scheduling: Any, nodes: list[Any]) -> Any:
+        return original(scheduling, nodes) if all(map(splits_evenly, nodes)) else nodes
+
+    return try_loop_split
+
+
+def _ordering_by_hints(original: Function) -> Function:
+    """Once a view is known to be dense, Inductor sorts its strides with SymPy's `<`, which raises where it
+    cannot decide. Given the environment it sorts them by their hints, and adds no guard."""
+
+    def get_fill_order(strides: Any, shape_env: Any = None) -> Any:
+        try:
+            return original(strides, shape_env)
+        except TypeError:
+            return original(strides, V.graph.sizevars.shape_env)
+
+    return get_fill_order
+
+
+WRAPPED: list[tuple[Any, str, Function]] = [
+    (ShapeEnv, "guard_or_defer_runtime_assert", _keeping_checks_of_data),
+    (ir.View, "_dynamic_reshape_indexer", _reshaping_data_plainly),
+    (fake_impls, "_compute_stride", _viewing_data_plainly),
+    (ShapeEnv, "_evaluate_expr", _unifying_equal_sizes),
+    (ShapeEnv, "create_symbol", _keeping_a_root_of_one),
+    (index_propagation.SymPyOps, "mod", _propagating_only_natural_remainders),
+    (bounds.ValueRangeAnalysis, "truediv", _dividing_open_ranges),
+    (cpp.CppScheduling, "try_loop_split", _splitting_only_evenly),
+    (ir, "get_fill_order", _ordering_by_hints),
+]
