@@ -14,7 +14,7 @@ test-python: $(PACKAGE)/sizevars
 	$(PYTEST) --doctest-glob=python.md tests/python docs/python.md
 
 # In two halves, which `make -j` runs side by side.
-ADAPTER_TESTS := $(patsubst %,tests/torch/test_%.py,differential explanations export inductor models)
+ADAPTER_TESTS := $(patsubst %,tests/torch/test_%.py,differential explanations export inductor lifetimes models)
 .PHONY: test-torch-adapter test-torch-library
 test-torch: test-torch-adapter test-torch-library
 
@@ -33,7 +33,7 @@ test-torch-versions:
 			TORCH_PACKAGES="python=3.11 'pytorch=$$version=cpu*'" test-this-torch || exit; done
 
 test-this-torch: $(PACKAGE)/sizevars
-	$(PYTEST) $(patsubst %,tests/torch/test_%.py,explanations export models)
+	$(PYTEST) $(patsubst %,tests/torch/test_%.py,explanations export lifetimes models)
 
 # The wheel must load its own libraries, and no others.
 test-wheel: | $(TORCH_PYTHON)

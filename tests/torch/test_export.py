@@ -20,8 +20,10 @@ class Module(torch.nn.Module):
         return self.function(x)
 
 
-def export(function, example, dims=None):
-    return torch.export.export(Module(function), (example,), dynamic_shapes=dims and {"x": dims})
+def export(function, example, dims=None, strict=False):
+    return torch.export.export(
+        Module(function), (example,), dynamic_shapes=dims and {"x": dims}, strict=strict
+    )
 
 
 def test_an_exported_program_is_right_at_size_one():
@@ -77,6 +79,13 @@ N, M = Dim("n", max=512), Dim("m")
     ("function", "shape", "dims", "fixes"),
     [
         (lambda x: x.view(-1, 4, 8).sum(1), (32, 8), {0: N}, ["_n = Dim('_n', min=1, max=128)", "n = 4*_n"]),
+        (lambda x: x * (2 if x.shape[0] % 3 else 1), (3,), {0: M}, ["_m = Dim('_m')", "m = 3*_m"]),
+        (
+            lambda x: x * (2 if x.shape[0] % 3 == 2 else 1),
+            (2,),
+            {0: M},
+            ["_m = Dim('_m', min=1)", "m = 3*_m - 1"],
+        ),
         (lambda x: x[5:] + 1, (32, 8), {0: M}, ["m = Dim('m', min=7)"]),
         (lambda x: x * (2 if x.shape[0] // 3 else 1), (2, 8), {0: Dim("k", min=2)}, ["k = 2"]),
         (lambda x: x + x.t(), (32, 32), {0: M, 1: N}, ["m = n"]),

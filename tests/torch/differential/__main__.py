@@ -2,6 +2,7 @@
 
 import argparse
 import collections
+import itertools
 import sys
 
 from . import trials
@@ -21,7 +22,8 @@ def is_looser(ours, theirs):
 
 
 def faults_of(program, ours, plain):
-    inputs = range(len(program.inputs))
+    has_no_graph = program.mode == "unguarded" and plain[0] == REFUSED  # so each call was compiled anew
+    inputs = range(1 if has_no_graph else len(program.inputs))
     faults = {ours[i] for i in inputs if RANK[ours[i]] > RANK[plain[i]]}
     if plain.get("failed exports") == 2:  # its refusals say nothing of the inputs
         faults = {WRONG} if ours[0] == WRONG and not program.checks else set()
@@ -64,10 +66,12 @@ def main():
     options = parser.parse_args()
     trials.prepare()
     tally = collections.Counter(programs=0, findings=0)
-    for seed in range(options.seed, options.seed + options.count):
+    for seed in itertools.count(options.seed):
         program = draw(seed, options.mode or MODES)
         if options.having not in program.source():
             continue
+        if tally["programs"] == options.count:
+            break
         faults, *outcomes = examine(program, tally)
         tally.update(programs=1, findings=bool(faults))
         if faults and not options.first:

@@ -11,12 +11,25 @@ import sizevars
 
 PROGRAMS = 200
 
-# A name, the fuzzer's mode, its first seed, and edits: a file, a text in it, and what takes its place.
+AXIOMS = (
+    "_lifetimes.py",
+    "    return facts\n",
+    "    return [axiom for axiom, truth in env.axioms.items() if truth is sympy.true]\n",
+)
+ALL_BORN = ("_knowledge.py", "all(is_born(env, other) for other in group - found)", "True")
+EXPORT_HAS_GUARDS = ("_lifetimes.py", "in (Checker.DYNAMO, Checker.OWNER)", "is not Checker.NOBODY")
+
+
+def without(file, wrapper):
+    """Leaves one function of PyTorch as it is."""
+    return file, f", {wrapper})", ", lambda original: lambda *a, **k: original(*a, **k))"
+
+
+# A name, the fuzzer's options, and edits: a file, a text in it, and what takes its place.
 FAULTS = [
     (
         "an index overflows",
-        "static",
-        170,
+        ["--mode=static", "--having=.t()"],
         [
             ("_report.py", "else Context(width=32)", 'else Context(width="unbounded")'),
             ("_width.py", "max(-lo, hi) > self._largest", "False"),
@@ -24,75 +37,109 @@ FAULTS = [
     ),
     (
         "a cached graph outlives an assertion",
-        "cache",
-        0,
+        ["--mode=cache"],
         [("_patches.py", "_lifetimes.facts_for_cache_key(env) if env else ()", "()")],
     ),
     (
         "an exported size is at least 2",
-        "aoti",
-        1231,
-        [("_lifetimes.py", "or not is_exported(env):", "or True:")],
+        ["--mode=aoti", "--having=.roll("],
+        [("_lifetimes.py", "or not known.is_int:", "or True:")],
     ),
     (
         "a check that divides is dropped",
-        "export",
-        0,
+        ["--mode=export", "--having=u % v < v"],
         [
-            ("_reader.py", "self._is_defined = False", "self._is_defined = True"),
-            ("_patches.py", "if _THIS_THREAD.leaves_all_to_pytorch:", "if False:"),
+            ("_reader.py", "return self._is_defined or all(", "return True or all("),
+            ("_patches.py", "if _mends.THIS_THREAD.leaves_all_to_pytorch:", "if False:"),
         ],
     ),
     (
         "a size from a float is left open",
-        "export",
-        0,
+        ["--mode=export", "--having=ceil("],
         [
             ("_reader.py", "name in ROUNDINGS and", "False and"),
-            ("_conditions.py", "may_know_more or not are_all_axioms_enforced(env) or", ""),
+            ("_conditions.py", "if verdict.value is None and (\n", "if False and (\n"),
         ],
     ),
     (
         "export's advice is lost",
-        "export",
-        0,
+        ["--mode=export"],
+        [("_patches.py", "if names and shapes and error:", "if False:"), EXPORT_HAS_GUARDS],
+    ),
+    ("an automatic range is looser", ["--mode=auto"], [EXPORT_HAS_GUARDS]),
+    (
+        "the subprocess has no adapter",
+        ["--mode=subprocess"],
+        [("_patches.py", "_PoolWithAdapter(original())", "original()")],
+    ),
+    ("a guard is read as PyTorch simplified it", ["--mode=pruned", "--having=min("], [AXIOMS]),
+    (
+        "a check that truncates is read as one that rounds down",
+        ["--mode=dynamic", "--having=int(u"],
+        [AXIOMS],
+    ),
+    (
+        "the cache drops a guard on a replaced size",
+        ["--mode=pruned", "--having=== 2 * x"],
+        [without("_lifetimes.py", "_keeping_guards_on_replaced_sizes")],
+    ),
+    (
+        "a guard simplifies itself away",
+        ["--mode=pruned", "--having=max(0"],
+        [without("_lifetimes.py", "_issuing_guards_whole")],
+    ),
+    ("a check in a branch holds outside it", ["--mode=dynamic", "--having=cond(k"], [ALL_BORN]),
+    ("a check in a branch holds outside it, in export", ["--mode=export", "--having=cond(k"], [ALL_BORN]),
+    ("a check in a loop of no steps holds after it", ["--mode=dynamic", "--having=def body"], [ALL_BORN]),
+    ("a check holds before it has run", ["--mode=dynamic", "--having=n = x.shape[0]; x = x[:u]"], [ALL_BORN]),
+    (
+        "a later pass knows more than tracing did",
+        ["--mode=static", "--having=_check(v <= u)"],
+        [("_replay.py", "return bool(_THIS_THREAD.stay_open)", "return False")],
+    ),
+    (
+        "guards that are filtered out are trusted",
+        ["--mode=unguarded"],
+        [("_lifetimes.py", ' and not frame.f_locals["hooks"].guard_filter_fn', "")],
+    ),
+    (
+        "a truncating remainder is rebuilt",
+        ["--mode=static", "--having=clamp(max=9**9)"],
         [
-            ("_patches.py", "if names and shapes and error:", "if False:"),
-            ("_lifetimes.py", "not is_exported(env) and not", "not"),
+            without("_mends.py", "_propagating_only_natural_remainders"),
+            ("_indices.py", "(rebuilt.func, rebuilt.args) == (call.func, operands)", "True"),
         ],
     ),
     (
-        "an automatic range is looser",
-        "auto",
-        0,
-        [("_lifetimes.py", "not is_exported(env) and not", "not")],
+        "two open ranges are divided",
+        ["--mode=dynamic", "--having=// 2, rounding_mode"],
+        [without("_mends.py", "_dividing_open_ranges")],
     ),
     (
-        "the subprocess has no adapter",
-        "subprocess",
-        0,
-        [("_patches.py", "_PoolWithAdapter(original())", "original()")],
+        "a dimension is at most 2**48",
+        ["--mode=pruned", "--having=ceil(k"],
+        [("_reader.py", "bounds(abs(expr))[1]", "bounds(abs(expr))[1] or 2**48")],
     ),
 ]
 
 
-def first_finding(mode, seed, edits):
+def first_finding(options, edits):
     with tempfile.TemporaryDirectory() as folder:
         package = shutil.copytree(Path(sizevars.__file__).parent, Path(folder, "sizevars"))
         for name, old, new in edits:
             path = package / "inductor" / name
             assert path.read_text().count(old) == 1, f"{name} no longer has `{old}` just once"
             path.write_text(path.read_text().replace(old, new))
-        options = ["--first", f"--mode={mode}", f"--seed={seed}", f"--count={PROGRAMS}"]
         environment = {**os.environ, "PYTHONPATH": f"{folder}:{os.environ['PYTHONPATH']}"}
-        command = [sys.executable, "-m", "differential", *options]
+        command = [sys.executable, "-m", "differential", "--first", f"--count={PROGRAMS}", *options]
         output = subprocess.run(command, env=environment, capture_output=True, text=True, check=False).stdout
     return next((line for line in output.splitlines() if line.startswith("# seed")), None)
 
 
 def main():
+    """Arguments choose the faults that have one of them in their names."""
     missed = 0
-    for name, *fault in (fault for fault in FAULTS if not sys.argv[1:] or fault[1] in sys.argv):
+    for name, *fault in (fault for fault in FAULTS if any(word in fault[0] for word in sys.argv[1:] or [""])):
         finding = first_finding(*fault)
         missed += not finding
         print(f"found: {name}: {finding}" if finding else f"missed: {name}", flush=True)

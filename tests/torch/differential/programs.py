@@ -259,7 +259,7 @@ def with_another_size(program, rng):
     guard, length = rng.choice(
         [
             (f"{n} <= 640 <= {m} and min({n}, {m}) % {c} == 0", 1000),
-            (f"{n} % {m} == 0 and {m} == {c}", c),
+            (f"{m} % {2 * c} == 0 and {m} == 2 * {n}", 12 * c),
             (f"{n} < {m} and {m} < {n} + 2 and {m} % {c} == 1", 6 * c + 1),
             (f"max(0, {n} - {m}) == {n} - {m}", 6 * c - 1),
             (f"4 * math.ceil({m} / 4) >= {m}", 1000),

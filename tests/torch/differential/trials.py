@@ -87,9 +87,10 @@ def export_with_advice(program):
     module, example = Module(program.function()), arguments_for(*program.inputs[0])
     named = {d: Dim(f"d{d}", min=lo, max=hi) for d, lo, hi in program.dims}
     shapes = {"x": dict.fromkeys(named, Dim.AUTO) if program.mode == "auto" else named, "k": None}
+    is_strict = "): w = " in program.source()  # only Dynamo lets a branch use a number from data
     for retries in range(2):
         try:
-            return torch.export.export(module, example, dynamic_shapes=shapes), retries
+            return torch.export.export(module, example, dynamic_shapes=shapes, strict=is_strict), retries
         except Exception as error:
             with contextlib.suppress(Exception):
                 advice = str(error).split("The error above")[0]

@@ -23,7 +23,7 @@ from ._lifetimes import (
     may_pytorch_know_more,
     replaced,
 )
-from ._prologue import relied_on
+from ._prologue import as_pytorch_would, relied_on
 from ._reader import Reader, symbols_of
 from ._replay import is_replaying
 from ._sizes import Sizes, assume_if_possible
@@ -197,5 +197,6 @@ def bound(expr: Node, ranges: Mapping[Node, Range] | None = None) -> Range:
             raise UnsupportedError("PyTorch knows more of an opaque part")
         return ends
 
-    lo, hi = relied_on(Sizes(known), (expr, *known.items()), ask)
+    with as_pytorch_would(all(factor.as_base_exp()[0].is_Atom for factor in sympy.Mul.make_args(expr))):
+        lo, hi = relied_on(Sizes(known), (expr, *known.items()), ask)
     return ValueRanges(-int_oo if lo is None else lo, int_oo if hi is None else hi)

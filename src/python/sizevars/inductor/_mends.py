@@ -22,8 +22,8 @@ from torch.utils._sympy.symbol import SymT, symbol_is_type
 from torch.utils._sympy.value_ranges import ValueRanges
 
 from ..sympy import Node
-from . import _prologue
 from ._lifetimes import Function, flag, has_guards, replaced
+from ._prologue import as_pytorch_would
 from ._reader import symbols_of
 from ._versions import hints_of
 
@@ -99,7 +99,7 @@ def _unifying_equal_sizes(original: Function) -> Function:
 
     def evaluate(env: Any, question: Any, *arguments: Any, **keywords: Any) -> Any:
         has_hints = hints_of(env).keys() >= symbols_of(question)
-        with flag(_prologue.THIS_THREAD, "has_hints", has_hints):
+        with as_pytorch_would(has_hints):
             truth = original(env, question, *arguments, **keywords)
         is_equal = isinstance(question, sympy.Eq if truth is sympy.true else sympy.Ne)
         if is_equal and has_hints and has_guards(env) and not (env.frozen or env._suppress_guards_tls()):

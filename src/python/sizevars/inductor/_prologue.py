@@ -21,7 +21,7 @@ from torch._inductor.virtualized import V
 from .._context import Context, Language
 from .._errors import Error
 from ..sympy import Node
-from ._lifetimes import Function, ShapeEnv, replaced
+from ._lifetimes import Function, ShapeEnv, flag, replaced
 from ._reader import Reader, symbols_of
 from ._sizes import Fact, Limit, Sizes, ends_of, in_order, range_under
 
@@ -39,11 +39,10 @@ class _Reliance:
 
 
 class _ThisThread(threading.local):
-    has_hints = False
-    """Whether PyTorch would get this answer from the hints, were we not there."""
+    is_as_pytorch = False
 
 
-THIS_THREAD = _ThisThread()
+_THIS_THREAD = _ThisThread()
 _RELIANCES: weakref.WeakKeyDictionary[Any, _Reliance] = weakref.WeakKeyDictionary()
 _BOUND: weakref.WeakKeyDictionary[Any, Iterable[Node]] = weakref.WeakKeyDictionary()  # by each wrapper
 
@@ -52,8 +51,13 @@ def _root_of(graph: Any) -> Any:
     return _root_of(graph.parent) if hasattr(graph, "parent") else graph
 
 
+def as_pytorch_would(is_so: bool) -> contextlib.AbstractContextManager[None]:
+    """For answers that PyTorch alone would give too. Those may take a size to be above 1, as it does, with no
+    test: hosts that go round Dynamo run graphs at 1, and are no worse off for them."""
+    return flag(_THIS_THREAD, "is_as_pytorch", is_so)
+
+
 def _is_special_case(fact: Fact) -> bool:
-    """PyTorch compiles apart for sizes of 0 and 1, and no guard that it adds says so."""
     return isinstance(fact, Limit) and not fact.is_upper and fact.value in (1, 2)
 
 
@@ -68,10 +72,13 @@ def relied_on(
     if not (sizes.facts and isinstance(graph, GraphLowering) and is_claim(answer)):
         return answer
     reliance = _RELIANCES.setdefault(_root_of(graph), _Reliance())
-    if reliance.answers.get((key, THIS_THREAD.has_hints), reliance) != answer:
-        granted = {*reliance.facts, *filter(_is_special_case, sizes.facts if THIS_THREAD.has_hints else ())}
+    if reliance.answers.get((key, _THIS_THREAD.is_as_pytorch), reliance) != answer:
+        granted = {
+            *reliance.facts,
+            *filter(_is_special_case, sizes.facts if _THIS_THREAD.is_as_pytorch else ()),
+        }
         reliance.facts.update(dict.fromkeys(sizes.facts_needed(key, ask, granted)))
-        reliance.answers[key, THIS_THREAD.has_hints] = answer
+        reliance.answers[key, _THIS_THREAD.is_as_pytorch] = answer
     return answer
 
 
