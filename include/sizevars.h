@@ -26,7 +26,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define SV_VERSION "0.2.0"
+#define SV_VERSION "0.3.0"
 
 /* Input past one of these limits is refused with SV_ERROR_LIMIT. */
 #define SV_MAX_DEPTH 400        /* nesting of operations or brackets; one sum or product is one level */

@@ -136,6 +136,8 @@ def test_a_check_that_truncates_admits_negatives():
 @anew
 @pytest.mark.parametrize("setting", ["scalar_asserts", "do_not_emit_runtime_assertions"])
 def test_checks_that_are_turned_off_are_no_facts(setting):
+    if not hasattr(config, setting):
+        pytest.skip("this PyTorch has no such setting")
     env = ShapeEnv()
     a, b, c = (env.create_unbacked_symint() for _ in range(3))
     torch._check(a <= b)

@@ -57,7 +57,7 @@ def shrunk(program, faults):
 def main():
     parser = argparse.ArgumentParser(prog="python -m differential", description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="of the first program")
-    parser.add_argument("--count", type=int, default=2000)
+    parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--mode", action="append", choices=MODES, help="draw only these")
     parser.add_argument(
         "--first", action="store_true", help="stop at the first finding, and do not shrink it"

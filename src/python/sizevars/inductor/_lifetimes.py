@@ -69,9 +69,9 @@ class Lifetimes:
     is_being_traced: bool = False
     """By Dynamo, whose births outside any branch last until it has traced the whole program."""
     born_in_forward: frozenset[Node] = frozenset()
-    open_questions: set[Node] = field(default_factory=set)
-    """Those since the latest birth."""
-    open_at_birth: dict[Node, set[Node]] = field(default_factory=dict)
+    is_open: dict[Node, bool] = field(default_factory=dict)
+    """For each question since the latest birth."""
+    open_at_birth: dict[Node, list[Node]] = field(default_factory=dict)
     has_key_without_facts: bool = False
     is_copy: bool = False
 

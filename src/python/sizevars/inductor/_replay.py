@@ -49,8 +49,11 @@ def _noting_open_questions(original: Function) -> Function:
             return original(*arguments, **keywords)
         stays_open = is_replaying() and replaced(env, question) in _THIS_THREAD.stay_open
         truth = fallback_value if stays_open else original(*arguments, **keywords)
-        still_open = lifetimes_of(env).open_questions
-        (still_open.add if truth is fallback_value else still_open.discard)(question)
+        is_open = lifetimes_of(env).is_open
+        is_open[question] = truth is fallback_value
+        # Lowering may ask for the parts one by one.
+        for part in question.args if isinstance(question, sympy.And) else ():
+            is_open.setdefault(part, is_open[question])
         return truth
 
     return evaluate_expr
@@ -59,7 +62,10 @@ def _noting_open_questions(original: Function) -> Function:
 def _blaming_open_questions(original: Function) -> Function:
     def create_unbacked_symint(env: ShapeEnv, *arguments: Any, **keywords: Any) -> Any:
         number, lifetimes = original(env, *arguments, **keywords), lifetimes_of(env)
-        lifetimes.open_at_birth[number.node._expr], lifetimes.open_questions = lifetimes.open_questions, set()
+        lifetimes.open_at_birth[number.node._expr] = [
+            one for one, is_so in lifetimes.is_open.items() if is_so
+        ]
+        lifetimes.is_open.clear()
         return number
 
     return create_unbacked_symint
