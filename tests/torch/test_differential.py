@@ -32,6 +32,7 @@ for program in [
         checks=("u >= 0", "v >= 0"),
     ),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
+    Program("subprocess", "cpp", (((12, 5), (2, 0)),), ("x = x + u",), checks=("u >= 0",)),
     Program(
         "cache", "cpp", (((5,), (7, 1)),), gather, recomputes=True,
         checks=("u >= 0", "u <= x.shape[0] + 2"), earlier_checks=("u >= 0", "u <= x.shape[0] - 1"),

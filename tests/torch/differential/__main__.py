@@ -28,7 +28,8 @@ def faults_of(program, ours, plain):
     if plain.get("failed exports") == 2:  # its refusals say nothing of the inputs
         faults = {WRONG} if ours[0] == WRONG and not program.checks else set()
     faults.update(ours[i] for i in inputs if ours[i] == FIRED)
-    if all(ours[i] == plain[i] for i in inputs):  # else we did more, which may take more
+    did_more = any(ours[i] != plain[i] for i in inputs) or plain.get("graphs") == 0 < ours.get("graphs", 0)
+    if not did_more:  # which may take more
         faults.update(key for key in COUNTS if key in plain and ours.get(key, 0) > plain[key])
     if program.mode == "auto" and is_looser(ours.get("ranges", ()), plain.get("ranges", ())):
         faults.add("looser ranges")

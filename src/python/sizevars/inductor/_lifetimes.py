@@ -20,7 +20,7 @@ import torch
 from torch._dynamo import convert_frame
 from torch._dynamo.output_graph import OutputGraph
 from torch._dynamo.source import TensorProperty, TensorPropertySource
-from torch._inductor import config
+from torch._inductor import config, virtualized
 from torch._inductor.graph import GraphLowering
 from torch._inductor.virtualized import V
 from torch.fx.experimental.sym_node import SymNode
@@ -114,9 +114,15 @@ def forget_answers(env: ShapeEnv) -> None:
 # ---- Guards, and the ranges of the inputs' sizes ----
 
 
+def graph_in_lowering() -> GraphLowering | None:
+    """In Inductor's subprocess mode `V.graph` raises outside lowering."""
+    graph = virtualized._graph._get_handler(check_poisoned=False)
+    return graph if isinstance(graph, GraphLowering) else None
+
+
 def checker_of(env: ShapeEnv) -> Checker:
     """Inductor's code is called by Dynamo, or else by a host that tests nothing."""
-    lifetimes, graph = lifetimes_of(env), V.graph
+    lifetimes, graph = lifetimes_of(env), graph_in_lowering()
     if torch.compiler.is_exporting():
         lifetimes.checker = Checker.EXPORT
     if (
@@ -125,7 +131,7 @@ def checker_of(env: ShapeEnv) -> Checker:
         or config.unsafe_skip_cache_dynamic_shape_guards
     ):
         return Checker.NOBODY
-    if isinstance(graph, GraphLowering) and (lifetimes.checker is not Checker.DYNAMO or graph.fx_wrapper):
+    if graph and (lifetimes.checker is not Checker.DYNAMO or graph.fx_wrapper):
         return Checker.NOBODY
     if lifetimes.is_copy:  # the guards of Inductor's subprocess mode do not come back
         _freeze_guards(env)

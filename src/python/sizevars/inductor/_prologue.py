@@ -15,13 +15,12 @@ from typing import Any, TypeVar
 from torch._inductor import ir
 from torch._inductor.codegen.cpp_wrapper_cpu import CppWrapperCpu
 from torch._inductor.codegen.wrapper import PythonWrapperCodegen
-from torch._inductor.graph import GraphLowering
 from torch._inductor.virtualized import V
 
 from .._context import Context, Language
 from .._errors import Error
 from ..sympy import Node
-from ._lifetimes import Function, ShapeEnv, flag, replaced
+from ._lifetimes import Function, ShapeEnv, flag, graph_in_lowering, replaced
 from ._reader import Reader, symbols_of
 from ._sizes import Fact, Limit, Sizes, ends_of, in_order, range_under
 
@@ -68,8 +67,8 @@ def relied_on(
     is_claim: Callable[[_Answer], bool] = lambda answer: answer is not False,
 ) -> _Answer:
     """As Sizes.answer(). An answer such as "not known" claims nothing, and so rests on nothing."""
-    answer, graph = sizes.answer(key, ask), V.graph
-    if not (sizes.facts and isinstance(graph, GraphLowering) and is_claim(answer)):
+    answer, graph = sizes.answer(key, ask), graph_in_lowering()
+    if not (sizes.facts and graph and is_claim(answer)):
         return answer
     reliance = _RELIANCES.setdefault(_root_of(graph), _Reliance())
     if reliance.answers.get((key, _THIS_THREAD.is_as_pytorch), reliance) != answer:
