@@ -22,7 +22,7 @@ from torch.fx.experimental.symbolic_shapes import ShapeEnv, statically_known_tru
 from torch.utils._sympy.functions import Mod
 
 import sizevars.inductor
-from sizevars.inductor import _lifetimes, _patches
+from sizevars.inductor import _lifetimes, _patches, _prologue
 from sizevars.inductor._prologue import ORIGIN
 
 ROW = torch.arange(6)
@@ -134,7 +134,7 @@ def test_a_check_that_truncates_admits_negatives():
 
 
 @anew
-@pytest.mark.parametrize("setting", ["scalar_asserts", "do_not_emit_runtime_assertions"])
+@pytest.mark.parametrize("setting", ["scalar_asserts", "do_not_emit_runtime_assertions", "fx_wrapper"])
 def test_checks_that_are_turned_off_are_no_facts(setting):
     if not hasattr(config, setting):
         pytest.skip("this PyTorch has no such setting")
@@ -236,6 +236,21 @@ def test_a_host_that_slips_past_the_guards_gets_an_error(cpp_wrapper):
     assert kept[0](4, torch.zeros(4))[0].tolist() == [0] * 4  # no answer needed the other guard
     with pytest.raises((ValueError, RuntimeError), match=rf"expected (s\d+) % 4 == 0, but \1 = 5 \({ORIGIN}"):
         kept[0](5, torch.zeros(5))
+
+
+@anew
+def test_a_wrapper_in_cpp_admits_sizes_at_which_a_guard_passes_64_bits(tmp_path):
+    a, b = sympy.symbols("a b", integer=True)
+    text = _prologue.statements_that_test(ShapeEnv(), [sympy.Lt(2 * a**2, a * b)], "cpp")
+    assert "sv_overflow" in text
+    source = f"""#include <cstdint>
+        #include <stdexcept>
+        #include <string>
+        bool admits(int64_t a, int64_t b) try {{ {_prologue._in_a_cpp_block(text)} return true; }}
+        catch (const std::invalid_argument &) {{ return false; }}
+        int main() {{ return !(admits(2, 5) && !admits(2, 4) && admits(1LL << 31, 1LL << 33)); }}"""
+    subprocess.run(["c++", "-x", "c++", "-", "-o", tmp_path / "wrapper"], input=source, text=True, check=True)
+    assert subprocess.run([tmp_path / "wrapper"]).returncode == 0
 
 
 @anew

@@ -191,6 +191,7 @@ def are_checks_emitted(env: ShapeEnv) -> bool:
     """Strict export keeps Dynamo from emitting them, and emits them itself."""
     is_dropped = not config.scalar_asserts or getattr(config, "do_not_emit_runtime_assertions", False)
     is_dropped |= torch._dynamo.config.do_not_emit_runtime_asserts and not torch.compiler.is_exporting()
+    is_dropped |= config.fx_wrapper or bool((graph := graph_in_lowering()) and graph.fx_wrapper)
     return not is_dropped and (lifetimes_of(env).checks is not None or not env.runtime_asserts_frozen)
 
 

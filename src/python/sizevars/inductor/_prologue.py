@@ -109,6 +109,14 @@ def statements_that_test(env: ShapeEnv, facts: list[Fact], language: Language) -
     return reader.context.prologue(language, statements_only=True, given_sizes=given)
 
 
+def _in_a_cpp_block(statements: str) -> str:
+    """A guard's values may pass 64 bits at valid sizes, since Dynamo tests it on Python's integers."""
+    return (
+        f"try {{\n{statements}}} catch (const std::invalid_argument &sv_error) {{\n"
+        '    if (std::string(sv_error.what()).rfind("overflow", 0) != 0)\n        throw;\n}'
+    )
+
+
 def _facts_to_test(graph: Any, bound: set[Node]) -> list[Fact]:
     """Data that is born inside the graph has Inductor's own assertions, which _places.py keeps in front."""
     env = graph.sizevars.shape_env
@@ -137,7 +145,7 @@ def _with_a_prologue(original: Function) -> Function:
         if is_outermost and (facts := _facts_to_test(V.graph, set(_BOUND.get(wrapper, ())))):
             is_cpp = isinstance(wrapper, CppWrapperCpu)
             text = statements_that_test(V.graph.sizevars.shape_env, facts, "cpp" if is_cpp else "python")
-            wrapper.lines[:0] = ["{", *text.splitlines(), "}"] if is_cpp else text.splitlines()
+            wrapper.lines[:0] = (_in_a_cpp_block(text) if is_cpp else text).splitlines()
         return original(wrapper, *arguments, **keywords)
 
     return generate
