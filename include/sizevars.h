@@ -312,11 +312,13 @@ typedef struct {
 sv_expr *sv_declare(sv_context *ctx, const char *name, const sv_declaration *declaration);
 /* An open end or an absent hint, in the short forms below. */
 #define SV_NONE INT64_MIN
-/* A size from `lo` to `hi`, both included, whose value in the example input is `hint`. */
+/* A size from `lo` to `hi`, both included, whose value in the example input is `hint`. With SV_NONE for `lo`
+ * it may be any negative int64_t, as an offset may; the length of a tensor starts at 0. */
 sv_expr *sv_declare_size(sv_context *ctx, const char *name, int64_t hint, int64_t lo, int64_t hi);
 /* An integer from `lo` to `hi` that may differ at each step of the loops. */
 sv_expr *sv_declare_int(sv_context *ctx, const char *name, int64_t lo, int64_t hi);
-/* 0 <= name < extent. Loops nest in the order declared. The extent may be 0, and must not be negative. */
+/* 0 <= name < extent. Loops nest in the order declared. The extent may be 0. sv_prologue() and
+ * sv_check_guards() refuse sizes that make it negative, and in a claim the loop is then empty. */
 sv_expr *sv_declare_var(sv_context *ctx, const char *name, sv_expr *extent);
 /* How `symbol` is declared now; an undeclared one is an SV_INT_SYMBOL with no range. */
 sv_status sv_declaration_of(sv_context *ctx, sv_expr *symbol, sv_declaration *declaration);
@@ -331,11 +333,15 @@ sv_status sv_let_function(sv_context *ctx, const char *name, sv_names parameters
  * such a name is a symbol that knows its value, like a kernel's temporary. */
 sv_expr *sv_with_names(sv_context *ctx, sv_expr *query, sv_expr *answer);
 
-/* The declared symbols, facts and guards in scope, in the order stated. */
+/* The declared symbols, facts, masks and guards in scope, in the order stated. */
 sv_status sv_premises(sv_context *ctx, sv_list *premises);
 
 /* Takes a condition as a fact. Fails with SV_ERROR_CONTRADICTION if it is provably false. */
 sv_status sv_assume(sv_context *ctx, sv_expr *condition);
+/* Says that the kernel acts only at the steps where the condition holds. Queries use it as they use a fact,
+ * but it rules out no size and no table: no prologue checks it, and sv_check_covers() finds the holes it
+ * leaves. */
+sv_status sv_mask(sv_context *ctx, sv_expr *condition);
 /* Opens a scope, such as one for each kernel. */
 sv_status sv_push(sv_context *ctx);
 /* Closes the innermost scope, and forgets its declarations and facts. Expressions stay valid, and a forgotten
@@ -351,7 +357,8 @@ size_t sv_scope_depth(const sv_context *ctx);
  * Each fails with SV_ERROR_DIVISION if it meets a divisor that is always zero, or another operation that is
  * never defined. */
 
-typedef enum { SV_UNKNOWN, SV_PROVED, SV_REFUTED } sv_verdict;
+/* Only a claim is ever SV_PROVED_IF. */
+typedef enum { SV_UNKNOWN, SV_PROVED, SV_REFUTED, SV_PROVED_IF } sv_verdict;
 
 /* The signs that an expression may have, as a set of bits. */
 enum { SV_NEGATIVE = 1, SV_ZERO = 2, SV_POSITIVE = 4 };
@@ -394,7 +401,7 @@ typedef struct {
     const char *rule; /* a constant string: its name in rules/; or "range" or "proof", for a value that the
                          facts decide */
     sv_expr *from, *to;
-    sv_list facts; /* the declarations and facts that the step takes, as conditions */
+    sv_list facts; /* the declarations and facts that the step takes, as conditions; a table as its symbol */
     SV_SPARE;
 } sv_step;
 
@@ -640,7 +647,11 @@ sv_expr *sv_lookup_precomputed_size(sv_context *ctx, sv_expr *expr);
 /* The precomputed sizes in scope, oldest first. */
 sv_status sv_precomputed_sizes(sv_context *ctx, sv_definitions *sizes);
 
-/* ---- Claims ---- */
+/* ---- Claims ----
+ * SV_PROVED means at all sizes that the declarations and facts allow. A claim that needs a guard or an
+ * assertion is SV_PROVED_IF, and so is any after an element has been read of a view that was made under one.
+ * In a claim a negative extent is an empty loop, and a negative index is outside its tensor. A step at which
+ * a mask, or a fact on a loop variable, has no value under the masks before it refutes every claim. */
 
 typedef struct {
     /* Where the solver gives up, points are drawn at random. */
@@ -671,13 +682,16 @@ typedef struct {
      * sv_smt_obligation() takes it with `is_guard`. For sv_check_injective() and sv_check_covers() alone; the
      * latter gives none that would settle a claim which is open, or proved by trying every step. */
     sv_list lemmas;
+    sv_list needs; /* the conditions of SV_PROVED_IF */
+    sv_expr *mask; /* with `is_undefined`: the mask or the extent that has no value, if the claim is not to
+                      blame */
 } sv_finding;
 
 /* Proves that a condition is defined and true at every point, or else looks for a small counterexample. One
  * that is returned has been evaluated. `options` may be NULL. */
 const sv_finding *sv_check(sv_context *ctx, sv_expr *claim, const sv_check_options *options);
-/* The claim that, at the same sizes and tables, no two steps of the loops give the same `values`. The facts
- * on loop variables are the mask, and an `int` may differ between the steps. */
+/* The claim that, at the same sizes and tables, no two steps of the loops give the same `values`. Facts
+ * on loop variables count as masks, and an `int` may differ between the steps. */
 const sv_finding *sv_check_injective(sv_context *ctx, sv_list values, const sv_check_options *options);
 /* The claim that at all sizes, also those that leave a loop empty, the values over the steps are exactly 0 to
  * `extent` - 1. The extent uses sizes and tables alone. */

@@ -29,14 +29,13 @@
     check_spare(ctx, (options) ? (options)->spare : NULL, COUNT_OF((options)->spare))
 void check_spare(Context *ctx, const uint64_t *spare, size_t count);
 
-void start_problem(Context *ctx);
 void recover(Context *ctx);
 /* States again what the latest sv_pop() has kept. */
 void adopt_orphans(Context *ctx);
 
 static inline void prepare(Context *ctx) {
     if (!scopes_of(ctx))
-        start_problem(ctx);
+        engine_start(ctx);
     scopes_of(ctx)->rewinds_on_failure = false;
     if (scopes_of(ctx)->orphans.count)
         adopt_orphans(ctx);

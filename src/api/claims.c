@@ -18,7 +18,8 @@ static const sv_check_options *checked_options(Context *ctx, const sv_check_opti
 const sv_finding *sv_check(sv_context *ctx, sv_expr *claim, const sv_check_options *options) {
     ENTER(ctx, NULL);
     begin_query(ctx, checked_condition(ctx, claim));
-    return kept(ctx, check_claim(ctx, claim, checked_options(ctx, options)));
+    return kept(ctx, verdict_on(ctx, (KernelClaim){CLAIM_HOLDS, {(Expr *[]){claim}, 1}},
+                                checked_options(ctx, options)));
 }
 
 const sv_finding *sv_find_example(sv_context *ctx, sv_expr *condition, const sv_check_options *options) {
@@ -35,7 +36,7 @@ static sv_finding injective(Context *ctx, sv_list values, const sv_check_options
     for (size_t i = 0; i < values.count; i++)
         VEC_PUSH(ctx, numbers, checked_number(ctx, values.items[i]));
     begin_query(ctx, expr_node(ctx, SV_ADD, numbers.items, numbers.count));
-    return check_injective(ctx, list_of(numbers), options);
+    return verdict_on(ctx, (KernelClaim){CLAIM_INJECTIVE, list_of(numbers)}, options);
 }
 
 const sv_finding *sv_check_injective(sv_context *ctx, sv_list values, const sv_check_options *options) {
@@ -46,7 +47,8 @@ const sv_finding *sv_check_injective(sv_context *ctx, sv_list values, const sv_c
 const sv_finding *sv_check_covers(sv_context *ctx, sv_expr *value, sv_expr *extent,
                                   const sv_check_options *options) {
     ENTER(ctx, NULL);
-    Expr *place = checked_number(ctx, value);
-    begin_query(ctx, place);
-    return kept(ctx, check_covers(ctx, place, checked_number(ctx, extent), checked_options(ctx, options)));
+    Expr *values[] = {checked_number(ctx, value), checked_number(ctx, extent)};
+    begin_query(ctx, values[0]);
+    return kept(ctx,
+                verdict_on(ctx, (KernelClaim){CLAIM_COVERS, {values, 2}}, checked_options(ctx, options)));
 }

@@ -50,12 +50,6 @@ void sv_thread_cleanup(void) {
     flint_release_thread();
 }
 
-void start_problem(Context *ctx) {
-    ctx->fuel = 1;
-    polys_init(ctx);
-    scopes_init(ctx);
-}
-
 void recover(Context *ctx) {
     Engine *engine = engine_of(ctx);
     ctx->state.operands.count = engine->terms.count = engine->values.count = engine->visited.count = 0;

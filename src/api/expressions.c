@@ -1,5 +1,6 @@
 /* Working with expressions, without the facts. */
 #include "api/boundary.h"
+#include "compiler/guards/guards.h"
 #include "compiler/tensor/tensor.h"
 #include "syntax/parse.h"
 #include "syntax/print.h"
@@ -105,6 +106,7 @@ static bool facts_prove(Context *ctx, Expr *condition) {
         scopes->at_entry = at_entry;
     if (!expr_find_symbol_failing(ctx, condition, is_no_loop))
         leave_loops(ctx);
+    rely_on_guards(ctx, latest_guard_number(ctx));
     return decide_fully(ctx, condition, NEAR_PREMISES) == SV_PROVED;
 }
 

@@ -107,11 +107,13 @@ static sv_optional optional_int(Context *ctx, int64_t value) {
 static sv_expr *declare_in_range(sv_context *ctx, const char *name, sv_symbol_kind kind, int64_t hint,
                                  int64_t lo, int64_t hi) {
     ENTER(ctx, NULL);
-    return declare(ctx, name,
-                   &(sv_declaration){.kind = kind,
-                                     .least = optional_int(ctx, lo),
-                                     .most = optional_int(ctx, hi),
-                                     .example = optional_int(ctx, hint)});
+    /* A size with no `least` would start at 0. */
+    sv_optional least =
+        kind == SV_SIZE_SYMBOL ? sv_given(expr_int(ctx, num_from_int64(ctx, lo))) : optional_int(ctx, lo);
+    return declare(
+        ctx, name,
+        &(sv_declaration){
+            .kind = kind, .least = least, .most = optional_int(ctx, hi), .example = optional_int(ctx, hint)});
 }
 
 sv_expr *sv_declare_size(sv_context *ctx, const char *name, int64_t hint, int64_t lo, int64_t hi) {
@@ -153,10 +155,10 @@ sv_status sv_declaration_of(sv_context *ctx, sv_expr *symbol, sv_declaration *de
 sv_status sv_premises(sv_context *ctx, sv_list *premises) {
     ENTER_STATUS(ctx);
     check_pointer(ctx, premises, "a place for the premises");
-    const Exprs *stated = &scopes_of(ctx)->stated;
+    const Premises *stated = &scopes_of(ctx)->stated;
     Exprs copy = {0};
     for (uint32_t i = 0; i < stated->count; i++)
-        VEC_PUSH(ctx, copy, stated->items[i]);
+        VEC_PUSH(ctx, copy, stated->items[i].expr);
     *premises = list_of(copy);
     return SV_OK;
 }
@@ -165,6 +167,13 @@ sv_status sv_assume(sv_context *ctx, sv_expr *condition) {
     ENTER_STATUS(ctx);
     begin_work(ctx, checked_condition(ctx, condition)->size);
     scopes_assume(ctx, condition);
+    return SV_OK;
+}
+
+sv_status sv_mask(sv_context *ctx, sv_expr *condition) {
+    ENTER_STATUS(ctx);
+    begin_work(ctx, checked_condition(ctx, condition)->size);
+    scopes_mask(ctx, condition);
     return SV_OK;
 }
 

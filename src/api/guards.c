@@ -207,10 +207,11 @@ static const sv_guard_info *premise_failure(Context *ctx, Expr *condition, const
 }
 
 static const sv_guard_info *broken_fact(Context *ctx, const Symbol *symbol) {
-    for (const Mention *mention = symbol->mentions; mention; mention = mention->next)
-        if (mention->fact && !mention->guard && is_bound(ctx, mention->fact) &&
-            !holds_at_bindings(ctx, mention->fact))
-            return premise_failure(ctx, mention->fact, NULL);
+    for (const Mention *mention = symbol->mentions; mention; mention = mention->next) {
+        Expr *fact = assumption_of(mention->premise);
+        if (fact && is_bound(ctx, fact) && !holds_at_bindings(ctx, fact))
+            return premise_failure(ctx, fact, NULL);
+    }
     return NULL;
 }
 

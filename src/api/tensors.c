@@ -4,6 +4,7 @@
 #include "api/tensors.h"
 #include "compiler/guards/guards.h"
 #include "compiler/tensor/shape.h"
+#include "core/walk.h"
 #include "engine/engine.h"
 #include "syntax/print.h"
 
@@ -244,11 +245,25 @@ Expr *read_tensor_use(Context *ctx, const char *text, size_t start, size_t lengt
     return element_of(ctx, tensor, begin_index(ctx, tensor, *index, start));
 }
 
+/* A claim must still see that. One that is written as a negative literal is meant so. */
+static bool may_count_from_end(Context *ctx, Expr *offset) {
+    Exprs parts = subexpressions_of(ctx, (Exprs){&offset, 1, 1});
+    for (uint32_t i = 0; i < parts.count; i++)
+        if (parts.items[i]->kind == SV_LT && is_first_index(parts.items[i]->operands[1]) &&
+            parts.items[i]->operands[0]->kind != SV_INT)
+            return true;
+    return false;
+}
+
 sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index) {
     ENTER(ctx, NULL);
     Expr *offset = element_of(ctx, tensor, checked_index(ctx, tensor, index));
+    if (may_count_from_end(ctx, offset))
+        return offset;
     begin_query(ctx, offset);
-    return simplify(ctx, offset);
+    Expr *simplest = simplify(ctx, offset);
+    rely_on_guards(ctx, simplest == offset ? 0 : latest_guard_number(ctx));
+    return simplest;
 }
 
 sv_status sv_sources_of(sv_context *ctx, const sv_tensor *tensor, sv_list index, sv_sources *sources) {
@@ -265,6 +280,7 @@ sv_expr *sv_is_inside(sv_context *ctx, const sv_tensor *tensor, sv_list index) {
     if (numbers.count != sizes.count)
         fail(ctx, SV_ERROR_SHAPE, "the tensor has %zu dimensions, but the index has %zu", sizes.count,
              numbers.count);
+    rely_on_guards(ctx, tensor->guard_number);
     Exprs conditions = {0};
     for (size_t i = 0; i < sizes.count; i++) {
         VEC_PUSH(ctx, conditions, expr_binary(ctx, SV_LE, expr_int(ctx, NUM(0)), numbers.items[i]));

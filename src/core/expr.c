@@ -6,6 +6,7 @@
 
 /* Extending a longer node one operand at a time would take quadratic memory. */
 enum { LONGEST_EXTENDED_NODE = 64 };
+enum { FIRST_INDEX_HASH = 1 };
 
 static Expr *allocate(Context *ctx, sv_kind kind, uint32_t count) {
     Expr *expr = arena_alloc(ctx, sizeof *expr + count * sizeof(Expr *));
@@ -14,21 +15,33 @@ static Expr *allocate(Context *ctx, sv_kind kind, uint32_t count) {
                    .size = 1,
                    .has_bitwise = has_trait(kind, IS_BITWISE),
                    .has_shift = has_trait(kind, IS_SHIFT),
-                   .has_lookup = kind == SV_LOOKUP};
+                   .has_lookup = kind == SV_LOOKUP,
+                   .has_lazy = has_trait(kind, IS_LAZY)};
     return expr;
 }
 
-Expr *expr_int(Context *ctx, Num value) {
-    uint64_t hash = hash_mix(SV_INT, num_hash(value));
+static Expr *literal_at(Context *ctx, Num value, uint64_t hash) {
     for (Entry *entry = table_chain(&ctx->state.exprs, hash); entry; entry = entry->next) {
         Expr *known = (Expr *)entry;
-        if (known->kind == SV_INT && num_equal(known->value, value))
+        if (entry->hash == hash && known->kind == SV_INT && num_equal(known->value, value))
             return known;
     }
     Expr *expr = allocate(ctx, SV_INT, 0);
     expr->value = value;
     table_insert(ctx, &ctx->state.exprs, &expr->entry, hash);
     return expr;
+}
+
+Expr *expr_int(Context *ctx, Num value) {
+    return literal_at(ctx, value, hash_mix(SV_INT, num_hash(value)));
+}
+
+Expr *expr_first_index(Context *ctx) {
+    return literal_at(ctx, NUM(0), FIRST_INDEX_HASH);
+}
+
+bool is_first_index(const Expr *expr) {
+    return expr_is_int(expr, 0) && expr->entry.hash == FIRST_INDEX_HASH;
 }
 
 Expr *expr_bool(Context *ctx, bool value) {
@@ -100,7 +113,7 @@ bool expr_is_own(const Context *ctx, const Expr *expr) {
 
 static Expr *copy_of_foreign(Context *ctx, const Expr *expr) {
     if (expr->kind == SV_INT)
-        return expr_int(ctx, num_import(ctx, expr->value));
+        return is_first_index(expr) ? expr_first_index(ctx) : expr_int(ctx, num_import(ctx, expr->value));
     if (expr->kind == SV_SYMBOL && expr->has_local)
         return local_symbol(ctx, expr_import(ctx, expr->symbol->namesake),
                             expr_import(ctx, expr->symbol->definition), expr_import(ctx, expr->symbol->flat));
@@ -159,6 +172,10 @@ Expr *expr_node(Context *ctx, sv_kind kind, Expr *const *operands, uint32_t coun
         expr->has_bitwise |= operands[i]->has_bitwise;
         expr->has_shift |= operands[i]->has_shift;
         expr->has_lookup |= operands[i]->has_lookup;
+        expr->has_lazy |= operands[i]->has_lazy;
+        expr->has_nested_division |=
+            operands[i]->has_nested_division ||
+            (i == 0 && has_trait(kind, IS_DIVISION) && operands[0]->kind == SV_FLOORDIV);
         size += operands[i]->size;
         if (operands[i]->depth >= expr->depth)
             expr->depth = operands[i]->depth + 1;

@@ -61,7 +61,8 @@ struct sv_expr {
     Entry entry;
     uint8_t kind;
     bool has_local : 1; /* one of its symbols is local to a kernel */
-    bool has_bitwise : 1, has_shift : 1, has_lookup : 1;
+    bool has_bitwise : 1, has_shift : 1, has_lookup : 1, has_lazy : 1;
+    bool has_nested_division : 1; /* one whose dividend is a quotient */
     uint16_t depth;
     uint32_t count;
     uint32_t size; /* nodes when written out; saturates */
@@ -113,6 +114,9 @@ static inline const TableShape *table_of(const Expr *expr) {
 }
 
 Expr *expr_int(Context *ctx, Num value);
+/* A literal 0 that no text spells. An index is compared with it where a negative one counts from the end. */
+Expr *expr_first_index(Context *ctx);
+bool is_first_index(const Expr *expr);
 Expr *expr_bool(Context *ctx, bool value);
 Expr *expr_symbol(Context *ctx, const char *name, size_t length);
 /* NULL if the name has never been used. */

@@ -91,13 +91,19 @@ static Expr *skips(Context *ctx, Expr *expr, uint32_t index) {
     return expr->kind == SV_OR ? before : expr_negate(ctx, before);
 }
 
-static Expr *definedness(Context *ctx, Expr *expr, Stamp visit) {
+static Expr *domain_in_claim(Context *ctx, Expr *expr) {
+    bool may_wrap = expr->kind == SV_LT && is_first_index(expr->operands[1]);
+    return may_wrap ? expr_binary(ctx, SV_GE, expr->operands[0], expr_int(ctx, NUM(0)))
+                    : domain_of(ctx, expr);
+}
+
+static Expr *definedness(Context *ctx, Expr *expr, Expr *(*domain)(Context *, Expr *), Stamp visit) {
     if (expr->count == 0 || expr->visit == visit)
         return expr->count ? expr->image : NULL;
     Exprs *stack = &ctx->state.operands;
     uint32_t base = stack->count;
     for (uint32_t i = 0; i <= expr->count; i++) {
-        Expr *part = i < expr->count ? definedness(ctx, expr->operands[i], visit) : domain_of(ctx, expr);
+        Expr *part = i < expr->count ? definedness(ctx, expr->operands[i], domain, visit) : domain(ctx, expr);
         if (part && i > 0 && has_trait(expr->kind, IS_LAZY))
             part = expr_binary(ctx, SV_OR, skips(ctx, expr, i), part);
         if (part && (stack->count == base || stack->items[stack->count - 1] != part))
@@ -108,7 +114,11 @@ static Expr *definedness(Context *ctx, Expr *expr, Stamp visit) {
 }
 
 Expr *definedness_of(Context *ctx, Expr *expr) {
-    return definedness(ctx, expr, fresh_stamp(ctx));
+    return definedness(ctx, expr, domain_of, fresh_stamp(ctx));
+}
+
+Expr *definedness_in_claim(Context *ctx, Expr *expr) {
+    return definedness(ctx, expr, domain_in_claim, fresh_stamp(ctx));
 }
 
 bool has_zero_divisor(Context *ctx, Expr *expr) {

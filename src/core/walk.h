@@ -36,5 +36,7 @@ _Noreturn void fail_undefined(Context *ctx, Expr *expr);
 Range declared_interval(Context *ctx, Table *known, Expr *expr);
 /* The condition, itself always defined, under which all of `expr` has a value; NULL if it always has. */
 Expr *definedness_of(Context *ctx, Expr *expr);
+/* The same where a negative index is outside its tensor. */
+Expr *definedness_in_claim(Context *ctx, Expr *expr);
 
 #endif

@@ -10,6 +10,7 @@
 static void emit(Context *ctx, Text *text, Expr *expr, sv_language language, bool fits_32_bits) {
     /* Inside a case, a divisor that the facts make zero is no error: its arm may never be chosen. */
     FactState mark = facts_open_case(ctx);
+    share_quotients(ctx, (Exprs){&expr, 1, 1}, true);
     write_lowered(&(Lowering){ctx, language, .fits_32_bits = fits_32_bits}, text, expr);
     facts_restore(ctx, mark);
 }

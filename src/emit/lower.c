@@ -238,7 +238,8 @@ static Code lower_shift(const Lowering *lowering, Expr *shift, Code *operands, E
     return code;
 }
 
-/* Triton loads in an arm that is not chosen too. */
+/* Triton loads in an arm that is not chosen too, and computes in the type of the table, which may have 8
+ * bits. */
 static Code lower_lookup(Lowering *lowering, Expr *lookup, const Code *operands, Expr *bypass) {
     Context *ctx = lowering->ctx;
     bool is_triton = lowering->language == SV_TRITON;
@@ -250,7 +251,10 @@ static Code lower_lookup(Lowering *lowering, Expr *lookup, const Code *operands,
         code.is_protected = true;
     }
     code.is_wide = !is_triton;
-    return code;
+    if (!is_triton)
+        return code;
+    return code_node(lowering, fits_32_bits(lowering, lookup, bypass) ? CODE_TO_32_BITS : CODE_WIDEN, &code,
+                     1);
 }
 
 /* C compilers warn of comparing a value with itself, or an int with a literal that no int reaches. There, any

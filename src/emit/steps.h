@@ -15,6 +15,7 @@ enum {
     CODE_MOD_BY_SMALL, /* by a positive literal that can be doubled in 32 bits */
     CODE_NONZERO,      /* 1 in place of 0 */
     CODE_WIDEN,        /* to 64 bits */
+    CODE_TO_32_BITS,
     CODE_WIDE_LITERAL,
     CODE_WRAPPING_SHIFT, /* to the left, of a number that may be negative */
     CODE_MASKED_LOOKUP,  /* the third operand is the mask */

@@ -136,6 +136,7 @@ static const Target triton = {
             [CODE_WIDEN] = {"tl.cast(@0, tl.int64)", PRECEDENCE_ATOM},
             /* A bare literal would be unsigned, or take the type of the other operand. */
             [CODE_WIDE_LITERAL] = {"tl.full([], @0, tl.int64)", PRECEDENCE_ATOM},
+            [CODE_TO_32_BITS] = {"tl.cast(@0, tl.int32)", PRECEDENCE_ATOM},
             [SV_LOOKUP] = {"tl.load(@0 + $1)", PRECEDENCE_ATOM},
             [CODE_MASKED_LOOKUP] = {"tl.load(@0 + $1, mask=@2, other=0)", PRECEDENCE_ATOM},
             POWER_FORMS,

@@ -123,19 +123,14 @@ void put_definitions(Job *job, const char *key, sv_definitions definitions, Plac
 
 /* ---- Guards ---- */
 
-/* A guard must never go unreported, so one that is NULL or cannot be printed becomes one that never holds. */
 void put_guard(Job *job, const char *key, const sv_guard_info *guard) {
-    const sv_run_options *options = job->options;
-    const char *never =
-        options->as_code && (options->language == SV_C || options->language == SV_CPP) ? "0" : "False";
-    const char *text = guard ? spelled_or_null(job, guard->condition, BEFORE_KERNEL) : NULL;
-    put_string(job, key, text ? text : never)->expr = guard ? guard->condition : NULL;
+    put_expr(job, key, guard->condition, BEFORE_KERNEL);
 }
 
 static void put_guards(Job *job, const char *key, sv_guard_list guards) {
     open_group(job, key, BRACKETED_LIST);
     for (size_t i = 0; i < guards.count; i++)
-        put_guard(job, NULL, guards.items ? guards.items[i] : NULL);
+        put_guard(job, NULL, guards.items[i]);
     close_group(job);
 }
 
@@ -153,11 +148,10 @@ static void put_pin(Job *job, const sv_pin *pin) {
 
 static void put_new_guards(Job *job) {
     sv_guard_list guards;
-    if (sv_guards(job->ctx, job->guard_mark, &guards) != SV_OK)
-        guards = (sv_guard_list){NULL, 1};
+    need_of_rest(job, sv_guards(job->ctx, job->guard_mark, &guards) == SV_OK);
     say(job, "  #");
     put_guards(job, labelled(job, "guards"), guards);
-    for (size_t i = 0; guards.items && i < guards.count; i++)
+    for (size_t i = 0; i < guards.count; i++)
         for (size_t k = 0; k < guards.items[i]->pin_count; k++)
             put_pin(job, &guards.items[i]->pins[k]);
 }

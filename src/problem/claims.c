@@ -26,15 +26,22 @@ static void put_refutation(Job *job, const sv_finding *finding) {
                                       : "outside");
     if (!finding->is_undefined)
         put_unless_empty(job, " at ", "place", finding->place, AS_PROBLEM_TEXT);
+    if (finding->mask)
+        put_expr(job, labelled(job, "in"), sv_with_names(job->ctx, finding->mask, finding->mask),
+                 AS_PROBLEM_TEXT);
 }
 
 static void put_finding(Job *job, const sv_finding *finding) {
-    static const char *const words[] = {
-        [SV_UNKNOWN] = "not refuted", [SV_PROVED] = "proved", [SV_REFUTED] = "refuted"};
+    static const char *const words[] = {[SV_UNKNOWN] = "not refuted",
+                                        [SV_PROVED] = "proved",
+                                        [SV_REFUTED] = "refuted",
+                                        [SV_PROVED_IF] = "proved if"};
     need_of_rest(job, finding);
     put_string(job, "result", words[finding->verdict]);
     if (finding->verdict == SV_REFUTED)
         put_refutation(job, finding);
+    if (finding->verdict == SV_PROVED_IF)
+        put_unless_empty(job, " ", "needs", finding->needs, AS_PROBLEM_TEXT);
     if (finding->verdict == SV_UNKNOWN) {
         say(job, " in ");
         put_literal(job, "points", digits_of(job->in.ctx, finding->points));
@@ -45,13 +52,13 @@ static void put_finding(Job *job, const sv_finding *finding) {
         put_string(job, "picture", finding->picture);
     job->plain.count = length;
     for (size_t i = 0; i < finding->lemmas.count; i++)
-        claim_lemma(job, finding->lemmas.items[i], finding->verdict != SV_PROVED);
+        claim_lemma(job, finding->lemmas.items[i], finding->verdict == SV_UNKNOWN);
 }
 
 static void check_condition(Job *job, sv_expr *condition) {
     const sv_finding *finding = sv_check(job->ctx, condition, &job->options->checks);
     put_finding(job, finding);
-    if (finding->verdict == SV_PROVED) {
+    if (finding->verdict == SV_PROVED || finding->verdict == SV_PROVED_IF) {
         explain_if_asked(job, condition, sv_bool(job->ctx, true));
         claim(job, condition, sv_bool(job->ctx, true));
     } else if (finding->verdict == SV_UNKNOWN) {

@@ -154,6 +154,10 @@ void run_assume(Job *job) {
     need_of_rest(job, sv_assume(job->ctx, read_rest(job)) == SV_OK);
 }
 
+void run_mask(Job *job) {
+    need_of_rest(job, sv_mask(job->ctx, read_rest(job)) == SV_OK);
+}
+
 void run_push(Job *job) {
     expect_end(job, "push");
     need(job, sv_push(job->ctx) == SV_OK, after_blanks(job->in.text));

@@ -1,6 +1,31 @@
 /* The statements that ask about one expression. */
 #include "problem/statements.h"
 
+/* As it is declared. */
+static const char *table_text(Job *job, sv_expr *symbol) {
+    sv_declaration table;
+    need_of_rest(job, sv_declaration_of(job->ctx, symbol, &table) == SV_OK);
+    const char *least = table.least.is_given ? spelled(job, table.least.value, AS_PROBLEM_TEXT) : "";
+    const char *most = table.most.is_given ? spelled(job, table.most.value, AS_PROBLEM_TEXT) : "";
+    return format_string(job->in.ctx, "table %s [%s] in %s..%s%s%s", sv_symbol_name(symbol),
+                         spelled(job, table.length, AS_PROBLEM_TEXT), least, most,
+                         table.is_sorted ? " sorted" : "", table.is_distinct ? " distinct" : "");
+}
+
+static void put_facts(Job *job, const char *lead, sv_list facts) {
+    uint32_t length = job->plain.count;
+    say(job, lead);
+    open_group(job, "facts", BRACKETED_LIST);
+    for (size_t i = 0; i < facts.count; i++) {
+        sv_expr *fact = facts.items[i];
+        put_string(job, NULL,
+                   sv_is_condition(fact) ? spelled(job, fact, AS_PROBLEM_TEXT) : table_text(job, fact))
+            ->expr = fact;
+    }
+    close_group(job);
+    job->plain.count = facts.count ? job->plain.count : length;
+}
+
 static void put_step(Job *job, const sv_step *step) {
     open_group(job, NULL, BARE_OBJECT);
     say(job, "\n  # ");
@@ -9,7 +34,7 @@ static void put_step(Job *job, const sv_step *step) {
     put_expr(job, "from", step->from, AS_PROBLEM_TEXT);
     say(job, " => ");
     put_expr(job, "to", step->to, AS_PROBLEM_TEXT);
-    put_unless_empty(job, ", by ", "facts", step->facts, AS_PROBLEM_TEXT);
+    put_facts(job, ", by ", step->facts);
     close_group(job);
 }
 
@@ -22,7 +47,7 @@ void explain_if_asked(Job *job, sv_expr *query, sv_expr *answer) {
     for (size_t i = 0; i < explanation.step_count; i++)
         put_step(job, &explanation.steps[i]);
     close_group(job);
-    put_unless_empty(job, "\n  # in all, by ", "facts", explanation.facts, AS_PROBLEM_TEXT);
+    put_facts(job, "\n  # in all, by ", explanation.facts);
 }
 
 void run_simplify(Job *job) {

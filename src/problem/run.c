@@ -1,5 +1,6 @@
 /* sv_run(): takes the statements in turn, and reports on each. */
 #include "api/boundary.h"
+#include "compiler/guards/guards.h"
 #include "problem/statements.h"
 
 typedef struct {
@@ -67,6 +68,21 @@ static bool try_statement(Run *run, Job *job, const StatementKind *kind, const c
     return true;
 }
 
+/* A guard that could not be reported is taken back. The expressions of a query end with it, and so does their
+ * reliance on guards. */
+static bool try_in_isolation(Run *run, Job *job, const StatementKind *kind, const char **text) {
+    Context *ctx = run->ctx;
+    bool has_scopes = scopes_of(ctx) && kind->role != STARTS_CASE;
+    Checkpoint before = has_scopes ? scopes_checkpoint(ctx) : (Checkpoint){0};
+    size_t relied_on = job->guard_mark ? guards_of(ctx)->relied_on : 0;
+    bool has_run = try_statement(run, job, kind, text);
+    if (!has_run && has_scopes && sv_guard_mark(ctx) > job->guard_mark)
+        scopes_rewind(ctx, before);
+    if (kind->role == QUERY && sv_guard_mark(ctx))
+        guards_of(ctx)->relied_on = relied_on;
+    return has_run;
+}
+
 static void report_failure(Run *run, Job *job, const StatementKind *kind, sv_answer *answer) {
     const sv_error *error = &run->scratch->error;
     suggest_keywords(job, kind);
@@ -96,7 +112,7 @@ static bool run_statement(Run *run, const Statement *statement) {
     if (run->case_state == CASE_SKIPPING)
         return true;
     sv_answer answer = {statement->line, kind->keyword, statement->text, .text = "", .diagnostic = ""};
-    bool has_failed = run->case_state == CASE_SOUND && !try_statement(run, &job, kind, &answer.text);
+    bool has_failed = run->case_state == CASE_SOUND && !try_in_isolation(run, &job, kind, &answer.text);
     run->scratch->boundary = run->reader.memory->boundary;
     if (has_failed) {
         report_failure(run, &job, kind, &answer);

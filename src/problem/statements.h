@@ -59,6 +59,7 @@ typedef enum {
     ROW(width,       PREMISE,     BEFORE_OPERAND) \
     ROW(schema,      QUERY,       BEFORE_OPERAND) \
     ROW(let,         PREMISE,     BEFORE_OPERAND) \
+    ROW(mask,        PREMISE,     BEFORE_OPERAND) \
     ROW(table,       PREMISE,     BEFORE_OPERAND) \
     ROW(injective,   QUERY,       BEFORE_OPERAND) \
     ROW(covers,      QUERY,       BEFORE_OPERAND) \

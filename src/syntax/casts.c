@@ -70,6 +70,10 @@ const Type *type_at(sv_language language, const char *start, size_t *length) {
     return module || language == SV_HALIDE ? sized_type(start + module, *length - module) : NULL;
 }
 
+bool is_int32(const Type *type) {
+    return type->kind == TYPE_SIGNED && type->bits == 32;
+}
+
 /* ---- Ranges ---- */
 
 static TypeRange range_of(Context *ctx, const Type *type) {

@@ -16,5 +16,6 @@ Value type_convert(const Site *where, const Type *type, Value value);
 void note_unsigned_literal(const Site *site, unsigned bits);
 /* While Wrapping.is_checked, fails unless the value is proved to fit. */
 void refuse_wrapping(const Site *site, Value value);
+bool is_int32(const Type *type);
 
 #endif

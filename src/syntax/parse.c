@@ -63,6 +63,7 @@ Value parse_after_operator(Parser *parser, Precedence loosest) {
     advance(parser);
     Value operand = parse_from(parser, loosest);
     parser->waiting_operators--;
+    parser->right_operand = operand.expr;
     return operand;
 }
 
@@ -348,7 +349,11 @@ Value parse_from(Parser *parser, Precedence loosest) {
     finish_value(parser, value, start);
     while (next_precedence(parser) >= loosest) {
         check_depth(parser, value.expr->depth);
+        TokenKind operation = parser->token.kind;
+        Expr *left = value.expr;
         value = parse_infix(parser, value, loosest);
+        if (parser->thread_ids.count)
+            check_unsigned_operands(parser, start, operation, left, value.expr);
         finish_value(parser, value, start);
     }
     parser->reading->nesting--;

@@ -55,8 +55,11 @@ static const Type *parse_type(Parser *parser) {
     return type;
 }
 
-OWN_FRAME static Value converted(const Parser *parser, size_t start, const Type *type, Value operand) {
+OWN_FRAME static Value converted(Parser *parser, size_t start, const Type *type, Value operand) {
     Site site = site_at(parser, start);
+    if (!is_int32(type))
+        refuse_negative_unsigned(parser, start, operand.expr);
+    end_unsigned_type(parser, start);
     return type_convert(&site, type, operand);
 }
 
@@ -196,6 +199,8 @@ OWN_FRAME static Value finish_call(Parser *parser, size_t start, const Function 
     Site site = site_at(parser, start);
     Value *arguments = parser->arguments.items + base;
     uint32_t count = parser->arguments.count - base;
+    for (uint32_t i = 0; i < count; i++)
+        refuse_negative_unsigned(parser, start, arguments[i].expr);
     for (uint32_t i = 0; type && i < count; i++)
         arguments[i] = type_convert(&site, type, arguments[i]);
     Value call = function_apply(&site, function, arguments, count);
@@ -220,6 +225,7 @@ OWN_FRAME static Value parse_use_of(Parser *parser, size_t start, const Symbol *
     for (uint32_t i = 0; i < count; i++)
         arguments[i] = value_number(ctx, parser->arguments.items[base + i]);
     parser->arguments.count = base;
+    end_unsigned_type(parser, start);
     return value_of(expr_substitute(ctx, name->formula->body, parameters.items, arguments, count));
 }
 
@@ -249,6 +255,7 @@ OWN_FRAME static Value parse_element(Parser *parser, size_t start, size_t name_l
             break;
     }
     close_bracket(parser, outer_bracket, "an operator, `,` or `]`");
+    end_unsigned_type(parser, start);
     return value_of(
         parser->options.tensor(ctx, parser->text, start, name_length, &(sv_list){index.items, index.count}));
 }
@@ -270,7 +277,9 @@ OWN_FRAME static Expr *parse_source(Parser *parser, size_t start, size_t root_le
         refuse_tensor(parser, start, root_length);
     stretch_token(parser, start, source.length);
     advance(parser);
-    return source_symbol(parser->ctx, parser->text + start, source);
+    Expr *symbol = source_symbol(parser->ctx, parser->text + start, source);
+    note_thread_id(parser, symbol, start);
+    return symbol;
 }
 
 /* The type of static_cast<TYPE>(a) or TYPE(a); NULL for a function. */

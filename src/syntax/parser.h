@@ -1,5 +1,5 @@
 /* What the parser's files share: its state, tokens, brackets and errors. parse.c reads the operators,
- * parse_operand.c what lies between them, and the other two what only Triton or MLIR has. */
+ * parse_operand.c what lies between them, and the others what only Triton, CUDA or MLIR has. */
 #ifndef SV_SYNTAX_PARSER_H
 #define SV_SYNTAX_PARSER_H
 
@@ -7,6 +7,12 @@
 #include "syntax/lex.h"
 #include "syntax/parse.h"
 #include "syntax/values.h"
+
+/* A place where one of CUDA's unsigned names is written. */
+typedef struct {
+    Expr *symbol;
+    size_t offset;
+} ThreadId;
 
 typedef struct {
     Context *ctx;
@@ -20,7 +26,9 @@ typedef struct {
     VEC(Value) arguments;    /* of the calls that are open */
     uint32_t open_roundings; /* how many of those round their argument */
     bool calls_jax;
-    size_t first_caret; /* 0 if there is none */
+    size_t first_caret;       /* 0 if there is none */
+    VEC(ThreadId) thread_ids; /* those whose type has not ended yet */
+    Expr *right_operand;      /* the latest that was read */
 } Parser;
 
 /* Reads as far as the operators bind at least as tightly as `loosest`. */
@@ -45,6 +53,15 @@ Value parse_new_axes(Parser *parser, Value operand);
 /* At the bracket of tl.load(...), or of tl.multiple_of(...) and the like. */
 Value parse_load(Parser *parser, size_t start);
 Value parse_hint(Parser *parser);
+
+/* parse_cuda.c */
+void note_thread_id(Parser *parser, Expr *symbol, size_t offset);
+/* What has been read since `start` is signed from here on. */
+void end_unsigned_type(Parser *parser, size_t start);
+/* Fails if what has been read since `start` is unsigned, and `operand` may be negative. */
+void refuse_negative_unsigned(const Parser *parser, size_t start, Expr *operand);
+/* The same for an infix operator that has just been read, if the sign matters to it. */
+void check_unsigned_operands(Parser *parser, size_t start, TokenKind operation, Expr *left, Expr *result);
 
 /* parser.c */
 _Noreturn void fail_expecting(const Parser *parser, const char *expected);

@@ -47,12 +47,12 @@ static void holds_figures(const char *name, size_t most_left, uint64_t work) {
 
 static void indices_of_models(void **state) {
     (void)state;
-    holds_figures("models-simplify", 473, 210904);
+    holds_figures("models-simplify", 473, 221365);
 }
 
 static void chains_of_views(void **state) {
     (void)state;
-    holds_figures("views-simplify", 411, 371897);
+    holds_figures("views-simplify", 411, 391135);
 }
 
 static void conditions_of_models(void **state) {
@@ -63,7 +63,7 @@ static void conditions_of_models(void **state) {
 static void claims(void **state) {
     (void)state;
     holds_figures("claims-linear", 0, 541601);
-    holds_figures("claims-symbolic", 1, 2096680);
+    holds_figures("claims-symbolic", 1, 2289286);
 }
 
 int main(void) {

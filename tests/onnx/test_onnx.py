@@ -212,9 +212,9 @@ def test_dimensions_get_names_that_the_language_takes():
         dim.dim_param = name
     analysis = Analysis(model)
     dims = analysis.model.graph.input[0].type.tensor_type.shape.dim
-    assert [dim.dim_param for dim in dims] == ["n", "n + 1", "batch_size", "x_3", "if_"]
+    assert [dim.dim_param for dim in dims] == ["n", "n_1", "batch_size", "x_3", "if_"]
     assert (
-        analysis.shape_of("y")[1].evaluate({"n": 2, "batch_size": 5, "x_3": 7, "if_": 11})
+        analysis.shape_of("y")[1].evaluate({"n": 2, "n_1": 3, "batch_size": 5, "x_3": 7, "if_": 11})
         == 2 * 3 * 5 * 7 * 11
     )
 
@@ -226,8 +226,106 @@ def test_dimensions_named_minus_one_may_differ():
     assert texts_of(infer_shapes(model), "y") == ["x_0", "x_1"]
 
 
+def labels_of(entries):
+    return [[dim.dim_param or dim.dim_value for dim in one.type.tensor_type.shape.dim] for one in entries]
+
+
+def test_a_label_is_no_promise():
+    model = parse("""g (float[past] old, float[length] new, float[total] mask) => (float[total] y) {
+        all = Concat<axis = 0>(old, new)
+        y = MatMul(all, mask) }""")
+    for entry in (model.graph.input[2], model.graph.output[0]):
+        entry.type.tensor_type.shape.dim[0].dim_param = "past + 1"
+    analysis, code = Analysis(model), {}
+    assert len(analysis.requirements) == 1
+    exec(analysis.prologue(), code)
+    assert code["prologue"]((0,), (5,), (5,)) == ((),)
+    with pytest.raises(ValueError, match="MatMul"):
+        code["prologue"]((3,), (5,), (4,))
+
+
+def test_what_a_branch_assumes_stays_in_it():
+    model = parse("""g (float[n] x) => (float[?] y, float[?] z) {
+        one = Constant<value = int64 {1}>()
+        count = Size(x)
+        is_single = Equal(count, one)
+        y = If(is_single) <then_branch = t () => (float[?] a) { a = Identity(x) },
+                           else_branch = e () => (float[?] b) { b = Neg(x) }>
+        z = Relu(x) }""")
+    assert labels_of(infer_shapes(model).graph.output) == [["n"], ["n"]]
+
+
+def test_what_a_body_assumes_stays_in_it():
+    model = parse("""g (float[n] x, float[4] w, int64 trips) => (float[?] z) {
+        last = Loop(trips, "", w) <body = b (int64 i, bool c, float[4] sum) => (bool d, float[?] next) {
+            d = Identity(c)
+            dot = MatMul(x, sum)
+            same = Identity(x)
+            next = Add(sum, dot) }>
+        z = Relu(x) }""")
+    assert texts_of(infer_shapes(model), "z") == ["n"]
+
+
+def test_a_value_cannot_be_changed():
+    with pytest.raises(AttributeError):
+        Value([2]).shape = (3,)
+
+
+def test_an_error_in_a_branch_does_not_rule_it_out():
+    def broken(node):
+        return node.input(7)
+
+    model = parse("""g (float[n] x, bool c) => (float y) {
+        y = If(c) <then_branch = t () => (float[?] a) { a = Relu(x) },
+                   else_branch = e () => (float[?] b) { b = Concat<axis = 0>(x, x) }> }""")
+    assert Analysis(model, rules={"Relu": broken}).shape_of("y") is None
+
+
+def test_an_upsample_of_opset_8_has_its_scales_in_an_attribute():
+    model = onnx.parser.parse_model("""<ir_version: 4, opset_import: ["" : 8]>
+        g (float[1, 1, h, w] x) => (float y) { y = Upsample<scales = [1.0, 1.0, 2.0, 3.0]>(x) }""")
+    assert list(map(str, Analysis(model).shape_of("y"))) == ["1", "1", "2*h", "3*w"]
+
+
+def test_what_a_model_declares_is_not_replaced_by_less():
+    model = onnx.parser.parse_model("""<ir_version: 9, opset_import: ["" : 18, "mine" : 1]>
+        g (float[b, s] x) => (float[b, s] y, float[b, total] z, float[?, ?] found, float[?, u0] other)
+          <float[?, ?] t> {
+            t = mine.Op(x)
+            y = Relu(t)
+            z = mine.Op(x)
+            found = NonZero(x)
+            other = mine.Op(x) }""")
+    y, z, found, other = labels_of(infer_shapes(model).graph.output)
+    assert (y, z, other[1]) == (["b", "s"], ["b", "total"], "u0")
+    assert found[1] not in ("u0", other[0])
+
+
+def test_a_residual_stream_over_an_unknown_operator_stays_small():
+    body = " ".join(f"t{k} = mine.Op(x{k})  x{k + 1} = Add(x{k}, t{k})" for k in range(40))
+    declared = ", ".join(f"float[?, 8] t{k}" for k in range(40))
+    model = onnx.parser.parse_model(
+        '<ir_version: 9, opset_import: ["" : 18, "mine" : 1]> '
+        f"g (float[n, 8] x0) => (float x40) <{declared}> {{ {body} }}"
+    )
+    assert len(str(Analysis(model).shape_of("x40"))) < 30
+
+
+@pytest.mark.parametrize(
+    ("body", "stays"),
+    [
+        ("twice = Add(s, s)  f = Cast<to = 1>(twice)  y = Mul(x, f)", True),
+        ("twice = Add(s, s)  y = Tile(x, twice)", False),
+        ("y = Gather(x, s)", False),  # it needs n > 1
+    ],
+)
+def test_a_default_is_fixed_only_if_something_rests_on_it(body, stays):
+    model = parse(f"g (float[n, 2] x, int64[2] s) => (float y) <int64[2] s = {{1, 1}}> {{ {body} }}")
+    assert [one.name for one in infer_shapes(model).graph.input] == ["x", "s"][: 1 + stays]
+
+
 def test_a_default_that_decides_a_shape_cannot_be_overridden():
-    model = parse("g (float[n, m] x, int64[1] s) => (float[?] y) <int64[1] s = {-1}> { y = Reshape(x, s) }")
+    model = parse("g (float[n, m] x, int64[2] s) => (float y) <int64[2] s = {-1, 1}> { y = Reshape(x, s) }")
     assert [one.name for one in infer_shapes(model).graph.input] == ["x"]
 
 

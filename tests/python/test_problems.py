@@ -108,3 +108,20 @@ def test_examples_and_ranges():
 
 def test_an_answer_may_have_any_number_of_digits():
     assert sizevars.Context().run("bounds 2**20000")[0]["lo"] == 2**20000
+
+
+def test_a_claim_names_its_guards_and_its_undefined_mask():
+    ctx = sizevars.Context()
+    n = ctx.size("n", hint=8)
+    ctx.guard(n > 4)
+    i = ctx.var("i", n)
+    finding = ctx.check(n > 3)
+    assert (finding.result, list(map(str, finding.needs))) == ("proved if", ["n >= 5"])
+    ctx.mask(12 // i > 0)
+    finding = ctx.injective(i)
+    assert (finding.fault, str(finding.mask)) == ("undefined", "12 // i > 0")
+
+
+def test_a_size_may_have_no_lower_end():
+    ctx = sizevars.Context()
+    assert ctx.prove(ctx.size("offset", lo=None) >= 0) is None

@@ -82,8 +82,27 @@ BUGS = [
     (
         "a claim taken to be defined",
         "src/core/walk.c",
-        "return definedness(ctx, expr, fresh_stamp(ctx));",
-        "return expr ? NULL : definedness(ctx, expr, fresh_stamp(ctx));",
+        "return definedness(ctx, expr, domain_in_claim, fresh_stamp(ctx));",
+        "return expr ? NULL : definedness(ctx, expr, domain_in_claim, fresh_stamp(ctx));",
+    ),
+    ("a mask taken as a fact", "src/api/facts.c", "scopes_mask(ctx", "scopes_assume_unchecked(ctx"),
+    (
+        "a mask taken to be defined",
+        "src/compiler/claims/verdict.c",
+        "return is_computed && ",
+        "return !is_computed && is_computed && ",
+    ),
+    (
+        "a divisor that loses its guard",
+        "src/engine/rewrite/protect.c",
+        "is_ever_safe = true;",
+        "is_ever_safe = false;",
+    ),
+    (
+        "two divisions for one quotient",
+        "src/emit/emit.c",
+        "{&expr, 1, 1}, true);",
+        "{&expr, 1, 1}, false);",
     ),
     ("`^` taken for `|`", "src/engine/rewrite/bits.c", "NUM(kind == SV_BIT_OR ? -1 : -2)", "NUM(-1)"),
     (

@@ -420,15 +420,14 @@ static void a_rebuild_keeps_the_spelling_of_a_declared_name(void **state) {
     finish(&client);
 }
 
-static void a_guard_from_a_failed_statement_is_listed_and_kept(void **state) {
+static void a_guard_from_a_failed_statement_is_taken_back(void **state) {
     (void)state;
     Client client = start(NULL, NULL);
     accepts(&client, "size n = 16 in 1..");
     accepts(&client, "input x [n]");
-    replies(&client, "tensor x = view(x, [-1, 8])", "\"guards\": [\"n % 8 == 0\"]");
-    holds(client.answer, "\"error\"");
+    replies(&client, "tensor x = view(x, [-1, 8])", "\"error\"");
     litter(&client);
-    gives(&client, "n % 8", "0");
+    gives(&client, "n % 8", "n % 8");
     finish(&client);
 }
 
@@ -448,7 +447,7 @@ int main(void) {
         cmocka_unit_test(answers_are_those_of_simplify_across_rebuilds),
         cmocka_unit_test(a_rebuild_keeps_the_names_of_live_sizes),
         cmocka_unit_test(a_rebuild_keeps_the_spelling_of_a_declared_name),
-        cmocka_unit_test(a_guard_from_a_failed_statement_is_listed_and_kept),
+        cmocka_unit_test(a_guard_from_a_failed_statement_is_taken_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,6 +18,19 @@ static void expect_output(Command command, int status, const char *part) {
 #define outputs(status, part, text, ...)                                                                     \
     expect_output((Command){.arguments = ARGUMENTS(__VA_ARGS__), .input = (text)}, status, part)
 
+static void check_fails_unless_every_claim_is_proved(void **state) {
+    (void)state;
+    const char *conditional = "size n = 4\nguard n > 2\ncheck n > 1";
+    outputs(0, "# 1 proved, 0 refuted, 0 open", "var i < 8\ncheck i < 8", "check", "-");
+    outputs(1, "<stdin>:2: refuted at [i = 7]", "var i < 8\ncheck i < 7", "check", "-");
+    outputs(1, "\"result\": \"proved if\", \"needs\": [\"n >= 3\"]", conditional, "check", "--json", "-");
+    outputs(1, "no claim was found", "var i < 8\nprove i < 8", "check", "-");
+    outputs(1, "# 1 proved", "check 1 < 2\ncheck 1 <", "check", "-");
+    outputs(0, "1 proved under conditions", conditional, "fuzz", "-");
+    outputs(1, "1 proved under conditions", conditional, "fuzz", "--strict", "-");
+    outputs(2, "nothing to check", NULL, "check");
+}
+
 static void check_finds_narrow_counterexamples(void **state) {
     (void)state;
     outputs(0, "refuted at [n = 256]", "size n in 1..\nassume n % 256 == 0\ncheck n % 512 == 0", "simplify",
@@ -141,6 +154,7 @@ static void the_pitfalls_are_avoided(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(check_fails_unless_every_claim_is_proved),
         cmocka_unit_test(check_finds_narrow_counterexamples),
         cmocka_unit_test(a_rival_is_held_to_its_answers),
         cmocka_unit_test(sampling_stays_within_the_limit_on_numbers),

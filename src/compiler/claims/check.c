@@ -66,7 +66,7 @@ Expr *mentioning(Context *ctx, Expr *expr) {
 
 sv_finding seek_undefined(Context *ctx, Expr *expr, const sv_check_options *options) {
     expr = in_declared_symbols(ctx, expr);
-    Expr *defined = definedness_of(ctx, expr);
+    Expr *defined = definedness_in_claim(ctx, expr);
     if (!defined)
         return (sv_finding){.verdict = SV_PROVED};
     sv_finding finding = seek_counterexample(ctx, defined, expr, options);

@@ -5,7 +5,15 @@
 
 #include "core/expr.h"
 
-/* check.c: `options` is not NULL. */
+typedef struct {
+    enum { CLAIM_HOLDS, CLAIM_INJECTIVE, CLAIM_COVERS } kind;
+    sv_list values; /* the condition; the values; or the value and the extent */
+} KernelClaim;
+
+/* verdict.c: `options` is not NULL, here and below. */
+sv_finding verdict_on(Context *ctx, KernelClaim claim, const sv_check_options *options);
+
+/* check.c. These take guards as facts, and find no step where a mask is undefined. */
 sv_finding check_claim(Context *ctx, Expr *claim, const sv_check_options *options);
 /* Here SV_REFUTED means that there is a point at which `condition` holds. That is then the current point. */
 sv_finding seek_point(Context *ctx, Expr *condition, const sv_check_options *options);

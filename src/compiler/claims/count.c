@@ -39,6 +39,19 @@ static Expr *start_of_run(Steps *steps, const Expr *loop) {
     return start;
 }
 
+/* A negative extent is an empty loop. */
+static Expr *length_of(Steps *steps, const Expr *loop) {
+    Context *ctx = steps->ctx;
+    Expr *extent = extent_of(ctx, loop);
+    Expr *is_natural = expr_binary(ctx, SV_GE, extent, number(ctx, 0));
+    if (extent->kind == SV_INT)
+        return extent;
+    if (!is_fixed_at_launch(ctx, extent) || !holds_at_each_launch(steps, is_natural))
+        return expr_binary(ctx, SV_MAX, extent, number(ctx, 0));
+    add_lemma(steps, expr_bool(ctx, true), is_natural);
+    return extent;
+}
+
 /* The sum of f(i + 1) - f(i) over a loop is f(extent) - f(0). NULL unless `inner` is that difference. */
 static Expr *telescoped(Steps *steps, Expr *inner, Expr *loop, Expr *f) {
     Context *ctx = steps->ctx;
@@ -55,7 +68,8 @@ static Expr *telescoped(Steps *steps, Expr *inner, Expr *loop, Expr *f) {
     if (!holds)
         return NULL;
     add_lemma(steps, is_step, telescopes);
-    return expr_sub(ctx, at_step(ctx, f, loop, extent_of(ctx, loop)), at_step(ctx, f, loop, number(ctx, 0)));
+    return expr_sub(ctx, at_step(ctx, f, loop, length_of(steps, loop)),
+                    at_step(ctx, f, loop, number(ctx, 0)));
 }
 
 static Expr *summed(Steps *steps, Expr *inner, Expr *loop) {
@@ -72,10 +86,12 @@ Expr *count_without_masks(Steps *steps) {
     uint32_t dependent = 0;
     for (uint32_t i = loops.count; count && i-- > 0;) {
         Expr *extent = extent_of(ctx, loops.items[i]);
-        if (!is_fixed_at_launch(ctx, extent) && ++dependent > 1)
+        bool is_fixed = is_fixed_at_launch(ctx, extent);
+        if (!is_fixed && ++dependent > 1)
             return NULL;
-        count = uses(ctx, count, loops.items[i]) ? summed(steps, count, loops.items[i])
-                                                 : expr_binary(ctx, SV_MUL, extent, count);
+        count = uses(ctx, count, loops.items[i])
+                    ? summed(steps, count, loops.items[i])
+                    : expr_binary(ctx, SV_MUL, is_fixed ? length_of(steps, loops.items[i]) : extent, count);
     }
     return count && is_fixed_at_launch(ctx, count) ? count : NULL;
 }
@@ -150,8 +166,9 @@ static bool take_free_loops(Steps *steps, Box *box) {
         if (!is_fixed_at_launch(ctx, extent_of(ctx, loop)))
             return false;
         VEC_PUSH(ctx, box->coordinates, loop);
-        VEC_PUSH(ctx, box->limits, extent_of(ctx, loop));
-        VEC_PUSH(ctx, box->padded, extent_of(ctx, loop));
+        Expr *length = length_of(steps, loop);
+        VEC_PUSH(ctx, box->limits, length);
+        VEC_PUSH(ctx, box->padded, length);
     }
     return true;
 }

@@ -16,14 +16,6 @@ static sv_list list_of_one(Context *ctx, Num value) {
 
 /* ---- Proofs ---- */
 
-static bool holds_at_each_launch(Steps *steps, Expr *condition) {
-    Checkpoint checkpoint = scopes_checkpoint(steps->ctx);
-    leave_out_masks(steps, true);
-    bool holds = is_valid(steps, condition);
-    scopes_rewind(steps->ctx, checkpoint);
-    return holds;
-}
-
 /* As many steps as places, none of them outside and no two alike, leave no hole. */
 static bool is_shown_by_counting(Steps *steps) {
     Context *ctx = steps->ctx;

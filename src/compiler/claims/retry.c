@@ -49,10 +49,10 @@ static Expr *naming_of_multiple(Context *ctx, Expr *remainder, uint32_t number) 
 
 /* False if there is nothing to name. */
 static bool name_quotients(Context *ctx) {
-    const Exprs *stated = &scopes_of(ctx)->stated;
+    const Premises *stated = &scopes_of(ctx)->stated;
     Exprs sources[2] = {{0}, {0}}; /* the facts, and the extents */
     for (uint32_t i = stated->count; i-- > 0 && i + MOST_PREMISES_READ >= stated->count;) {
-        Expr *premise = stated->items[i];
+        Expr *premise = stated->items[i].expr;
         VEC_PUSH(ctx, sources[is_loop_symbol(premise)],
                  is_loop_symbol(premise) ? premise->symbol->declaration->extent : premise);
     }

@@ -31,7 +31,7 @@ Expr *all_of(Context *ctx, Exprs conditions) {
 /* A fused variable is told by the loops that it replaces. */
 static void take_loop(Steps *steps, Expr *loop, Exprs *used) {
     Context *ctx = steps->ctx;
-    VEC_PUSH(ctx, steps->stated_loops, loop);
+    VEC_PUSH(ctx, steps->stated_loops, {loop, .kind = PREMISE_SYMBOL});
     if (loop->has_local)
         return;
     Expr *extent = extent_of(ctx, loop);
@@ -39,17 +39,15 @@ static void take_loop(Steps *steps, Expr *loop, Exprs *used) {
     VEC_PUSH(ctx, steps->premises, loop);
     VEC_PUSH(ctx, *used, extent);
     VEC_PUSH(ctx, *used, loop);
-    if (extent->kind != SV_INT && is_fixed_at_launch(ctx, extent))
-        VEC_PUSH(ctx, steps->launch_facts, expr_binary(ctx, SV_GE, extent, expr_int(ctx, NUM(0))));
 }
 
-static void take_fact(Steps *steps, Expr *stated, Exprs *used) {
+static void take_fact(Steps *steps, Premise stated, Exprs *used) {
     Context *ctx = steps->ctx;
-    Expr *fact = in_declared_symbols(ctx, stated);
-    if (has_only_sizes(ctx, fact))
+    Expr *fact = in_declared_symbols(ctx, stated.expr);
+    if (holds_outside_loops(stated))
         return;
     VEC_PUSH(ctx, *used, fact);
-    if (is_fixed_at_launch(ctx, fact)) {
+    if (stated.kind != PREMISE_MASK && is_fixed_at_launch(ctx, fact)) {
         VEC_PUSH(ctx, steps->launch_facts, fact);
         return;
     }
@@ -62,14 +60,14 @@ Steps steps_of(Context *ctx, sv_list values, Expr *extent, const sv_check_option
     Exprs used = {0};
     const Scopes *scopes = scopes_of(ctx);
     for (uint32_t i = 0; i < scopes->stated.count; i++) {
-        Expr *premise = scopes->stated.items[i];
-        if (premise->kind != SV_SYMBOL)
+        Premise premise = scopes->stated.items[i];
+        if (fact_of(premise))
             take_fact(&steps, premise, &used);
-        else if (is_loop_symbol(premise))
-            take_loop(&steps, premise, &used);
+        else if (is_loop_symbol(premise.expr))
+            take_loop(&steps, premise.expr, &used);
     }
     for (uint32_t i = 0; i < scopes->inner.count; i++)
-        if (is_loop_symbol(scopes->inner.items[i]) && scopes->inner.items[i]->has_local)
+        if (is_loop_symbol(scopes->inner.items[i].expr) && scopes->inner.items[i].expr->has_local)
             VEC_PUSH(ctx, steps.stated_masks, scopes->inner.items[i]);
     for (size_t i = 0; i < values.count; i++) {
         VEC_PUSH(ctx, steps.values, expr_as_number(ctx, in_declared_symbols(ctx, values.items[i])));
@@ -89,15 +87,13 @@ Steps steps_of(Context *ctx, sv_list values, Expr *extent, const sv_check_option
 
 void leave_out_masks(Steps *steps, bool also_loops) {
     Context *ctx = steps->ctx;
-    Exprs left_out = {0};
+    Premises left_out = {0};
     for (uint32_t i = 0; i < steps->stated_masks.count; i++)
         VEC_PUSH(ctx, left_out, steps->stated_masks.items[i]);
     for (uint32_t i = 0; i < steps->stated_loops.count && also_loops; i++)
         VEC_PUSH(ctx, left_out, steps->stated_loops.items[i]);
     scopes_set_aside(ctx, left_out);
     ctx->fuel = ctx->options.fuel;
-    for (uint32_t i = 0; i < steps->launch_facts.count && also_loops; i++)
-        scopes_assume_unchecked(ctx, steps->launch_facts.items[i]);
     enter_loops(ctx);
 }
 
@@ -122,6 +118,14 @@ bool is_shown(Steps *steps, Expr *condition) {
 bool is_valid(Steps *steps, Expr *condition) {
     Expr *defined = definedness_of(steps->ctx, condition);
     return (!defined || is_shown(steps, defined)) && is_shown(steps, condition);
+}
+
+bool holds_at_each_launch(Steps *steps, Expr *condition) {
+    Checkpoint checkpoint = scopes_checkpoint(steps->ctx);
+    leave_out_masks(steps, true);
+    bool holds = is_valid(steps, condition);
+    scopes_rewind(steps->ctx, checkpoint);
+    return holds;
 }
 
 typedef struct {
@@ -188,7 +192,7 @@ static void declare_other(Steps *steps, Expr *symbol) {
     declaration.extent = declaration.extent ? at_other_step(steps, extent_of(ctx, symbol), "'") : NULL;
     Expr *other = at_other_step(steps, symbol, "'");
     declare_symbol(ctx, other, &declaration);
-    VEC_PUSH(ctx, scopes_of(ctx)->stated, other);
+    state_premise(ctx, (Premise){other, .kind = PREMISE_SYMBOL});
 }
 
 void declare_other_step(Steps *steps) {
@@ -204,7 +208,7 @@ void declare_other_step(Steps *steps) {
         if (premise->kind == SV_SYMBOL)
             declare_other(steps, premise);
         else if (is_masked)
-            scopes_assume_unchecked(ctx, at_other_step(steps, premise, "'"));
+            scopes_mask(ctx, at_other_step(steps, premise, "'"));
     }
     enter_loops(ctx);
 }

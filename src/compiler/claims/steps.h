@@ -13,12 +13,12 @@ typedef struct {
     Expr *extent; /* of `covers`; else NULL */
 
     Exprs loops;
-    Exprs premises;                   /* the loops, and the facts that differ from step to step, in order */
-    Exprs step_symbols;               /* the loops, and the `int`s that are used */
-    Exprs launch_symbols;             /* the sizes and tables that are used */
-    Exprs launch_facts;               /* on tables, and the promises that extents are not negative */
-    Exprs stated_loops, stated_masks; /* as the scopes have them */
-    Expr *count;                      /* of the steps, once it is found */
+    Exprs premises;       /* the loops, and the facts that differ from step to step, in order */
+    Exprs step_symbols;   /* the loops, and the `int`s that are used */
+    Exprs launch_symbols; /* the sizes and tables that are used */
+    Exprs launch_facts;   /* on tables */
+    Premises stated_loops, stated_masks; /* as the scopes have them */
+    Expr *count;                         /* of the steps, once it is found */
     Exprs lemmas;
     int proofs_left;
 } Steps;
@@ -34,6 +34,8 @@ void leave_out_masks(Steps *steps, bool also_loops);
 /* Whether it is shown to be true wherever it is defined; and for the second, to be defined everywhere. */
 bool is_shown(Steps *steps, Expr *condition);
 bool is_valid(Steps *steps, Expr *condition);
+/* As is_valid(), with no help from the loops or the masks. */
+bool holds_at_each_launch(Steps *steps, Expr *condition);
 /* As holds_at_second_try(). It leaves no lemma. */
 bool is_shown_at_second_try(Steps *steps, bool (*prove)(Steps *steps));
 /* As seek_point(), for a point that gives a value to each symbol of the launch. */

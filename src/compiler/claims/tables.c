@@ -1,5 +1,6 @@
 /* Declaring a table. */
 #include "compiler/claims/claims.h"
+#include "compiler/guards/guards.h"
 #include "core/text.h"
 #include "core/walk.h"
 #include "engine/engine.h"
@@ -28,6 +29,7 @@ static Exprs conditions_of(Context *ctx, const TableShape *table) {
     return conditions;
 }
 
+/* A claim takes the facts without the guards, so no guard helps to spell one. */
 void declare_table(Context *ctx, Expr *symbol, Declaration *declaration, TableShape *table) {
     Exprs conditions = conditions_of(ctx, table);
     for (uint32_t i = 0; i < conditions.count; i++) {
@@ -37,7 +39,8 @@ void declare_table(Context *ctx, Expr *symbol, Declaration *declaration, TableSh
             fail_on(ctx, symbol, SV_ERROR_CONTRADICTION, "there is no such table, as `%.200s` is false",
                     expr_string(ctx, conditions.items[i]));
         if (verdict == SV_UNKNOWN)
-            scopes_assume(ctx, simplify(ctx, conditions.items[i]));
+            scopes_assume(ctx, latest_guard_number(ctx) ? conditions.items[i]
+                                                        : simplify(ctx, conditions.items[i]));
     }
     for (int side = 0; side < 2; side++)
         if (table->ends[side])

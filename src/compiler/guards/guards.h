@@ -29,6 +29,7 @@ typedef struct {
     bool is_frozen;
     uint32_t allocated_sizes; /* how many names have been tried */
     size_t number_at_pop;     /* no new guard gets a number as low as this */
+    size_t relied_on; /* an expression that was handed out means what it does under the guards so far */
 } Guards;
 
 Guards *guards_of(Context *ctx);
@@ -75,6 +76,8 @@ bool maybe_guard(Context *ctx, Expr *condition);
 void record_guard(Context *ctx, Expr *asked, bool is_assertion);
 /* The number of the latest guard, even if that has ended with its sizes. */
 size_t latest_guard_number(const Context *ctx);
+/* For an expression, such as an element of a view, whose meaning rests on the guards up to `number`. */
+void rely_on_guards(Context *ctx, size_t number);
 /* The guards in force whose number is above `since`, oldest first. */
 sv_guard_list guards_since(Context *ctx, size_t since);
 

@@ -128,9 +128,9 @@ Expr *fact_broken_by_hints(Context *ctx) {
     bool is_inside = scopes->entered > 0;
     Expr *broken = NULL;
     while (!broken && scopes->true_at_hints < scopes->stated.count) {
-        Expr *premise = scopes->stated.items[scopes->true_at_hints];
-        if (premise->kind != SV_SYMBOL && is_broken_by_hints(ctx, premise))
-            broken = premise;
+        Premise premise = scopes->stated.items[scopes->true_at_hints];
+        if (fact_of(premise) && premise.kind != PREMISE_MASK && is_broken_by_hints(ctx, premise.expr))
+            broken = premise.expr;
         else
             scopes->true_at_hints++;
     }

@@ -1,5 +1,6 @@
 /* The list of guards. */
 #include "compiler/guards/guards.h"
+#include "core/walk.h"
 #include "engine/engine.h"
 #include "syntax/print.h"
 
@@ -27,7 +28,8 @@ static void classify(Context *ctx, Poly *normal, sv_guard_info *info) {
 
 static void carry_over(void *fresh, const void *old) {
     const Guards *was = old;
-    *(Guards *)fresh = (Guards){NULL, {0}, was->is_frozen, was->allocated_sizes, was->number_at_pop};
+    *(Guards *)fresh =
+        (Guards){NULL, {0}, was->is_frozen, was->allocated_sizes, was->number_at_pop, was->relied_on};
 }
 
 static const Part guards_part = {sizeof(Guards), carry_over};
@@ -42,6 +44,11 @@ size_t latest_guard_number(const Context *ctx) {
         return 0;
     size_t newest = guards->newest ? guards->newest->number : 0;
     return newest > guards->number_at_pop ? newest : guards->number_at_pop;
+}
+
+void rely_on_guards(Context *ctx, size_t number) {
+    if (number && number > guards_of(ctx)->relied_on)
+        guards_of(ctx)->relied_on = number;
 }
 
 static void restate_guard(Context *ctx, const Record *record);
@@ -74,7 +81,7 @@ static void restate_guard(Context *ctx, const Record *record) {
     info->condition = has_lost_a_size ? guard->asked : info->condition;
     if (has_lost_a_size || !has_only_sizes(ctx, info->expr))
         classify_as_truth(ctx, info);
-    mention_symbols(ctx, info->condition, info->condition, guard);
+    state_premise(ctx, (Premise){info->condition, PREMISE_GUARD, guard});
     assume_again(ctx, info->condition);
     list_guard(ctx, guard);
 }
@@ -83,13 +90,16 @@ static void append(Context *ctx, Expr *condition, Poly *normal, Expr *asked, boo
     if (guards_of(ctx)->is_frozen && !is_assertion)
         fail_on(ctx, condition, SV_ERROR_FROZEN, "the guards are frozen, and this needs the guard `%.200s`",
                 expr_string(ctx, condition));
+    if (condition->size > SV_MAX_PRINTED)
+        fail(ctx, SV_ERROR_LIMIT, "this needs a guard of more than %d nodes, which no host could be told",
+             SV_MAX_PRINTED);
     Guard *guard = NEW(ctx, Guard);
     guard->info = (sv_guard_info){
         .condition = condition, .origin = scopes_of(ctx)->origin, .is_assertion = is_assertion};
     guard->asked = asked;
     guard->number = latest_guard_number(ctx) + 1;
     classify(ctx, normal, &guard->info);
-    mention_symbols(ctx, condition, condition, guard);
+    state_premise(ctx, (Premise){condition, PREMISE_GUARD, guard});
     if (!assume_expr(ctx, condition))
         fail_on(ctx, condition, SV_ERROR_CONTRADICTION, "`%.200s` contradicts the facts%s",
                 expr_string(ctx, condition), is_assertion ? "" : ", which the hints must satisfy");
@@ -106,7 +116,7 @@ static Expr *guard_for(Context *ctx, Expr *condition, bool is_assertion) {
     return is_assertion || !first_without_hint(ctx, lowest) ? lowest : condition;
 }
 
-void record_guard(Context *ctx, Expr *asked, bool is_assertion) {
+static void record_where_defined(Context *ctx, Expr *asked, bool is_assertion) {
     leave_loops(ctx);
     Expr *condition = guard_for(ctx, asked, is_assertion);
     if (condition->kind == SV_FALSE)
@@ -122,6 +132,14 @@ void record_guard(Context *ctx, Expr *asked, bool is_assertion) {
         if (!poly_is(normal, 1) && (condition == part || decide_fully(ctx, part, NEAR_PREMISES) != SV_PROVED))
             append(ctx, part, normal, asked, is_assertion);
     }
+}
+
+/* An assertion also says that it has a value, which its lowest terms may no longer say. */
+void record_guard(Context *ctx, Expr *asked, bool is_assertion) {
+    record_where_defined(ctx, asked, is_assertion);
+    Expr *defined = is_assertion ? definedness_of(ctx, asked) : NULL;
+    if (defined && decide_fully(ctx, defined, NEAR_PREMISES) != SV_PROVED)
+        record_where_defined(ctx, defined, true);
 }
 
 sv_guard_list guards_since(Context *ctx, size_t since) {

@@ -8,7 +8,7 @@
 enum { MOST_RELATED = 32, MOST_TAKEN_TOGETHER = 8, MOST_MENTIONS_READ = 128, MOST_VALUES_TRIED = 16 };
 
 typedef struct {
-    const Mention *items[MOST_RELATED];
+    const Premise *items[MOST_RELATED];
     uint32_t count;
 } Related;
 
@@ -50,7 +50,7 @@ static Poly *in_bare_view(Context *ctx, Expr *question, Expr *const *premises, u
 
 static bool is_listed(const Related *related, const Expr *fact) {
     for (uint32_t i = 0; i < related->count; i++)
-        if (related->items[i]->fact == fact)
+        if (related->items[i]->expr == fact)
             return true;
     return false;
 }
@@ -63,9 +63,10 @@ static void add_related(Context *ctx, Expr *expr, Related *related) {
     for (; stack->count > base; stack->count--) {
         const Mention *mention = stack->items[stack->count - 1]->symbol->mentions;
         for (int read = 0; mention && read < MOST_MENTIONS_READ && related->count < MOST_RELATED; read++) {
-            if (mention->fact && !(mention->guard && mention->guard->dropped_for) &&
-                !is_listed(related, mention->fact) && has_only_sizes(ctx, mention->fact))
-                related->items[related->count++] = mention;
+            const Premise *premise = &mention->premise;
+            if (holds_outside_loops(*premise) && !(premise->guard && premise->guard->dropped_for) &&
+                !is_listed(related, premise->expr))
+                related->items[related->count++] = premise;
             mention = mention->next;
         }
     }
@@ -145,7 +146,7 @@ static bool is_implied(Context *ctx, const Guard *guard, const Guard *newest, co
     for (uint32_t i = 0; i < related->count; i++) {
         const Guard *other = related->items[i]->guard;
         bool is_usable = !other || (other != guard && !other->dropped_for && !other->info.is_assertion);
-        premises[related->count - 1 - i] = is_usable ? related->items[i]->fact : NULL;
+        premises[related->count - 1 - i] = is_usable ? related->items[i]->expr : NULL;
     }
     return follows_from(ctx, guard, premises, related->count);
 }
@@ -172,7 +173,7 @@ static bool explain_pin(Context *ctx, const Related *related, const Guard *newes
     Expr *premises[MOST_RELATED];
     uint32_t count = related->count;
     for (uint32_t i = 0; i < count; i++)
-        premises[count - 1 - i] = related->items[i]->fact;
+        premises[count - 1 - i] = related->items[i]->expr;
     Expr *is_fixed = expr_binary(ctx, SV_EQ, pin->size, pin->value);
     const sv_guard_info **needed = NEW_ARRAY(ctx, const sv_guard_info *, count);
     bool needs_newest = false;
@@ -207,8 +208,8 @@ void find_pins(Context *ctx, Guard *newest) {
     add_related(ctx, newest->info.condition, &related);
     Exprs facts = {0};
     for (uint32_t i = 0; i < related.count; i++) {
-        VEC_PUSH(ctx, facts, related.items[i]->fact);
-        add_related(ctx, related.items[i]->fact, &related);
+        VEC_PUSH(ctx, facts, related.items[i]->expr);
+        add_related(ctx, related.items[i]->expr, &related);
     }
     Exprs sizes = {0};
     expr_collect_symbols(ctx, expr_node(ctx, SV_AND, facts.items, facts.count), &sizes);

@@ -2,6 +2,7 @@
 #include "compiler/kernel/kernel.h"
 
 #include "compiler/loops/loops.h"
+#include "engine/engine.h"
 
 const sv_kernel *simplify_kernel(Context *ctx, sv_list indices, const sv_fusion_options *options) {
     Nest *fused = fuse_loops(ctx, indices, options);
@@ -16,6 +17,8 @@ const sv_kernel *simplify_kernel(Context *ctx, sv_list indices, const sv_fusion_
     for (size_t i = 0; i < indices.count; i++)
         accesses.items[i] = nest->indices.items[i];
 
+    enter_loops(ctx);
+    share_quotients(ctx, accesses, true);
     sv_kernel *kernel = NEW(ctx, sv_kernel);
     hoist_sizes(ctx, (Exprs){.items = body, .count = (uint32_t)nest->count}, accesses);
     kernel->precomputed = precomputed_used_by(ctx, all);

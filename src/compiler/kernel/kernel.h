@@ -15,10 +15,6 @@ Expr *precomputed_size_for(Context *ctx, Expr *expr);
 sv_definitions precomputed_in_scope(Context *ctx);
 sv_definitions precomputed_used_by(Context *ctx, Exprs exprs);
 
-/* protect.c */
-/* An expression that is defined at every point of the current facts, and equals `expr` where that is. */
-Expr *protect_divisors(Context *ctx, Expr *expr);
-
 /* hoist.c */
 /* Replaces, in place, the largest parts that depend on sizes alone with precomputed sizes. */
 void hoist_sizes(Context *ctx, Exprs extents, Exprs indices);

@@ -73,7 +73,7 @@ static void declare_with_value(Context *ctx, Expr *symbol, Expr *value, Poly *no
     Declaration declaration = {.kind = SV_SIZE_SYMBOL, .range = range_of(ctx, normal), .origin = origin};
     declaration.has_hint = evaluate_at_hints(ctx, value, &declaration.hint);
     declare_symbol(ctx, symbol, &declaration);
-    VEC_PUSH(ctx, scopes_of(ctx)->stated, symbol);
+    state_premise(ctx, (Premise){symbol, .kind = PREMISE_SYMBOL});
     symbol->symbol->definition = value;
 }
 

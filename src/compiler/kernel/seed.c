@@ -24,7 +24,7 @@ Expr *declare_seed(Context *ctx, const char *origin) {
     declare_symbol(
         ctx, seed,
         &(Declaration){.kind = SV_INT_SYMBOL, .range = {NUM(0), NUM(INT32_MAX)}, .origin = origin});
-    VEC_PUSH(ctx, scopes_of(ctx)->stated, seed);
+    state_premise(ctx, (Premise){seed, .kind = PREMISE_SYMBOL});
     facts_set(ctx, state_of(ctx, &seed_part), seed);
     scopes_record(ctx, (Record){.restate = restate_seed, .data = origin, .is_lasting = true});
     return seed;

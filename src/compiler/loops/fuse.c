@@ -207,9 +207,9 @@ static bool is_no_loop(const Context *ctx, const Expr *symbol) {
 }
 
 static bool has_mask(Context *ctx) {
-    const Exprs *inner = &scopes_of(ctx)->inner;
+    const Premises *inner = &scopes_of(ctx)->inner;
     for (uint32_t i = 0; i < inner->count; i++)
-        if (inner->items[i]->kind != SV_SYMBOL && expr_find_symbol_failing(ctx, inner->items[i], is_no_loop))
+        if (fact_of(inner->items[i]) && expr_find_symbol_failing(ctx, inner->items[i].expr, is_no_loop))
             return true;
     return false;
 }

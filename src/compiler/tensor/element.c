@@ -70,6 +70,7 @@ void read_through_copies(Context *ctx, const Tensor **tensor, sv_list *index) {
 
 Expr *element_of(Context *ctx, const Tensor *tensor, sv_list index) {
     tensors_of(ctx)->has_used_strides = true;
+    rely_on_guards(ctx, tensor->guard_number);
     read_through_copies(ctx, &tensor, &index);
     return address_of(ctx, tensor, index);
 }
@@ -102,21 +103,20 @@ static bool has_empty_loop(Context *ctx) {
     return false;
 }
 
-/* NULL if it is out of range. It needs no choice if only one sign is ever within range. */
+/* NULL if it is out of range. It needs no choice if no negative value is ever within range. */
 static Expr *wrap_item(Context *ctx, Expr *item, Expr *size) {
     Expr *from_end = plus(ctx, size, item);
-    Expr *is_negative = compared_with(ctx, item, SV_LT, 0);
+    Expr *is_natural = compared_with(ctx, item, SV_GE, 0);
     Expr *is_before_start = compared_with(ctx, from_end, SV_LT, 0);
     Expr *is_past_end = expr_binary(ctx, SV_GE, item, size);
     if (always_holds(ctx, expr_binary(ctx, SV_OR, is_past_end, is_before_start)))
         return has_empty_loop(ctx) ? item : NULL;
-    Expr *is_natural = expr_negate(ctx, is_negative);
     if (always_holds(ctx, is_natural) ||
         always_holds(ctx, expr_binary(ctx, SV_OR, is_natural, is_before_start)))
         return item;
-    if (always_holds(ctx, expr_binary(ctx, SV_OR, is_negative, is_past_end)))
-        return from_end;
-    return expr_where(ctx, is_negative, from_end, item);
+    bool is_from_end = always_holds(ctx, expr_binary(ctx, SV_OR, expr_negate(ctx, is_natural), is_past_end));
+    return expr_where(ctx, expr_binary(ctx, SV_LT, item, expr_first_index(ctx)), from_end,
+                      is_from_end ? from_end : item);
 }
 
 static _Noreturn void refuse_index(Context *ctx, sv_list sizes, sv_list index, size_t blamed,

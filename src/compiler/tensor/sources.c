@@ -46,7 +46,7 @@ static Expr *offset_of(Context *ctx, Read read) {
     if (read.mask->kind == SV_TRUE)
         return plain;
     Checkpoint unmasked = scopes_checkpoint(ctx);
-    scopes_assume_unchecked(ctx, read.mask);
+    scopes_mask(ctx, read.mask);
     enter_loops(ctx);
     Expr *masked = simplify(ctx, plain);
     scopes_rewind(ctx, unmasked);

@@ -49,6 +49,7 @@ const Tensor *tensor_derive(Context *ctx, Tensor draft) {
     layout->input = source ? source->layout.input : NULL;
     if (draft.parent && draft.kind != TENSOR_COPY)
         draft.doubt = draft.parent->doubt;
+    draft.guard_number = latest_guard_number(ctx);
     return place(ctx, &draft);
 }
 
@@ -73,8 +74,10 @@ const Tensor *tensor_input(Context *ctx, const char *name, sv_list sizes, const 
         assume_nonnegative(ctx, *strides, "stride");
     sv_layout layout = {.sizes = sizes, .offset = literal(ctx, 0), .input = name};
     layout.strides = strides ? *strides : simplify_sizes(ctx, contiguous_strides(ctx, sizes));
-    return place(ctx,
-                 &(Tensor){.kind = TENSOR_FRESH, .layout = layout, .has_given_strides = strides != NULL});
+    return place(ctx, &(Tensor){.kind = TENSOR_FRESH,
+                                .layout = layout,
+                                .guard_number = strides ? 0 : latest_guard_number(ctx),
+                                .has_given_strides = strides != NULL});
 }
 
 /* ---- Names ---- */
@@ -115,7 +118,7 @@ static void bind_name(Context *ctx, Expr *name, const Tensor *tensor) {
     if (!tensor->name)
         set_in_scope(ctx, (void *)&tensor->name, symbol->name);
     /* A name that has been mentioned cannot be declared. */
-    mention_symbols(ctx, name, NULL, NULL);
+    mention_symbols(ctx, name, (Premise){0});
 }
 
 /* ---- In a context that is being rebuilt ---- */

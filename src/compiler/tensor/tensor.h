@@ -50,6 +50,7 @@ struct sv_tensor {
     sv_list exact_strides;
     const char *origin;
     const char *name;       /* the first that it was given; on the trail */
+    size_t guard_number;    /* of the latest guard that its layout may rest on */
     Pieces pieces;          /* of a result that only moves elements */
     bool is_used;           /* as an operand, in any scope so far */
     bool has_given_strides; /* an input that was not declared contiguous */

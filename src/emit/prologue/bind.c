@@ -124,9 +124,9 @@ static void mark_sizes_in_results(Planner *planner) {
 }
 
 /* Whether an extent or a mask uses it. */
-static bool shapes_the_loops(Context *ctx, const Expr *size) {
+static bool shapes_the_loops(const Expr *size) {
     for (const Mention *mention = size->symbol->mentions; mention; mention = mention->next)
-        if (!mention->fact || !has_only_sizes(ctx, mention->fact))
+        if (!holds_outside_loops(mention->premise))
             return true;
     return false;
 }
@@ -141,7 +141,7 @@ static bool is_arbitrary(const Binder *binder, const Expr *size) {
             (claim->check.condition->kind == SV_EQ && claim->unbound > 1))
             return false;
     }
-    return !binder->returns_sizes && !state->is_in_result && !shapes_the_loops(binder->planner->ctx, size);
+    return !binder->returns_sizes && !state->is_in_result && !shapes_the_loops(size);
 }
 
 /* ---- Values ---- */

@@ -146,8 +146,8 @@ static void claim_stated_facts(Planner *planner) {
     for (uint32_t i = mentioned.count; i-- > 0;) {
         const Mention **cursor = NOTE_FOR(ctx, &cursors, mentioned.items[i], NULL, const Mention *);
         *cursor = *cursor ? (*cursor)->next : mentioned.items[i]->symbol->mentions;
-        if ((*cursor)->fact && !(*cursor)->guard)
-            VEC_PUSH(ctx, facts, (*cursor)->fact);
+        if (assumption_of((*cursor)->premise))
+            VEC_PUSH(ctx, facts, (*cursor)->premise.expr);
     }
     for (uint32_t i = facts.count; i-- > 0;) {
         bool *is_claimed = NOTE_FOR(ctx, &is_listed, facts.items[i], NULL, bool);

@@ -2,17 +2,23 @@
 #ifndef SV_ENGINE_EXPLAIN_EXPLAIN_H
 #define SV_ENGINE_EXPLAIN_EXPLAIN_H
 
-#include "core/expr.h"
+#include "engine/facts/scopes.h"
 
-/* premises.c. A premise is a declared symbol, or a fact or guard. */
+/* premises.c */
 /* What a premise says, as a condition. */
 Expr *premise_condition(Context *ctx, Expr *premise);
 const char *obligation_for(Context *ctx, const char *label, Expr *query, Expr *answer, bool is_guard);
 
 /* needs.c */
-/* Premises from which the engine finds that `query` is `answer`, none of them idle. If it cannot find that
- * even from all of them, returns false. */
-bool needed_premises(Context *ctx, Exprs premises, Expr *query, Expr *answer, Exprs *needed);
+typedef struct {
+    bool (*may_be_idle)(Premise premise, const void *data);
+    /* Asks again in a context that has only some of the premises, and must import what it uses. */
+    bool (*follows)(Context *trial, const void *data);
+    const void *data;
+} Inquest;
+
+/* The premises in scope, less those that are shown to be idle. */
+Premises needed_premises(Context *ctx, Inquest inquest);
 
 /* steps.c */
 sv_explanation explain(Context *ctx, Expr *query, Expr *answer);

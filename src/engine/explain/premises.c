@@ -33,11 +33,12 @@ const char *obligation_for(Context *ctx, const char *label, Expr *query, Expr *a
     bool is_outside_loops = is_guard && !expr_find_symbol_failing(ctx, query, is_outside_symbol);
     Text out = {0};
     SmtScript script = smt_begin(ctx, &out, label);
-    const Exprs *stated = &scopes_of(ctx)->stated;
+    const Premises *stated = &scopes_of(ctx)->stated;
     for (uint32_t i = 0; i < stated->count; i++)
-        if (!is_outside_loops || has_only_sizes(ctx, stated->items[i]))
+        if (!is_outside_loops || holds_outside_loops(stated->items[i]) ||
+            is_size_symbol(stated->items[i].expr))
             smt_assert(&script, smt_holds(&script, in_declared_symbols(
-                                                       ctx, premise_condition(ctx, stated->items[i]))));
+                                                       ctx, premise_condition(ctx, stated->items[i].expr))));
     query = in_declared_symbols(ctx, query);
     smt_assert(&script, smt_term(&script, query).defined);
     smt_finish(&script, smt_agrees(&script, query, in_declared_symbols(ctx, answer)));

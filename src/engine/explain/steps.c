@@ -1,8 +1,9 @@
 /* Runs a query again with empty caches, and lists the rules that fire. */
+#include "core/walk.h"
 #include "engine/explain/explain.h"
-#include "engine/facts/scopes.h"
 #include "engine/rewrite/rules.h"
 #include "engine/rewrite/write.h"
+#include "engine/solve/solve.h"
 
 /* Later steps are listed without their facts, as finding those takes several queries each. */
 enum { MOST_STEPS_WITH_FACTS = 64 };
@@ -25,40 +26,71 @@ static bool repeats_earlier(const Firings *firings, uint32_t index) {
     return false;
 }
 
-static sv_list conditions_of(Context *ctx, Exprs premises) {
-    Exprs conditions = {0};
-    for (uint32_t i = 0; i < premises.count; i++) {
-        Expr *condition = premise_condition(ctx, premises.items[i]);
-        if (condition->kind != SV_TRUE)
-            VEC_PUSH(ctx, conditions, condition);
-    }
-    return (sv_list){conditions.items, conditions.count};
+typedef struct {
+    Expr *query, *answer;
+} Equality;
+
+static bool any_may_be_idle(Premise premise, const void *data) {
+    (void)premise;
+    (void)data;
+    return true;
 }
 
-static sv_step step_of(Context *ctx, const Firing *firing, const Exprs *premises) {
+static Expr *equality_of(Context *ctx, Expr *a, Expr *b) {
+    if (b->kind == SV_TRUE || b->kind == SV_FALSE)
+        return b->kind == SV_TRUE ? a : expr_negate(ctx, a);
+    return expr_binary(ctx, SV_EQ, expr_as_number(ctx, a), expr_as_number(ctx, b));
+}
+
+/* A value of a table that is not declared has no meaning. */
+static bool lacks_a_table(Context *ctx, Expr *expr) {
+    Exprs parts = subexpressions_of(ctx, (Exprs){&expr, 1, 1});
+    for (uint32_t i = 0; i < parts.count; i++)
+        if (parts.items[i]->kind == SV_LOOKUP && !table_of(parts.items[i]->operands[0]))
+            return true;
+    return false;
+}
+
+static bool is_still_equal(Context *trial, const void *data) {
+    Expr *query = expr_import(trial, ((const Equality *)data)->query);
+    Expr *answer = expr_import(trial, ((const Equality *)data)->answer);
+    return !lacks_a_table(trial, query) &&
+           (simplify(trial, query) == answer ||
+            decide_fully(trial, equality_of(trial, query, answer), MANY_PREMISES) == SV_PROVED);
+}
+
+static sv_list facts_behind(Context *ctx, Expr *query, Expr *answer) {
+    Equality equality = {in_declared_symbols(ctx, query), in_declared_symbols(ctx, answer)};
+    Premises needed = needed_premises(ctx, (Inquest){any_may_be_idle, is_still_equal, &equality});
+    Exprs facts = {0};
+    for (uint32_t i = 0; i < needed.count; i++) {
+        Expr *premise = needed.items[i].expr;
+        Expr *fact = table_of(premise) ? premise : premise_condition(ctx, premise);
+        if (fact->kind != SV_TRUE)
+            VEC_PUSH(ctx, facts, fact);
+    }
+    return (sv_list){facts.items, facts.count};
+}
+
+static sv_step step_of(Context *ctx, const Firing *firing, bool with_facts) {
     bool is_condition = firing->from->kinds & CONDITION_KINDS;
     Style plain = {0};
     sv_step step = {.rule = firing->rule,
                     .from = write_in_style(ctx, firing->from, is_condition, plain).expr,
                     .to = write_in_style(ctx, firing->to, is_condition, plain).expr};
-    Exprs needed;
-    if (premises && needed_premises(ctx, *premises, step.from, step.to, &needed))
-        step.facts = conditions_of(ctx, needed);
+    step.facts = with_facts ? facts_behind(ctx, step.from, step.to) : (sv_list){0};
     return step;
 }
 
 sv_explanation explain(Context *ctx, Expr *query, Expr *answer) {
     Firings firings = firings_of(ctx, query);
-    const Exprs *stated = &scopes_of(ctx)->stated;
     sv_step *steps = NEW_ARRAY(ctx, sv_step, firings.count);
     size_t count = 0;
     for (uint32_t i = 0; i < firings.count; i++) {
         if (!repeats_earlier(&firings, i)) {
-            steps[count] = step_of(ctx, &firings.items[i], count < MOST_STEPS_WITH_FACTS ? stated : NULL);
+            steps[count] = step_of(ctx, &firings.items[i], count < MOST_STEPS_WITH_FACTS);
             count++;
         }
     }
-    Exprs needed;
-    (void)needed_premises(ctx, *stated, query, answer, &needed);
-    return (sv_explanation){steps, count, .facts = conditions_of(ctx, needed)};
+    return (sv_explanation){steps, count, .facts = facts_behind(ctx, query, answer)};
 }

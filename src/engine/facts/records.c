@@ -60,7 +60,7 @@ void scopes_replace_loops(Context *ctx, sv_list vars) {
     for (size_t i = 0; i < own->count; i++) {
         VEC_PUSH(ctx, scopes->loops, own->items[i]);
         if (own->items[i]->has_local)
-            VEC_PUSH(ctx, scopes->stated, own->items[i]);
+            state_premise(ctx, (Premise){own->items[i], .kind = PREMISE_SYMBOL});
     }
     scopes_record(ctx, (Record){.restate = restate_loops, .data = own});
 }

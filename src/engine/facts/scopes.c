@@ -5,7 +5,9 @@
 #include "engine/rewrite/rewrite.h"
 #include "engine/solve/solve.h"
 
-void scopes_init(Context *ctx) {
+void engine_start(Context *ctx) {
+    ctx->fuel = 1;
+    polys_init(ctx);
     engine_of(ctx)->facts.stamp = fresh_stamp(ctx);
     engine_of(ctx)->scopes = NEW(ctx, Scopes);
 }
@@ -61,10 +63,10 @@ void leave_loops(Context *ctx) {
     scopes->entered = 0;
 }
 
-void scopes_set_aside(Context *ctx, Exprs premises) {
+void scopes_set_aside(Context *ctx, Premises premises) {
     WordSet *set = NEW(ctx, WordSet);
     for (uint32_t i = 0; i < premises.count; i++)
-        set_add(ctx, set, (uintptr_t)premises.items[i]);
+        set_add(ctx, set, key_of_premise(premises.items[i]));
     leave_loops(ctx);
     scopes_of(ctx)->set_aside = set;
     scopes_touch(ctx);
@@ -106,10 +108,10 @@ void assume_again(Context *ctx, Expr *condition) {
 void enter_loops(Context *ctx) {
     Scopes *scopes = scopes_of(ctx);
     while (scopes->entered < scopes->inner.count) {
-        Expr *entry = scopes->inner.items[scopes->entered];
+        Premise entry = scopes->inner.items[scopes->entered];
         begin_inner_entry(ctx);
         if (!is_set_aside(ctx, entry))
-            take_again(ctx, entry);
+            take_again(ctx, entry.expr);
     }
 }
 
@@ -119,24 +121,23 @@ Exprs visible_loops(const Context *ctx) {
     return (Exprs){.items = count ? scopes->loops.items + scopes->hidden_loops : NULL, .count = count};
 }
 
-bool mention_symbols(Context *ctx, Expr *expr, Expr *fact, struct Guard *guard) {
+void mention_symbols(Context *ctx, Expr *expr, Premise premise) {
     Exprs *stack = &ctx->state.operands;
     uint32_t base = stack->count;
-    bool only_sizes = true;
-    Expr *loop = fact && fact->kind == SV_SYMBOL ? fact : NULL;
-    fact = loop ? NULL : fact;
-    if (fact)
-        VEC_PUSH(ctx, scopes_of(ctx)->stated, fact);
     expr_collect_symbols(ctx, expr, stack);
     for (; stack->count > base; stack->count--) {
         Symbol *symbol = stack->items[stack->count - 1]->symbol;
         Mention *mention = arena_alloc(ctx, sizeof *mention);
         VEC_PUSH(ctx, scopes_of(ctx)->mentioned, symbol->expr);
-        *mention = (Mention){symbol->mentions, fact, loop, guard};
+        *mention = (Mention){symbol->mentions, premise};
         symbol->mentions = mention;
-        only_sizes &= symbol->declaration && symbol->declaration->kind == SV_SIZE_SYMBOL;
     }
-    return only_sizes;
+}
+
+void state_premise(Context *ctx, Premise premise) {
+    VEC_PUSH(ctx, scopes_of(ctx)->stated, premise);
+    if (fact_of(premise))
+        mention_symbols(ctx, premise.expr, premise);
 }
 
 /* A literal extent is only a range, which needs no entering. */
@@ -151,7 +152,7 @@ static void place_loop(Context *ctx, Expr *symbol, Declaration *loop) {
         loop->atom->knowledge->range.hi = num_max(NUM(0), num_sub(ctx, extent->constant, NUM(1)));
         return;
     }
-    VEC_PUSH(ctx, scopes->inner, symbol);
+    VEC_PUSH(ctx, scopes->inner, {symbol, .kind = PREMISE_SYMBOL});
 }
 
 /* Its ends hold outside the loops too. */
@@ -169,9 +170,11 @@ void declare_symbol(Context *ctx, Expr *symbol, const Declaration *declaration) 
     Scopes *scopes = scopes_of(ctx);
     const char *name = symbol->symbol->name;
     bool is_loop = declaration->kind == SV_LOOP_SYMBOL;
-    if (is_loop && declaration->extent->kind != SV_INT &&
-        !mention_symbols(ctx, declaration->extent, symbol, NULL))
-        enter_loops(ctx);
+    if (is_loop && declaration->extent->kind != SV_INT) {
+        mention_symbols(ctx, declaration->extent, (Premise){symbol, .kind = PREMISE_SYMBOL});
+        if (!has_only_sizes(ctx, declaration->extent))
+            enter_loops(ctx);
+    }
     if (symbol->symbol->declaration || symbol->symbol->alias || symbol->symbol->formula)
         fail_on(ctx, symbol, SV_ERROR_ARGUMENT, "`%s` is already declared", name);
     if (symbol->symbol->mentions)
@@ -227,21 +230,24 @@ static const TableShape *table_import(Context *ctx, const TableShape *old) {
     return table;
 }
 
-static void restate_declaration(Context *ctx, const Record *record) {
-    Declaration declaration = *record->subject->symbol->declaration;
+void scopes_import_declaration(Context *ctx, Expr *symbol, Declaration declaration) {
     declaration.range = (Range){num_import(ctx, declaration.range.lo), num_import(ctx, declaration.range.hi)};
     declaration.hint = num_import(ctx, declaration.hint);
     declaration.extent = expr_import(ctx, declaration.extent);
     declaration.table = declaration.table ? table_import(ctx, declaration.table) : NULL;
     declaration.origin = string_import(ctx, declaration.origin);
-    declare_and_record(ctx, expr_import(ctx, record->subject), &declaration);
+    declare_and_record(ctx, expr_import(ctx, symbol), &declaration);
+}
+
+static void restate_declaration(Context *ctx, const Record *record) {
+    scopes_import_declaration(ctx, record->subject, *record->subject->symbol->declaration);
 }
 
 /* A fused variable is no premise until its nest is entered. */
 static void declare_and_record(Context *ctx, Expr *symbol, const Declaration *declaration) {
     declare_symbol(ctx, symbol, declaration);
     if (!symbol->has_local)
-        VEC_PUSH(ctx, scopes_of(ctx)->stated, symbol);
+        state_premise(ctx, (Premise){symbol, .kind = PREMISE_SYMBOL});
     if (!symbol->has_local && declaration->extent)
         VEC_PUSH(ctx, scopes_of(ctx)->loops, symbol);
     scopes_record(ctx, (Record){.restate = restate_declaration, .subject = symbol});
@@ -267,21 +273,39 @@ static void restate_fact(Context *ctx, const Record *record) {
     scopes_assume_unchecked(ctx, expr_import(ctx, record->subject));
 }
 
-void scopes_assume_unchecked(Context *ctx, Expr *fact) {
+static Premise record_fact(Context *ctx, Expr *fact) {
+    Premise premise = {fact, .kind = has_only_sizes(ctx, fact) ? PREMISE_FACT : PREMISE_INNER};
     scopes_record(ctx, (Record){.restate = restate_fact, .subject = fact});
-    if (mention_symbols(ctx, fact, fact, NULL))
+    state_premise(ctx, premise);
+    return premise;
+}
+
+void scopes_assume_unchecked(Context *ctx, Expr *fact) {
+    Premise premise = record_fact(ctx, fact);
+    if (holds_outside_loops(premise))
         assume_again(ctx, fact);
     else
-        VEC_PUSH(ctx, scopes_of(ctx)->inner, fact);
+        VEC_PUSH(ctx, scopes_of(ctx)->inner, premise);
+}
+
+static void restate_mask(Context *ctx, const Record *record) {
+    scopes_mask(ctx, expr_import(ctx, record->subject));
+}
+
+/* One that is false at every step is no error: the kernel then does nothing. */
+void scopes_mask(Context *ctx, Expr *mask) {
+    scopes_record(ctx, (Record){.restate = restate_mask, .subject = mask});
+    state_premise(ctx, (Premise){mask, .kind = PREMISE_MASK});
+    VEC_PUSH(ctx, scopes_of(ctx)->inner, {mask, .kind = PREMISE_MASK});
 }
 
 void scopes_assume(Context *ctx, Expr *condition) {
-    scopes_record(ctx, (Record){.restate = restate_fact, .subject = condition});
-    if (mention_symbols(ctx, condition, condition, NULL)) {
+    Premise premise = record_fact(ctx, condition);
+    if (holds_outside_loops(premise)) {
         leave_loops(ctx);
     } else {
         enter_loops(ctx);
-        VEC_PUSH(ctx, scopes_of(ctx)->inner, condition);
+        VEC_PUSH(ctx, scopes_of(ctx)->inner, premise);
         begin_inner_entry(ctx);
     }
     if (!assume_expr(ctx, condition) || are_facts_contradictory(ctx, condition))

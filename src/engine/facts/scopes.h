@@ -10,12 +10,41 @@
 #include "core/set.h"
 #include "engine/facts/facts.h"
 
+typedef enum {
+    PREMISE_SYMBOL, /* a declaration; that of a loop variable says that it is below its extent */
+    PREMISE_FACT,   /* on sizes alone */
+    PREMISE_GUARD,  /* or an assertion */
+    PREMISE_INNER,  /* any other fact */
+    PREMISE_MASK,   /* it holds at the steps that act, and so rules out no size */
+} PremiseKind;
+
+typedef struct {
+    Expr *expr; /* a symbol or a condition */
+    PremiseKind kind;
+    struct Guard *guard;
+} Premise;
+
+typedef VEC(Premise) Premises;
+
+/* A premise that uses a symbol. For the name of a tensor, it has no `expr`. */
 typedef struct Mention {
     const struct Mention *next;
-    Expr *fact;          /* or else ... */
-    Expr *loop;          /* ... the variable whose extent it is; neither, for the name of a tensor */
-    struct Guard *guard; /* if the fact is one */
+    Premise premise;
 } Mention;
+
+/* NULL for a declaration. */
+static inline Expr *fact_of(Premise premise) {
+    return premise.kind == PREMISE_SYMBOL ? NULL : premise.expr;
+}
+
+/* NULL unless the user has given it as a fact. */
+static inline Expr *assumption_of(Premise premise) {
+    return premise.kind == PREMISE_FACT || premise.kind == PREMISE_INNER ? premise.expr : NULL;
+}
+
+static inline bool holds_outside_loops(Premise premise) {
+    return premise.kind == PREMISE_FACT || premise.kind == PREMISE_GUARD;
+}
 
 /* One thing that the user has stated, with the way to state it again: in the enclosing scope if it is
  * lasting, or in a context that is being rebuilt. So `restate` imports whatever it takes from the record. */
@@ -44,11 +73,11 @@ typedef struct {
 
 typedef struct Scopes {
     Exprs declared, mentioned, loops;
-    uint32_t loop_level;      /* counts the engine's own loop variables too */
-    uint32_t hidden_loops;    /* so many of the first `loops` have been replaced by a fused nest */
-    Exprs stated;             /* the declared symbols, facts and guards, in order */
+    uint32_t loop_level;   /* counts the engine's own loop variables too */
+    uint32_t hidden_loops; /* so many of the first `loops` have been replaced by a fused nest */
+    Premises stated;
     uint32_t true_at_hints;   /* so many of those have been found to allow the hints */
-    Exprs inner;              /* loop variables and facts of the inner view, in order */
+    Premises inner;           /* those of the inner view, in order */
     uint32_t entered;         /* how many of them are in force */
     FactState outside;        /* the state before the first of them, while `entered` is not 0 */
     const WordSet *set_aside; /* the loop variables and facts that a claim leaves out for now; may be NULL */
@@ -66,18 +95,23 @@ static inline Scopes *scopes_of(const Context *ctx) {
     return engine_of(ctx)->scopes;
 }
 
-void scopes_init(Context *ctx);
+void engine_start(Context *ctx);
 Checkpoint scopes_checkpoint(const Context *ctx);
 void scopes_rewind(Context *ctx, Checkpoint checkpoint);
 /* Outdates every cached result. */
 void scopes_touch(Context *ctx);
 void enter_loops(Context *ctx);
 void leave_loops(Context *ctx);
-/* Leaves these loop variables and inner facts out of both views, until the scopes are rewound. */
-void scopes_set_aside(Context *ctx, Exprs premises);
+/* Leaves these loop variables, inner facts and masks out of both views, until the scopes are rewound. */
+void scopes_set_aside(Context *ctx, Premises premises);
 
-static inline bool is_set_aside(const Context *ctx, const Expr *premise) {
-    return scopes_of(ctx)->set_aside && set_has(scopes_of(ctx)->set_aside, (uintptr_t)premise);
+/* One condition may be both a fact and a mask. */
+static inline uintptr_t key_of_premise(Premise premise) {
+    return (uintptr_t)premise.expr + (premise.kind == PREMISE_MASK ? 2 : 1);
+}
+
+static inline bool is_set_aside(const Context *ctx, Premise premise) {
+    return scopes_of(ctx)->set_aside && set_has(scopes_of(ctx)->set_aside, key_of_premise(premise));
 }
 
 /* The loop variables in scope, outermost first, until the next declaration. */
@@ -87,12 +121,16 @@ Exprs visible_loops(const Context *ctx);
 void declare_symbol(Context *ctx, Expr *symbol, const Declaration *declaration);
 /* The same for a user's, which is a premise. */
 void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration);
-/* Notes that `fact` (a loop variable for its extent, or NULL) uses the symbols of `expr`. Returns whether
- * they are all sizes. */
-bool mention_symbols(Context *ctx, Expr *expr, Expr *fact, struct Guard *guard);
+/* The same for one of another context, as it is declared there. */
+void scopes_import_declaration(Context *ctx, Expr *symbol, Declaration declaration);
+/* Notes that `premise` uses the symbols of `expr`. */
+void mention_symbols(Context *ctx, Expr *expr, Premise premise);
+/* Lists it, and no more. */
+void state_premise(Context *ctx, Premise premise);
 void scopes_assume(Context *ctx, Expr *condition);
 /* The same, with no error if it seems false. */
 void scopes_assume_unchecked(Context *ctx, Expr *fact);
+void scopes_mask(Context *ctx, Expr *mask);
 /* Takes as a fact what has been one before. It is no error if it now seems false, or a divisor in it zero. */
 void assume_again(Context *ctx, Expr *condition);
 

@@ -18,7 +18,7 @@ static bool revisit_facts(Context *ctx, const Symbol *symbol) {
     bool possible = true;
     const Mention *mention = symbol->mentions;
     for (int seen = 0; mention && possible && seen < MOST_FACTS_REVISITED; mention = mention->next, seen++) {
-        Expr *fact = mention->fact;
+        Expr *fact = fact_of(mention->premise);
         if (!fact || !fact->assumed || !has_fuel(ctx))
             continue;
         facts_set(ctx, &fact->assumed, NULL);

@@ -50,6 +50,18 @@ Poly *join_digits(Context *ctx, Poly *p);
 /* trade.c: tries rewrites whose worth depends on the whole expression. */
 Poly *trade_for_cheaper(Context *ctx, Poly *p);
 
+/* protect.c */
+/* An expression that is defined at every point of the current facts, and equals `expr` where that is. */
+Expr *protect_divisors(Context *ctx, Expr *expr);
+/* `answer`, with its divisors protected so that a host which computes every operand can compute it wherever
+ * it can compute `query`. NULL if that takes more. */
+Expr *as_safe_as(Context *ctx, Expr *answer, Expr *query);
+
+/* quotients.c */
+/* Rewrites the expressions in place so that together they divide once for each quotient. A remainder that
+ * must be spelt out for that takes more operations, and is left unless `spells_remainders`. */
+void share_quotients(Context *ctx, Exprs exprs, bool spells_remainders);
+
 /* simplify.c */
 /* The cheapest form found that is no wider than `expr`; see reach.h. */
 Expr *simplify(Context *ctx, Expr *expr);

@@ -218,9 +218,15 @@ static Expr *narrow_answer(Context *ctx, Table *answers, Expr *part, Reach *reac
     return *answer;
 }
 
+/* Rules take an arm's condition as a fact, and so may strip the guard off a divisor. */
+static Expr *safe_answer(Context *ctx, Expr *answer, Expr *query) {
+    Expr *safe = as_safe_as(ctx, answer, query);
+    return safe == answer ? answer : safe ? cheaper_of(ctx, query, safe) : query;
+}
+
 /* If the cheapest form is too wide, the rewrites are held back: once on the expression as it is, and once on
  * the answers for its operands, which keeps the gains that pass through a wide form on their way. */
-Expr *simplify_within(Context *ctx, Expr *expr, Reach *reach) {
+static Expr *cheapest_within(Context *ctx, Expr *expr, Reach *reach) {
     Expr *cheapest = simplify_unbounded(ctx, expr);
     if (cheapest == expr || is_answer_within(ctx, reach, cheapest))
         return cheapest;
@@ -233,6 +239,16 @@ Expr *simplify_within(Context *ctx, Expr *expr, Reach *reach) {
     by_parts = simplify_in_rounds(ctx, by_parts, reach);
     return cheaper_of(ctx, answer, by_parts) == by_parts && is_answer_within(ctx, reach, by_parts) ? by_parts
                                                                                                    : answer;
+}
+
+Expr *simplify_within(Context *ctx, Expr *expr, Reach *reach) {
+    for (;;) {
+        Expr *cheapest = cheapest_within(ctx, expr, reach);
+        Expr *safe = safe_answer(ctx, cheapest, expr);
+        if (safe == cheapest || safe == expr)
+            return safe;
+        expr = safe;
+    }
 }
 
 Expr *simplify_exactly(Context *ctx, Expr *expr) {
@@ -268,9 +284,17 @@ static Expr *without_neutrals(Context *ctx, Expr *expr, Stamp visit) {
     return expr->image = image;
 }
 
+static Expr *tidied(Context *ctx, Expr *answer) {
+    Expr *plain = without_neutrals(ctx, answer, fresh_stamp(ctx));
+    Expr *shared = plain;
+    if (plain->has_nested_division)
+        share_quotients(ctx, (Exprs){&shared, 1, 1}, false);
+    return shared == plain ? plain : cheaper_of(ctx, plain, shared);
+}
+
 static Expr *simplify_plainly(Context *ctx, Expr *expr, Reach *reach) {
     Expr *answer = simplify_within(ctx, expr, reach);
-    for (Expr *plain; (plain = without_neutrals(ctx, answer, fresh_stamp(ctx))) != answer;)
+    for (Expr *plain; (plain = tidied(ctx, answer)) != answer;)
         answer = simplify_within(ctx, plain, reach);
     return answer;
 }
@@ -283,7 +307,7 @@ static Expr *simplify_fully(Context *ctx, Expr *expr, Reach *reach) {
     if (verdict != SV_UNKNOWN)
         return expr_bool(ctx, verdict == SV_PROVED);
     for (Expr *next; (next = refine(ctx, answer)) != answer; answer = next) {
-        next = simplify_plainly(ctx, next, reach);
+        next = safe_answer(ctx, simplify_plainly(ctx, next, reach), answer);
         if (cheaper_of(ctx, answer, next) == answer || !is_answer_within(ctx, reach, next))
             break;
     }
@@ -302,7 +326,8 @@ Expr *simplify(Context *ctx, Expr *expr) {
 /* ---- Other questions ---- */
 
 Expr *lowest_terms(Context *ctx, Expr *expr) {
-    return (expr_is_condition(expr) ? write_condition : write_number)(ctx, improve(ctx, expr));
+    Expr *lowest = (expr_is_condition(expr) ? write_condition : write_number)(ctx, improve(ctx, expr));
+    return safe_answer(ctx, lowest, expr);
 }
 
 sv_verdict decide(Context *ctx, Expr *condition) {

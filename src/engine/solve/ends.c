@@ -93,7 +93,9 @@ static void offer(Context *ctx, Choice *choice, Expr *guess) {
     Expr *defined = definedness_of(ctx, guess);
     if (defined && decide_fully(ctx, defined, NEAR_PREMISES) != SV_PROVED)
         return;
-    guess = simplify_unbounded(ctx, guess);
+    guess = as_safe_as(ctx, simplify_unbounded(ctx, guess), choice->expr);
+    if (!guess)
+        return;
     Reach reach = reach_of(ctx, choice->computed.items, choice->computed.count);
     if (has_only_sizes(ctx, guess) && is_beyond(ctx, guess, choice->side, choice->expr) &&
         is_within_reach(ctx, &reach, guess, false) &&
@@ -104,9 +106,9 @@ static void offer(Context *ctx, Choice *choice, Expr *guess) {
 
 /* A mask such as `expr + 1 < n` gives a bound, once the two sides are moved. */
 static void offer_facts(Context *ctx, Choice *choice) {
-    const Exprs *inner = &scopes_of(ctx)->inner;
+    const Premises *inner = &scopes_of(ctx)->inner;
     for (uint32_t i = inner->count, tried = 0; i-- > 0 && tried < MOST_FACTS_TRIED;) {
-        Expr *fact = inner->items[i];
+        Expr *fact = inner->items[i].expr;
         for (uint32_t k = 0; k < (fact->kind == SV_AND ? fact->count : 1); k++, tried++) {
             Expr *part = fact->kind == SV_AND ? fact->operands[k] : fact;
             if (!expr_is_comparison(part) || part->kind == SV_NE)
@@ -134,18 +136,32 @@ static bool choose_by_parts(Context *ctx, void *data) {
     return true;
 }
 
+/* A loose constant may pass a word that all the values fit in. Then the word's end may be proved instead. */
+static Expr *constant_in_word(Context *ctx, Expr *expr, int side) {
+    Expr *constant = constant_end(ctx, exact_bounds_of(ctx, expr), side);
+    Range word = exact_reach_of(ctx, &expr, 1).word;
+    if (!constant || range_is_within((Range){constant->value, constant->value}, word))
+        return constant;
+    int passed = ctx->width == SV_WIDTH_OF_QUERY ? bits_overflowed_by(ctx, &expr, 1) : 0;
+    word = passed == 64 ? RANGE_ALL : passed == 32 ? int64_interval(ctx) : word;
+    if (range_is_within((Range){constant->value, constant->value}, word))
+        return constant;
+    Expr *end = constant_end(ctx, word, side);
+    return is_beyond(ctx, end, side, expr) ? end : NULL;
+}
+
 Expr *bound_in_sizes(Context *ctx, Expr *expr, int side) {
     Choice choice = {simplify(ctx, expr), .side = side};
-    const Exprs *inner = &scopes_of(ctx)->inner;
+    const Premises *inner = &scopes_of(ctx)->inner;
     VEC_PUSH(ctx, choice.computed, expr);
     for (uint32_t i = 0; i < inner->count; i++)
         VEC_PUSH(ctx, choice.computed,
-                 is_loop_symbol(inner->items[i]) ? inner->items[i]->symbol->declaration->extent
-                                                 : inner->items[i]);
+                 fact_of(inner->items[i]) ? inner->items[i].expr
+                                          : inner->items[i].expr->symbol->declaration->extent);
     FactState mark = facts_open_case(ctx);
     (void)holds_within_limits(ctx, choose_a_corner, &choice);
     (void)holds_within_limits(ctx, choose_by_parts, &choice);
     facts_restore(ctx, mark);
-    Expr *constant = constant_end(ctx, exact_bounds_of(ctx, expr), side);
+    Expr *constant = constant_in_word(ctx, expr, side);
     return !choice.best || (constant && is_beyond(ctx, choice.best, side, constant)) ? constant : choice.best;
 }

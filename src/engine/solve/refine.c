@@ -143,7 +143,7 @@ static Expr *refined(Refiner *refiner, Expr *expr, Expr *bypass) {
 static bool has_no_fact(const Context *ctx, const Expr *symbol) {
     (void)ctx;
     const Mention *mention = symbol->symbol->mentions;
-    while (mention && !mention->fact)
+    while (mention && !fact_of(mention->premise))
         mention = mention->next;
     return !mention;
 }

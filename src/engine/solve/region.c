@@ -19,15 +19,16 @@ static void take_symbols(Context *ctx, Region *region, Expr *expr) {
 }
 
 /* Outside the loops, only facts about sizes hold. A fused variable is told by the loops that it replaces. */
-static void take_premise(Context *ctx, Region *region, Expr *premise) {
+static void take_premise(Context *ctx, Region *region, Premise premise) {
     const Scopes *scopes = scopes_of(ctx);
-    bool is_loop = premise->kind == SV_SYMBOL;
-    if ((is_loop && premise->has_local) || is_set_aside(ctx, premise) ||
-        !set_add(ctx, &region->seen, (uintptr_t)premise + 1) ||
-        (scopes->entered < scopes->inner.count && !has_only_sizes(ctx, premise)))
+    Expr *expr = premise.expr;
+    bool is_loop = premise.kind == PREMISE_SYMBOL;
+    if (!expr || (is_loop && expr->has_local) || is_set_aside(ctx, premise) ||
+        (scopes->entered < scopes->inner.count && !holds_outside_loops(premise)) ||
+        !set_add(ctx, &region->seen, (uintptr_t)expr + 1))
         return;
     Expr *condition = in_declared_symbols(
-        ctx, is_loop ? expr_binary(ctx, SV_LT, premise, premise->symbol->declaration->extent) : premise);
+        ctx, is_loop ? expr_binary(ctx, SV_LT, expr, expr->symbol->declaration->extent) : expr);
     VEC_PUSH(ctx, region->premises, condition);
     take_symbols(ctx, region, condition);
 }
@@ -37,10 +38,9 @@ bool region_take(Context *ctx, Region *region, Expr *expr, uint32_t most) {
     for (; region->closed < region->symbols.count; region->closed++) {
         Expr *symbol = region->symbols.items[region->closed];
         if (is_loop_symbol(symbol))
-            take_premise(ctx, region, symbol);
+            take_premise(ctx, region, (Premise){symbol, .kind = PREMISE_SYMBOL});
         for (const Mention *mention = symbol->symbol->mentions; mention; mention = mention->next) {
-            if (mention->fact || mention->loop)
-                take_premise(ctx, region, mention->fact ? mention->fact : mention->loop);
+            take_premise(ctx, region, mention->premise);
             if (region->premises.count > most)
                 return false;
         }
@@ -49,9 +49,9 @@ bool region_take(Context *ctx, Region *region, Expr *expr, uint32_t most) {
 }
 
 void region_take_all(Context *ctx, Region *region) {
-    const Exprs *stated = &scopes_of(ctx)->stated;
+    const Premises *stated = &scopes_of(ctx)->stated;
     for (uint32_t i = 0; i < stated->count; i++)
-        if (stated->items[i]->kind != SV_SYMBOL || is_loop_symbol(stated->items[i]))
+        if (fact_of(stated->items[i]) || is_loop_symbol(stated->items[i].expr))
             take_premise(ctx, region, stated->items[i]);
 }
 

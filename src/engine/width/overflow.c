@@ -3,9 +3,10 @@
 #include "core/walk.h"
 #include "engine/facts/scopes.h"
 #include "engine/rewrite/rewrite.h"
+#include "engine/solve/solve.h"
 #include "engine/width/reach.h"
 
-enum { MOST_FACTS = 512, MOST_MOVED_ALONE = 6, LONGEST_SHORT_MOVE = 28 };
+enum { MOST_FACTS = 512, MOST_MOVED_ALONE = 6, LONGEST_SHORT_MOVE = 28, SOLVER_SHARE = 24 };
 
 /* How a symbol leaves its example value. Scaling keeps ratios and divisibility; shifting keeps residues. */
 typedef enum { MOVE_BY_SCALING, MOVE_BY_SHIFTING, MOVE_DOWN, MOVE_COUNT } Move;
@@ -18,6 +19,7 @@ typedef struct {
     size_t query_count;
     WordSet seen;
     Exprs symbols, facts;
+    Num *examples; /* of the symbols */
     Num far;
     int bits;
 } Search;
@@ -43,7 +45,7 @@ static bool has_too_many_facts(const Expr *symbol) {
     uint32_t count = 0;
     for (const Mention *mention = symbol->symbol->mentions; mention && count <= MOST_FACTS;
          mention = mention->next)
-        count += mention->fact != NULL;
+        count += fact_of(mention->premise) != NULL;
     return count > MOST_FACTS;
 }
 
@@ -56,11 +58,11 @@ static bool take_tied_premises(Search *search) {
              mention = mention->next) {
             if (taken.used > MOST_FACTS)
                 return false;
-            Expr *premise = mention->fact ? mention->fact : mention->loop;
+            Expr *premise = mention->premise.expr;
             if (!premise || !set_add(search->ctx, &taken, (uintptr_t)premise))
                 continue;
             take_symbols_of(search, premise);
-            if (mention->fact)
+            if (fact_of(mention->premise))
                 VEC_PUSH(search->ctx, search->facts, premise);
         }
     }
@@ -73,8 +75,27 @@ static Num trial_value(Context *ctx, Expr *symbol, const void *unused) {
     return symbol->symbol->trial_value;
 }
 
-static Num example_of(Context *ctx, const Atom *atom, int point) {
-    return atom->samples[point] == SAMPLE_UNKNOWN ? NUM(0) : num_from_int64(ctx, atom->samples[point]);
+/* A sample that meets the facts, or else a point from the solver. */
+static void choose_examples(Search *search) {
+    Context *ctx = search->ctx;
+    int point = 0;
+    while (point + 1 < SAMPLE_COUNT && !is_sample_kept(ctx, point))
+        point++;
+    search->examples = NEW_ARRAY(ctx, Num, search->symbols.count);
+    for (uint32_t i = 0; i < search->symbols.count; i++) {
+        Symbol *symbol = search->symbols.items[i]->symbol;
+        int64_t sample = symbol->definition ? SAMPLE_UNKNOWN : atom_of_symbol(ctx, symbol)->samples[point];
+        search->examples[i] = sample == SAMPLE_UNKNOWN ? NUM(0) : num_from_int64(ctx, sample);
+    }
+    if (is_sample_kept(ctx, point) || search->facts.count == 0)
+        return;
+    copy_point(search->symbols, search->examples, false);
+    Inquiry *inquiry =
+        open_inquiry(ctx, expr_node(ctx, SV_AND, search->facts.items, search->facts.count), NEAR_PREMISES);
+    int64_t spared = spare_fuel(ctx, SOLVER_SHARE);
+    if (inquiry && inquire(inquiry, expr_bool(ctx, true)) == HAS_POINT)
+        copy_point(search->symbols, search->examples, true);
+    return_fuel(ctx, spared);
 }
 
 static Num moved(Search *search, Num example, Move move) {
@@ -86,7 +107,7 @@ static Num moved(Search *search, Num example, Move move) {
 
 /* A symbol that moves goes as far as its range allows, and a loop variable to its last step. False if it has
  * no value there. */
-static bool place_symbol(Search *search, Expr *expr, int point, bool moves, Move move) {
+static bool place_symbol(Search *search, Expr *expr, Num value, bool moves, Move move) {
     Context *ctx = search->ctx;
     Symbol *symbol = expr->symbol;
     if (symbol->definition)
@@ -98,7 +119,6 @@ static bool place_symbol(Search *search, Expr *expr, int point, bool moves, Move
             return false;
         range.hi = num_sub(ctx, range.hi, NUM(1));
     }
-    Num value = example_of(ctx, atom, point);
     Range known = range_of_atom(ctx, atom);
     if (moves || (is_loop_symbol(expr) && !symbol->mentions))
         value = num_max(num_min(moved(search, value, move), known.hi), known.lo);
@@ -112,11 +132,11 @@ static int bits_passed_by(Context *ctx, Range seen) {
 }
 
 /* Moves `only`, or with NULL every symbol. */
-static void try_point(Search *search, int point, const Expr *only, Move move) {
+static void try_point(Search *search, const Expr *only, Move move) {
     Context *ctx = search->ctx;
     for (uint32_t i = 0; i < search->symbols.count; i++)
-        if (!place_symbol(search, search->symbols.items[i], point, !only || only == search->symbols.items[i],
-                          move))
+        if (!place_symbol(search, search->symbols.items[i], search->examples[i],
+                          !only || only == search->symbols.items[i], move))
             return;
     Num truth;
     for (uint32_t i = 0; i < search->facts.count; i++)
@@ -132,16 +152,14 @@ static void try_point(Search *search, int point, const Expr *only, Move move) {
 
 static bool try_points(Context *ctx, void *data) {
     Search *search = data;
-    int point = 0;
-    while (point + 1 < SAMPLE_COUNT && !is_sample_kept(ctx, point))
-        point++;
+    choose_examples(search);
     /* At first past 64 bits, and by a multiple of the usual divisors. Facts may stop the sizes short of that.
      */
     search->far = num_mul(ctx, NUM(INT64_C(1) << 52), NUM(81 * 25 * 49 * 11 * 13));
     for (int shift = LONGEST_SHORT_MOVE; shift > 0 && search->bits == 0; shift -= 2) {
         for (uint32_t i = 0; i <= search->symbols.count && i <= MOST_MOVED_ALONE; i++)
             for (Move move = 0; move < MOVE_COUNT && search->bits < 64; move++)
-                try_point(search, point, i ? search->symbols.items[i - 1] : NULL, move);
+                try_point(search, i ? search->symbols.items[i - 1] : NULL, move);
         if (search->facts.count == 0)
             break;
         search->far = NUM(INT64_C(1) << shift);

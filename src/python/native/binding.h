@@ -88,7 +88,6 @@ PyObject *int_result(Context *self, sv_expr *literal);
 PyObject *list_result(Context *self, sv_list exprs);
 PyObject *definitions_result(Context *self, sv_definitions definitions);
 /* True, False, or None for unknown. */
-PyObject *verdict_result(sv_verdict verdict);
 /* A tuple of convert(self, item) for `count` items of `size` bytes. */
 PyObject *tuple_result(Context *self, const void *items, size_t count, size_t size,
                        PyObject *(*convert)(Context *self, const void *item));

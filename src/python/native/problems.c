@@ -48,11 +48,13 @@ static PyObject *method_run(Context *self, PyObject *args) {
 static PyObject *finding_result(Context *self, const sv_finding *finding) {
     if (!finding || PyErr_Occurred())
         return raise_error(self);
-    return Py_BuildValue("NK(NNNN)Niiz", verdict_result(finding->verdict),
-                         (unsigned long long)finding->points, definitions_result(self, finding->at),
-                         definitions_result(self, finding->parts), definitions_result(self, finding->other),
+    return Py_BuildValue("iK(NNNN)NiizNN", finding->verdict, (unsigned long long)finding->points,
+                         definitions_result(self, finding->at), definitions_result(self, finding->parts),
+                         definitions_result(self, finding->other),
                          definitions_result(self, finding->other_parts), list_result(self, finding->place),
-                         finding->is_missed, finding->is_undefined, finding->picture);
+                         finding->is_missed, finding->is_undefined, finding->picture,
+                         list_result(self, finding->needs),
+                         finding->mask ? expr_result(self, finding->mask) : Py_NewRef(Py_None));
 }
 
 static const sv_check_options with_picture = {.wants_picture = true};

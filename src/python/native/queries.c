@@ -67,6 +67,10 @@ static PyObject *method_assume(Context *self, PyObject *condition) {
     return status_result(self, sv_assume(scoped(self), expr_argument(self, condition)));
 }
 
+static PyObject *method_mask(Context *self, PyObject *condition) {
+    return status_result(self, sv_mask(scoped(self), expr_argument(self, condition)));
+}
+
 PyObject *scope_result(Context *self, sv_status opened) {
     if (opened != SV_OK)
         return raise_error(self);
@@ -143,7 +147,7 @@ static PyObject *method_sign(Context *self, PyObject *expr) {
                                                                     : PyLong_FromUnsignedLong(signs);
 }
 
-PyObject *verdict_result(sv_verdict verdict) {
+static PyObject *verdict_result(sv_verdict verdict) {
     return verdict == SV_UNKNOWN ? Py_NewRef(Py_None) : PyBool_FromLong(verdict == SV_PROVED);
 }
 
@@ -186,6 +190,7 @@ PyMethodDef query_methods[] = {
     METHOD(with_names, METH_VARARGS,
            "with_names(query, answer) puts the names of let() for parts of an answer."),
     METHOD(assume, METH_O, "Takes a condition as a fact."),
+    METHOD(mask, METH_O, "Says that the kernel acts only at the steps where a condition holds."),
     METHOD(push, METH_NOARGS, "Opens a scope."),
     METHOD(pop, METH_NOARGS, "Forgets the declarations and facts since the matching push(). Guards stay."),
     METHOD(rollback, METH_NOARGS, "The same as pop(), but takes back the guards and precomputed sizes too."),

@@ -59,9 +59,9 @@ class Context(_native.Context):
             raise _errors.ArgumentError(f"the width is one of {_WIDTHS}, not {width!r}")
         self._set_width(_WIDTHS.index(width))
 
-    def size(self, name: str, hint: int | None = None, *, lo: int = 0, hi: int | None = None) -> Expr:
-        """Declares a size. Both ends are included, and the hint is never a fact."""
-        return self._declare(name, _SIZE, hint, lo, hi, None)
+    def size(self, name: str, hint: int | None = None, *, lo: int | None = 0, hi: int | None = None) -> Expr:
+        """Declares a size. Both ends are included, None is an open end, and the hint is never a fact."""
+        return self._declare(name, _SIZE, hint, -(2**63) if lo is None else lo, hi, None)
 
     def var(self, name: str, extent: Operand) -> Expr:
         """Declares the next loop: 0 <= name < extent."""

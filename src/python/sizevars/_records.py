@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from . import _native
 from ._expr import Expr
@@ -67,10 +67,13 @@ class Explanation(NamedTuple):
     facts: tuple[Expr, ...]
 
 
+Verdict = Literal["not refuted", "proved", "refuted", "proved if"]  # in the order of `sv_verdict`
+
+
 class Finding(NamedTuple):
     """The outcome of a claim. It has no truth value, since "not refuted" is neither."""
 
-    result: Literal["proved", "refuted", "not refuted"]
+    result: Verdict
     at: dict[str, int]
     """The counterexample, if there is one."""
     points: int
@@ -83,10 +86,14 @@ class Finding(NamedTuple):
     other_parts: dict[str, int]
     place: tuple[int, ...]
     picture: str | None
+    needs: tuple[Expr, ...] = ()
+    """The guards and assertions of "proved if"."""
+    mask: Expr | None = None
+    """The mask or the extent that is undefined, if the claim is not to blame."""
 
     @classmethod
     def from_parts(cls, found: _native._Finding) -> Finding:
-        verdict, points, definitions, place, is_missed, is_undefined, picture = found
+        verdict, points, definitions, place, is_missed, is_undefined, picture, needs, mask = found
         at, parts, other, other_parts = (
             {str(name): value.evaluate({}) if value.is_condition else int(value) for name, value in pairs}
             for pairs in definitions
@@ -96,9 +103,8 @@ class Finding(NamedTuple):
             fault = (
                 "undefined" if is_undefined else "collision" if other else "hole" if is_missed else "outside"
             )
-        result: Literal["proved", "refuted"] = "proved" if verdict else "refuted"
         return cls(
-            "not refuted" if verdict is None else result,
+            get_args(Verdict)[verdict],
             at,
             points,
             fault,
@@ -107,6 +113,8 @@ class Finding(NamedTuple):
             other_parts,
             tuple(map(int, place)),
             picture,
+            needs,
+            mask,
         )
 
     def __bool__(self) -> bool:

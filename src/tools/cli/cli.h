@@ -27,8 +27,8 @@ typedef struct Call {
     sv_context *ctx;
     int input, read_error;
     bool has_failed, is_client_gone;
-    uint64_t proved, refuted, open; /* claims */
-    uint64_t sampled, wrong;        /* answers */
+    uint64_t proved, conditional, refuted, open; /* claims */
+    uint64_t sampled, wrong;                     /* answers */
 } Call;
 
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
 } Subcommand;
 
 extern const Subcommand simplify_subcommand, serve_subcommand, prologue_subcommand;
-extern const Subcommand schema_subcommand, fuzz_subcommand, smt_subcommand;
+extern const Subcommand schema_subcommand, check_subcommand, fuzz_subcommand, smt_subcommand;
 
 /* main.c */
 /* Writes "sizevars: MESSAGE" to standard error, and returns EXIT_BAD_INPUT. */
@@ -49,6 +49,11 @@ ExitStatus complain_of_call(const char *format, ...) PRINTF_LIKE(1);
 /* options.c */
 /* argv[0] is the subcommand's name. */
 ExitStatus read_options(const Subcommand *subcommand, int argc, char **argv, Call *call);
+
+/* check.c */
+/* As run_files(), but shows and counts only the verdicts on claims. */
+ExitStatus report_claims(Call *call);
+void print_tally(const Call *call);
 
 /* files.c */
 /* Runs a file, standard input for `-`, or for NULL the text of the call. */

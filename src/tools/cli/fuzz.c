@@ -16,8 +16,8 @@ enum { DEFAULT_COUNT = 10000, BATCH = 500, MOST_FINDINGS = 3 };
 static const char help[] =
     "Usage: sizevars fuzz [--seed N] [--count N] [--seconds N] [--against COMMAND]\n"
     "       sizevars fuzz [--seed N] [--count N] [--from LANG] [--strict] [--draw] FILE...\n"
-    "Reports on the claims of a FILE, or tests sizevars on random formulas. An independent\n"
-    "evaluator samples every answer.\n\n"
+    "Tests sizevars on random formulas, or on the queries and claims of a FILE. An independent\n"
+    "evaluator samples every answer. To check a kernel, use `sizevars check`.\n\n"
     "Options:\n"
     "  --seed N           the first formula; formula N is the same on every machine (default 1)\n"
     "  --count N          how many formulas, or with a FILE, how many draws a query (default 10000)\n"
@@ -25,7 +25,7 @@ static const char help[] =
     "  --against COMMAND  test a shell command that reads a problem file, from standard input or\n"
     "                     where it has {}, and writes JSON lines as `sizevars simplify --json` does\n"
     "  --from LANG        read a FILE's expressions as python (the default), c, cpp, triton, jax or halide\n"
-    "  --strict           fail on a claim that is left open, too\n"
+    "  --strict           fail on a claim that is open or needs a guard, too\n"
     "  --draw             draw every small layout, and not only those that are refuted\n"
     "  -h, --help         show this help\n\n"
     "Examples:\n"
@@ -162,40 +162,15 @@ static bool sample_answer(void *user, const sv_claim *claim) {
     return true;
 }
 
-static void print_indented(const char *lines) {
-    while (*lines) {
-        int length = (int)strcspn(lines, "\r\n");
-        printf("    %.*s\n", length, lines);
-        lines += length + (int)strspn(lines + length, "\r\n");
-    }
-}
-
-static void report_claim(Call *call, const sv_answer *answer) {
-    const sv_field *result = sv_field_named(answer->fields, "result");
-    bool is_proved = result && result->text && strcmp(result->text, "proved") == 0 && !result->expr;
-    bool is_refuted = sv_field_named(answer->fields, "at");
-    if (!is_proved && !is_refuted && !sv_field_named(answer->fields, "points"))
-        return;
-    ++*(is_proved ? &call->proved : is_refuted ? &call->refuted : &call->open);
-    printf("%s:%zu: %s", call->run.file, answer->line, answer->text);
-    if (!is_proved)
-        print_indented(answer->statement);
-    const sv_field *picture = sv_field_named(answer->fields, "picture");
-    if (picture && (is_refuted || call->draws_all))
-        print_indented(picture->text);
-}
-
 static ExitStatus fuzz_files(Call *call) {
     if (call->rival || call->seconds)
         return complain_of_call("--against and --seconds are for random formulas, and take no FILE");
     call->run.on_claim = sample_answer;
-    call->run.checks.wants_picture = true;
-    call->take_answer = report_claim;
-    ExitStatus status = run_files(call);
+    ExitStatus status = report_claims(call);
     printf("# answers of sizevars sampled: %" PRIu64 ", wrong: %" PRIu64 "\n", call->sampled, call->wrong);
-    printf("# %" PRIu64 " proved, %" PRIu64 " refuted, %" PRIu64 " open\n", call->proved, call->refuted,
-           call->open);
-    return call->wrong || call->refuted || (call->open && call->fails_on_open) ? EXIT_BAD_INPUT : status;
+    print_tally(call);
+    bool is_unsettled = call->open || call->conditional;
+    return call->wrong || call->refuted || (is_unsettled && call->fails_on_open) ? EXIT_BAD_INPUT : status;
 }
 
 static ExitStatus run(Call *call) {

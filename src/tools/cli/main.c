@@ -7,8 +7,9 @@
 
 #include "cli.h"
 
-static const Subcommand *const subcommands[] = {&simplify_subcommand, &serve_subcommand, &prologue_subcommand,
-                                                &schema_subcommand,   &fuzz_subcommand,  &smt_subcommand};
+static const Subcommand *const subcommands[] = {&simplify_subcommand, &check_subcommand,  &serve_subcommand,
+                                                &prologue_subcommand, &schema_subcommand, &fuzz_subcommand,
+                                                &smt_subcommand};
 
 static void write_complaint(const char *format, va_list arguments, const char *ending) {
     (void)fflush(stdout);
@@ -46,6 +47,7 @@ static ExitStatus print_help(void) {
          "Examples:\n"
          "  sizevars simplify -e 'var i < 128; i % 32 + 32*(i // 32 % 4)'\n"
          "  sizevars simplify --json kernel.szv\n"
+         "  sizevars check kernel.szv\n"
          "  sizevars prologue --lang python kernel.szv\n\n"
          "Exit status: 0 on success, 1 for an error in the input, 2 for a wrong call.");
     return EXIT_OK;

@@ -23,6 +23,7 @@ static const char help[] =
     "  var NAME < EXTENT               a loop variable, from 0\n"
     "  int NAME [in LO..HI]            any other integer\n"
     "  assume COND                     a fact\n"
+    "  mask COND                       the steps at which a kernel acts\n"
     "  EXPR, or simplify EXPR          the cheapest equal expression found\n"
     "  prove COND                      true, false or unknown\n"
     "  bounds EXPR                     constant bounds, as LO..HI\n"

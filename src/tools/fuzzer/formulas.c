@@ -91,7 +91,10 @@ static sv_expr *near_identity(Generator *gen, sv_expr *x) {
     sv_expr *near_a = nearly(gen, a);
     sv_expr *scaled = sv_add(ctx, sv_mul(ctx, near_a, x), y);
     sv_expr *low_digit = sv_mod(ctx, near_x, a);
-    switch (random_between(&gen->random, 0, 7)) {
+    switch (random_between(&gen->random, 0, 8)) {
+    case 8:
+        return sv_add(ctx, sv_mul(ctx, y, sv_mod(ctx, x, sv_mul(ctx, a, b))),
+                      sv_modular_indexing(ctx, x, a, b));
     case 0: return sv_add(ctx, low_digit, sv_mul(ctx, near_a, sv_floordiv(ctx, x, a)));
     case 1: return sv_add(ctx, low_digit, sv_mul(ctx, near_a, sv_modular_indexing(ctx, x, a, b)));
     case 2: return sv_sub(ctx, near_x, sv_mul(ctx, near_a, sv_floordiv(ctx, x, a)));
@@ -114,10 +117,13 @@ static sv_expr *choice_between(Generator *gen, sv_expr *first, int depth) {
     }
 }
 
-/* A divisor is non-zero in the arm that divides by it, and nowhere else. */
+/* A divisor is non-zero in the arm that divides by it. For a host that computes both arms, it may be made
+ * non-zero everywhere. */
 static sv_expr *guarded_division(Generator *gen, sv_expr *dividend) {
     sv_expr *divisor = symbol(gen);
     sv_expr *is_usable = sv_compare(gen->ctx, divisor, SV_NE, sv_int(gen->ctx, 0));
+    if (random_one_in(&gen->random, 2))
+        divisor = sv_where(gen->ctx, is_usable, divisor, sv_int(gen->ctx, 1));
     return sv_where(gen->ctx, is_usable, sv_floordiv(gen->ctx, dividend, divisor), generate_number(gen, 1));
 }
 

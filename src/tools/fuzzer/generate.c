@@ -281,4 +281,6 @@ void vary_query_kind(Problem *problem) {
         problem->kind = QUERY_RANGE;
     if (random_one_in(&random, 3))
         problem->width = (sv_index_width)random_between(&random, SV_WIDTH_32, SV_WIDTH_UNBOUNDED);
+    for (int i = 0; i < problem->fact_count; i++)
+        problem->is_mask[i] = random_one_in(&random, 4);
 }

@@ -107,30 +107,38 @@ static sv_expr *draw_filling(Generator *gen, char hole, Holes *holes) {
     }
 }
 
-/* A slip leaves the extent defined and not negative, as its user promises. */
 static sv_expr *declare_loop(Builder *builder, const char *pattern, Holes *holes) {
     Generator *gen = builder->gen;
     sv_expr *extent = fill_pattern(gen, pattern, holes);
     if (slips(builder))
-        extent = random_one_in(&gen->random, 2)
-                     ? sv_add(gen->ctx, extent, sv_int(gen->ctx, 1))
-                     : sv_max(gen->ctx, sv_sub(gen->ctx, extent, sv_int(gen->ctx, 1)), sv_int(gen->ctx, 0));
+        extent = sv_add(gen->ctx, extent, sv_int(gen->ctx, random_one_in(&gen->random, 2) ? 1 : -1));
     return declare(gen, (sv_declaration){.kind = SV_LOOP_SYMBOL, .extent = extent}, 0);
+}
+
+static void add_fact(Builder *builder, sv_expr *fact, bool is_mask) {
+    Problem *problem = builder->gen->problem;
+    if (problem->fact_count == MAX_FACTS)
+        return;
+    problem->is_mask[problem->fact_count] = is_mask;
+    problem->facts[problem->fact_count++] = fact;
 }
 
 /* Returns the place along the new dimension. */
 static sv_expr *add_dimension(Builder *builder, sv_expr *place_before, sv_expr **size) {
     Generator *gen = builder->gen;
-    Problem *problem = gen->problem;
+    static const char *const stray_masks[] = {"$n > 2", "$n % 2 == 0", "$q[$i + 1] >= 0", "$n // $i >= 0"};
     const Walk *walk = &RANDOM_ITEM(&gen->random, walks);
     Holes holes = {.draw = draw_filling, .fillings['p' - 'a'] = place_before};
     holes.fillings['i' - 'a'] = declare_loop(builder, walk->outer, &holes);
     if (walk->inner)
         holes.fillings['j' - 'a'] = declare_loop(builder, walk->inner, &holes);
-    for (int i = 0; i < 2 && walk->facts[i] && problem->fact_count < MAX_FACTS; i++)
+    for (int i = 0; i < 2 && walk->facts[i]; i++) {
+        bool is_mask = random_one_in(&gen->random, 3);
         if (!slips(builder))
-            problem->facts[problem->fact_count++] =
-                maybe_slipped(builder, fill_pattern(gen, walk->facts[i], &holes));
+            add_fact(builder, maybe_slipped(builder, fill_pattern(gen, walk->facts[i], &holes)), is_mask);
+    }
+    if (slips(builder))
+        add_fact(builder, fill_pattern(gen, RANDOM_ITEM(&gen->random, stray_masks), &holes), true);
     *size = fill_pattern(gen, walk->size, &holes);
     return maybe_slipped(builder, fill_pattern(gen, walk->place, &holes));
 }

@@ -198,6 +198,10 @@ static bool evaluate_operation(Oracle *oracle, const Point *point, sv_expr *expr
     sv_kind kind = sv_kind_of(expr);
     if (kind == SV_LOOKUP)
         return look_up(oracle, point, expr, depth, value);
+    bool is_lazy = kind == SV_WHERE || kind == SV_AND || kind == SV_OR;
+    for (size_t i = 1; is_lazy && oracle->is_eager && i < sv_operand_count(expr); i++)
+        if (!evaluate(oracle, point, sv_operand(expr, i), depth + 1, value))
+            return false;
     if (!evaluate(oracle, point, sv_operand(expr, 0), depth + 1, value))
         return false;
     if (kind == SV_WHERE)

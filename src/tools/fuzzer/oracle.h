@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const Problem *problem;
     bool gave_up;     /* on a number of more than SV_MAX_BITS; it stays set */
+    bool is_eager;    /* it computes the operands that `Where`, `and` and `or` skip, too */
     size_t most_bits; /* of the values met since the caller last cleared this */
     Memo *memo;       /* if not NULL, a part that is used twice is computed once */
 

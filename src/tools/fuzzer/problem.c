@@ -22,6 +22,14 @@ bool mentions(const sv_expr *expr, const sv_expr *part) {
     return found;
 }
 
+bool picks_steps(const Problem *problem, int index) {
+    bool picks = problem->is_mask[index];
+    for (int i = 0; i < problem->symbol_count && !picks; i++)
+        picks = problem->symbols[i].declaration.extent &&
+                mentions(problem->facts[index], problem->symbols[i].symbol);
+    return picks;
+}
+
 void declare_stand_in_table(sv_context *ctx, const char *name) {
     sv_declare(ctx, name, &(sv_declaration){.kind = SV_TABLE_SYMBOL, .length = sv_int(ctx, INT64_MAX)});
 }
@@ -43,7 +51,7 @@ sv_status problem_load(const Problem *problem, sv_expr **refused) {
     }
     for (int i = 0; i < problem->fact_count; i++) {
         *refused = problem->facts[i];
-        sv_status status = sv_assume(problem->ctx, problem->facts[i]);
+        sv_status status = (problem->is_mask[i] ? sv_mask : sv_assume)(problem->ctx, problem->facts[i]);
         if (status != SV_OK)
             return status;
     }
@@ -125,7 +133,8 @@ size_t problem_write(const Problem *problem, FILE *out) {
     for (int i = 0; i < problem->symbol_count; i++)
         write_declaration(problem->ctx, &problem->symbols[i], out);
     for (int i = 0; i < problem->fact_count; i++)
-        fprintf(out, "assume %s\n", text_of(problem->ctx, problem->facts[i]));
+        fprintf(out, "%s %s\n", problem->is_mask[i] ? "mask" : "assume",
+                text_of(problem->ctx, problem->facts[i]));
     fprintf(out, "%s %s", queries[problem->kind].keyword, text_of(problem->ctx, problem->query));
     if (problem->second)
         fprintf(out, "%s %s", problem->kind == QUERY_COVERS ? " <" : ",",

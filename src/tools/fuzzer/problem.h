@@ -36,6 +36,7 @@ typedef struct {
     uint64_t seed; /* also picks the points at which answers are checked */
     ProblemSymbol symbols[MAX_SYMBOLS];
     sv_expr *facts[MAX_FACTS];
+    bool is_mask[MAX_FACTS]; /* it is stated with `mask` */
     int symbol_count, fact_count;
     QueryKind kind;
     sv_index_width width;
@@ -49,6 +50,8 @@ int problem_find(const Problem *problem, const sv_expr *symbol);
 bool is_table_of(const Problem *problem, const sv_expr *expr);
 /* Whether `part` is in `expr`, which may be NULL. */
 bool mentions(const sv_expr *expr, const sv_expr *part);
+/* Whether fact `index` says at which steps the kernel acts: it is a mask, or uses a loop variable. */
+bool picks_steps(const Problem *problem, int index);
 /* A lookup can be built only while its table is in scope. This declares one that says nothing of the sizes.
  */
 void declare_stand_in_table(sv_context *ctx, const char *name);

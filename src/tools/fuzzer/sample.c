@@ -104,6 +104,23 @@ bool satisfies_facts(Oracle *oracle, const Point *point) {
     return holds;
 }
 
+bool meets_undefined_mask(Oracle *oracle, const Point *point) {
+    const Problem *problem = oracle->problem;
+    mpz_t truth;
+    mpz_init(truth);
+    bool is_allowed = true, is_undefined = false;
+    for (int i = 0; is_allowed && i < problem->fact_count; i++) {
+        bool is_mask = picks_steps(problem, i);
+        if (is_mask && is_undefined)
+            continue;
+        bool is_defined = oracle_evaluate(oracle, point, problem->facts[i], truth);
+        is_undefined |= is_mask && !is_defined;
+        is_allowed = is_defined ? mpz_sgn(truth) != 0 : is_mask;
+    }
+    mpz_clear(truth);
+    return is_allowed && is_undefined;
+}
+
 bool is_allowed_point(Oracle *oracle, const Point *point) {
     for (int i = 0; i < oracle->problem->symbol_count; i++)
         if (!is_allowed_value(oracle, point, i))

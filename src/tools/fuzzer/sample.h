@@ -13,6 +13,8 @@ bool sample_repair(Oracle *oracle, Random *random, Point *point);
 /* Whether symbol `index` meets its declaration. */
 bool is_allowed_value(Oracle *oracle, const Point *point, int index);
 bool satisfies_facts(Oracle *oracle, const Point *point);
+/* Whether the first mask that is not true there is undefined, while every other kind of fact holds. */
+bool meets_undefined_mask(Oracle *oracle, const Point *point);
 /* Whether the point meets every declaration and fact. */
 bool is_allowed_point(Oracle *oracle, const Point *point);
 /* Draws a point that shares some values with `earlier`. False if it breaks a declaration or fact. */

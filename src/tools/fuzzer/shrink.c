@@ -27,7 +27,9 @@ static bool adopt_if_failing(Shrinker *shrinker, const Problem *smaller) {
 static bool drop_a_fact(Shrinker *shrinker) {
     for (int i = 0; i < shrinker->problem->fact_count; i++) {
         Problem smaller = *shrinker->problem;
-        smaller.facts[i] = smaller.facts[--smaller.fact_count];
+        size_t later = (size_t)(--smaller.fact_count - i);
+        memmove((void *)&smaller.facts[i], (void *)&smaller.facts[i + 1], later * sizeof(sv_expr *));
+        memmove(&smaller.is_mask[i], &smaller.is_mask[i + 1], later * sizeof(bool));
         if (adopt_if_failing(shrinker, &smaller))
             return true;
     }

@@ -34,10 +34,10 @@ bool is_allowed_launch(Oracle *oracle, const Point *point) {
         if (is_launch_kind(declaration->kind))
             is_allowed = is_allowed_value(oracle, point, i);
         else if (declaration->extent && is_fixed_at_launch(problem, declaration->extent))
-            is_allowed = oracle_evaluate(oracle, point, declaration->extent, value) && mpz_sgn(value) >= 0;
+            is_allowed = oracle_evaluate(oracle, point, declaration->extent, value);
     }
     for (int i = 0; is_allowed && i < problem->fact_count; i++)
-        is_allowed = !is_fixed_at_launch(problem, problem->facts[i]) ||
+        is_allowed = problem->is_mask[i] || !is_fixed_at_launch(problem, problem->facts[i]) ||
                      (oracle_evaluate(oracle, point, problem->facts[i], value) && mpz_sgn(value) != 0);
     mpz_clear(value);
     return is_allowed;
@@ -53,8 +53,10 @@ static bool read_word(Walker *walker, sv_expr *expr, long *word) {
 static bool take_step(Walker *walker) {
     const Problem *problem = walker->oracle->problem;
     Steps *steps = walker->steps;
-    if (!satisfies_facts(walker->oracle, walker->point))
+    if (!satisfies_facts(walker->oracle, walker->point)) {
+        steps->has_undefined |= meets_undefined_mask(walker->oracle, walker->point);
         return true;
+    }
     if (steps->count == MOST_STEPS)
         return false;
     Step step = {.position = walker->position};
@@ -72,7 +74,9 @@ static bool read_range(Walker *walker, const sv_declaration *declaration, long *
         return read_word(walker, declaration->least.value, first) &&
                read_word(walker, declaration->most.value, last);
     *first = 0;
-    return read_word(walker, declaration->extent, last) && (*last)-- >= 0;
+    bool is_defined = read_word(walker, declaration->extent, last);
+    *last = *last > 0 ? *last - 1 : -1;
+    return is_defined;
 }
 
 /* Runs through the symbols of one kind from `index` on: first the loops, and inside them the `int`s. */

@@ -15,13 +15,13 @@ typedef struct {
 typedef struct {
     Step items[MOST_STEPS];
     int count;
-    bool has_undefined; /* a step that has no value, and is not listed */
+    bool has_undefined; /* a step at which a mask or a value is undefined, and is not listed */
 } Steps;
 
-/* Whether the point's sizes and tables meet their declarations and facts, and make no extent negative. */
+/* Whether the point's sizes and tables meet their declarations and facts. */
 bool is_allowed_launch(Oracle *oracle, const Point *point);
-/* Overwrites the point's loop variables and `int`s. False if the steps are too many, or an extent is negative
- * or undefined. */
+/* Overwrites the point's loop variables and `int`s. False if the steps are too many, or an extent is
+ * undefined. */
 bool list_steps(Oracle *oracle, Point *point, Steps *steps);
 
 #endif

@@ -117,6 +117,18 @@ static Finding compare_values(Verifier *verifier, const Problem *problem, sv_exp
     return passed(verifier, true);
 }
 
+/* Python's code reads back, and has the divisions that every target's has. */
+static Finding verify_code(Verifier *verifier, const Problem *problem, sv_expr *answer) {
+    sv_context *ctx = problem->ctx;
+    const char *text = sv_print_as(ctx, answer, SV_PYTHON);
+    sv_expr *code = text && !sv_ran_out_of_fuel(ctx) ? sv_parse(ctx, text) : NULL;
+    if (code && code != answer && compare_values(verifier, problem, code).fault)
+        return fault(FAULT_MISPRINTED, text, NULL);
+    if (code && divides_more_than_counted(ctx, answer, code))
+        return fault(FAULT_DIVIDES_MORE, text, NULL);
+    return passed(verifier, true);
+}
+
 static sv_expr *reread(sv_context *ctx, sv_expr *expr) {
     const char *text = sv_print(ctx, expr);
     return text ? sv_parse(ctx, text) : NULL;
@@ -162,9 +174,15 @@ static Finding verify_simplify(Verifier *verifier, const Problem *problem) {
         return fault(FAULT_MISPRINTED, sv_print(ctx, answer), NULL);
     if (is_costlier(ctx, answer, problem->query))
         return fault(FAULT_COSTLIER, sv_print(ctx, answer), NULL);
-    for (int i = 0; i < verifier->point_count; i++)
+    for (int i = 0; i < verifier->point_count; i++) {
         if (is_too_wide_at(verifier, &verifier->points[i], answer))
             return fault(FAULT_WIDER, sv_print(ctx, answer), &verifier->points[i]);
+        if (is_unsafe_at(verifier, &verifier->points[i], answer))
+            return fault(FAULT_UNSAFE, sv_print(ctx, answer), &verifier->points[i]);
+    }
+    finding = verify_code(verifier, problem, answer);
+    if (finding.fault)
+        return finding;
     if (is_final && verifier->point_count > 0 && !is_stable(problem, answer))
         return fault(FAULT_UNSTABLE, sv_print(ctx, answer), NULL);
     return finding;
@@ -333,6 +351,8 @@ void finding_write(const Finding *finding, const Problem *problem, FILE *out) {
         [FAULT_REFUSED] = "a sound problem is refused",
         [FAULT_WRONG] = "the answer is wrong",
         [FAULT_UNDEFINED] = "the answer is undefined where the query is defined",
+        [FAULT_UNSAFE] = "a host that computes both arms can compute the query, but not the answer",
+        [FAULT_DIVIDES_MORE] = "the code divides more often than the cost says",
         [FAULT_COSTLIER] = "the answer costs more than the query",
         [FAULT_WIDER] = "the answer needs wider integers than the query",
         [FAULT_UNSTABLE] = "simplifying the answer changes it",

@@ -12,6 +12,8 @@ typedef enum {
     FAULT_REFUSED,
     FAULT_WRONG,
     FAULT_UNDEFINED,
+    FAULT_UNSAFE,
+    FAULT_DIVIDES_MORE,
     FAULT_COSTLIER,
     FAULT_WIDER,
     FAULT_UNSTABLE,
@@ -66,6 +68,12 @@ Finding verify_layout(Verifier *verifier, const Problem *problem);
 /* verify_plans.c: as in verify_claims.c. */
 Finding verify_under_guards(Verifier *verifier, const Problem *problem, sv_expr *answer);
 Finding verify_nest(Verifier *verifier, const Problem *problem, const sv_nest *nest);
+
+/* verify_hosts.c */
+/* Whether a host that computes every operand can compute the query there, but not the answer. */
+bool is_unsafe_at(Verifier *verifier, const Point *point, sv_expr *answer);
+/* `code` is `answer` as printed code has it. */
+bool divides_more_than_counted(sv_context *ctx, sv_expr *answer, sv_expr *code);
 
 /* verify_width.c */
 bool is_too_wide_at(Verifier *verifier, const Point *point, sv_expr *answer);

@@ -2,6 +2,19 @@
 #include "tools/fuzzer/sample.h"
 #include "tools/fuzzer/verify.h"
 
+/* The loops from an undefined extent on have no values. */
+static bool refutes_by_mask(Verifier *verifier, const sv_finding *finding) {
+    Oracle *oracle = &verifier->oracle;
+    const Problem *problem = oracle->problem;
+    for (int i = 0; i < problem->symbol_count; i++) {
+        if (problem->symbols[i].declaration.extent == finding->mask)
+            return !oracle_evaluate(oracle, &verifier->scratch, finding->mask, verifier->actual);
+        if (!is_allowed_value(oracle, &verifier->scratch, i))
+            return false;
+    }
+    return meets_undefined_mask(oracle, &verifier->scratch);
+}
+
 /* A symbol that the counterexample leaves out is tied to nothing, so its witness will do. A claim may be
  * undefined whatever some cells hold. */
 Finding verify_refutation(Verifier *verifier, const sv_finding *finding,
@@ -14,6 +27,7 @@ Finding verify_refutation(Verifier *verifier, const sv_finding *finding,
     point_assign(oracle, &verifier->scratch, finding->at);
     oracle->gave_up = oracle->lacks_cell = false;
     oracle->cells = &finding->at;
+    refutes = finding->mask ? refutes_by_mask : refutes;
     bool is_bogus =
         (!refutes(verifier, finding) || (oracle->lacks_cell && !finding->is_undefined)) && !oracle->gave_up;
     oracle->cells = NULL;

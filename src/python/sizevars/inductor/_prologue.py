@@ -99,7 +99,7 @@ def statements_that_test(env: ShapeEnv, facts: list[Fact], language: Language) -
         sources = env.var_to_sources.get(symbol)
         reader.context.set_origin(f"{ORIGIN}; {symbol} is {sources[0].name}" if sources else ORIGIN)
         lo, hi = ends_of(symbol, range_under(symbol, limits))
-        reader.declare(symbol, "size", lo=-(2**63) if lo is None else lo, hi=hi)
+        reader.declare(symbol, "size", lo=lo, hi=hi)
     reader.context.set_origin(ORIGIN)
     for condition in conditions:
         # A fact can be read only under those that it needs, and another graph may have their symbols.

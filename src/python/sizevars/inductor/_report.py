@@ -62,7 +62,7 @@ class _Recorder(Context):
             file.write("\n".join([*lines, f"{keyword} {query}\n\n"]))
         return ask(query)
 
-    def size(self, name: str, hint: int | None = None, *, lo: int = 0, hi: int | None = None) -> Any:
+    def size(self, name: str, hint: int | None = None, *, lo: int | None = 0, hi: int | None = None) -> Any:
         return self._stated(f"size {name}{_range_text(lo, hi)}", super().size(name, hint, lo=lo, hi=hi))
 
     def integer(self, name: str, *, lo: int | None = None, hi: int | None = None) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -20,11 +21,12 @@ from . import (  # noqa: F401 (they fill the table)
     _layout,
 )
 from ._graph import ModelError, Walker, constants_of
-from ._inputs import read_inputs
+from ._inputs import NO_LABELS, has_fixed_shape, read_inputs
 from ._node import RULES, Node, Rule
 from ._prologue import prologue_of
 from ._requirements import in_lowest_terms
 from ._sizes import DataSize, Requirement, Shape, Sizes
+from ._types import labels_in
 from ._values import UnknownShape, Value
 
 __all__ = [
@@ -57,7 +59,7 @@ class Analysis:
         self.model = onnx.ModelProto()
         """The copy, in which every value has its type and shape."""
         self.model.CopyFrom(model)
-        self._sizes = Sizes()
+        self._sizes = Sizes({name for label in labels_in(model.graph) for name in re.findall(r"\w+", label)})
         self._walker = Walker(self.model, self._sizes, {**RULES, **(rules or {})})
         try:
             self._infer([facts] if isinstance(facts, str) else facts)
@@ -70,17 +72,27 @@ class Analysis:
 
     def _infer(self, facts: Iterable[str]) -> None:
         graph = self.model.graph
-        constants = constants_of(graph)
+        constants, labels = self._constants(), labels_in(onnx.GraphProto(input=graph.input))
         inputs = read_inputs([one for one in graph.input if one.name not in constants], self._sizes)
         self._inputs = {name: value.shape for name, value in inputs.items()}
         self._facts = [self._assumed(fact) for fact in facts]
         self._values = {**constants, **inputs}
         self._walker.walk_main_graph(graph, self._values)
-        for one in reversed(list(graph.input)) if self.model.ir_version >= 4 else ():
-            if one.name in constants and constants[one.name].was_read:
+        for one in reversed(list(graph.input)):
+            if one.name in self._walker.fixed_inputs:
                 graph.input.remove(one)
+        stale_labels = NO_LABELS | (labels - self._sizes.inputs.keys())
         for one, values in self._walker.graphs.values():
-            self._write_types(one, values)
+            self._write_types(one, values, stale_labels)
+
+    def _constants(self) -> dict[str, Value]:
+        """From version 4 of the format, an initializer that is also an input is only a default."""
+        constants = constants_of(self.model.graph)
+        for one in self.model.graph.input if self.model.ir_version >= 4 else ():
+            default = constants.pop(one.name, None)
+            if default and has_fixed_shape(one, default):
+                constants[one.name] = default.but(defaults=frozenset([one.name] * default.has_elements))
+        return constants
 
     def _assumed(self, text: str) -> Expr:
         try:
@@ -92,14 +104,12 @@ class Analysis:
             raise ArgumentError(f"the fact `{text}`: {error}") from None
         return fact
 
-    def _write_types(self, graph: Any, values: Mapping[str, Value]) -> None:
+    def _write_types(self, graph: Any, values: Mapping[str, Value], stale_labels: frozenset[str]) -> None:
         described = {one.name: one for one in (*graph.value_info, *graph.output)}
         for name in (name for node in graph.node for name in node.output if name):
-            proto = self._walker.types.proto_of(values[name])
-            if proto is not None:
+            if self._walker.types.proto_of(values[name]) is not None:
                 entry = described.get(name) or graph.value_info.add(name=name)
-                if values[name].shape is not None or not entry.HasField("type"):
-                    entry.type.CopyFrom(proto)
+                self._walker.types.write(values[name], entry, stale_labels)
 
     def shape_of(self, name: str) -> Shape | None:
         """Of a value of the main graph. None if even the rank is open."""

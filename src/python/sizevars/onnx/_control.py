@@ -11,7 +11,7 @@ from .._errors import ContradictionError, ShapeError
 from .._expr import Expr
 from ._layout import joined, split
 from ._node import Node, replaced, rule
-from ._sizes import Dim, Sizes
+from ._sizes import Dim, Impossible, Sizes
 from ._values import MOST_ELEMENTS, Container, UnknownShape, Value
 
 # ---- What leaves a subgraph ----
@@ -65,18 +65,24 @@ def _either_size(sizes: Sizes, inside: _Inside, condition: Expr | None, a: Dim, 
 
 
 def _either(sizes: Sizes, inside: _Inside, condition: Expr | None, a: Value, b: Value) -> Value:
-    if isinstance(a, Container):
-        return _without_shapes(a, b)
+    if isinstance(a, Container) or isinstance(b, Container):
+        return _without_shapes(a, b) if isinstance(a, Container) else _either(sizes, inside, condition, b, a)
     if a.shape is None or b.shape is None or len(a.shape) != len(b.shape):
         return Value(dtype=a.dtype or b.dtype)
     either = functools.partial(_either_size, sizes, inside, condition)
     result = Value(list(map(either, a.shape, b.shape)), dtype=a.dtype)
-    if a.dtype == TensorProto.INT64 and result.count is not None and a.elements and b.elements:
-        is_outside = not any(map(inside.owns, a.elements + b.elements))
-        result._elements = (
-            [sizes.simplify(x) for x in map(either, a.elements, b.elements)] if is_outside else None
-        )
-    return result
+    if a.dtype != TensorProto.INT64 or result.count is None or not (a.elements and b.elements):
+        return result
+    if any(map(inside.owns, a.elements + b.elements)):
+        return result
+    return result.but(elements=[sizes.simplify(x) for x in map(either, a.elements, b.elements)])
+
+
+def _is_a_proof(error: BaseException | None) -> bool:
+    """That no run which takes the branch ends well. Any other error may be a gap in a rule."""
+    while error and not isinstance(error, (Impossible, ContradictionError)):
+        error = error.__cause__
+    return error is not None
 
 
 @rule("If")
@@ -86,16 +92,18 @@ def _if(node: Node) -> list[Value]:
     graphs = node.attribute("then_branch"), node.attribute("else_branch")
     if isinstance(condition, int):
         return node.infer_subgraph(graphs[not condition], [])
-    inside, outcomes = _Inside(sizes), []
+    inside, outcomes, errors = _Inside(sizes), [], []
     for graph, taken in zip(graphs, (condition, None if condition is None else ~condition), strict=True):
         try:
             with sizes.branch(taken):
                 outcomes.append(node.infer_subgraph(graph, []))
         except (ShapeError, ContradictionError) as error:
-            # A branch whose shapes cannot agree is never taken by a run that ends well.
-            if graph is graphs[1] and not outcomes:
+            errors.append(error)
+            if len(errors) == len(graphs):
                 raise
-            if taken is not None:
+            if not _is_a_proof(error):
+                outcomes.append([Value() for _ in graph.output])
+            elif taken is not None:
                 sizes.require(~taken, str(error))
     if len(outcomes) == 1:
         outcomes *= 2

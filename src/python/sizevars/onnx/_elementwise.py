@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy
@@ -16,7 +16,7 @@ from . import _floats
 from ._floats import Ratio
 from ._node import Node, rule
 from ._sizes import Dim, Shape, Sizes
-from ._values import FLOAT_BITS, INTEGER_RANGES, MOST_ELEMENTS, UnknownShape, Value
+from ._values import FLOAT_BITS, INTEGER_RANGES, MOST_ELEMENTS, UnknownShape, Value, count_of
 
 
 def _truncating_quotient(sizes: Sizes, a: Dim, b: Dim) -> Dim:
@@ -108,7 +108,7 @@ def _on_floats(sizes: Sizes, name: str, dtype: int, *numbers: Any) -> Any:
     return _floats.combine(sizes, name, numbers[0], numbers[1], FLOAT_BITS[dtype])
 
 
-def _spread(value: Value, shape: Shape, count: int) -> list[Any] | None:
+def _spread(value: Value, shape: Shape, count: int) -> Sequence[Any] | None:
     elements = value.elements
     if elements is None or len(elements) == count:
         return elements
@@ -119,16 +119,16 @@ def _unless_open(elements: list[Any]) -> list[Any] | None:
     return None if any(element is None for element in elements) else elements
 
 
-def _elements(node: Node, name: str, operands: list[Value], result: Value) -> list[Any] | None:
-    count, sizes, dtype = result.count, node.sizes, operands[-1].dtype
+def _elements(node: Node, name: str, operands: list[Value], shape: Shape) -> list[Any] | None:
+    count, sizes, dtype = count_of(shape), node.sizes, operands[-1].dtype
     is_float = dtype in FLOAT_BITS
     if count is None or count > MOST_ELEMENTS or name not in (_ON_FLOATS if is_float else _ON_INTEGERS):
         return None
-    if not all(one.stored is not None or one._elements is not None for one in operands):
+    if not all(one.has_elements for one in operands):
         return None
     if any(one.dtype != dtype if is_float else one.dtype in FLOAT_BITS for one in operands):
         return None
-    columns = _unless_open([_spread(one, result.shape or (), count) for one in operands])
+    columns = _unless_open([_spread(one, shape, count) for one in operands])
     if columns is None:
         return None
     rows = zip(*columns, strict=True)
@@ -159,9 +159,7 @@ def _broadcasting(node: Node) -> Value:
     for position in range(1, len(node.inputs)):
         shape = node.sizes.broadcast_shapes(shape, node.shape(position))
     name = "fmod" if node.attributes and node.attribute("fmod", 0) else node.proto.op_type
-    result = Value(shape, ends=_shifted_ends(name, node.given()))
-    result._elements = _elements(node, name, node.given(), result)
-    return result
+    return Value(shape, _elements(node, name, node.given(), shape), ends=_shifted_ends(name, node.given()))
 
 
 @rule(
@@ -204,7 +202,7 @@ def _prelu(node: Node) -> Value:
 @rule("Clip")
 def _clip(node: Node) -> Value:
     value = node.input()
-    elements = value.elements if value.dtype in INTEGER_RANGES else None
+    elements: Sequence[Dim] | None = value.elements if value.dtype in INTEGER_RANGES else None
     for position, limit in ((1, node.sizes.max), (2, node.sizes.min)):
         if node.has(position):
             count = node.sizes.product(node.input(position).shape or ())
@@ -240,7 +238,7 @@ def _cast(node: Node) -> Value:
     if dtype == value.dtype:
         return value
     is_followed = dtype == TensorProto.BOOL or dtype in INTEGER_RANGES or dtype in FLOAT_BITS
-    elements = value.elements if is_followed else None
+    elements: Sequence[Any] | None = value.elements if is_followed else None
     if elements is not None:
         elements = _unless_open([_cast_element(node.sizes, one, value.dtype, dtype) for one in elements])
     return Value(value.shape, elements, dtype=dtype, ends=value.ends if dtype == TensorProto.INT64 else None)
@@ -306,7 +304,7 @@ def _whole_number(node: Node, position: int) -> Dim:
     value = node.input(position)
     if value.dtype in INTEGER_RANGES:
         return node.numbers(position)[0]
-    number = (value.elements or [None])[0]
+    number: Any = (value.elements or [None])[0]
     if isinstance(number, float) and number.is_integer() and abs(number) < 2**22:
         return int(number)
     is_whole = isinstance(number, Ratio) and isinstance(number.denominator, int) and number.denominator == 1

@@ -54,6 +54,8 @@ class Walker:
         self._opsets, self._nodes_left = opsets_of(model), _MOST_NODES
         self.unknown: dict[str, None] = {}
         self.without_rule: dict[str, None] = {}
+        self.fixed_inputs: set[str] = set()
+        """Those whose default values a shape or a requirement rests on."""
         self.graphs: dict[int, tuple[Any, Mapping[str, Value]]] = {}
         """Each graph of the model that was entered, with its values at the latest visit."""
 
@@ -61,6 +63,7 @@ class Walker:
         return self._walk_graph(graph, _Scope(values, self._opsets, {}, "", 0))
 
     def _walk_graph(self, graph: Any, scope: _Scope) -> list[Value]:
+        self.graphs.pop(id(graph), None)
         self._walk_nodes(graph.node, scope, functools.cache(lambda: _declared_types(graph)))
         if not scope.caller:
             self.graphs[id(graph)] = graph, scope.values
@@ -73,7 +76,8 @@ class Walker:
         node = self._sizes.node
         try:
             values = collections.ChainMap(own, scope.values)
-            return self._walk_graph(graph, scope._replace(values=values, depth=scope.depth + 1))
+            outputs = self._walk_graph(graph, scope._replace(values=values, depth=scope.depth + 1))
+            return list(map(_without_defaults, outputs))
         finally:
             self._sizes.node = node
 
@@ -102,7 +106,7 @@ class Walker:
             outputs = list(proto.output)
             label = self._sizes.node = f"{proto.op_type} `{proto.name or ', '.join(outputs)}`{scope.caller}"
             try:
-                results = self._infer(self._node_of(proto, scope, infer_subgraph), scope, declared)
+                results = self._visit(self._node_of(proto, scope, infer_subgraph), scope, declared)
             except (ModelError, LimitError):
                 raise
             except (Error, ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
@@ -121,6 +125,41 @@ class Walker:
                     attributes[name] = scope.attributes[attribute.ref_attr_name]
         opset = scope.opsets.get(_domain_of(proto), 0)
         return Node(proto, opset, inputs, attributes, self._sizes, infer_subgraph)
+
+    def _visit(self, node: Node, scope: _Scope, declared: Any) -> Sequence[Value]:
+        """What a rule learns of its inputs holds for the rest of this graph."""
+        given = list(node.inputs)
+        has_defaults = any(value and value.defaults for value in given)
+        results = (self._infer_with_defaults if has_defaults else self._infer)(node, scope, declared)
+        for name, old, new in zip(node.proto.input, given, node.inputs, strict=True):
+            if new is not old and new is not None:
+                scope.values[name] = new
+        return results
+
+    def _infer_with_defaults(self, node: Node, scope: _Scope, declared: Any) -> Sequence[Value]:
+        """The caller may replace a default. So the node is first inferred without its values, and the
+        input is fixed only if they make a difference."""
+        given = list(node.inputs)
+        defaults = frozenset().union(*(value.defaults for value in node.given())) - self.fixed_inputs
+        if not defaults:
+            return self._infer(node, scope, declared)
+        node.inputs = [value and _without_defaults(value) for value in given]
+        blind, learnt = self._infer(node, scope, declared), self._sizes.facts_learnt
+        node.inputs = given
+        results = self._infer(node, scope, declared)
+        if self._sizes.facts_learnt > learnt or not all(map(self._is_no_better, results, blind)):
+            self.fixed_inputs |= defaults
+            return results
+        return [_with_defaults(*pair, defaults) for pair in zip(blind, results, strict=True)]
+
+    def _is_no_better(self, value: Value, other: Value) -> bool:
+        if isinstance(value, Container):
+            return not value.items
+        if value.shape is None or other.shape is None or len(value.shape) != len(other.shape):
+            return value.shape is None
+        is_open = self._sizes.depends_on_data
+        pairs = zip(value.shape, other.shape, strict=True)
+        return all(a is b or (is_open(a) and is_open(b)) or self._sizes.holds(a == b) for a, b in pairs)
 
     def _infer(self, node: Node, scope: _Scope, declared: Any) -> Sequence[Value]:
         operator, domain = node.proto.op_type, _domain_of(node.proto)
@@ -142,19 +181,36 @@ class Walker:
         if schema and not any(one.HasField("g") for one in node.attributes.values()):
             found = self.types.by_onnx(node, schema, scope.opsets)
             return found or self._completed(node, domain, [Value() for _ in node.proto.output])
-        types = declared()
-        return [self.types.value_of(types[one]) if one in types else Value() for one in node.proto.output]
+        types, read = declared(), self.types.declared_value
+        return [read(types[one]) if one in types else Value() for one in node.proto.output]
 
     def _completed(self, node: Node, domain: str, values: Sequence[Value]) -> Sequence[Value]:
         """With their sizes simplified, and the types that the operator's schema gives."""
+        completed = []
         for position, value in enumerate(values):
-            if value.shape:
-                value.shape = tuple(map(self._sizes.simplify, value.shape))
-            if not value.dtype and not isinstance(value, Container):
-                sources = type_sources(domain, node.proto.op_type, node.opset)
-                source, only = sources[min(position, len(sources) - 1)]
-                value.dtype = node.input(source).dtype if source is not None and node.has(source) else only
-        return values
+            if not isinstance(value, Container):
+                shape = value.shape and tuple(map(self._sizes.simplify, value.shape))
+                value = value.but(shape=shape, dtype=value.dtype or _type_of_output(node, domain, position))
+            completed.append(value)
+        return completed
+
+
+def _type_of_output(node: Node, domain: str, position: int) -> int:
+    sources = type_sources(domain, node.proto.op_type, node.opset)
+    source, only = sources[min(position, len(sources) - 1)]
+    return node.input(source).dtype if source is not None and node.has(source) else only
+
+
+def _without_defaults(value: Value) -> Value:
+    return Value(value.shape, dtype=value.dtype) if value.defaults else value
+
+
+def _with_defaults(blind: Value, sighted: Value, defaults: frozenset[str]) -> Value:
+    """`blind`, and the elements that only the defaults give."""
+    knows_more = sighted.has_elements or (sighted.ends and not blind.ends)
+    if not knows_more or (blind.has_elements and repr(blind.elements) == repr(sighted.elements)):
+        return blind
+    return blind.but(elements=sighted.elements, ends=sighted.ends, defaults=defaults)
 
 
 def _is_obsolete(node: Node, name: str) -> bool:

@@ -144,13 +144,11 @@ def _resize(node: Node) -> Value:
     if node.has(3) and node.input(3).count != 0:
         if node.attribute("keep_aspect_ratio_policy", "stretch") != "stretch":
             raise UnknownShape
-        node.input(3).shape = (
-            sizes.require_equal(node.shape(3, rank=1)[0], len(axes), "the sizes and the axes"),
-        )
+        node.require_length(3, len(axes), "the sizes and the axes")
         new = node.numbers(3, least=0)
     else:
-        given = node.input(1 if node.opset < 11 else 2)
-        scales = given.elements or [None] * len(axes)
+        given = node.attribute("scales", None) or node.input(1 if node.opset < 11 else 2).elements
+        scales = given or [None] * len(axes)
         new = [_scaled(sizes, shape[axis], scale) for axis, scale in zip(axes, scales, strict=True)]
     for axis, size in zip(axes, new, strict=True):
         shape[axis] = size

@@ -10,8 +10,10 @@ from typing import Any
 from .._errors import Error
 from .._expr import Expr, Kind
 from ._sizes import Dim, Sizes
+from ._types import has_number
 from ._values import Container, Value
 
+NO_LABELS = frozenset(["", "?", "-1", "None"])
 _FUNCTIONS = ("Min", "Max", "Abs", "Where")
 
 
@@ -49,28 +51,23 @@ class _Namer:
             name += "_"
         return self._declared(name)
 
-    def _formula(self, text: str) -> Expr | None:
-        """`2*s0` and `past + length` are formulas, but `batch-size` is a name unless both parts are."""
-        parsed = self._parsed(text)
-        names = [str(symbol) for symbol in parsed.symbols] if parsed is not None else []
-        if parsed is None or parsed.is_condition or not names or not all(map(self._is_name, names)):
-            return None
-        if not self._plain.issuperset(names) and not (len(names) == 1 and "*" in text):
-            return None
-        for name in names:
-            self._declared(name)
-        return parsed
-
     def size_of(self, dim: Any, place: str) -> Dim:
-        if dim.HasField("dim_value") and dim.dim_value >= 0:
+        """A label such as `past + 1` is one name, since nothing checks that it is true."""
+        if has_number(dim):
             return int(dim.dim_value)
         text = dim.dim_param
-        if text in ("", "?", "-1", "None"):
+        if text in NO_LABELS:
             return self._made_up(place)
         if text not in self._by_text:
-            size = self._declared(text) if text in self._plain else self._formula(text)
-            self._by_text[text] = self._made_up(text) if size is None else size
+            self._by_text[text] = self._declared(text) if text in self._plain else self._made_up(text)
         return self._by_text[text]
+
+
+def has_fixed_shape(declared: Any, default: Value) -> bool:
+    """Whether every value that a caller may give for an input has the shape of its default."""
+    tensor = declared.type.tensor_type
+    dims = tuple(dim.dim_value if has_number(dim) else None for dim in tensor.shape.dim)
+    return tensor.HasField("shape") and dims == default.shape
 
 
 def read_inputs(inputs: list[Any], sizes: Sizes) -> dict[str, Value]:
@@ -80,12 +77,10 @@ def read_inputs(inputs: list[Any], sizes: Sizes) -> dict[str, Value]:
         tensor = one.type.tensor_type
         shape = [namer.size_of(dim, f"{one.name}_{axis}") for axis, dim in enumerate(tensor.shape.dim)]
         for dim, size in zip(tensor.shape.dim, shape, strict=True):
-            if isinstance(size, Expr) and size.kind == Kind.SYMBOL:
+            if isinstance(size, Expr):
                 dim.dim_param = str(size)
         if one.type.WhichOneof("value") in ("tensor_type", None):
             values[one.name] = Value(shape if tensor.HasField("shape") else None, dtype=tensor.elem_type)
         else:
             values[one.name] = Container(one.type)
-    for size in (size for value in values.values() for size in value.shape or ()):
-        sizes.context.assume(size >= 0)
     return values

@@ -11,7 +11,7 @@ from .._errors import ShapeError
 from ._elementwise import fitted, require_spreads
 from ._node import Node, replaced, rule
 from ._sizes import Dim, Shape, Sizes
-from ._values import INTEGER_RANGES, UnknownShape, Value
+from ._values import INTEGER_RANGES, UnknownShape, Value, count_of
 
 # ---- Products ----
 
@@ -98,9 +98,8 @@ def _reduce(node: Node) -> Value:
     if not given and node.attribute("noop_with_empty_axes", 0):
         return Value(shape)
     axes = [node.axis(axis, len(shape)) for axis in given or range(len(shape))]
-    result = Value(_reduced(shape, axes, keeps))
-    result._elements = _folded(node.sizes, node.proto.op_type, node.input()) if result.count == 1 else None
-    return result
+    left = _reduced(shape, axes, keeps)
+    return Value(left, _folded(node.sizes, node.proto.op_type, node.input()) if count_of(left) == 1 else None)
 
 
 @rule("ArgMax ArgMin")

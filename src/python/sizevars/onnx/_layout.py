@@ -11,7 +11,7 @@ from .._errors import ShapeError
 from ._floats import Ratio
 from ._node import Node, replaced, rule
 from ._sizes import Dim, Shape, Sizes
-from ._values import INTEGER_RANGES, MOST_ELEMENTS, UnknownShape, Value
+from ._values import INTEGER_RANGES, MOST_ELEMENTS, UnknownShape, Value, count_of
 
 _BEYOND_ANY_SIZE = 2**62
 _INT32_MAX = 2**31 - 1
@@ -109,28 +109,23 @@ def _transpose(node: Node) -> Value:
     order = node.attribute("perm", range(len(shape))[::-1])
     if sorted(order) != list(range(len(shape))):
         raise ShapeError(f"{list(order)} is not an order of {len(shape)} dimensions")
-    result = value.moved([shape[axis] for axis in order], lambda array: array.transpose(order))
-    result.ends = value.ends
-    return result
+    return value.moved([shape[axis] for axis in order], lambda array: array.transpose(order), keeps_ends=True)
 
 
 @rule("Expand")
 def _expand(node: Node) -> Value:
     shape = node.sizes.broadcast_shapes(node.shape(), tuple(node.numbers(1, least=0)))
-    result = node.input().moved(shape, lambda array: numpy.broadcast_to(array, shape))
-    result.ends = node.input().ends
-    return result
+    return node.input().moved(shape, lambda array: numpy.broadcast_to(array, shape), keeps_ends=True)
 
 
 @rule("Tile")
 def _tile(node: Node) -> Value:
-    node.sizes.require_equal(node.shape(1, rank=1)[0], len(node.shape()), "the counts and the dimensions")
-    node.input(1).shape = (len(node.shape()),)
+    node.require_length(1, len(node.shape()), "the counts and the dimensions")
     counts = node.numbers(1, least=0)
     shape = [node.sizes.product(pair) for pair in zip(node.shape(), counts, strict=True)]
-    result = node.input().moved(shape, lambda array: numpy.tile(array, counts) if array.size else array)
-    result.ends = node.input().ends
-    return result
+    return node.input().moved(
+        shape, lambda array: numpy.tile(array, counts) if array.size else array, keeps_ends=True
+    )
 
 
 @rule("DepthToSpace SpaceToDepth")
@@ -158,10 +153,9 @@ def joined(node: Node, parts: list[Value], axis: int) -> Value:
         for k, size in enumerate(other):
             shape[k] = shape[k] + size if k == axis else sizes.require_equal(shape[k], size, "the sizes")
     shape[axis] = sizes.simplify(shape[axis]) if len(shapes) == len(parts) else sizes.new_name(shape[axis])
-    result = Value(shape, dtype=parts[0].dtype)
-    if result.count is not None and result.count <= MOST_ELEMENTS:
-        result._elements = _joined_elements(sizes, parts, axis)
-    return result
+    count = count_of(shape)
+    elements = _joined_elements(sizes, parts, axis) if count is not None and count <= MOST_ELEMENTS else None
+    return Value(shape, elements, dtype=parts[0].dtype)
 
 
 def _joined_elements(sizes: Sizes, parts: list[Value], axis: int) -> list[Any] | None:
@@ -203,8 +197,7 @@ def _split(node: Node) -> list[Value]:
     axis = node.axis(node.attribute("axis", 0), len(node.shape()))
     whole = node.shape()[axis]
     if node.has(1):
-        sizes.require_equal(node.shape(1, rank=1)[0], count, "the numbers of sizes and of outputs")
-        node.input(1).shape = (count,)
+        node.require_length(1, count, "the numbers of sizes and of outputs")
     if lengths := node.numbers(1, least=0) if node.has(1) else node.attribute("split", None):
         return split(node, axis, lengths)
     if node.opset < 18:
@@ -219,9 +212,8 @@ def _split(node: Node) -> list[Value]:
 def _pad(node: Node) -> Value:
     sizes, shape = node.sizes, list(node.shape())
     axes = node.axes(node.constants(3) or range(len(shape)), len(shape))
-    if node.has(1):
-        sizes.require_equal(sizes.product(node.shape(1)), 2 * len(axes), "the pads and the sides")
-        node.input(1).shape = node.shape(1) if node.input(1).count else (2 * len(axes),)
+    if node.has(1) and node.input(1).count != 2 * len(axes):
+        node.require_length(1, 2 * len(axes), "the pads and the sides")
     amounts, mode = (
         node.numbers(1) if node.has(1) else node.attribute("pads"),
         node.attribute("mode", "constant"),

@@ -65,14 +65,21 @@ class Node:
             for size, needed in zip(self.shape(position, len(shape)), shape, strict=True):
                 self.sizes.require_equal(size, needed, f"the sizes of input number {position}")
 
+    def require_length(self, position: int, length: int, what: str) -> None:
+        """Of a vector, whose elements can then be named."""
+        self.sizes.require_equal(self.shape(position, rank=1)[0], length, what)
+        self.inputs[position] = self.input(position).but(shape=[length])
+
     def numbers(self, position: int, least: Dim | None = None) -> list[Dim]:
-        """The elements of a small tensor of integers. Those that depend on data get new names."""
+        """The elements of a small tensor of integers. Those that depend on data get new names, which the
+        later nodes of this graph see too."""
         value = self.input(position)
         if value.elements is None:
             if value.count is None or value.count > MOST_ELEMENTS:
                 raise UnknownShape
-            value.stored, value._elements = None, [self.sizes.new_name(least) for _ in range(value.count)]
-        numbers = value.elements or []
+            names = [self.sizes.new_name(least) for _ in range(value.count)]
+            value = self.inputs[position] = value.but(elements=names)
+        numbers = list(value.elements or ())
         for number in numbers if least is not None else ():
             self.sizes.require(number >= least, f"{number} is below {least}")
         return numbers
@@ -85,7 +92,7 @@ class Node:
         elements = self.input(position).elements
         if elements is None or not all(isinstance(element, int) for element in elements):
             raise UnknownShape
-        return elements
+        return list(elements)
 
     def axis(self, axis: int, rank: int) -> int:
         if not -rank <= axis < rank:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from .._context import Context
@@ -14,6 +14,10 @@ from .._expr import Expr, Kind
 Dim: TypeAlias = "int | Expr"
 Truth: TypeAlias = "bool | Expr"
 Shape: TypeAlias = "tuple[Dim, ...]"
+
+
+class Impossible(ShapeError):
+    """It is proved that a node's sizes never agree."""
 
 
 class Requirement(NamedTuple):
@@ -31,8 +35,10 @@ class DataSize(NamedTuple):
 
 
 class Sizes:
-    def __init__(self) -> None:
-        self.context = Context()
+    def __init__(self, labels: Container[str] = ()) -> None:
+        """No new name is one of `labels`."""
+        self.context, self._labels = Context(), labels
+        self.facts_learnt = 0
         self.inputs: dict[str, Expr] = {}
         self.from_data: dict[str, DataSize] = {}
         self.order: dict[str, int] = {}
@@ -113,7 +119,8 @@ class Sizes:
 
     def new_name(self, least: Dim | None = 0, most: Dim | None = None) -> Expr:
         """For a number that depends on data."""
-        name = next(name for number in self._numbers if (name := f"u{number}") not in self.inputs)
+        names = (f"u{number}" for number in self._numbers)
+        name = next(name for name in names if name not in self.inputs and name not in self._labels)
         symbol = self.context.integer(name)
         least, most = (end if end is None else self.simplify(end) for end in (least, most))
         self.order[name] = len(self.from_data)
@@ -133,15 +140,16 @@ class Sizes:
     # ---- Requirements ----
 
     def require(self, condition: Truth, otherwise: str) -> None:
-        """The node fails unless the condition holds. If it never does, raises ShapeError with that text."""
+        """The node fails unless the condition holds. If it never does, raises Impossible with that text."""
         needed = self.simplify(condition)
         if needed is True:
             return
         try:
             self.context.assume(needed)
         except ContradictionError:
-            raise ShapeError(otherwise) from None
+            raise Impossible(otherwise) from None
         self._simplified.clear()
+        self.facts_learnt += 1
         branches = [branch for branch in self._path if branch is not None]
         whole = self.any(*map(self.negate, branches), self.context.expr(needed))
         if len(branches) == len(self._path) and not self.depends_on_data(whole):
@@ -188,6 +196,8 @@ class Sizes:
         self.require(self.any(a_stays, a == 1), f"the sizes {a} and {b} do not broadcast")
         if self.holds(a_stays) or self.holds(b_stays):
             return self.simplify(a if self.holds(a_stays) else b)
+        if self.depends_on_data(a) or self.depends_on_data(b):
+            return self.new_name()  # along a residual stream, the choices would nest without end
         return self.simplify(self.where(a == 1, b, a))
 
     def broadcast_shapes(self, a: Shape, b: Shape) -> Shape:

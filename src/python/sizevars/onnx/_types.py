@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import onnx
@@ -41,6 +41,18 @@ def type_sources(domain: str, operator: str, opset: int) -> Sequence[tuple[int |
     return sources
 
 
+def has_number(dim: Any) -> bool:
+    return bool(dim.HasField("dim_value") and dim.dim_value >= 0)
+
+
+def labels_in(graph: Any) -> set[str]:
+    """The names and formulas that a graph and its subgraphs declare for dimensions."""
+    entries = (*graph.input, *graph.value_info, *graph.output)
+    labels = {dim.dim_param for one in entries for dim in one.type.tensor_type.shape.dim}
+    inner = (one.g for node in graph.node for one in node.attribute if one.HasField("g"))
+    return labels.union(*map(labels_in, inner))
+
+
 class Types:
     def __init__(self, sizes: Sizes) -> None:
         self._sizes = sizes
@@ -73,20 +85,41 @@ class Types:
         shared = [sizes[0] if len(set(sizes)) == 1 else None for sizes in zip(*shapes, strict=False)]
         return Container.sequence_type(items[0].dtype, shared if has_rank else None)
 
-    def value_of(self, proto: Any) -> Value:
-        """A dimension that is neither a number nor one of our sizes gets a new name."""
+    def value_of(self, proto: Any, known: Mapping[str, Dim]) -> Value:
+        """A dimension that is neither a number nor `known` gets a new name."""
         kind = proto.WhichOneof("value")
         if kind != "tensor_type":
             return Container(proto) if kind else Value()
         tensor = proto.tensor_type
-        shape = [self._size_of(dim) for dim in tensor.shape.dim] if tensor.HasField("shape") else None
+        shape = [self._size_of(dim, known) for dim in tensor.shape.dim] if tensor.HasField("shape") else None
         return Value(shape, dtype=tensor.elem_type)
 
-    def _size_of(self, dim: Any) -> Dim:
-        if dim.HasField("dim_value") and dim.dim_value >= 0:
+    def declared_value(self, proto: Any) -> Value:
+        return self.value_of(proto, self._sizes.inputs)
+
+    def _size_of(self, dim: Any, known: Mapping[str, Dim]) -> Dim:
+        if has_number(dim):
             return int(dim.dim_value)
-        known = self._sizes.inputs.get(dim.dim_param, self._dims.get(dim.dim_param))
-        return self._sizes.new_name() if known is None else known
+        return known[dim.dim_param] if dim.dim_param in known else self._sizes.new_name()
+
+    def write(self, value: Value, entry: Any, stale_labels: Set[str]) -> None:
+        """Where we know less than `entry` declares, that is kept."""
+        declared = list(entry.type.tensor_type.shape.dim)
+        for dim in declared:
+            if dim.dim_param in stale_labels:
+                dim.ClearField("dim_param")
+        if value.shape is None and entry.HasField("type"):
+            return
+        kept = [
+            (axis, dim.SerializeToString())
+            for axis, (dim, size) in enumerate(zip(declared, value.shape or (), strict=False))
+            if len(declared) == len(value.shape or ())
+            and (has_number(dim) or dim.dim_param)
+            and self._sizes.depends_on_data(self._sizes.simplify(size))
+        ]
+        entry.type.CopyFrom(self.proto_of(value))
+        for axis, dim in kept:
+            entry.type.tensor_type.shape.dim[axis].ParseFromString(dim)
 
     def by_onnx(self, node: Node, schema: Any, opsets: dict[str, int]) -> list[Value]:
         """ONNX carries a dimension's text along, but does no arithmetic on it."""
@@ -109,7 +142,9 @@ class Types:
             if any(value.count is None for value in named.values()):
                 return []
             raise ShapeError(str(error)) from None
-        return [self.value_of(found[name]) if name in found else Value() for name in node.proto.output]
+        return [
+            self.value_of(found[name], self._dims) if name in found else Value() for name in node.proto.output
+        ]
 
 
 def _as_constant(name: str, value: Value) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -29,77 +30,111 @@ class UnknownShape(Exception):
     """A rule lacks something, so ONNX's own inference gets its turn."""
 
 
-class Value:
-    """A tensor. Its `dtype` is 0 and its `shape` None where they are not known."""
+class _Constant:
+    """Decodes a TensorProto when its elements are first needed."""
 
-    __slots__ = ("_elements", "dtype", "ends", "shape", "stored", "was_read")
+    def __init__(self, tensor: Any) -> None:
+        self._tensor = tensor
+
+    @functools.cached_property
+    def elements(self) -> tuple[Any, ...]:
+        return tuple(numpy_helper.to_array(self._tensor).ravel().tolist())
+
+
+class Value:
+    """A tensor. Its `dtype` is 0 and its `shape` None where they are not known.
+
+    It never changes, since a branch shares it with the graph around, where the branch's facts do not hold.
+    """
+
+    __slots__ = ("_elements", "defaults", "dtype", "ends", "shape")
+    shape: Shape | None
+    dtype: int
+    ends: tuple[Dim, Dim] | None
+    """The least and the greatest element, unless it is empty."""
+    defaults: frozenset[str]
+    """The inputs whose default values its elements and its ends come from."""
+    _elements: tuple[Any, ...] | _Constant | None
 
     def __init__(
         self,
         shape: Sequence[Dim] | None = None,
-        elements: list[Any] | None = None,
+        elements: Sequence[Any] | _Constant | None = None,
         *,
         dtype: int = 0,
         ends: tuple[Dim, Dim] | None = None,
+        defaults: frozenset[str] = frozenset(),
     ) -> None:
-        self.shape: Shape | None = None if shape is None else tuple(shape)
-        self.dtype = dtype
-        self.ends = ends
-        """The least and the greatest element, unless it is empty."""
-        self.stored: Any = None
-        """The TensorProto of a constant."""
-        self.was_read = False
-        self._elements = elements
+        put = object.__setattr__
+        put(self, "shape", None if shape is None else tuple(shape))
+        put(self, "_elements", tuple(elements) if isinstance(elements, list) else elements)
+        put(self, "dtype", dtype)
+        put(self, "ends", ends)
+        put(self, "defaults", defaults)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a Value cannot be changed; use but()")
+
+    def but(self, **changes: Any) -> Value:
+        """A copy with other arguments of the constructor."""
+        kept = {"dtype": self.dtype, "ends": self.ends, "defaults": self.defaults}
+        return Value(**{"shape": self.shape, "elements": self._elements, **kept, **changes})
 
     @staticmethod
     def of_constant(tensor: Any) -> Value:
         if any(size < 0 for size in tensor.dims):
             raise ValueError(f"the tensor `{tensor.name}` has a negative size")
-        value = Value(tensor.dims, dtype=tensor.data_type)
-        value.stored = tensor if tensor.data_location != TensorProto.EXTERNAL else None
-        return value
+        is_followed = tensor.data_type in _FOLLOWED and math.prod(tensor.dims) <= MOST_ELEMENTS
+        is_at_hand = tensor.data_location != TensorProto.EXTERNAL
+        return Value(
+            tensor.dims, _Constant(tensor) if is_followed and is_at_hand else None, dtype=tensor.data_type
+        )
 
     @property
     def count(self) -> int | None:
         """The number of elements, if that is a constant."""
-        sizes = [size for size in self.shape or () if isinstance(size, int)]
-        return math.prod(sizes) if self.shape is not None and len(sizes) == len(self.shape) else None
+        return count_of(self.shape)
 
     @property
-    def elements(self) -> list[Any] | None:
+    def has_elements(self) -> bool:
+        return self._elements is not None
+
+    @property
+    def elements(self) -> tuple[Any, ...] | None:
         """In row-major order, if the tensor is small and they follow from the inputs' shapes."""
-        if self.stored is not None and not self.was_read and self.dtype in _FOLLOWED:
-            self.was_read = (self.count or 0) <= MOST_ELEMENTS
-            self._elements = numpy_helper.to_array(self.stored).ravel().tolist() if self.was_read else None
-        return self._elements
+        return self._elements.elements if isinstance(self._elements, _Constant) else self._elements
 
     def reshaped(self, shape: Sequence[Dim]) -> Value:
         """The same elements in the same order."""
-        result = Value(shape, self.elements, dtype=self.dtype, ends=self.ends)
-        if result._elements is not None and result.count is None:
-            result._elements = None
-        return result
+        elements = self._elements if self.has_elements and count_of(shape) is not None else None
+        return Value(shape, elements, dtype=self.dtype, ends=self.ends)
 
-    def moved(self, shape: Sequence[Dim], move: Callable[[Any], Any]) -> Value:
+    def moved(self, shape: Sequence[Dim], move: Callable[[Any], Any], keeps_ends: bool = False) -> Value:
         """The elements that `move` picks from a NumPy array, if there are few."""
-        result = Value(shape, dtype=self.dtype)
-        count = result.count
+        count, picked = count_of(shape), None
         if count is not None and count <= MOST_ELEMENTS and (elements := self.elements) is not None:
-            picked = move(numpy.arange(len(elements)).reshape(self.shape))
-            result._elements = [elements[position] for position in numpy.ravel(picked).tolist()]
-        return result
+            positions = numpy.ravel(move(numpy.arange(len(elements)).reshape(self.shape)))
+            picked = [elements[position] for position in positions.tolist()]
+        return Value(shape, picked, dtype=self.dtype, ends=self.ends if keeps_ends else None)
+
+
+def count_of(shape: Sequence[Dim] | None) -> int | None:
+    sizes = [size for size in shape or () if isinstance(size, int)]
+    return math.prod(sizes) if shape is not None and len(sizes) == len(shape) else None
 
 
 class Container(Value):
     """A sequence, an optional or a map."""
 
     __slots__ = ("items", "proto")
+    proto: Any
+    """Its TypeProto, unless it is a sequence with `items`."""
+    items: tuple[Value, ...] | None
 
     def __init__(self, proto: Any = None, items: Sequence[Value] | None = None) -> None:
         super().__init__()
-        self.proto = proto
-        """Its TypeProto, unless it is a sequence with `items`."""
-        self.items = items
+        object.__setattr__(self, "proto", proto)
+        object.__setattr__(self, "items", None if items is None else tuple(items))
 
     @staticmethod
     def sequence_type(dtype: int, shape: Sequence[int | str | None] | None = None) -> Any:

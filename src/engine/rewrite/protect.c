@@ -1,0 +1,83 @@
+/* Makes an expression safe to compute anywhere: a divisor that may be 0 becomes 1 there, and any other
+ * operation is 0 outside its domain. */
+#include "core/walk.h"
+#include "engine/rewrite/rewrite.h"
+
+typedef struct {
+    Table images;
+    bool is_eager;   /* the host computes every operand, so no `Where` protects one */
+    bool has_failed; /* and so only a division can be protected */
+} Protection;
+
+static bool compares_with_zero(Context *ctx, Expr *bypass, Expr *value, sv_kind relation) {
+    Expr *claim = expr_binary(ctx, relation, value, expr_int(ctx, NUM(0)));
+    return decide(ctx, unless_bypassed(ctx, bypass, claim)) == SV_PROVED;
+}
+
+static Expr *nonzero_divisor(Context *ctx, Expr *bypass, Expr *divisor) {
+    if (compares_with_zero(ctx, bypass, divisor, SV_NE))
+        return divisor;
+    Expr *one = expr_int(ctx, NUM(1));
+    if (compares_with_zero(ctx, bypass, divisor, SV_GE))
+        return expr_binary(ctx, SV_MAX, divisor, one);
+    return expr_where(ctx, expr_binary(ctx, SV_EQ, divisor, expr_int(ctx, NUM(0))), one, divisor);
+}
+
+/* Operands come first, because a proof says nothing about the points where its claim is undefined. */
+static Expr *protect(Context *ctx, Protection *protection, Expr *expr, Expr *bypass) {
+    if (expr->count == 0)
+        return expr;
+    Expr **image = NOTE_FOR(ctx, &protection->images, expr, bypass, Expr *);
+    if (*image)
+        return *image;
+    Expr **operands = NEW_ARRAY(ctx, Expr *, expr->count);
+    for (uint32_t i = 0; i < expr->count; i++)
+        operands[i] =
+            protect(ctx, protection, expr->operands[i],
+                    protection->is_eager ? NULL : bypass_of_operand(ctx, bypass, expr->kind, operands, i));
+    if (expr_is_division(expr))
+        operands[1] = nonzero_divisor(ctx, bypass, operands[1]);
+    *image = expr_node(ctx, expr->kind, operands, expr->count);
+    Expr *domain = expr_is_division(expr) ? NULL : domain_of(ctx, *image);
+    if (domain && decide(ctx, unless_bypassed(ctx, bypass, domain)) != SV_PROVED) {
+        *image = expr_where(ctx, domain, *image, expr_int(ctx, NUM(0)));
+        protection->has_failed = true;
+    }
+    return *image;
+}
+
+Expr *protect_divisors(Context *ctx, Expr *expr) {
+    return protect(ctx, &(Protection){0}, expr, NULL);
+}
+
+/* ---- Hosts that compute every operand ---- */
+
+static bool may_skip_a_partial_operation(Context *ctx, Exprs parts) {
+    Exprs skippable = {0};
+    for (uint32_t i = 0; i < parts.count; i++)
+        for (uint32_t k = 1; k < parts.items[i]->count && has_trait(parts.items[i]->kind, IS_LAZY); k++)
+            VEC_PUSH(ctx, skippable, parts.items[i]->operands[k]);
+    skippable = subexpressions_of(ctx, skippable);
+    for (uint32_t i = 0; i < skippable.count; i++)
+        if (domain_of(ctx, skippable.items[i]))
+            return true;
+    return false;
+}
+
+Expr *as_safe_as(Context *ctx, Expr *answer, Expr *query) {
+    if (answer == query || !answer->has_lazy ||
+        !may_skip_a_partial_operation(ctx, subexpressions_of(ctx, (Exprs){&answer, 1, 1})))
+        return answer;
+    Protection protection = {.is_eager = true};
+    Exprs parts = subexpressions_of(ctx, (Exprs){&query, 1, 1});
+    FactState mark = facts_open_case(ctx);
+    bool is_ever_safe = true;
+    for (uint32_t i = 0; i < parts.count && is_ever_safe; i++) {
+        Expr *domain = domain_of(ctx, parts.items[i]);
+        *NOTE_FOR(ctx, &protection.images, parts.items[i], NULL, Expr *) = parts.items[i];
+        is_ever_safe = !domain || (!has_zero_divisor(ctx, parts.items[i]) && assume_expr(ctx, domain));
+    }
+    Expr *safe = is_ever_safe ? protect(ctx, &protection, answer, NULL) : answer;
+    facts_restore(ctx, mark);
+    return protection.has_failed ? NULL : safe;
+}
