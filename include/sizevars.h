@@ -859,7 +859,8 @@ const sv_tensor *sv_embedding(sv_context *ctx, const sv_tensor *weight, const sv
 const sv_layout *sv_layout_of(const sv_tensor *tensor);
 /* The offset of an element in the input that it came from, read through any copies, flips, tiles and pads
  * that add no constant; for any other result, in that result. A negative index counts from the end, with a
- * Where if its sign is open. One that is proved to be out of range is SV_ERROR_SHAPE. */
+ * Where if its sign is open, and the offset is then not simplified, so that a claim sees it. One that is
+ * proved to be out of range is SV_ERROR_SHAPE. */
 sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index);
 
 typedef struct {

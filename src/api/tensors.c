@@ -245,22 +245,24 @@ Expr *read_tensor_use(Context *ctx, const char *text, size_t start, size_t lengt
     return element_of(ctx, tensor, begin_index(ctx, tensor, *index, start));
 }
 
-/* A claim must still see that. One that is written as a negative literal is meant so. */
+/* A claim must still see that. One that is made of sizes and is always negative is meant so. */
 static bool may_count_from_end(Context *ctx, Expr *offset) {
     Exprs parts = subexpressions_of(ctx, (Exprs){&offset, 1, 1});
-    for (uint32_t i = 0; i < parts.count; i++)
-        if (parts.items[i]->kind == SV_LT && is_first_index(parts.items[i]->operands[1]) &&
-            parts.items[i]->operands[0]->kind != SV_INT)
+    for (uint32_t i = 0; i < parts.count; i++) {
+        Expr *part = parts.items[i];
+        if (part->kind == SV_LT && is_first_index(part->operands[1]) &&
+            !(has_only_sizes(ctx, part) && decide(ctx, part) == SV_PROVED))
             return true;
+    }
     return false;
 }
 
 sv_expr *sv_element(sv_context *ctx, const sv_tensor *tensor, sv_list index) {
     ENTER(ctx, NULL);
     Expr *offset = element_of(ctx, tensor, checked_index(ctx, tensor, index));
+    begin_query(ctx, offset);
     if (may_count_from_end(ctx, offset))
         return offset;
-    begin_query(ctx, offset);
     Expr *simplest = simplify(ctx, offset);
     rely_on_guards(ctx, simplest == offset ? 0 : latest_guard_number(ctx));
     return simplest;

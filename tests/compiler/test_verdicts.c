@@ -78,7 +78,7 @@ static void a_mask_that_reads_outside_refutes(void **state) {
 static void a_negative_index_is_outside(void **state) {
     (void)state;
     replies_with("size n in 1..; input y [n]; var i < n; check 0 <= y[i - 1] < n; covers y[i - 1] < n; check "
-                 "y[-1] == n - 1",
+                 "y[i] < n",
                  "refuted at [n = 1, i = 0]: undefined\nrefuted at [n = 1, i = 0]: undefined\nproved\n");
 }
 
