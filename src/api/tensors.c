@@ -245,13 +245,16 @@ Expr *read_tensor_use(Context *ctx, const char *text, size_t start, size_t lengt
     return element_of(ctx, tensor, begin_index(ctx, tensor, *index, start));
 }
 
-/* A claim must still see that. One that is made of sizes and is always negative is meant so. */
+/* A claim must still see that. One that is made of sizes and has one sign is meant so. */
 static bool may_count_from_end(Context *ctx, Expr *offset) {
     Exprs parts = subexpressions_of(ctx, (Exprs){&offset, 1, 1});
     for (uint32_t i = 0; i < parts.count; i++) {
-        Expr *part = parts.items[i];
-        if (part->kind == SV_LT && is_first_index(part->operands[1]) &&
-            !(has_only_sizes(ctx, part) && decide(ctx, part) == SV_PROVED))
+        Expr *const *operands = parts.items[i]->operands;
+        if (parts.items[i]->kind != SV_WHERE || operands[0]->kind != SV_LT ||
+            !is_first_index(operands[0]->operands[1]))
+            continue;
+        bool is_meant = operands[1] == operands[2] && has_only_sizes(ctx, operands[0]);
+        if (!is_meant && decide(ctx, operands[0]) != SV_REFUTED)
             return true;
     }
     return false;

@@ -33,7 +33,7 @@ static bool is_declared(const Job *job, const char *name) {
 /* With the cursor after the word. */
 static bool is_keyword(const Job *job, const StatementKind *kind) {
     const char *next = job->in.cursor;
-    if (kind->reservation == ALWAYS)
+    if (kind->reservation == ALWAYS || (*next == '!' && next[1] != '='))
         return true;
     if (kind->reservation == BEFORE_OPERAND)
         return *next == '(' || *next == '~' ||

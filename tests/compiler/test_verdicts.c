@@ -82,6 +82,30 @@ static void a_negative_index_is_outside(void **state) {
                  "refuted at [n = 1, i = 0]: undefined\nrefuted at [n = 1, i = 0]: undefined\nproved\n");
 }
 
+static void an_index_that_only_a_guard_keeps_inside_needs_it(void **state) {
+    (void)state;
+    replies_with("size n; size w = 3; input x [n]; assert w <= n; var i < w; injective x[n - w + i]",
+                 "proved if [w <= n]\n");
+    replies_with("size n; input x [n]; check x[n - 1] < n", "refuted at [n = 0]: undefined\n");
+}
+
+static void an_extent_that_divides_by_zero_at_a_step_refutes(void **state) {
+    (void)state;
+    replies_with("size n; var i < n; var j < 8 // i; check i > 0",
+                 "refuted at [n = 1, i = 0]: undefined in 8 // i\n");
+}
+
+static void a_guard_keeps_the_guard_of_its_divisor(void **state) {
+    (void)state;
+    replies_with("size n = 64; size k = 2; var i < n; guard i < 2*(n // Max(k, 1))",
+                 "true  # guards [n <= 2*(n // Max(k, 1))]\n");
+}
+
+static void a_negation_of_c_may_follow_a_keyword(void **state) {
+    (void)state;
+    command_answers("--from=cpp", "var i < 4; mask !(i > 2); check !(i > 2)", "proved\n");
+}
+
 static void a_negative_extent_is_an_empty_loop(void **state) {
     (void)state;
     replies_with("size n in 1..; assume n % 2 == 1; var i < n - 4; var k < 5; covers i + k < n",
@@ -190,6 +214,10 @@ int main(void) {
         cmocka_unit_test(mask_is_still_a_name),
         cmocka_unit_test(a_mask_that_reads_outside_refutes),
         cmocka_unit_test(a_negative_index_is_outside),
+        cmocka_unit_test(an_index_that_only_a_guard_keeps_inside_needs_it),
+        cmocka_unit_test(an_extent_that_divides_by_zero_at_a_step_refutes),
+        cmocka_unit_test(a_guard_keeps_the_guard_of_its_divisor),
+        cmocka_unit_test(a_negation_of_c_may_follow_a_keyword),
         cmocka_unit_test(a_negative_extent_is_an_empty_loop),
         cmocka_unit_test(thread_ids_are_unsigned),
         cmocka_unit_test(a_divisor_keeps_its_guard),

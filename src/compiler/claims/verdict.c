@@ -15,12 +15,12 @@ static bool picks_steps(Context *ctx, Premise premise) {
            expr_find_symbol_failing(ctx, in_declared_symbols(ctx, premise.expr), is_no_loop);
 }
 
-/* What the kernel computes for a loop or a mask, if that may be undefined; else NULL. An extent that reads
- * no table is computed before the launch. */
+/* What the kernel computes for a loop or a mask, if that may be undefined; else NULL. An extent of sizes
+ * is computed before the launch, which it stops. */
 static Expr *partial_part_of(Context *ctx, Premise premise) {
     Expr *expr = fact_of(premise) ? premise.expr : premise.expr->symbol->declaration->extent;
     expr = in_declared_symbols(ctx, expr);
-    bool is_computed = fact_of(premise) ? picks_steps(ctx, premise) : expr->has_lookup;
+    bool is_computed = fact_of(premise) ? picks_steps(ctx, premise) : !has_only_sizes(ctx, expr);
     return is_computed && definedness_in_claim(ctx, expr) ? expr : NULL;
 }
 

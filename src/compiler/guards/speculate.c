@@ -2,6 +2,7 @@
  * at the hints, and notes it as a wish. That run only proposes: the wishes that matter become guards, and the
  * answer comes from an ordinary run with those as facts. */
 #include "compiler/guards/guards.h"
+#include "core/walk.h"
 #include "engine/engine.h"
 
 enum { MOST_WISHES = 16 };
@@ -147,6 +148,11 @@ static size_t score_with(Context *ctx, Expr *expr, bool is_claim, const Exprs *g
 
 /* Keeps those of the guards that the score needs; none unless they bring it below `plain`. */
 static void keep_needed(Context *ctx, Expr *expr, bool is_claim, size_t plain, Exprs *guards) {
+    leave_loops(ctx);
+    for (uint32_t i = 0; i < guards->count; i++) {
+        Expr *safe = definedness_of(ctx, guards->items[i]) ? protect_like(ctx, guards->items[i], expr) : NULL;
+        guards->items[i] = safe ? safe : guards->items[i];
+    }
     size_t best = guards->count ? score_with(ctx, expr, is_claim, guards, UINT32_MAX) : plain;
     if (best >= plain)
         guards->count = 0;

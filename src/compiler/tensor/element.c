@@ -2,6 +2,7 @@
 #include "compiler/guards/guards.h"
 #include "compiler/tensor/shape.h"
 #include "core/text.h"
+#include "core/walk.h"
 #include "engine/engine.h"
 
 Expr *address_of(Context *ctx, const Tensor *tensor, sv_list index) {
@@ -103,7 +104,8 @@ static bool has_empty_loop(Context *ctx) {
     return false;
 }
 
-/* NULL if it is out of range. It needs no choice if no negative value is ever within range. */
+/* NULL if it is out of range. The choice stays even where one arm would do, so that a claim sees an index
+ * that may be negative, or that only a guard keeps from it. */
 static Expr *wrap_item(Context *ctx, Expr *item, Expr *size) {
     Expr *from_end = plus(ctx, size, item);
     Expr *is_natural = compared_with(ctx, item, SV_GE, 0);
@@ -111,12 +113,14 @@ static Expr *wrap_item(Context *ctx, Expr *item, Expr *size) {
     Expr *is_past_end = expr_binary(ctx, SV_GE, item, size);
     if (always_holds(ctx, expr_binary(ctx, SV_OR, is_past_end, is_before_start)))
         return has_empty_loop(ctx) ? item : NULL;
-    if (always_holds(ctx, is_natural) ||
-        always_holds(ctx, expr_binary(ctx, SV_OR, is_natural, is_before_start)))
+    if (num_sign(declared_interval(ctx, &(Table){0}, item).lo) >= 0 ||
+        (!latest_guard_number(ctx) && always_holds(ctx, is_natural)))
         return item;
-    bool is_from_end = always_holds(ctx, expr_binary(ctx, SV_OR, expr_negate(ctx, is_natural), is_past_end));
-    return expr_where(ctx, expr_binary(ctx, SV_LT, item, expr_first_index(ctx)), from_end,
-                      is_from_end ? from_end : item);
+    bool is_from_start = always_holds(ctx, expr_binary(ctx, SV_OR, is_natural, is_before_start));
+    bool is_from_end = !is_from_start &&
+                       always_holds(ctx, expr_binary(ctx, SV_OR, expr_negate(ctx, is_natural), is_past_end));
+    return expr_where(ctx, expr_binary(ctx, SV_LT, item, expr_first_index(ctx)),
+                      is_from_start ? item : from_end, is_from_end ? from_end : item);
 }
 
 static _Noreturn void refuse_index(Context *ctx, sv_list sizes, sv_list index, size_t blamed,

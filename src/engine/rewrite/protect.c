@@ -64,10 +64,7 @@ static bool may_skip_a_partial_operation(Context *ctx, Exprs parts) {
     return false;
 }
 
-Expr *as_safe_as(Context *ctx, Expr *answer, Expr *query) {
-    if (answer == query || !answer->has_lazy ||
-        !may_skip_a_partial_operation(ctx, subexpressions_of(ctx, (Exprs){&answer, 1, 1})))
-        return answer;
+Expr *protect_like(Context *ctx, Expr *answer, Expr *query) {
     Protection protection = {.is_eager = true};
     Exprs parts = subexpressions_of(ctx, (Exprs){&query, 1, 1});
     FactState mark = facts_open_case(ctx);
@@ -80,4 +77,10 @@ Expr *as_safe_as(Context *ctx, Expr *answer, Expr *query) {
     Expr *safe = is_ever_safe ? protect(ctx, &protection, answer, NULL) : answer;
     facts_restore(ctx, mark);
     return protection.has_failed ? NULL : safe;
+}
+
+Expr *as_safe_as(Context *ctx, Expr *answer, Expr *query) {
+    bool may_differ = answer != query && answer->has_lazy &&
+                      may_skip_a_partial_operation(ctx, subexpressions_of(ctx, (Exprs){&answer, 1, 1}));
+    return may_differ ? protect_like(ctx, answer, query) : answer;
 }

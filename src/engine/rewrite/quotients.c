@@ -34,13 +34,23 @@ static bool is_better_carrier(const Expr *a, const Expr *b) {
     return a->kind != b->kind ? a->kind == SV_MOD : a->operands[0]->size > b->operands[0]->size;
 }
 
+/* It cannot be the source of a quotient that it is computed from. */
+static bool holds_own_quotient(Context *ctx, Sharing *sharing, Expr *division, Expr **carrier) {
+    Exprs parts = subexpressions_of(ctx, (Exprs){division->operands, 2, 2});
+    for (uint32_t i = 0; i < parts.count; i++)
+        if (expr_is_division(parts.items[i]) && carrier_of(ctx, sharing, parts.items[i]) == carrier)
+            return true;
+    return false;
+}
+
 static void choose_carriers(Context *ctx, Sharing *sharing, Expr *expr, WordSet *seen) {
     if (expr->count == 0 || !set_add(ctx, seen, (uintptr_t)expr))
         return;
     for (uint32_t i = 0; i < (has_trait(expr->kind, IS_LAZY) ? 1 : expr->count); i++)
         choose_carriers(ctx, sharing, expr->operands[i], seen);
     Expr **carrier = expr_is_division(expr) ? carrier_of(ctx, sharing, expr) : NULL;
-    if (carrier && (!*carrier || is_better_carrier(expr, *carrier)))
+    if (carrier && (!*carrier ||
+                    (is_better_carrier(expr, *carrier) && !holds_own_quotient(ctx, sharing, expr, carrier))))
         *carrier = expr;
 }
 
@@ -76,7 +86,7 @@ static Expr *shared(Context *ctx, Sharing *sharing, Expr *expr) {
     Expr **image = expr->count && has_fuel(ctx) ? NOTE_FOR(ctx, &sharing->images, expr, NULL, Expr *) : &expr;
     if (*image)
         return *image;
-    *image = expr; /* a carrier such as x // d // 1 holds its own quotient */
+    *image = expr; /* in case two carriers need each other */
     ctx->fuel--;
     Expr **operands = NEW_ARRAY(ctx, Expr *, expr->count);
     for (uint32_t i = 0; i < expr->count; i++) {

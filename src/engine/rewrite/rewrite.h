@@ -55,6 +55,8 @@ Poly *trade_for_cheaper(Context *ctx, Poly *p);
 Expr *protect_divisors(Context *ctx, Expr *expr);
 /* `answer`, with its divisors protected so that a host which computes every operand can compute it wherever
  * it can compute `query`. NULL if that takes more. */
+Expr *protect_like(Context *ctx, Expr *answer, Expr *query);
+/* The same for an answer that is defined wherever the query is. */
 Expr *as_safe_as(Context *ctx, Expr *answer, Expr *query);
 
 /* quotients.c */
