@@ -11,6 +11,7 @@ from differential.programs import Program
 trials.prepare()
 gather = ("x = x[torch.arange(u) % x.shape[0]]",)
 hashing = "i = torch.arange(x.shape[0]); s = i * i % 1009; x = x + s * s % 1009"
+count = "n = x.shape[0]; i = torch.arange(n)"
 transposes = tuple(f"x = x.view(-1, {c}).t().flatten()" for c in (3, 7, 12, 5))
 for program in [
     Program("static", "triton", (((320, 384), (0, 0)),), ("x = x.t().reshape(-1, 6).t().reshape(-1)",)),
@@ -30,6 +31,18 @@ for program in [
         "backward", "cpp", (((4, 4, 2), (10, 2)),),
         ("x = x[:, :, torch.arange(u + v) // 2 % x.shape[2]].reshape(-1, 6).t().flatten()",),
         checks=("u >= 0", "v >= 0"),
+    ),
+    Program(
+        "dynamic", "triton", (((6, 3, 4), (0, 0)),),
+        (count, "x = x[(i.fmod(4) * 1520790931 + 57) % 4 * 1284281336 % n]", "x = x.roll(2, 0)[-1]"),
+    ),
+    Program(
+        "dynamic", "triton", (((96,), (0, 0)),),
+        (
+            "x = x.unflatten(0, (x.shape[0] // 8, 8)).unflatten(0, (-1, 3)).transpose(0, 1)[:, :, :3:3]",
+            "x = x.reshape(-1, 3).t().flatten()",
+            f"{count}; x = x.index_select(0, torch.fmod(i, 8000) % 2147483647 * 3 % n)",
+        ),
     ),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
     Program("subprocess", "cpp", (((12, 5), (2, 0)),), ("x = x + u",), checks=("u >= 0",)),

@@ -17,7 +17,7 @@ from ._lifetimes import ShapeEnv, replaced
 from ._prologue import relied_on
 from ._reader import Reader, is_polynomial, symbols_of
 from ._versions import hints_of
-from ._width import Intervals
+from ._width import Intervals, would_widen
 from ._writer import Writer
 
 Allocator: TypeAlias = Any  # a SizeVarAllocator
@@ -87,6 +87,9 @@ def simplify_with_ranges(allocator: Allocator, expr: Node, var_ranges: Mapping[N
         {call: simplify_inside(call) for call in opaques if simplified.has(call)}
     )
     _check_width(allocator, simplified, var_ranges)
+    widens = functools.partial(would_widen, sizes=env.var_to_range, extents=var_ranges)
+    if simplified != expr and widens(simplified) and not widens(expr):
+        raise UnsupportedError("an index may not fit in its kernel's type")
     return simplified
 
 

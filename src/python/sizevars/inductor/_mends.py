@@ -21,11 +21,13 @@ from torch.utils._sympy.numbers import int_oo
 from torch.utils._sympy.symbol import SymT, symbol_is_type
 from torch.utils._sympy.value_ranges import ValueRanges
 
+from .._errors import UnsupportedError
 from ..sympy import Node
 from ._lifetimes import Function, flag, has_guards, replaced
 from ._prologue import as_pytorch_would
 from ._reader import symbols_of
 from ._versions import hints_of
+from ._width import Intervals
 
 
 class _ThisThread(threading.local):
@@ -138,6 +140,32 @@ def _propagating_only_natural_remainders(original: Function) -> Function:
     return mod
 
 
+def _noting_the_loops(original: Function) -> Function:
+    def initialise(handler: Any, inner: Any, iter_ranges: Any, *arguments: Any, **keywords: Any) -> None:
+        original(handler, inner, iter_ranges, *arguments, **keywords)
+        vars(handler)["sizevars_loops"] = iter_ranges
+
+    return initialise
+
+
+def _keeping_large_values_out_of_indices(original: Function) -> Function:
+    """Inductor folds the arithmetic of an int64 tensor into an index, which a kernel computes in 32 bits.
+    The more we prove of signs, the more it folds. A step that would not fit stays an operation on values."""
+
+    def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
+        result = original(handler, name, arguments, keywords)
+        if name in ("add", "sub", "mul", "square") and result.is_symbolic and not result.value.is_constant():
+            extents = {**handler.sizevars_loops, **handler.indirect_var_ranges}
+            loops = {var: sympy.sympify(extent) for var, extent in extents.items()}
+            try:
+                Intervals(hints_of(handler.shape_env), loops).of(result.value.expr)
+            except UnsupportedError:
+                return handler.fallback(name, arguments, keywords)
+        return result
+
+    return propagate_sympy
+
+
 def _dividing_open_ranges(original: Function) -> Function:
     """PyTorch looks only for the infinity of floats, and takes `int_oo / int_oo`."""
 
@@ -188,6 +216,8 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (ShapeEnv, "_evaluate_expr", _unifying_equal_sizes),
     (ShapeEnv, "create_symbol", _keeping_a_root_of_one),
     (index_propagation.SymPyOps, "mod", _propagating_only_natural_remainders),
+    (index_propagation.IndexPropagation, "__init__", _noting_the_loops),
+    (index_propagation.IndexPropagation, "propagate_sympy", _keeping_large_values_out_of_indices),
     (bounds.ValueRangeAnalysis, "truediv", _dividing_open_ranges),
     (cpp.CppScheduling, "try_loop_split", _splitting_only_evenly),
     (ir, "get_fill_order", _ordering_by_hints),

@@ -12,6 +12,9 @@ import math
 import operator
 from collections.abc import Iterable, Mapping
 
+from torch.utils._sympy.numbers import int_oo
+from torch.utils._sympy.value_ranges import ValueRanges, bound_sympy
+
 from .._errors import UnsupportedError
 from ..sympy import Node, function_name
 
@@ -69,3 +72,18 @@ class Intervals:
             lows, highs = zip(*parts, strict=True)
             return (min(lows), min(highs)) if name == "Min" else (max(lows), max(highs))
         return _hull(abs(end) if name == "Abs" else end for part in parts for end in part)
+
+
+def would_widen(index: Node, sizes: Mapping[Node, Node], extents: Mapping[Node, Node]) -> bool:
+    """Where the loops of an index are static, Inductor bounds it over all sizes that fit in 32 bits."""
+    symbols = index.free_symbols
+    loops = {var: extent for var, extent in extents.items() if var in symbols}
+    if symbols.isdisjoint(sizes) or not all(isinstance(n, int) or n.is_Integer for n in loops.values()):
+        return False
+    ranges = {var: ValueRanges(0, max(int(extent) - 1, 0)) for var, extent in loops.items()}
+    for size in symbols & sizes.keys():
+        ranges[size] = ValueRanges(min(sizes[size].lower, _INT32_MAX), min(sizes[size].upper, _INT32_MAX))
+    try:
+        return bool(_INT32_MAX < bound_sympy(index, ranges).upper < int_oo)
+    except (ZeroDivisionError, TypeError, ValueError, AttributeError):  # Inductor then leaves the type alone
+        return False
