@@ -29,7 +29,7 @@ setup(
         Extension(
             "sizevars._native",
             sources=sorted(map(str, NATIVE.glob("*.c"))),
-            depends=[str(HEADER), str(NATIVE / "binding.h")],
+            depends=[*map(str, HEADER.parent.glob("*.h")), str(NATIVE / "binding.h")],
             include_dirs=["include"],
             libraries=["flint", "gmp"],
             extra_compile_args=["-std=c11", "-fvisibility=hidden"],

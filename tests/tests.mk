@@ -47,7 +47,7 @@ test-sanitized:
 
 test-docs: $(BUILD)/sizevars $(BUILD)/libsizevars.a
 	CC='$(CC) $(CFLAGS) $(LDFLAGS)' $(PYTHON) tests/docs_test.py $(BUILD)
-	$(PYTHON) tests/layout_test.py
+	$(PYTHON) tests/layout_test.py $(BUILD)
 
 test-man: $(BUILD)/sizevars
 	SIZEVARS=$(call quoted,$(abspath $<)) $(PYTHON) tests/tools/man_test.py

@@ -46,6 +46,8 @@ static inline void prepare(Context *ctx) {
 void begin_work(Context *ctx, size_t size);
 /* The same, inside the loops. */
 void begin_query(Context *ctx, Expr *input);
+/* The same with the fuel of a claim. */
+void begin_claim(Context *ctx, Expr *input);
 
 /* For what another call has returned: a NULL keeps the error that caused it. */
 void check_result(Context *ctx, const void *result, const char *what);

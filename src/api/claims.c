@@ -17,15 +17,15 @@ static const sv_check_options *checked_options(Context *ctx, const sv_check_opti
 
 const sv_finding *sv_check(sv_context *ctx, sv_expr *claim, const sv_check_options *options) {
     ENTER(ctx, NULL);
-    begin_query(ctx, checked_condition(ctx, claim));
+    begin_claim(ctx, checked_condition(ctx, claim));
     return kept(ctx, verdict_on(ctx, (KernelClaim){CLAIM_HOLDS, {(Expr *[]){claim}, 1}},
                                 checked_options(ctx, options)));
 }
 
 const sv_finding *sv_find_example(sv_context *ctx, sv_expr *condition, const sv_check_options *options) {
     ENTER(ctx, NULL);
-    begin_query(ctx, checked_condition(ctx, condition));
-    return kept(ctx, seek_point(ctx, condition, checked_options(ctx, options)));
+    begin_claim(ctx, checked_condition(ctx, condition));
+    return kept(ctx, find_example(ctx, condition, checked_options(ctx, options)));
 }
 
 static sv_finding injective(Context *ctx, sv_list values, const sv_check_options *options) {
@@ -35,7 +35,7 @@ static sv_finding injective(Context *ctx, sv_list values, const sv_check_options
     Exprs numbers = {0};
     for (size_t i = 0; i < values.count; i++)
         VEC_PUSH(ctx, numbers, checked_number(ctx, values.items[i]));
-    begin_query(ctx, expr_node(ctx, SV_ADD, numbers.items, numbers.count));
+    begin_claim(ctx, expr_node(ctx, SV_ADD, numbers.items, numbers.count));
     return verdict_on(ctx, (KernelClaim){CLAIM_INJECTIVE, list_of(numbers)}, options);
 }
 
@@ -48,7 +48,7 @@ const sv_finding *sv_check_covers(sv_context *ctx, sv_expr *value, sv_expr *exte
                                   const sv_check_options *options) {
     ENTER(ctx, NULL);
     Expr *values[] = {checked_number(ctx, value), checked_number(ctx, extent)};
-    begin_query(ctx, values[0]);
+    begin_claim(ctx, values[0]);
     return kept(ctx,
                 verdict_on(ctx, (KernelClaim){CLAIM_COVERS, {values, 2}}, checked_options(ctx, options)));
 }

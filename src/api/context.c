@@ -5,8 +5,8 @@
 #include "engine/engine.h"
 #include "syntax/parse.h"
 
-/* The fuel is granted once more for each so many nodes of the input, up to a limit. */
-enum { NODES_FOR_MORE_FUEL = 400, MOST_REFILLS = 8 };
+/* The fuel is granted once more for each so many distinct nodes of the input, up to a limit. */
+enum { NODES_FOR_MORE_FUEL = 300 };
 
 const char *sv_version(void) {
     return SV_VERSION;
@@ -43,7 +43,19 @@ const sv_error *sv_last_error(const sv_context *ctx) {
 }
 
 bool sv_ran_out_of_fuel(const sv_context *ctx) {
-    return ctx && scopes_of(ctx) && (!has_fuel(ctx) || ctx->has_spent_a_share);
+    return ctx && scopes_of(ctx) && (!has_fuel(ctx) || ctx->is_held_back);
+}
+
+void sv_cancel(sv_context *ctx) {
+    if (ctx)
+        ctx->halts |= HALT_CANCELLED;
+}
+
+void sv_resume(sv_context *ctx) {
+    if (!ctx)
+        return;
+    ctx->has_spent_a_share |= is_halted(ctx);
+    ctx->halts &= ~HALT_CANCELLED;
 }
 
 void sv_thread_cleanup(void) {
@@ -60,18 +72,24 @@ void recover(Context *ctx) {
 
 void begin_work(Context *ctx, size_t size) {
     /* What the last call cached after its fuel ran out is right, but may be weak. */
-    if (!has_fuel(ctx))
+    if (!has_fuel(ctx) || ctx->has_spent_a_share)
         scopes_touch(ctx);
-    size_t refills = size / NODES_FOR_MORE_FUEL;
-    int64_t grants = 1 + (int64_t)(refills < MOST_REFILLS ? refills : MOST_REFILLS);
-    ctx->fuel = ctx->options.fuel > INT64_MAX / grants ? INT64_MAX : ctx->options.fuel * grants;
-    ctx->has_spent_a_share = false;
+    size_t grants = 1 + size / NODES_FOR_MORE_FUEL;
+    ctx->fuel = ctx->options.fuel * (int64_t)(grants < SV_MOST_GRANTS ? grants : SV_MOST_GRANTS);
+    ctx->has_spent_a_share = ctx->is_held_back = false;
+    if (is_halted(ctx))
+        ctx->halts &= ~HALT_LOW_MEMORY;
     scopes_of(ctx)->at_entry = scopes_checkpoint(ctx);
     scopes_of(ctx)->rewinds_on_failure = true;
 }
 
+void begin_claim(Context *ctx, Expr *input) {
+    begin_query(ctx, input);
+    ctx->fuel = SV_CLAIM_GRANTS * ctx->options.fuel;
+}
+
 static void restate(Context *ctx, Record record) {
-    begin_work(ctx, record.subject ? record.subject->size : 0);
+    begin_work(ctx, record.subject ? node_count_of(ctx, record.subject) : 0);
     record.restate(ctx, &record);
     scopes_of(ctx)->rewinds_on_failure = false;
 }

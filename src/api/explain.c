@@ -11,7 +11,7 @@ sv_status sv_explain(sv_context *ctx, sv_expr *query, sv_expr *answer, sv_explan
     ENTER_STATUS(ctx);
     Expr *claimed = checked_answer(ctx, query, answer);
     check_pointer(ctx, explanation, "a place for the explanation");
-    begin_query(ctx, query);
+    begin_claim(ctx, query);
     *explanation = explain(ctx, query, claimed);
     return SV_OK;
 }

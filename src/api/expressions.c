@@ -91,11 +91,6 @@ static bool is_declared_as(const Expr *symbol, sv_symbol_kind kind) {
     return symbol->symbol->declaration && symbol->symbol->declaration->kind == kind;
 }
 
-static bool is_no_loop(const Context *ctx, const Expr *symbol) {
-    (void)ctx;
-    return !symbol->has_local && !is_declared_as(symbol, SV_LOOP_SYMBOL);
-}
-
 /* A text without loop variables may become a guard or an extent, which must hold where no loop runs too. */
 static bool facts_prove(Context *ctx, Expr *condition) {
     Scopes *scopes = scopes_of(ctx);
@@ -104,10 +99,10 @@ static bool facts_prove(Context *ctx, Expr *condition) {
     begin_query(ctx, condition);
     if (is_within_work)
         scopes->at_entry = at_entry;
-    if (!expr_find_symbol_failing(ctx, condition, is_no_loop))
+    if (!has_loop_variable(ctx, condition))
         leave_loops(ctx);
     rely_on_guards(ctx, latest_guard_number(ctx));
-    return decide_fully(ctx, condition, NEAR_PREMISES) == SV_PROVED;
+    return holds(ctx, condition, FOR_A_COMPILER);
 }
 
 static ParseOptions user_syntax(const Context *ctx) {

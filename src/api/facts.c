@@ -71,7 +71,7 @@ static void declare_given_table(Context *ctx, Expr *symbol, const sv_declaration
         sv_optional end = side ? given->most : given->least;
         table->ends[side] = is_given(end) ? expand_definitions(ctx, checked_number(ctx, end.value)) : NULL;
     }
-    begin_work(ctx, table->length->size);
+    begin_work(ctx, node_count_of(ctx, table->length));
     declare_table(
         ctx, symbol,
         &(Declaration){.kind = SV_TABLE_SYMBOL, .range = RANGE_ALL, .origin = origin_of(ctx, given)}, table);
@@ -165,14 +165,14 @@ sv_status sv_premises(sv_context *ctx, sv_list *premises) {
 
 sv_status sv_assume(sv_context *ctx, sv_expr *condition) {
     ENTER_STATUS(ctx);
-    begin_work(ctx, checked_condition(ctx, condition)->size);
-    scopes_assume(ctx, condition);
+    begin_work(ctx, node_count_of(ctx, checked_condition(ctx, condition)));
+    assume_consistent(ctx, condition);
     return SV_OK;
 }
 
 sv_status sv_mask(sv_context *ctx, sv_expr *condition) {
     ENTER_STATUS(ctx);
-    begin_work(ctx, checked_condition(ctx, condition)->size);
+    begin_work(ctx, node_count_of(ctx, checked_condition(ctx, condition)));
     scopes_mask(ctx, condition);
     return SV_OK;
 }

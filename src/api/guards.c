@@ -22,7 +22,7 @@ sv_expr *sv_allocate_size(sv_context *ctx, int64_t example, bool duck) {
 }
 
 static int64_t hint_for(Context *ctx, Expr *expr, int64_t fallback) {
-    begin_work(ctx, expr->size);
+    begin_work(ctx, node_count_of(ctx, expr));
     Num value = num_from_int64(ctx, fallback);
     return checked_int64(ctx, value_at_hints(ctx, expr, fallback == SV_NONE ? NULL : &value));
 }
@@ -43,7 +43,7 @@ sv_status sv_size_hint(sv_context *ctx, sv_expr *expr, int64_t fallback, int64_t
 }
 
 static void begin_question(Context *ctx, Expr *condition, const bool *answer) {
-    begin_work(ctx, checked_condition(ctx, condition)->size);
+    begin_work(ctx, node_count_of(ctx, checked_condition(ctx, condition)));
     check_pointer(ctx, answer, "a place for the answer");
 }
 
@@ -75,7 +75,7 @@ static _Noreturn void fail_at_hints(Context *ctx, Expr *condition) {
 
 sv_status sv_guard_true(sv_context *ctx, sv_expr *condition) {
     ENTER_STATUS(ctx);
-    begin_work(ctx, checked_condition(ctx, condition)->size);
+    begin_work(ctx, node_count_of(ctx, checked_condition(ctx, condition)));
     Outcome outcome = weigh_condition(ctx, condition);
     if (outcome.kind != OUTCOME_NO_HINT && !outcome.truth)
         fail_at_hints(ctx, condition);
@@ -85,7 +85,7 @@ sv_status sv_guard_true(sv_context *ctx, sv_expr *condition) {
 
 sv_status sv_assert_at_run_time(sv_context *ctx, sv_expr *condition) {
     ENTER_STATUS(ctx);
-    begin_work(ctx, checked_condition(ctx, condition)->size);
+    begin_work(ctx, node_count_of(ctx, checked_condition(ctx, condition)));
     if (!has_only_sizes(ctx, condition))
         fail_on(ctx, condition, SV_ERROR_ARGUMENT,
                 "an assertion is checked before the loops, so it can use only sizes");
@@ -115,7 +115,7 @@ static sv_expr *guard_extremum(sv_context *ctx, sv_expr *a, sv_kind relation, sv
     ENTER(ctx, NULL);
     Expr *first_wins = expr_binary(ctx, relation, checked_number(ctx, a), checked_number(ctx, b));
     Expr *second_wins = expr_binary(ctx, relation, first_wins->operands[1], first_wins->operands[0]);
-    begin_work(ctx, first_wins->size);
+    begin_work(ctx, node_count_of(ctx, first_wins));
     Outcome second = weigh_condition(ctx, second_wins);
     if (second.kind == OUTCOME_PROVED && second.truth)
         return b;

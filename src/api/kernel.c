@@ -50,7 +50,7 @@ sv_expr *sv_lookup_precomputed_size(sv_context *ctx, sv_expr *expr) {
     if (number->count > 0 && !has_only_sizes(ctx, number))
         fail_on(ctx, expr, SV_ERROR_ARGUMENT, "cannot precompute `%.200s`: it does not depend on sizes alone",
                 expr_string(ctx, expr));
-    begin_work(ctx, number->size);
+    begin_work(ctx, node_count_of(ctx, number));
     leave_loops(ctx);
     (void)normalise(ctx, number); /* reports a divisor that is always zero */
     return precomputed_size_for(ctx, number);

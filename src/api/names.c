@@ -36,7 +36,7 @@ static bool is_unnamed(const Context *ctx, const Expr *symbol) {
 
 sv_expr *sv_let(sv_context *ctx, const char *name, sv_expr *value) {
     ENTER(ctx, NULL);
-    begin_work(ctx, checked_value(ctx, value)->size);
+    begin_work(ctx, node_count_of(ctx, checked_value(ctx, value)));
     Expr *symbol = free_name(ctx, name);
     name_value(ctx, symbol, value);
     /* It would be read as one thing and printed as another. */

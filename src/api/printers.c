@@ -28,7 +28,7 @@ const char *sv_print_as(sv_context *ctx, sv_expr *expr, sv_language language) {
 
 const char *sv_print_without_facts(sv_context *ctx, sv_expr *expr, sv_language language) {
     ENTER(ctx, NULL);
-    begin_work(ctx, checked_one_nest(ctx, checked(ctx, expr))->size);
+    begin_work(ctx, node_count_of(ctx, checked_one_nest(ctx, checked(ctx, expr))));
     check_language(ctx, language);
     Text text = {0};
     emit_without_facts(ctx, &text, expr, language);

@@ -28,7 +28,7 @@ sv_status sv_prove(sv_context *ctx, sv_expr *condition, sv_verdict *verdict) {
     ENTER_STATUS(ctx);
     begin_query(ctx, checked_condition(ctx, condition));
     check_pointer(ctx, verdict, "a place for the verdict");
-    *verdict = decide_fully(ctx, condition, MANY_PREMISES);
+    *verdict = ask(ctx, condition, FOR_A_PERSON);
     return SV_OK;
 }
 
@@ -38,7 +38,7 @@ sv_status sv_bounds(sv_context *ctx, sv_expr *expr, sv_expr **lo, sv_expr **hi) 
     check_pointer(ctx, lo, "a place for the lower bound");
     check_pointer(ctx, hi, "a place for the upper bound");
     begin_query(ctx, number);
-    Range range = exact_bounds_of(ctx, number);
+    Range range = bound(ctx, number, FOR_A_PERSON);
     *lo = end_of_range(ctx, range.lo);
     *hi = end_of_range(ctx, range.hi);
     return SV_OK;
@@ -63,8 +63,7 @@ static unsigned possible_signs(Context *ctx, Expr *number) {
     unsigned possible = samples_signs(ctx, normalise(ctx, number));
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (!(possible & signs[i].sign) &&
-            decide_fully(ctx, expr_binary(ctx, signs[i].otherwise, number, expr_int(ctx, NUM(0))),
-                         MANY_PREMISES) != SV_PROVED)
+            !holds(ctx, expr_binary(ctx, signs[i].otherwise, number, expr_int(ctx, NUM(0))), FOR_A_PERSON))
             possible |= signs[i].sign;
     return possible;
 }

@@ -254,7 +254,7 @@ static bool may_count_from_end(Context *ctx, Expr *offset) {
             !is_first_index(operands[0]->operands[1]))
             continue;
         bool is_meant = operands[1] == operands[2] && has_only_sizes(ctx, operands[0]);
-        if (!is_meant && decide(ctx, operands[0]) != SV_REFUTED)
+        if (!is_meant && ask(ctx, operands[0], FOR_A_RULE) != SV_REFUTED)
             return true;
     }
     return false;

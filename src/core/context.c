@@ -13,6 +13,9 @@ enum { FIRST_CHUNK_BYTES = 0, LARGEST_CHUNK_BYTES = 0 };
 enum { FIRST_CHUNK_BYTES = 1 << 17, LARGEST_CHUNK_BYTES = 1 << 24 };
 #endif
 
+/* Centuries of work, whose multiples still fit in a word. */
+#define MOST_FUEL (INT64_MAX >> 12)
+
 typedef struct Chunk {
     struct Chunk *older;
     size_t size;
@@ -69,6 +72,8 @@ Context *context_create(const sv_options *options, size_t tail_size) {
         chosen.max_bytes = SV_DEFAULT_MAX_BYTES;
     if (chosen.fuel <= 0)
         chosen.fuel = SV_DEFAULT_FUEL;
+    if (chosen.fuel > MOST_FUEL)
+        chosen.fuel = MOST_FUEL;
     Context *ctx = chosen.allocate(chosen.user, sizeof *ctx + tail_size);
     if (!ctx)
         return NULL;
@@ -100,6 +105,7 @@ void context_destroy(Context *ctx) {
 }
 
 void context_clear(Context *ctx) {
+    ctx->halts &= ~HALT_LOW_MEMORY;
     while (ctx->chunks && ctx->chunks->older)
         release_newest_chunk(ctx);
     if (ctx->chunks)
@@ -175,6 +181,8 @@ void *arena_grow(Context *ctx, size_t size) {
     *chunk = (Chunk){ctx->chunks, bytes};
     ctx->chunks = chunk;
     ctx->bytes_held += bytes;
+    if (room - bytes < ctx->options.max_bytes / 4)
+        ctx->halts |= HALT_LOW_MEMORY; /* the rest is for finishing the answer */
     use_chunk(ctx, chunk);
     ctx->arena_next += size;
     return chunk + 1;

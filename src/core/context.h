@@ -3,6 +3,7 @@
 #define SV_CORE_CONTEXT_H
 
 #include <setjmp.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -74,7 +75,10 @@ struct sv_context {
     sv_index_width width, lasting_width; /* the statement `width` sets only the first, until a reset */
 
     int64_t fuel;
-    bool has_spent_a_share; /* of the fuel, which held the answer back though some is left */
+    bool has_spent_a_share;      /* of the fuel, so that a cached result may be weak though some is left */
+    bool is_held_back;           /* more fuel or memory might have given a better answer */
+    _Atomic unsigned char halts; /* the reasons for which all optional work stops */
+    Context *owner;              /* if this is the trial of another context */
     uint64_t work_done;
     Stamp last_stamp;
     State state;
@@ -156,28 +160,40 @@ static inline Stamp fresh_stamp(Context *ctx) {
     return ++ctx->last_stamp;
 }
 
+enum { HALT_CANCELLED = 1, HALT_LOW_MEMORY = 2 };
+
+static inline bool is_halted(const Context *ctx) {
+    return atomic_load_explicit(&ctx->halts, memory_order_relaxed) || (ctx->owner && is_halted(ctx->owner));
+}
+
 /* Optional work (rules, proofs, searches) stops when the query's fuel is spent. */
 static inline bool has_fuel(const Context *ctx) {
-    return ctx->fuel > 0;
+    return ctx->fuel > 0 && !is_halted(ctx);
 }
 
-/* Leaves one part in `share` of the fuel for some optional work, and returns the rest, for return_fuel(). */
-static inline int64_t spare_fuel(Context *ctx, int64_t share) {
-    int64_t spared = has_fuel(ctx) ? ctx->fuel - ctx->fuel / share : 0;
-    ctx->fuel -= spared;
-    return spared;
+/* Work that cannot stop halfway goes on without fuel. Where it is optional, it fails once it is far in debt.
+ */
+static inline void spend_fuel(Context *ctx, int64_t amount) {
+    enum { LARGEST_DEBT = 200000 };
+    ctx->fuel -= amount;
+    if (ctx->fuel < -LARGEST_DEBT && ctx->limit_boundary)
+        fail(ctx, SV_ERROR_LIMIT, "out of fuel");
 }
 
-/* The same, leaving at most `most`. */
+/* Leaves at most `most` of the fuel for some optional work, and returns the rest, for return_fuel(). Fuel
+ * rises nowhere else during a query. */
 static inline int64_t grant_fuel(Context *ctx, int64_t most) {
     int64_t spared = ctx->fuel > most ? ctx->fuel - most : 0;
     ctx->fuel -= spared;
     return spared;
 }
 
-static inline void return_fuel(Context *ctx, int64_t spared) {
-    ctx->has_spent_a_share |= !has_fuel(ctx);
-    ctx->fuel = spared + (has_fuel(ctx) ? ctx->fuel : 0);
+/* Returns whether the grant was used up. */
+static inline bool return_fuel(Context *ctx, int64_t spared) {
+    bool is_spent = !has_fuel(ctx);
+    ctx->has_spent_a_share |= is_spent;
+    ctx->fuel = spared + (ctx->fuel > 0 ? ctx->fuel : 0);
+    return is_spent;
 }
 
 #endif

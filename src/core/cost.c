@@ -93,3 +93,7 @@ sv_cost expr_cost(Context *ctx, Expr *const *exprs, size_t count) {
         visit(&tally, exprs[i]);
     return tally.cost;
 }
+
+Expr *cheaper_of(Context *ctx, Expr *a, Expr *b) {
+    return a != b && costs_less(expr_cost(ctx, &b, 1), expr_cost(ctx, &a, 1)) ? b : a;
+}

@@ -225,6 +225,16 @@ Expr *expr_modular_indexing(Context *ctx, Expr *base, Expr *divisor, Expr *modul
     return expr_binary(ctx, SV_MOD, quotient, modulus);
 }
 
+Expr *all_of(Context *ctx, Exprs conditions) {
+    return conditions.count ? expr_node(ctx, SV_AND, conditions.items, conditions.count)
+                            : expr_bool(ctx, true);
+}
+
+Expr *any_of(Context *ctx, Exprs conditions) {
+    return conditions.count ? expr_node(ctx, SV_OR, conditions.items, conditions.count)
+                            : expr_bool(ctx, false);
+}
+
 Expr *expr_negate(Context *ctx, Expr *condition) {
     static const sv_kind opposite[] = {
         [SV_EQ] = SV_NE, [SV_NE] = SV_EQ, [SV_LT] = SV_GE, [SV_LE] = SV_GT, [SV_GT] = SV_LE, [SV_GE] = SV_LT};
@@ -326,4 +336,42 @@ static bool is_size(const Context *ctx, const Expr *symbol) {
 
 bool has_only_sizes(Context *ctx, Expr *expr) {
     return !expr_find_symbol_failing(ctx, expr, is_size);
+}
+
+static bool is_launch_symbol(const Context *ctx, const Expr *symbol) {
+    return is_size(ctx, symbol) || table_of(symbol);
+}
+
+bool is_fixed_at_launch(Context *ctx, Expr *expr) {
+    return !expr_find_symbol_failing(ctx, expr, is_launch_symbol);
+}
+
+static bool is_no_loop(const Context *ctx, const Expr *symbol) {
+    (void)ctx;
+    return !is_loop_symbol(symbol);
+}
+
+bool has_loop_variable(Context *ctx, Expr *expr) {
+    return expr_find_symbol_failing(ctx, expr, is_no_loop);
+}
+
+static uint32_t count_nodes(Expr *expr, Stamp visit) {
+    if (expr->visit == visit)
+        return 1;
+    expr->visit = visit;
+    uint32_t count = 1;
+    for (uint32_t i = 0; i < expr->count; i++)
+        count += count_nodes(expr->operands[i], visit);
+    return count;
+}
+
+bool expr_uses(Context *ctx, Expr *expr, const Expr *symbol) {
+    Stamp visit = fresh_stamp(ctx);
+    (void)count_nodes(expr, visit);
+    return symbol->visit == visit;
+}
+
+uint32_t node_count_of(Context *ctx, Expr *expr) {
+    enum { SMALL_TREE = 128 };
+    return expr->size <= SMALL_TREE ? expr->size : count_nodes(expr, fresh_stamp(ctx));
 }

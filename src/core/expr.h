@@ -143,10 +143,16 @@ Expr *expr_sub(Context *ctx, Expr *left, Expr *right);
 Expr *expr_where(Context *ctx, Expr *condition, Expr *then, Expr *otherwise);
 Expr *expr_ceil_div(Context *ctx, Expr *dividend, Expr *divisor);
 Expr *expr_modular_indexing(Context *ctx, Expr *base, Expr *divisor, Expr *modulus);
+/* True and False for no conditions. */
+Expr *all_of(Context *ctx, Exprs conditions);
+Expr *any_of(Context *ctx, Exprs conditions);
 /* The opposite condition, with a comparison flipped. */
 Expr *expr_negate(Context *ctx, Expr *condition);
 /* As in Python, a condition counts as 1 or 0. */
 Expr *expr_as_number(Context *ctx, Expr *expr);
+
+/* A measure of the work that it takes: the distinct nodes, or for a small one all of them. */
+uint32_t node_count_of(Context *ctx, Expr *expr);
 
 /* Replaces each of `from` with its partner in `to`, all at once. */
 Expr *expr_substitute(Context *ctx, Expr *expr, Expr *const *from, Expr *const *to, size_t count);
@@ -162,6 +168,10 @@ Expr *expr_find_symbol_failing(Context *ctx, Expr *expr,
                                bool (*test)(const Context *ctx, const Expr *symbol));
 
 bool has_only_sizes(Context *ctx, Expr *expr);
+/* Whether it has only sizes and tables. */
+bool is_fixed_at_launch(Context *ctx, Expr *expr);
+bool has_loop_variable(Context *ctx, Expr *expr);
+bool expr_uses(Context *ctx, Expr *expr, const Expr *symbol);
 
 /* Gives a symbol's value, or fails. */
 typedef Num (*Lookup)(Context *ctx, Expr *symbol, const void *data);
@@ -172,5 +182,11 @@ bool expr_trace(Context *ctx, Expr *expr, Lookup lookup, const void *data, Range
 
 /* The cost of docs/language.md, counted over the distinct subexpressions of all `count` expressions. */
 sv_cost expr_cost(Context *ctx, Expr *const *exprs, size_t count);
+/* The first, unless the second costs less. */
+Expr *cheaper_of(Context *ctx, Expr *a, Expr *b);
+
+static inline bool costs_less(sv_cost a, sv_cost b) {
+    return a.hard != b.hard ? a.hard < b.hard : a.operations < b.operations;
+}
 
 #endif

@@ -49,7 +49,10 @@ static bool may_extend(Context *ctx, const Expr *bypass) {
     return ctx->fuel-- > 0 && !(bypass && bypass->kind == SV_OR && bypass->count >= MOST_BYPASS_CONDITIONS);
 }
 
+/* A walk comes to a node once for each bypass, so a large operand gets none. */
 Expr *bypass_of_operand(Context *ctx, Expr *bypass, sv_kind kind, Expr *const *operands, uint32_t index) {
+    if (operands[index]->size > LARGEST_CASE)
+        return NULL;
     if (!has_trait(kind, IS_LAZY))
         return bypass;
     bool runs_if_true = kind == SV_AND || (kind == SV_WHERE && index == 1);
@@ -134,35 +137,81 @@ typedef struct {
     Range range;
 } Interval;
 
-static Range declared_range(Context *ctx, Table *known, const Declaration *declaration) {
+typedef Range (*Narrowing)(Context *, Expr *, Range);
+
+static Range interval_of_symbol(Context *ctx, Table *known, const Declaration *declaration,
+                                Narrowing narrow) {
     if (!declaration || !declaration->extent)
         return declaration ? declaration->range : RANGE_ALL;
-    Num extent = declared_interval(ctx, known, declaration->extent).hi;
+    Num extent = interval_of(ctx, known, declaration->extent, narrow).hi;
     return (Range){NUM(0), num_max(num_sub(ctx, extent, NUM(1)), NUM(0))};
 }
 
-static Range interval_of_operation(Context *ctx, Table *known, Expr *expr) {
+static Range interval_of_operation(Context *ctx, Table *known, Expr *expr, Narrowing narrow) {
     const TableShape *table = expr->kind == SV_LOOKUP ? table_of(expr->operands[0]) : NULL;
     if (table) {
-        Range range = {table->ends[0] ? declared_interval(ctx, known, table->ends[0]).lo : NUM_MINUS_INFINITY,
-                       table->ends[1] ? declared_interval(ctx, known, table->ends[1]).hi : NUM_INFINITY};
+        Range range = {table->ends[0] ? interval_of(ctx, known, table->ends[0], narrow).lo
+                                      : NUM_MINUS_INFINITY,
+                       table->ends[1] ? interval_of(ctx, known, table->ends[1], narrow).hi : NUM_INFINITY};
         return range_is_empty(range) ? RANGE_ALL : range;
     }
     uint32_t first = expr->kind == SV_WHERE;
-    Range range = declared_interval(ctx, known, expr->operands[first]);
+    Range range = interval_of(ctx, known, expr->operands[first], narrow);
     if (expr->count == 1)
         range = short_interval(ctx, expr->kind, range, range);
     for (uint32_t i = first + 1; i < expr->count; i++)
-        range = short_interval(ctx, expr->kind, range, declared_interval(ctx, known, expr->operands[i]));
+        range = short_interval(ctx, expr->kind, range, interval_of(ctx, known, expr->operands[i], narrow));
     return range;
 }
 
-Range declared_interval(Context *ctx, Table *known, Expr *expr) {
+Range interval_of(Context *ctx, Table *known, Expr *expr, Narrowing narrow) {
     if (expr->count == 0 && expr->kind != SV_SYMBOL)
         return expr->kind == SV_INT ? (Range){expr->value, expr->value} : (Range){NUM(0), NUM(1)};
     Interval *interval = NOTE_FOR(ctx, known, expr, NULL, Interval);
-    if (!interval->is_known)
-        *interval = (Interval){true, expr->count ? interval_of_operation(ctx, known, expr)
-                                                 : declared_range(ctx, known, expr->symbol->declaration)};
+    if (!interval->is_known) {
+        Range range = expr->count ? interval_of_operation(ctx, known, expr, narrow)
+                                  : interval_of_symbol(ctx, known, expr->symbol->declaration, narrow);
+        *interval = (Interval){true, narrow ? narrow(ctx, expr, range) : range};
+    }
     return interval->range;
+}
+
+Range declared_interval(Context *ctx, Table *known, Expr *expr) {
+    return interval_of(ctx, known, expr, NULL);
+}
+
+/* ---- Names for shared parts ---- */
+
+typedef struct {
+    uint64_t copies; /* how often it is written; saturates */
+    bool is_always_evaluated;
+} Usage;
+
+/* The negation in a - b is no operation of its own. */
+Exprs parts_to_name(Context *ctx, Expr *expr, bool is_code) {
+    enum { SMALLEST_NAMED = 8 };
+    Exprs parts = expr->size > SV_LARGEST_TREE ? subexpressions_of(ctx, (Exprs){&expr, 1, 1}) : (Exprs){0};
+    Table usages = {0};
+    uint32_t first = parts.count;
+    uint64_t written = 0;
+    for (uint32_t i = parts.count; i-- > 0;) {
+        Expr *part = parts.items[i];
+        Usage usage = part == expr ? (Usage){1, true} : *NOTE_FOR(ctx, &usages, part, NULL, Usage);
+        if (usage.copies > 1 && part->size >= SMALLEST_NAMED && part->kind != SV_NEG &&
+            (usage.is_always_evaluated || !is_code)) {
+            parts.items[--first] = part;
+            usage.copies = 1;
+        }
+        written += usage.copies;
+        for (uint32_t k = 0; k < part->count; k++) {
+            Usage *below = NOTE_FOR(ctx, &usages, part->operands[k], NULL, Usage);
+            below->copies =
+                below->copies + usage.copies < UINT32_MAX ? below->copies + usage.copies : UINT32_MAX;
+            below->is_always_evaluated |=
+                usage.is_always_evaluated && (k == 0 || !has_trait(part->kind, IS_LAZY));
+        }
+    }
+    if (is_code && written > SV_MAX_PRINTED)
+        fail(ctx, SV_ERROR_LIMIT, "written out, the expression has more than %d nodes", SV_MAX_PRINTED);
+    return first < parts.count ? (Exprs){parts.items + first, .count = parts.count - first} : (Exprs){0};
 }

@@ -14,11 +14,20 @@ void *note_for(Context *ctx, Table *notes, const Entry *key, const Entry *qualif
 /* The distinct subexpressions of `roots`, each after its operands. */
 Exprs subexpressions_of(Context *ctx, Exprs roots);
 
+/* The parts that are worth a name where `expr` is written out, each after its operands: none unless it has
+ * more than SV_LARGEST_TREE nodes. With `is_code`, only those that are always evaluated get one, and it fails
+ * if more than SV_MAX_PRINTED nodes are left. */
+Exprs parts_to_name(Context *ctx, Expr *expr, bool is_code);
+
 /* a - b is stored as a + (-b), but it computes b. */
 static inline Expr *computed_operand(const Expr *expr, uint32_t index) {
     Expr *operand = expr->operands[index];
     return expr->kind == SV_ADD && index > 0 && operand->kind == SV_NEG ? operand->operands[0] : operand;
 }
+
+/* Work under conditions follows the tree of an expression, and not its graph. So an operand with more nodes
+ * than this is read without the conditions under which it is evaluated. */
+enum { LARGEST_CASE = 1000 };
 
 /* A bypass of a subexpression is a condition under which it is not evaluated; NULL stands for False. This
  * extends the bypass of a node to its operand `index`, from the operands before that one. */
@@ -32,7 +41,10 @@ bool has_zero_divisor(Context *ctx, Expr *expr);
 Expr *domain_of(Context *ctx, Expr *expr);
 /* For an operation whose domain is empty. */
 _Noreturn void fail_undefined(Context *ctx, Expr *expr);
-/* Holds the value wherever there is one, by the declarations alone. `known` keeps the results. */
+/* Interval arithmetic on a tree. `known` keeps the results. `narrow` gets each part but the literals, with
+ * the range that its operands give, and returns one that holds its value. */
+Range interval_of(Context *ctx, Table *known, Expr *expr, Range (*narrow)(Context *, Expr *, Range));
+/* The same by the declarations alone. */
 Range declared_interval(Context *ctx, Table *known, Expr *expr);
 /* The condition, itself always defined, under which all of `expr` has a value; NULL if it always has. */
 Expr *definedness_of(Context *ctx, Expr *expr);

@@ -88,15 +88,6 @@ static Helpers with_callees(Helper helper) {
     return BIT(helper) | helpers[helper].calls;
 }
 
-/* No user's name starts as theirs do. */
-Helpers helpers_called_in(const char *code) {
-    Helpers called = 0;
-    for (Helper k = HELPER_PLUS; k < HELPER_COUNT; k++)
-        for (const char *name = code; !(called & BIT(k)) && (name = strstr(name, helpers[k].name)); name++)
-            called |= name[strlen(helpers[k].name)] == '(' ? with_callees(k) : 0;
-    return called;
-}
-
 /* ---- Operations ---- */
 
 static Range range_of_code(Context *ctx, Code code) {
@@ -117,6 +108,7 @@ static bool is_operator(const Lowering *lowering, sv_kind kind) {
 
 static Code call(const Lowering *lowering, Helper helper, Code a, Code b) {
     Code parts[] = {verbatim(lowering, helpers[helper].name, true), a, b};
+    parts[0].helpers = with_callees(helper);
     return code_node(lowering, may_set_flag(with_callees(helper)) ? CODE_FLAGGED_CALL : CODE_BINARY_CALL,
                      parts, 3);
 }

@@ -2,6 +2,7 @@
  * computed in enough bits, and in Triton does not divide by zero in an arm that is not chosen. */
 #include <string.h>
 
+#include "core/text.h"
 #include "core/walk.h"
 #include "emit/emit.h"
 #include "emit/steps.h"
@@ -42,6 +43,7 @@ Code code_node(const Lowering *lowering, int kind, const Code *operands, uint32_
             code.length += times_written(lowering, kind, i) * operands[i].length;
         code.is_wide |= operands[i].is_wide;
         code.is_protected |= operands[i].is_protected;
+        code.helpers |= operands[i].helpers;
     }
     code.length = code.length > LONGEST_REPEATED ? LONGEST_REPEATED + 1 : code.length;
     code.is_wide &= !has_trait(kind, IS_CONDITION);
@@ -86,8 +88,9 @@ static bool are_alike(const Expr *a, const Expr *b) {
     return true;
 }
 
-static bool shows(Context *ctx, Expr *value, sv_kind relation, int64_t bound, Expr *bypass) {
-    return (value->count == 0 || has_fuel(ctx)) && shows_bound(ctx, value, relation, NUM(bound), bypass);
+static bool shows(Context *ctx, Expr *value, sv_kind relation, int64_t limit, Expr *bypass) {
+    return (value->count == 0 || has_fuel(ctx)) &&
+           holds_against(ctx, value, relation, NUM(limit), bypass, FOR_A_PERSON);
 }
 
 /* INT32_MIN is left out, so that the negation fits too. */
@@ -358,7 +361,8 @@ Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
     Context *ctx = lowering->ctx;
     if (is_beyond_reach(lowering, expr))
         expr = fold_constants(ctx, expr_binary(ctx, expr->kind, expr_int(ctx, NUM(0)), expr->operands[1]));
-    Code *code = NOTE_FOR(ctx, &lowering->lowered, expr, expr->count ? bypass : NULL, Code);
+    bool is_named = lowering->named.count && *NOTE_FOR(ctx, &lowering->named, expr, NULL, bool);
+    Code *code = NOTE_FOR(ctx, &lowering->lowered, expr, expr->count && !is_named ? bypass : NULL, Code);
     if (code->expr)
         return *code;
     check_spelling(lowering, expr);
@@ -378,9 +382,43 @@ Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
     return *code;
 }
 
-void write_lowered(Lowering *lowering, Text *text, Expr *expr) {
+static const char *text_of(const Lowering *lowering, Code code) {
+    Text text = {0};
+    print_in_dialect(lowering->ctx, &text, code.expr, target_of(lowering->language)->forms);
+    return text.items;
+}
+
+/* From here on the part is read by its name, under any bypass. */
+static Temporary temporary_for(Lowering *lowering, Expr *part, uint32_t number) {
     Context *ctx = lowering->ctx;
-    check_printable(ctx, expr);
-    Code code = lower(lowering, lowering->language == SV_PYTHON ? expr : fold_constants(ctx, expr), NULL);
-    print_in_dialect(ctx, text, code.expr, target_of(lowering->language)->forms);
+    Code value = lower(lowering, part, NULL);
+    Temporary temporary = {expr_is_condition(part) ? "const int " : "const int64_t ",
+                           format_string(ctx, "sv_part%u", number), text_of(lowering, value)};
+    Code name = verbatim(lowering, temporary.name, !expr_is_condition(part));
+    name.range = value.range;
+    name.helpers = value.helpers;
+    *NOTE_FOR(ctx, &lowering->lowered, part, NULL, Code) = name;
+    *NOTE_FOR(ctx, &lowering->named, part, NULL, bool) = true;
+    return temporary;
+}
+
+/* Triton has no way to name a value inside an expression. */
+Listing listing_of(Lowering *lowering, Expr *expr) {
+    Context *ctx = lowering->ctx;
+    Listing listing = {0};
+    expr = lowering->language == SV_PYTHON ? expr : fold_constants(ctx, expr);
+    Exprs parts = parts_to_name(ctx, expr, true);
+    if (lowering->language == SV_TRITON && expr->size > SV_MAX_PRINTED)
+        fail(ctx, SV_ERROR_LIMIT,
+             "as one expression of Triton, this has more than %d nodes; a kernel names its shared parts",
+             SV_MAX_PRINTED);
+    for (uint32_t i = 0; i < parts.count && lowering->language != SV_TRITON; i++) {
+        VEC_PUSH(ctx, listing.temporaries,
+                 temporary_for(lowering, parts.items[i], lowering->first_temporary + i));
+        listing.helpers |= lower(lowering, parts.items[i], NULL).helpers;
+    }
+    Code code = lower(lowering, expr, NULL);
+    listing.value = text_of(lowering, code);
+    listing.helpers |= code.helpers;
+    return listing;
 }

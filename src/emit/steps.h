@@ -35,13 +35,17 @@ typedef struct {
 /* A symbol whose name starts with this stands in for the rest of that name, and shares no fact with it. */
 #define STAND_IN_MARK '\''
 
+/* A set of the functions that checked C and C++ may call. */
+typedef unsigned Helpers;
+
 typedef struct {
     Expr *expr;
     uint32_t length; /* in nodes, with the repeats; counts only until it is too long to repeat */
     bool is_wide;    /* its type surely has 64 bits */
     /* It has a divisor that is made 1 where it would be 0, and no proof covers its value there. */
     bool is_protected;
-    Range range; /* in checked code */
+    Range range;     /* in checked code */
+    Helpers helpers; /* likewise */
 } Code;
 
 typedef struct Lowering {
@@ -52,8 +56,20 @@ typedef struct Lowering {
      * gives, and it reports an overflow. Returns the code for the symbol. */
     const char *(*read_symbol)(void *reader, const Expr *symbol, Range *range);
     void *reader;
-    Table lowered;
+    Table lowered, named;
+    uint32_t first_temporary; /* its number */
 } Lowering;
+
+typedef struct {
+    const char *type, *name, *value; /* `type` is for C and C++, and ends in a space */
+} Temporary;
+
+/* The temporaries come first, in their order. */
+typedef struct {
+    VEC(Temporary) temporaries;
+    const char *value;
+    Helpers helpers;
+} Listing;
 
 /* targets.c */
 const Target *target_of(sv_language language);
@@ -63,20 +79,15 @@ const Target *target_of(sv_language language);
 Expr *fold_constants(Context *ctx, Expr *expr);
 
 /* lower.c */
-/* Appends the code for `expr`. */
-void write_lowered(Lowering *lowering, Text *text, Expr *expr);
+Listing listing_of(Lowering *lowering, Expr *expr);
 /* `bypass` is as in core/walk.h. */
 Code lower(Lowering *lowering, Expr *expr, Expr *bypass);
 Code code_node(const Lowering *lowering, int kind, const Code *operands, uint32_t count);
 Code verbatim(const Lowering *lowering, const char *text, bool is_wide);
 
 /* checked.c */
-/* A set of the functions that checked C and C++ may call. */
-typedef unsigned Helpers;
-
 /* For an operation on numbers, in C or C++. */
 Code lower_checked(Lowering *lowering, Expr *expr, const Code *operands);
-Helpers helpers_called_in(const char *code);
 /* Whether one of them may set `sv_overflow`. */
 bool may_set_flag(Helpers called);
 /* What their callers need at the start of their block, and in C at file scope. */

@@ -4,12 +4,11 @@
 
 #include "engine/explain/explain.h"
 #include "engine/facts/samples.h"
-#include "engine/facts/scopes.h"
 #include "engine/poly/census.h"
 #include "engine/poly/flint_bridge.h"
 #include "engine/rewrite/rewrite.h"
 #include "engine/rewrite/write.h"
-#include "engine/solve/solve.h"
-#include "engine/width/reach.h"
+#include "engine/scopes/scopes.h"
+#include "engine/simplify/simplify.h"
 
 #endif

@@ -20,6 +20,7 @@ typedef struct {
     Stamp stamp;
     uint32_t trail_length;
     uint16_t case_depth;    /* how many temporary assumptions are open */
+    uint8_t revisit_depth;  /* how many of those only take a fact again */
     uint8_t broken_samples; /* bit k: sample point k breaks a fact */
     bool has_congruences, has_equations, has_disequalities;
     bool is_bare;        /* the facts stated so far are being left aside */
@@ -46,6 +47,7 @@ typedef struct {
 
     uint32_t rewrite_depth, retry_depth;
     struct Spelling *spelling;
+    bool (*is_within_reach)(Context *ctx, struct Reach *reach, Poly *p); /* while rewrites are held back */
 } Engine;
 
 static inline Engine *engine_of(const Context *ctx) {

@@ -1,4 +1,5 @@
 /* What lies between operators: names, literals, calls, casts and brackets. */
+#include "core/walk.h"
 #include "syntax/casts.h"
 #include "syntax/characters.h"
 #include "syntax/functions.h"
@@ -32,9 +33,27 @@ static size_t qualified_length(const char *name) {
     }
 }
 
+static Expr **local_named(Parser *parser, const char *name, size_t length) {
+    return NOTE_FOR(parser->ctx, &parser->locals, expr_symbol(parser->ctx, name, length), NULL, Expr *);
+}
+
+/* At `name :=`, which names the rest of the bracket until the text ends; else NULL, with nothing consumed. */
+OWN_FRAME static Expr **parse_local_name(Parser *parser) {
+    const char *name = parser->text + parser->token.offset;
+    size_t length = parser->token.length;
+    const char *next = after_space(name + length);
+    if (parser->token.kind != TOKEN_NAME || !starts_with(next, ":="))
+        return NULL;
+    skip_to(parser, next + 2);
+    return local_named(parser, name, length);
+}
+
 OWN_FRAME static Value parse_bracketed(Parser *parser) {
     size_t outer_bracket = open_bracket(parser);
+    Expr **local = parse_local_name(parser);
     Value inner = parse_from(parser, PRECEDENCE_CHOICE);
+    if (local)
+        *local = value_expr(parser->ctx, inner);
     close_bracket(parser, outer_bracket, "an operator or `)`");
     return inner;
 }
@@ -226,7 +245,11 @@ OWN_FRAME static Value parse_use_of(Parser *parser, size_t start, const Symbol *
         arguments[i] = value_number(ctx, parser->arguments.items[base + i]);
     parser->arguments.count = base;
     end_unsigned_type(parser, start);
-    return value_of(expr_substitute(ctx, name->formula->body, parameters.items, arguments, count));
+    Expr *value = expr_substitute(ctx, name->formula->body, parameters.items, arguments, count);
+    if (value->size > SV_MAX_EXPANDED && node_count_of(ctx, value) > SV_MAX_EXPANDED)
+        fail_at(ctx, start, SV_ERROR_LIMIT, "this use of `%.60s` expands to more than %d different nodes",
+                name->name, SV_MAX_EXPANDED);
+    return value_of(value);
 }
 
 OWN_FRAME static Value parse_call(Parser *parser, size_t start, size_t name_length, const Type *type) {
@@ -357,10 +380,12 @@ OWN_FRAME static bool is_at_new_axes(const Parser *parser) {
 }
 
 /* A name with nothing after it that belongs to it. */
-OWN_FRAME static Value plain_name(const Parser *parser, size_t start, size_t length) {
+OWN_FRAME static Value plain_name(Parser *parser, size_t start, size_t length) {
     const char *name = parser->text + start;
     if (is_cpp(parser) && is_word(name, length, "INT64_MIN"))
         return value_of(expr_int(parser->ctx, num_from_int64(parser->ctx, INT64_MIN)));
+    if (parser->locals.count && *local_named(parser, name, length))
+        return value_of(*local_named(parser, name, length));
     refuse_tensor(parser, start, length);
     Expr *named = meaning_of(parser, name, length);
     if (named->kind == SV_SYMBOL && !named->symbol->declaration)

@@ -29,6 +29,7 @@ typedef struct {
     size_t first_caret;       /* 0 if there is none */
     VEC(ThreadId) thread_ids; /* those whose type has not ended yet */
     Expr *right_operand;      /* the latest that was read */
+    Table locals;             /* the values that `:=` has named */
 } Parser;
 
 /* Reads as far as the operators bind at least as tightly as `loosest`. */

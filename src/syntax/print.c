@@ -5,12 +5,19 @@
 #include <string.h>
 
 #include "core/text.h"
+#include "core/walk.h"
 
 typedef struct {
     Context *ctx;
     Text *text;
     const Form *dialect; /* may be NULL */
+    Table *names;        /* NULL unless some parts have one */
 } Printer;
+
+typedef struct {
+    const char *text;
+    bool is_defined;
+} Name;
 
 static void print(const Printer *printer, const Expr *expr);
 
@@ -36,7 +43,14 @@ static bool starts_with_minus(const Expr *expr) {
     return is_negation(expr->kind == SV_MUL ? expr->operands[0] : expr);
 }
 
+static Name *name_of(const Printer *printer, const Expr *expr) {
+    Name *name = printer->names ? NOTE_FOR(printer->ctx, printer->names, expr, NULL, Name) : NULL;
+    return name && name->text ? name : NULL;
+}
+
 static Precedence precedence_of(const Printer *printer, const Expr *expr) {
+    if (name_of(printer, expr))
+        return PRECEDENCE_ATOM;
     return is_negative_int(expr) ? PRECEDENCE_SIGN : form_of(printer, expr).precedence;
 }
 
@@ -142,7 +156,7 @@ static void print_operation(const Printer *printer, const Expr *expr) {
         print_infix(printer, expr, PRECEDENCE_ATOM, PRECEDENCE_ATOM);
 }
 
-static void print(const Printer *printer, const Expr *expr) {
+static void print_node(const Printer *printer, const Expr *expr) {
     if ((printer->dialect || expr->kind == SV_LOOKUP) &&
         strpbrk(form_of(printer, expr).spelling, PATTERN_SLOTS)) {
         print_pattern(printer, expr, form_of(printer, expr).spelling);
@@ -160,18 +174,48 @@ static void print(const Printer *printer, const Expr *expr) {
         print_operation(printer, expr);
 }
 
-void check_printable(Context *ctx, const Expr *expr) {
-    if (expr->size > SV_MAX_PRINTED)
-        fail(ctx, SV_ERROR_LIMIT, "written out, the expression has more than %d nodes", SV_MAX_PRINTED);
+static void print(const Printer *printer, const Expr *expr) {
+    Name *name = name_of(printer, expr);
+    if (!name) {
+        print_node(printer, expr);
+    } else if (name->is_defined) {
+        put(printer, name->text);
+    } else {
+        name->is_defined = true;
+        text_format(printer->ctx, printer->text, "(%s := ", name->text);
+        print_node(printer, expr);
+        put(printer, ")");
+    }
 }
 
 void print_in_dialect(Context *ctx, Text *text, const Expr *expr, const Form *dialect) {
-    check_printable(ctx, expr);
-    print(&(Printer){ctx, text, dialect}, expr);
+    if (expr->size > SV_MAX_PRINTED)
+        fail(ctx, SV_ERROR_LIMIT, "written out, the expression has more than %d nodes", SV_MAX_PRINTED);
+    print(&(Printer){ctx, text, dialect, NULL}, expr);
+}
+
+/* A `t`, and underscores until no symbol of `expr` starts so. */
+static const char *prefix_of_names(Context *ctx, Expr *expr) {
+    Exprs symbols = {0};
+    size_t length = 1;
+    expr_collect_symbols(ctx, expr, &symbols);
+    for (uint32_t i = 0; i < symbols.count; i++) {
+        const char *name = symbols.items[i]->symbol->name;
+        size_t taken = *name == 't' ? 2 + strspn(name + 1, "_") : 0;
+        length = taken > length ? taken : length;
+    }
+    char *prefix = memset(arena_zeroed(ctx, length + 1), '_', length);
+    *prefix = 't';
+    return prefix;
 }
 
 void print_expr(Context *ctx, Text *text, const Expr *expr) {
-    print_in_dialect(ctx, text, expr, NULL);
+    Exprs parts = parts_to_name(ctx, (Expr *)expr, false);
+    const char *prefix = parts.count ? prefix_of_names(ctx, (Expr *)expr) : NULL;
+    Table names = {0};
+    for (uint32_t i = 0; i < parts.count; i++)
+        NOTE_FOR(ctx, &names, parts.items[i], NULL, Name)->text = format_string(ctx, "%s%u", prefix, i);
+    print(&(Printer){ctx, text, NULL, parts.count ? &names : NULL}, expr);
 }
 
 const char *expr_string(Context *ctx, const Expr *expr) {

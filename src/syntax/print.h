@@ -14,11 +14,11 @@ typedef struct {
 
 #define PATTERN_SLOTS "@#$"
 
-/* Fails with SV_ERROR_LIMIT past SV_MAX_PRINTED nodes, as the functions below do. */
-void check_printable(Context *ctx, const Expr *expr);
+/* A large expression names its shared parts where they first appear, as in (t0 := a + b)*t0. */
 void print_expr(Context *ctx, Text *text, const Expr *expr);
 const char *expr_string(Context *ctx, const Expr *expr);
-/* `dialect` has a form for each kind in `expr`, even those past sv_kind. One with no spelling keeps ours. */
+/* `dialect` has a form for each kind in `expr`, even those past sv_kind. One with no spelling keeps ours.
+ * Fails with SV_ERROR_LIMIT past SV_MAX_PRINTED nodes. */
 void print_in_dialect(Context *ctx, Text *text, const Expr *expr, const Form *dialect);
 
 #endif

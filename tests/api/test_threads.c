@@ -38,6 +38,10 @@ typedef struct {
     sv_status status;
 } Ordeal;
 
+static sv_expr *expr_or_sign(sv_context *ctx, sv_expr *expr) {
+    return sv_is_condition(expr) ? expr : sv_compare(ctx, expr, SV_GE, sv_int(ctx, 0));
+}
+
 static void *ask_everything(void *argument) {
     Ordeal *ordeal = argument;
     sv_context *ctx = sv_create(&(sv_options){.speculate = true});
@@ -50,6 +54,8 @@ static void *ask_everything(void *argument) {
     bool answered = sv_print(ctx, sv_simplify(ctx, expr)) && sv_bounds(ctx, expr, &lo, &hi) == SV_OK &&
                     sv_stride_vars(ctx, expr, (sv_list){&var, 1}, &stride) == SV_OK &&
                     sv_simplify_kernel(ctx, &load, 1, NULL) && sv_fits_32_bits(ctx, expr, &width) == SV_OK &&
+                    sv_print_as(ctx, expr, SV_C) &&
+                    sv_check(ctx, expr_or_sign(ctx, expr), &(sv_check_options){.draws = 10}) &&
                     sv_smt_obligation(ctx, "deep", expr, expr, false);
     ordeal->status = answered ? SV_OK : sv_last_error(ctx)->status;
     sv_destroy(ctx);
@@ -86,6 +92,8 @@ static void the_deepest_input_fits_a_small_stack(void **state) {
     survives_nesting("Where(x % 7 < y, i, 1 + ", "x", ")", 2);
     survives_nesting("Where(", "x", " % 3 < y, i, z)", 3);
     survives_nesting("x < i or (y < n and (", "z < 3", "))", 2);
+    survives_nesting("Min((", "x", " + i) // m, m*(i + 2))", 3);
+    survives_nesting("Min((", "i", " + i) // n, n*(i + 2))", 3);
     survives_nesting("-", "x", "", 1);
 }
 

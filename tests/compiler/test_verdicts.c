@@ -166,23 +166,12 @@ static void an_assertion_says_that_it_is_defined(void **state) {
     replies_with("size n; size m; assert n % m < m; guards", "[m != 0 (<-e>:3)]\n");
 }
 
-static void a_guard_too_large_to_print_is_refused(void **state) {
-    (void)state;
-    char text[2000] = "size n = 9 in 1..; let g = n";
-    for (int i = 0; i <= 40; i++) {
-        size_t length = strlen(text);
-        (void)snprintf(text + length, sizeof text - length,
-                       i < 40 ? "; let g = (g + g // 3) %% 1000" : "; guard g > 3");
-    }
-    is_refused_with(text, "which no host could be told");
-}
-
 static void a_range_stays_within_the_width(void **state) {
     (void)state;
     const char *query =
         "size a in 1..2147483646; size b in 1..1073741822; size k in 0..30; range a // b // 2**k + b";
-    command_answers("--width=32", query, "1..\n");
-    replies_with(query, "1..\n");
+    command_answers("--width=32", query, "1..2147483647\n");
+    replies_with(query, "1..2147483647\n");
     replies_with("int k in 0..1099511627776; range k", "0..1099511627776\n");
 }
 
@@ -225,7 +214,6 @@ int main(void) {
         cmocka_unit_test(a_rounded_up_quotient_has_one_spelling),
         cmocka_unit_test(triton_widens_a_load),
         cmocka_unit_test(an_assertion_says_that_it_is_defined),
-        cmocka_unit_test(a_guard_too_large_to_print_is_refused),
         cmocka_unit_test(a_range_stays_within_the_width),
         cmocka_unit_test(an_open_end_of_a_size_is_open),
         cmocka_unit_test(an_explanation_lists_just_what_is_needed),

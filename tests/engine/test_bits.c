@@ -56,18 +56,7 @@ static void an_answer_that_gains_a_shift_is_final(void **state) {
 
 static void a_guard_is_not_tried_at_a_power_too_large_to_compute(void **state) {
     (void)state;
-    replies_with("size k = 55; guard 1 << k == 2287542667870730",
-                 "false  # guards [2**k != 2287542667870730]\n");
-}
-
-static void a_guess_that_the_solver_gave_up_on_counts_as_out_of_fuel(void **state) {
-    (void)state;
-    sv_context *ctx = context_with("size s in 1..70; var x < 44; int n; assume s == NextPow2(x) - 2*x + 73");
-    assert_non_null(sv_simplify(ctx, sv_parse(ctx, "Where((n & -n) >= 0 or n*n*n == s*s*x + 2, s, x)")));
-    assert_true(sv_ran_out_of_fuel(ctx));
-    assert_non_null(sv_simplify(ctx, sv_parse(ctx, "x // 64")));
-    assert_false(sv_ran_out_of_fuel(ctx));
-    sv_destroy(ctx);
+    replies_with("size k = 55; guard 1 << k == 2287542667870730", "false\n");
 }
 
 int main(void) {
@@ -80,7 +69,6 @@ int main(void) {
         cmocka_unit_test(negative_numbers_have_ones_without_end),
         cmocka_unit_test(an_answer_that_gains_a_shift_is_final),
         cmocka_unit_test(a_guard_is_not_tried_at_a_power_too_large_to_compute),
-        cmocka_unit_test(a_guess_that_the_solver_gave_up_on_counts_as_out_of_fuel),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     sv_thread_cleanup();

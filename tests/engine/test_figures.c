@@ -57,13 +57,13 @@ static void chains_of_views(void **state) {
 
 static void conditions_of_models(void **state) {
     (void)state;
-    holds_figures("models-prove", 128, 147738);
+    holds_figures("models-prove", 127, 163624);
 }
 
 static void claims(void **state) {
     (void)state;
     holds_figures("claims-linear", 0, 541601);
-    holds_figures("claims-symbolic", 1, 2289286);
+    holds_figures("claims-symbolic", 0, 4777458);
 }
 
 int main(void) {

@@ -11,7 +11,8 @@ import pytest
 import sizevars
 from sizevars import Context, Kind
 
-HEADER = (Path(__file__).parents[2] / "include/sizevars.h").read_text(encoding="utf-8")
+HEADERS = sorted(Path(__file__).parents[2].glob("include/*.h"))
+HEADER = "".join(path.read_text(encoding="utf-8") for path in HEADERS)
 
 
 def members(enum):

@@ -9,9 +9,9 @@
 /* Sanitized frames have red zones, and unoptimised ones a slot for every value. TSan keeps 800 KB of its
  * own there. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(__OPTIMIZE__)
-enum { STACK_BYTES = 2048 << 10 };
+enum { STACK_BYTES = 8 * SV_STACK_BYTES };
 #else
-enum { STACK_BYTES = 256 << 10 };
+enum { STACK_BYTES = SV_STACK_BYTES };
 #endif
 
 static inline pthread_t start_on_small_stack(void *(*work)(void *), void *argument) {

@@ -239,12 +239,15 @@ static void input_past_a_limit_is_refused(void **state) {
     assert_refused(*state, "(a + b)**100000", SV_ERROR_LIMIT, 7, "exponent");
 }
 
-static void text_too_long_to_write_is_refused(void **state) {
+static void a_large_text_names_its_shared_parts(void **state) {
     sv_expr *expr = parsed(*state, "a");
     for (int i = 0; i < 40; i++)
         expr = sv_floordiv(*state, expr, expr);
-    assert_null(sv_print(*state, expr));
-    assert_int_equal(sv_last_error(*state)->status, SV_ERROR_LIMIT);
+    const char *text = sv_print(*state, expr);
+    assert_in_range(strlen(text), 100, 1000);
+    assert_ptr_equal(parsed(*state, text), expr);
+    expr = sv_add(*state, expr, parsed(*state, "t0 + t_1"));
+    assert_ptr_equal(parsed(*state, sv_print(*state, expr)), expr);
 }
 
 /* ---- Printing then parsing keeps the value ---- */
@@ -311,7 +314,7 @@ int main(void) {
         cmocka_unit_test(only_names_make_symbols),
         cmocka_unit_test(long_and_deep_input_is_read),
         cmocka_unit_test(input_past_a_limit_is_refused),
-        cmocka_unit_test(text_too_long_to_write_is_refused),
+        cmocka_unit_test(a_large_text_names_its_shared_parts),
         cmocka_unit_test(printing_then_parsing_keeps_the_value),
     };
     return cmocka_run_group_tests(tests, create_context, destroy_context);

@@ -14,7 +14,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-HEADER = (ROOT / "include/sizevars.h").read_text(encoding="utf-8")
+HEADER = "".join(path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("include/*.h")))
 VERSION = re.search(r'#define SV_VERSION "(.*)"', HEADER)[1]
 MAJOR, MINOR, _ = map(int, VERSION.split("."))
 SONAME = "libsizevars.so.1"
@@ -113,7 +113,8 @@ class Archive(unittest.TestCase):
 
 class InstalledCopy(unittest.TestCase):
     def test_the_files(self):
-        others = {"bin/sizevars", "include/sizevars.h", "share/man/man1/sizevars.1"}
+        headers = {"include/sizevars.h", "include/sizevars_tensors.h"}
+        others = {"bin/sizevars", "share/man/man1/sizevars.1", *headers}
         self.assertEqual(files_under(prefix), others | {f"lib/{name}" for name in LIBRARY_FILES})
         self.assertEqual(os.readlink(prefix / "lib/libsizevars.so"), SONAME)
         self.assertEqual(os.readlink(prefix / "lib" / SONAME), f"libsizevars.so.{VERSION}")

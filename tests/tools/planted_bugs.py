@@ -55,8 +55,8 @@ BUGS = [
     ),
     (
         "the cheapest answer, however wide",
-        "src/engine/rewrite/simplify.c",
-        "cheapest == expr || is_answer_within(ctx, reach, cheapest)",
+        "src/engine/simplify/simplify.c",
+        "cheapest == expr || is_within_reach(ctx, reach, cheapest, true)",
         "cheapest",
     ),
     ("too much slack", "src/engine/width/reach.c", ".most_load = 2,", ".most_load = 200,"),

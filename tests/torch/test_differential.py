@@ -44,6 +44,11 @@ for program in [
             f"{count}; x = x.index_select(0, torch.fmod(i, 8000) % 2147483647 * 3 % n)",
         ),
     ),
+    Program(
+        "backward", "cpp", (((4,), (6, 2)),),
+        (*gather, "x = x[-1:]", "x = x.new_zeros(3, torch.sym_int(x.shape[-1] / 3)) + x.sum()"),
+        checks=("u >= 0",),
+    ),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
     Program("subprocess", "cpp", (((12, 5), (2, 0)),), ("x = x + u",), checks=("u >= 0",)),
     Program(

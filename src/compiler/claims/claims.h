@@ -3,7 +3,7 @@
 #ifndef SV_COMPILER_CLAIMS_CLAIMS_H
 #define SV_COMPILER_CLAIMS_CLAIMS_H
 
-#include "core/expr.h"
+#include "engine/engine.h"
 
 typedef struct {
     enum { CLAIM_HOLDS, CLAIM_INJECTIVE, CLAIM_COVERS } kind;
@@ -16,22 +16,12 @@ sv_finding verdict_on(Context *ctx, KernelClaim claim, const sv_check_options *o
 /* check.c. These take guards as facts, and find no step where a mask is undefined. */
 sv_finding check_claim(Context *ctx, Expr *claim, const sv_check_options *options);
 /* Here SV_REFUTED means that there is a point at which `condition` holds. That is then the current point. */
-sv_finding seek_point(Context *ctx, Expr *condition, const sv_check_options *options);
+sv_finding find_example(Context *ctx, Expr *condition, const sv_check_options *options);
 /* The same for a point at which `expr` is undefined. */
 sv_finding seek_undefined(Context *ctx, Expr *expr, const sv_check_options *options);
+sv_finding finding_of(Witness witness);
 /* A condition that always holds, and makes a point give a value to each symbol of `expr`. */
 Expr *mentioning(Context *ctx, Expr *expr);
-
-/* retry.c */
-typedef struct {
-    Expr *subject;
-    bool is_about_all_steps; /* so no fact on a loop may be added */
-    bool (*prove)(Context *ctx, void *data);
-    void *data;
-} Retry;
-
-/* Whether the proof succeeds with the quotients of sizes named, or with each value for the exponents. */
-bool holds_at_second_try(Context *ctx, Retry retry);
 
 /* injective.c and covers.c */
 sv_finding check_injective(Context *ctx, sv_list values, const sv_check_options *options);

@@ -8,11 +8,6 @@ static Expr *number(Context *ctx, int64_t value) {
     return expr_int(ctx, NUM(value));
 }
 
-static bool uses(Context *ctx, Expr *expr, Expr *loop) {
-    Expr *zero = number(ctx, 0);
-    return expr_substitute(ctx, expr, &loop, &zero, 1) != expr;
-}
-
 static Expr *at_step(Context *ctx, Expr *expr, Expr *loop, Expr *step) {
     return expr_substitute(ctx, expr, &loop, &step, 1);
 }
@@ -62,7 +57,7 @@ static Expr *telescoped(Steps *steps, Expr *inner, Expr *loop, Expr *f) {
     Expr *is_step = expr_binary(ctx, SV_AND, expr_binary(ctx, SV_GE, loop, number(ctx, 0)),
                                 expr_binary(ctx, SV_LT, loop, extent_of(ctx, loop)));
     Expr *telescopes = expr_binary(ctx, SV_EQ, inner, expr_sub(ctx, next, f));
-    bool holds = is_valid(
+    bool holds = is_shown(
         steps, at_other_step(steps, expr_binary(ctx, SV_OR, expr_negate(ctx, is_step), telescopes), "'"));
     scopes_rewind(ctx, checkpoint);
     if (!holds)
@@ -89,7 +84,7 @@ Expr *count_without_masks(Steps *steps) {
         bool is_fixed = is_fixed_at_launch(ctx, extent);
         if (!is_fixed && ++dependent > 1)
             return NULL;
-        count = uses(ctx, count, loops.items[i])
+        count = expr_uses(ctx, count, loops.items[i])
                     ? summed(steps, count, loops.items[i])
                     : expr_binary(ctx, SV_MUL, is_fixed ? length_of(steps, loops.items[i]) : extent, count);
     }
@@ -111,8 +106,8 @@ static Expr *padded_limit(Steps *steps, Expr *coordinate, Expr *limit) {
     for (uint32_t i = steps->loops.count; i-- > 0;) {
         Expr *tile = extent_of(ctx, steps->loops.items[i]);
         Expr *padded = expr_binary(ctx, SV_MUL, tile, expr_ceil_div(ctx, limit, tile));
-        if (uses(ctx, coordinate, steps->loops.items[i]) && is_fixed_at_launch(ctx, tile) &&
-            is_valid(steps, expr_binary(ctx, SV_LT, coordinate, padded)))
+        if (expr_uses(ctx, coordinate, steps->loops.items[i]) && is_fixed_at_launch(ctx, tile) &&
+            is_shown(steps, expr_binary(ctx, SV_LT, coordinate, padded)))
             return padded;
     }
     return NULL;
@@ -125,7 +120,7 @@ static bool take_mask(Steps *steps, Box *box, Expr *mask) {
             return false;
     if (mask->kind == SV_AND)
         return true;
-    if (is_valid(steps, mask)) {
+    if (is_shown(steps, mask)) {
         add_lemma(steps, is_a_step(steps, false), mask);
         return true;
     }
@@ -138,7 +133,7 @@ static bool take_mask(Steps *steps, Box *box, Expr *mask) {
     limit =
         mask->kind == SV_LE || mask->kind == SV_GE ? expr_binary(ctx, SV_ADD, limit, number(ctx, 1)) : limit;
     Expr *is_natural = expr_binary(ctx, SV_GE, coordinate, number(ctx, 0));
-    Expr *padded = is_fixed_at_launch(ctx, limit) && is_valid(steps, is_natural)
+    Expr *padded = is_fixed_at_launch(ctx, limit) && is_shown(steps, is_natural)
                        ? padded_limit(steps, coordinate, limit)
                        : NULL;
     if (!padded)
@@ -161,7 +156,7 @@ static bool take_free_loops(Steps *steps, Box *box) {
     Expr *masked = product_of(ctx, box->coordinates);
     for (uint32_t i = 0; i < steps->loops.count; i++) {
         Expr *loop = steps->loops.items[i];
-        if (uses(ctx, masked, loop))
+        if (expr_uses(ctx, masked, loop))
             continue;
         if (!is_fixed_at_launch(ctx, extent_of(ctx, loop)))
             return false;
@@ -184,7 +179,7 @@ static bool fills_padded_box(Steps *steps, const Box *box, Expr *unmasked) {
     leave_out_masks(steps, true);
     add_lemma(steps, expr_bool(ctx, true), all_of(ctx, needs));
     for (uint32_t i = 0; i < needs.count; i++)
-        if (!is_valid(steps, needs.items[i]))
+        if (!is_shown(steps, needs.items[i]))
             return false;
     return true;
 }

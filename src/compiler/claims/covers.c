@@ -36,7 +36,25 @@ static bool is_shown_to_cover(Steps *steps) {
     if (is_shown_by_counting(steps))
         return true;
     steps->lemmas.count = lemmas;
-    return has_step_for_each_place(steps);
+    return holds_at_each_place(steps, is_right_guess(steps, false)) ||
+           holds_at_each_place(steps, is_right_guess(steps, true));
+}
+
+/* Of several stores, one or another reaches each place. */
+static bool is_covered_by_cases(Context *trial, Problems cases) {
+    Exprs guesses = {0};
+    Checkpoint blank;
+    for (uint32_t i = 0;; i++) {
+        Steps steps = steps_of_case(trial, &cases.items[i], true, &blank);
+        bool is_last = i + 1 == cases.count;
+        if (cases.count > 1 && steps.step_symbols.count == steps.loops.count)
+            VEC_PUSH(trial, guesses, is_right_guess(&steps, false));
+        bool is_proved = is_last && (cases.count == 1 ? is_shown_to_cover(&steps)
+                                                      : holds_at_each_place(&steps, any_of(trial, guesses)));
+        scopes_rewind(trial, blank);
+        if (is_last)
+            return is_proved;
+    }
 }
 
 /* ---- The verdict ---- */
@@ -60,16 +78,20 @@ static sv_definitions with_whole_tables(Steps *steps, sv_definitions at) {
 
 static sv_finding settle(Steps *steps, bool is_in_range) {
     Context *ctx = steps->ctx;
-    if (is_in_range && is_shown_to_cover(steps))
+    int64_t spared = grant_fuel(ctx, ctx->fuel / 4);
+    bool is_proved = is_in_range && is_shown_to_cover(steps);
+    (void)return_fuel(ctx, spared);
+    if (is_proved)
         return (sv_finding){.verdict = SV_PROVED};
+    spared = grant_fuel(ctx, ctx->fuel / 2);
     Hole hole = find_hole(steps);
+    (void)return_fuel(ctx, spared);
     if (hole.outcome == HAS_POINT)
         return (sv_finding){.verdict = SV_REFUTED,
                             .at = with_whole_tables(steps, hole.at),
                             .place = list_of_one(ctx, hole.place),
                             .is_missed = true};
-    bool is_proved =
-        is_in_range && (hole.outcome == NO_POINT || is_shown_at_second_try(steps, is_shown_to_cover));
+    is_proved = is_in_range && (hole.outcome == NO_POINT || is_shown_restated(steps, is_covered_by_cases));
     return (sv_finding){.verdict = is_proved ? SV_PROVED : SV_UNKNOWN, .points = hole.places_tried};
 }
 

@@ -1,16 +1,10 @@
 /* Seeks a launch and a place that no step reaches. A small launch is walked. In a large one a few places are
  * put to the solver, which is enough as a fault mostly loses whole tiles. */
 #include "compiler/claims/steps.h"
+#include "core/bisect.h"
 #include "core/table.h"
 
-enum {
-    MOST_CORNERS = 8,
-    RANDOM_PLACES = 8,
-    LONGEST_EXTENT = 48,
-    MOST_SHRINKS = 64,
-    SHORT_WALK = 1 << 18,
-    LONG_WALK = 1 << 24
-};
+enum { MOST_CORNERS = 8, RANDOM_PLACES = 8, LONGEST_EXTENT = 48, SHORT_WALK = 1 << 15, LONG_WALK = 1 << 21 };
 
 typedef struct {
     Steps *steps;
@@ -40,12 +34,12 @@ static bool note_place(void *data) {
     return false;
 }
 
-static WalkEnd walk_launch(Steps *steps, int64_t *budget, void *data) {
+static WalkEnd walk_launch(Steps *steps, int64_t fuel, void *data) {
     Search *search = data;
     Num extent;
     search->launch++;
     if (!evaluate_at_point(steps->ctx, steps->extent, &extent) ||
-        walk_steps(steps, budget, note_place, search) != WALK_FINISHED)
+        walk_steps(steps, fuel, note_place, search) != WALK_FINISHED)
         return WALK_TOO_LONG;
     int64_t place = 0;
     while (set_has(&search->reached, key_of(search, place)))
@@ -56,9 +50,9 @@ static WalkEnd walk_launch(Steps *steps, int64_t *budget, void *data) {
 
 /* Of the launches that are too long, it keeps one for each length of the extent in bits, so that they differ
  * widely. */
-static WalkEnd walk_or_keep(Steps *steps, int64_t *budget, void *data) {
+static WalkEnd walk_or_keep(Steps *steps, int64_t fuel, void *data) {
     Search *search = data;
-    WalkEnd end = walk_launch(steps, budget, data);
+    WalkEnd end = walk_launch(steps, fuel, data);
     Num extent;
     if (end == WALK_TOO_LONG && evaluate_at_point(steps->ctx, steps->extent, &extent) &&
         num_sign(extent) > 0 && num_bit_length(extent) < LONGEST_EXTENT)
@@ -102,36 +96,35 @@ static bool has_hole_by_proof(Search *search) {
     for (uint32_t i = 0; i < places.count; i++)
         if (!evaluate_at_point(ctx, places.items[i], &values[i]))
             values[i] = extent;
-    Num *point = NEW_ARRAY(ctx, Num, steps->launch_symbols.count);
-    copy_point(steps->launch_symbols, point, true);
+    Point launch = save_point(ctx, steps->launch_symbols);
     Checkpoint checkpoint = scopes_checkpoint(ctx);
     scopes_assume_unchecked(ctx, pinned_here(ctx, steps->launch_symbols));
     bool is_found = false;
     for (uint32_t i = 0; i < places.count && !is_found; i++) {
         search->hole.place = values[i];
         search->hole.places_tried++;
-        steps->proofs_left = 1;
         is_found = num_sign(values[i]) >= 0 && num_less(values[i], extent) &&
                    is_shown(steps, expr_binary(ctx, SV_NE, steps->values.items[0], expr_int(ctx, values[i])));
     }
     scopes_rewind(ctx, checkpoint);
-    copy_point(steps->launch_symbols, point, false);
+    go_to_point(launch);
     return is_found;
 }
 
 /* Tries the least launch that meets `suspicion`. */
-static bool has_hole_where(Search *search, Expr *suspicion, int64_t budget) {
+static bool has_hole_where(Search *search, Expr *suspicion, int64_t fuel) {
     Steps *steps = search->steps;
     Context *ctx = steps->ctx;
     Checkpoint checkpoint = scopes_checkpoint(ctx);
     leave_out_masks(steps, true);
-    sv_finding launch = seek_launch(
-        steps, expr_binary(ctx, SV_AND, suspicion, expr_binary(ctx, SV_GT, steps->extent, number(ctx, 0))));
+    Witness launch = seek_launch(
+        steps, expr_binary(ctx, SV_AND, suspicion, expr_binary(ctx, SV_GT, steps->extent, number(ctx, 0))),
+        FOR_A_PROOF);
     scopes_rewind(ctx, checkpoint);
-    if (launch.verdict != SV_REFUTED)
+    if (launch.outcome != HAS_POINT)
         return false;
     search->hole.at = launch.at;
-    WalkEnd end = walk_launch(steps, &budget, search);
+    WalkEnd end = walk_launch(steps, fuel, search);
     return end == WALK_STOPPED || (end == WALK_TOO_LONG && has_hole_by_proof(search));
 }
 
@@ -148,26 +141,36 @@ static Expr *launch_of(Context *ctx, sv_definitions at, size_t changed, Expr *va
     return all_of(ctx, pins);
 }
 
+typedef struct {
+    Search *search;
+    sv_definitions best;
+    size_t index;
+} Shrinking;
+
+static bool has_hole_with_size(Context *ctx, Num *size, void *data) {
+    Shrinking *shrinking = data;
+    Search *search = shrinking->search;
+    bool is_kept =
+        has_hole_where(search, launch_of(ctx, shrinking->best, shrinking->index, expr_int(ctx, *size)),
+                       SHORT_WALK) &&
+        search->hole.at.count == shrinking->best.count;
+    shrinking->best = is_kept ? search->hole.at : shrinking->best;
+    return is_kept;
+}
+
 /* Lowers each size in turn for as long as a hole stays, and comes back to the last launch that had one. */
 static bool shrink(Search *search) {
     Context *ctx = search->steps->ctx;
-    sv_definitions best = search->hole.at;
-    int tries = 0;
-    for (size_t i = 0; i < best.count; i++) {
-        Num low = is_size_symbol(best.items[i].symbol)
-                      ? num_max(best.items[i].symbol->symbol->declaration->range.lo, NUM(0))
-                      : NUM_INFINITY;
-        for (bool is_first = true; num_less(low, best.items[i].value->value) && tries++ < MOST_SHRINKS;
-             is_first = false) {
-            Num tried = is_first ? low : num_div(ctx, num_add(ctx, low, best.items[i].value->value), NUM(2));
-            if (has_hole_where(search, launch_of(ctx, best, i, expr_int(ctx, tried)), SHORT_WALK) &&
-                search->hole.at.count == best.count)
-                best = search->hole.at;
-            else
-                low = num_add(ctx, tried, NUM(1));
-        }
+    Shrinking shrinking = {search, search->hole.at, 0};
+    int64_t spared = grant_fuel(ctx, ctx->fuel / 2);
+    for (; shrinking.index < shrinking.best.count; shrinking.index++) {
+        sv_definition size = shrinking.best.items[shrinking.index];
+        if (is_size_symbol(size.symbol))
+            (void)least_value(ctx, num_max(size.symbol->symbol->declaration->range.lo, NUM(0)),
+                              size.value->value, has_hole_with_size, &shrinking);
     }
-    Expr *least = launch_of(ctx, best, 0, NULL);
+    (void)return_fuel(ctx, spared);
+    Expr *least = launch_of(ctx, shrinking.best, 0, NULL);
     return has_hole_where(search, least, LONG_WALK) || has_hole_where(search, least, SHORT_WALK);
 }
 
@@ -206,8 +209,10 @@ static bool has_hole(Search *search) {
     if ((count && has_hole_where(search, expr_binary(ctx, SV_LT, count, steps->extent), LONG_WALK)) ||
         has_hole_where(search, expr_bool(ctx, true), LONG_WALK))
         return true;
+    int64_t spared = grant_fuel(ctx, ctx->fuel / 4);
     sv_finding collision =
         check_injective(ctx, (sv_list){steps->values.items, 1}, &(sv_check_options){.draws = 100});
+    (void)return_fuel(ctx, spared);
     return (collision.verdict == SV_REFUTED &&
             has_hole_where(search, launch_of(ctx, collision.at, 0, NULL), LONG_WALK)) ||
            has_hole_past_a_tile(search) || has_hole_at_random(search);

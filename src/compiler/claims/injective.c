@@ -24,16 +24,12 @@ static Expr *collision_on(const Steps *steps, Exprs quantities) {
     return all_of(ctx, agree);
 }
 
-static sv_finding seek_collision(Steps *steps, Expr *collision, const sv_check_options *options) {
-    Context *ctx = steps->ctx;
-    Checkpoint checkpoint = scopes_checkpoint(ctx);
-    const sv_check_options *usual = steps->options;
+static Witness seek_collision(Steps *steps, Expr *collision, Effort effort) {
+    Checkpoint checkpoint = scopes_checkpoint(steps->ctx);
     declare_other_step(steps);
-    steps->options = options;
-    sv_finding finding = seek_launch(steps, collision);
-    steps->options = usual;
-    scopes_rewind(ctx, checkpoint);
-    return finding;
+    Witness witness = seek_launch(steps, collision, effort);
+    scopes_rewind(steps->ctx, checkpoint);
+    return witness;
 }
 
 static void add_injectivity(Steps *steps, Exprs values, bool is_masked) {
@@ -43,18 +39,48 @@ static void add_injectivity(Steps *steps, Exprs values, bool is_masked) {
               expr_negate(ctx, collision_on(steps, values)));
 }
 
-static bool is_shown_by(Steps *steps, Exprs known) {
-    return seek_collision(steps, collision_on(steps, known), &(sv_check_options){.draws = 1}).verdict ==
-           SV_PROVED;
+bool is_shown_injective(Steps *steps, Exprs values, bool is_masked) {
+    Context *ctx = steps->ctx;
+    bool is_proved = false;
+    Exprs known = recover_from(steps, values, &is_proved);
+    if (!is_proved) {
+        Checkpoint checkpoint = scopes_checkpoint(ctx);
+        declare_other_step(steps);
+        is_proved = is_shown(steps, expr_negate(ctx, collision_on(steps, known)));
+        scopes_rewind(ctx, checkpoint);
+    }
+    if (is_proved)
+        add_injectivity(steps, values, is_masked);
+    return is_proved;
 }
 
-bool is_shown_injective(Steps *steps, Exprs values, bool is_masked) {
-    bool is_complete = false;
-    Exprs known = recover_from(steps, values, &is_complete);
-    if (!is_complete && !is_shown_by(steps, known))
-        return false;
-    add_injectivity(steps, values, is_masked);
-    return true;
+/* `steps` has been stated. */
+static bool is_apart_from(Steps *steps, const Problem *other) {
+    Context *ctx = steps->ctx;
+    Checkpoint checkpoint = scopes_checkpoint(ctx);
+    Exprs differ = {0};
+    for (uint32_t i = 0; i < other->steps.count; i++)
+        state_clause(ctx, &other->steps.items[i]);
+    for (uint32_t i = 0; i < steps->values.count; i++)
+        VEC_PUSH(ctx, differ, expr_binary(ctx, SV_NE, steps->values.items[i], other->terms.items[i]));
+    bool is_proved = is_shown(steps, any_of(ctx, differ));
+    scopes_rewind(ctx, checkpoint);
+    return is_proved;
+}
+
+/* An `int` may differ between two steps, but two cases would share it. */
+static bool are_cases_injective(Context *trial, Problems cases) {
+    bool is_proved = true;
+    for (uint32_t i = 0; i < cases.count && is_proved; i++) {
+        Checkpoint blank;
+        Steps steps = steps_of_case(trial, &cases.items[i], false, &blank);
+        is_proved = is_shown_injective(&steps, steps.values, true) &&
+                    (cases.count == 1 || steps.step_symbols.count == steps.loops.count);
+        for (uint32_t k = 0; k < i && is_proved; k++)
+            is_proved = is_apart_from(&steps, &cases.items[k]);
+        scopes_rewind(trial, blank);
+    }
+    return is_proved;
 }
 
 /* ---- Step by step ---- */
@@ -88,25 +114,25 @@ static bool is_repeated_later(void *data) {
     return hash_here(tally) == tally->repeated;
 }
 
-static WalkEnd seek_repeat(Steps *steps, int64_t *budget, void *data) {
+static WalkEnd seek_repeat(Steps *steps, int64_t fuel, void *data) {
     ((Tally *)data)->launch++;
-    return walk_steps(steps, budget, is_repeat, data);
+    return walk_steps(steps, fuel, is_repeat, data);
 }
 
-static sv_finding try_steps(Steps *steps, bool samples) {
+static Witness try_steps(Steps *steps, bool samples) {
     Context *ctx = steps->ctx;
     Tally tally = {.steps = steps};
     Solvability outcome = search_launches(steps, samples, seek_repeat, &tally);
     if (outcome != HAS_POINT)
-        return (sv_finding){.verdict = outcome == NO_POINT ? SV_PROVED : SV_UNKNOWN};
+        return (Witness){.outcome = outcome};
     Exprs pins = {0};
     VEC_PUSH(ctx, pins, pinned_here(ctx, steps->launch_symbols));
     VEC_PUSH(ctx, pins, at_other_step(steps, pinned_here(ctx, steps->loops), "'"));
-    (void)walk_steps(steps, &(int64_t){INT32_MAX}, is_repeated_later, &tally);
+    (void)walk_steps(steps, ctx->fuel, is_repeated_later, &tally);
     VEC_PUSH(ctx, pins, pinned_here(ctx, steps->loops));
     VEC_PUSH(ctx, pins, collision_on(steps, steps->values));
-    sv_finding finding = seek_collision(steps, all_of(ctx, pins), steps->options);
-    return finding.verdict == SV_REFUTED ? finding : (sv_finding){.verdict = SV_UNKNOWN};
+    Witness witness = seek_collision(steps, all_of(ctx, pins), FOR_A_PERSON);
+    return witness.outcome == HAS_POINT ? witness : (Witness){.outcome = GAVE_UP};
 }
 
 /* ---- The report ---- */
@@ -139,23 +165,19 @@ static void describe_collision(Steps *steps, Expr *written, sv_finding *finding)
     finding->other_parts = named_parts(ctx, written);
 }
 
-static bool are_values_shown_distinct(Steps *steps) {
-    return is_shown_injective(steps, steps->values, true);
-}
-
 /* The cheap ways come first. Walking finds the earliest collision, and the solver the rare one. */
-static sv_finding settle(Steps *steps) {
-    bool is_complete = false;
-    Exprs known = recover_from(steps, steps->values, &is_complete);
-    sv_finding finding = is_complete ? (sv_finding){.verdict = SV_PROVED} : try_steps(steps, false);
-    if (finding.verdict == SV_UNKNOWN && is_shown_by(steps, known))
-        finding.verdict = SV_PROVED;
-    if (finding.verdict == SV_UNKNOWN)
-        finding = seek_collision(steps, collision_on(steps, steps->values), steps->options);
-    if (finding.verdict == SV_UNKNOWN && is_shown_at_second_try(steps, are_values_shown_distinct))
-        finding.verdict = SV_PROVED;
-    sv_finding sampled = finding.verdict == SV_UNKNOWN ? try_steps(steps, true) : finding;
-    return sampled.verdict == SV_REFUTED ? sampled : finding;
+static Witness find_collision(Steps *steps) {
+    if (is_shown_injective(steps, steps->values, true))
+        return (Witness){.outcome = NO_POINT};
+    Witness witness = try_steps(steps, false);
+    if (witness.outcome == GAVE_UP)
+        witness = seek_collision(steps, collision_on(steps, steps->values), FOR_A_PROOF);
+    if (witness.outcome == GAVE_UP && is_shown_restated(steps, are_cases_injective))
+        witness.outcome = NO_POINT;
+    if (witness.outcome == GAVE_UP)
+        witness = seek_collision(steps, collision_on(steps, steps->values), FOR_A_PERSON);
+    Witness sampled = witness.outcome == GAVE_UP ? try_steps(steps, true) : witness;
+    return sampled.outcome == HAS_POINT ? sampled : witness;
 }
 
 sv_finding check_injective(Context *ctx, sv_list values, const sv_check_options *options) {
@@ -167,12 +189,13 @@ sv_finding check_injective(Context *ctx, sv_list values, const sv_check_options 
         return finding;
     }
     bool is_defined = finding.verdict == SV_PROVED;
-    finding = settle(&steps);
+    finding = finding_of(find_collision(&steps));
     if (finding.verdict == SV_REFUTED) {
         describe_collision(&steps, written, &finding);
     } else {
         finding.verdict = is_defined ? finding.verdict : SV_UNKNOWN;
-        add_injectivity(&steps, steps.values, true);
+        if (steps.lemmas.count == 0)
+            add_injectivity(&steps, steps.values, true);
         finding.lemmas = (sv_list){steps.lemmas.items, steps.lemmas.count};
     }
     finding.picture = picture_of(&steps, finding.verdict == SV_REFUTED);

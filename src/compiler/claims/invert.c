@@ -10,7 +10,7 @@ enum { MOST_DIGITS = 32 };
 typedef struct {
     Steps *steps;
     Expr **choices; /* for each loop; NULL until it has one */
-    bool clamps;    /* a digit stops at its loop's last step, as tiles that overlap need */
+    bool clamps;
     int digits_left;
 } Guess;
 
@@ -91,11 +91,15 @@ static void solve(Guess *guess, Poly *p, Expr *target) {
     }
 }
 
-/* The condition that the guess is a step, and gives `place`. */
-static Expr *is_right_guess(Steps *steps, Expr *place, bool clamps) {
+static Expr *the_place(Context *ctx) {
+    static const char name[] = "<place>'";
+    return expr_symbol(ctx, name, strlen(name));
+}
+
+Expr *is_right_guess(Steps *steps, bool clamps) {
     Context *ctx = steps->ctx;
+    Expr *place = the_place(ctx);
     Guess guess = {steps, NEW_ARRAY(ctx, Expr *, steps->loops.count), clamps, MOST_DIGITS};
-    ctx->fuel = ctx->options.fuel;
     enter_loops(ctx);
     FactState mark = facts_open_case(ctx);
     solve(&guess, normalise(ctx, steps->values.items[0]), place);
@@ -113,36 +117,26 @@ static Expr *is_right_guess(Steps *steps, Expr *place, bool clamps) {
     return expr_substitute(ctx, claim, steps->loops.items, guess.choices, steps->loops.count);
 }
 
-static bool holds_at_each_place(Steps *steps, Expr *place, Expr *claim) {
+bool holds_at_each_place(Steps *steps, Expr *condition) {
     Context *ctx = steps->ctx;
+    Expr *place = the_place(ctx);
     Checkpoint checkpoint = scopes_checkpoint(ctx);
     leave_out_masks(steps, true);
-    bool holds = is_shown(steps, expr_binary(ctx, SV_LE, steps->extent, expr_int(ctx, NUM(0))));
-    if (!holds) {
-        declare_symbol(
+    bool is_proved = is_shown(steps, expr_binary(ctx, SV_LE, steps->extent, expr_int(ctx, NUM(0))));
+    if (!is_proved) {
+        scopes_declare(
             ctx, place,
             &(Declaration){.kind = SV_LOOP_SYMBOL, .range = {NUM(0), NUM_INFINITY}, .extent = steps->extent});
-        holds = true;
-        for (uint32_t i = 0; i < (claim->kind == SV_AND ? claim->count : 1) && holds; i++)
-            holds = is_valid(steps, claim->kind == SV_AND ? claim->operands[i] : claim);
+        enter_loops(ctx);
+        is_proved = condition->kind == SV_AND || is_valid(ctx, condition, FOR_A_PERSON);
+        for (uint32_t i = 0; condition->kind == SV_AND && i < condition->count && is_proved; i++)
+            is_proved = is_shown(steps, condition->operands[i]);
     }
     scopes_rewind(ctx, checkpoint);
-    return holds;
-}
-
-bool has_step_for_each_place(Steps *steps) {
-    static const char name[] = "<place>'";
-    Context *ctx = steps->ctx;
-    Expr *place = expr_symbol(ctx, name, strlen(name));
-    for (int clamps = 0; clamps < 2; clamps++) {
-        Expr *claim = is_right_guess(steps, place, clamps);
-        if (!holds_at_each_place(steps, place, claim))
-            continue;
+    if (is_proved)
         add_lemma(steps,
                   expr_binary(ctx, SV_AND, expr_binary(ctx, SV_GE, place, expr_int(ctx, NUM(0))),
                               expr_binary(ctx, SV_LT, place, steps->extent)),
-                  claim);
-        return true;
-    }
-    return false;
+                  condition);
+    return is_proved;
 }

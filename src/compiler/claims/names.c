@@ -90,12 +90,6 @@ sv_definitions named_parts(Context *ctx, Expr *expr) {
 
 /* ---- Names in answers ---- */
 
-static bool costs_no_more(Context *ctx, Expr *a, Expr *b) {
-    sv_cost first = expr_cost(ctx, &a, 1);
-    sv_cost second = expr_cost(ctx, &b, 1);
-    return first.hard != second.hard ? first.hard < second.hard : first.operations <= second.operations;
-}
-
 /* A name that the query surely computes is defined and fits wherever the query does. */
 static Table names_by_value(Context *ctx, NameList names, Expr *query) {
     Table by_value = {0};
@@ -125,7 +119,7 @@ Expr *with_names(Context *ctx, Expr *query, Expr *answer) {
         const Name *name = *NOTE_FOR(ctx, &by_value, part, NULL, const Name *);
         if (!name && part->count && !expr_is_condition(part))
             name = *NOTE_FOR(ctx, &by_value, normalise(ctx, part), NULL, const Name *);
-        if (!name || !costs_no_more(ctx, name->value, part))
+        if (!name || cheaper_of(ctx, name->value, part) != name->value)
             continue;
         VEC_PUSH(ctx, from, part);
         VEC_PUSH(ctx, to, expr_temporary(ctx, name->symbol, name->value));

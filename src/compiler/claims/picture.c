@@ -139,7 +139,7 @@ const char *picture_of(Steps *steps, bool is_at_fault) {
     if (!steps->options->wants_picture || steps->values.count > 2 || steps->loops.count == 0 ||
         (!is_at_fault && !go_to_hints(steps)) ||
         (steps->extent && !small_value(steps->ctx, steps->extent, &picture.extent)) ||
-        walk_steps(steps, &(int64_t){BUDGET}, note_visit, &picture) != WALK_FINISHED)
+        walk_steps(steps, BUDGET / NODES_FOR_A_UNIT, note_visit, &picture) != WALK_FINISHED)
         return NULL;
     lay_out(&picture);
     return picture.rows > 0 && picture.rows <= MOST_ROWS && picture.columns <= MOST_COLUMNS ? drawn(&picture)

@@ -155,7 +155,7 @@ static bool are_runs_apart(Recovery *recovery, Expr *outer, Expr *start, Expr *l
                                 expr_binary(ctx, SV_GE, next, extent_of(ctx, outer)));
     Expr *least[] = {length, zero};
     for (size_t i = 0; i < COUNT_OF(least); i++)
-        if (!is_valid(recovery->steps,
+        if (!is_shown(recovery->steps,
                       at_other_step(recovery->steps,
                                     expr_binary(ctx, SV_OR, is_last, expr_binary(ctx, SV_GE, gap, least[i])),
                                     "'")))
@@ -248,7 +248,7 @@ static bool are_loops_known(Recovery *recovery) {
 Exprs recover_from(Steps *steps, Exprs values, bool *is_complete) {
     Context *ctx = steps->ctx;
     Recovery recovery = {.steps = steps, .ctx = ctx};
-    ctx->fuel = ctx->options.fuel;
+    int64_t spared = grant_fuel(ctx, ctx->fuel / 2);
     enter_loops(ctx);
     FactState mark = facts_open_case(ctx);
     for (uint32_t i = 0; i < values.count; i++)
@@ -268,5 +268,6 @@ Exprs recover_from(Steps *steps, Exprs values, bool *is_complete) {
     for (uint32_t i = 0; i < recovery.sums.count; i++)
         VEC_PUSH(ctx, known, write_number(ctx, recovery.sums.items[i]));
     facts_restore(ctx, mark);
+    (void)return_fuel(ctx, spared);
     return known;
 }

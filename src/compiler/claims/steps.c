@@ -5,25 +5,8 @@
 #include "core/text.h"
 #include "core/walk.h"
 
-/* Bounds the time that one claim takes, however many loops it has. */
-enum { MOST_PROOFS = 200 };
-
-static bool is_launch_symbol(const Context *ctx, const Expr *symbol) {
-    (void)ctx;
-    return is_size_symbol(symbol) || table_of(symbol);
-}
-
-bool is_fixed_at_launch(Context *ctx, Expr *expr) {
-    return !expr_find_symbol_failing(ctx, expr, is_launch_symbol);
-}
-
 Expr *extent_of(Context *ctx, const Expr *loop) {
     return in_declared_symbols(ctx, loop->symbol->declaration->extent);
-}
-
-Expr *all_of(Context *ctx, Exprs conditions) {
-    return conditions.count ? expr_node(ctx, SV_AND, conditions.items, conditions.count)
-                            : expr_bool(ctx, true);
 }
 
 /* ---- Sorting the premises ---- */
@@ -56,7 +39,7 @@ static void take_fact(Steps *steps, Premise stated, Exprs *used) {
 }
 
 Steps steps_of(Context *ctx, sv_list values, Expr *extent, const sv_check_options *options) {
-    Steps steps = {.ctx = ctx, .options = options, .proofs_left = MOST_PROOFS};
+    Steps steps = {.ctx = ctx, .options = options};
     Exprs used = {0};
     const Scopes *scopes = scopes_of(ctx);
     for (uint32_t i = 0; i < scopes->stated.count; i++) {
@@ -79,7 +62,7 @@ Steps steps_of(Context *ctx, sv_list values, Expr *extent, const sv_check_option
     for (uint32_t i = 0; i < parts.count; i++)
         if (parts.items[i]->kind == SV_SYMBOL)
             VEC_PUSH(ctx,
-                     *(is_launch_symbol(ctx, parts.items[i]) ? &steps.launch_symbols : &steps.step_symbols),
+                     *(is_fixed_at_launch(ctx, parts.items[i]) ? &steps.launch_symbols : &steps.step_symbols),
                      parts.items[i]);
     region_sort(ctx, &(Region){.symbols = steps.step_symbols});
     return steps;
@@ -93,69 +76,64 @@ void leave_out_masks(Steps *steps, bool also_loops) {
     for (uint32_t i = 0; i < steps->stated_loops.count && also_loops; i++)
         VEC_PUSH(ctx, left_out, steps->stated_loops.items[i]);
     scopes_set_aside(ctx, left_out);
-    ctx->fuel = ctx->options.fuel;
     enter_loops(ctx);
 }
 
 /* ---- Proofs ---- */
 
-bool is_shown(Steps *steps, Expr *condition) {
-    Context *ctx = steps->ctx;
-    if (steps->proofs_left-- <= 0)
-        return false;
-    if (!has_fuel(ctx))
-        scopes_touch(ctx);
-    ctx->fuel = ctx->options.fuel > INT64_MAX / 4 ? INT64_MAX : 4 * ctx->options.fuel;
-    enter_loops(ctx);
-    FactState mark = facts_open_case(ctx);
-    bool holds =
-        !has_zero_divisor(ctx, condition) && decide_fully(ctx, condition, MANY_PREMISES) == SV_PROVED;
-    facts_restore(ctx, mark);
-    ctx->fuel = ctx->options.fuel;
-    return holds;
+/* Many lemmas are guesses, and one that fails must leave fuel for the next. */
+static int64_t grant_for_lemma(Context *ctx) {
+    enum { SHARE = 6 };
+    return grant_fuel(ctx, ctx->fuel / SHARE < ctx->options.fuel ? ctx->fuel / SHARE : ctx->options.fuel);
 }
 
-bool is_valid(Steps *steps, Expr *condition) {
-    Expr *defined = definedness_of(steps->ctx, condition);
-    return (!defined || is_shown(steps, defined)) && is_shown(steps, condition);
+bool is_shown(Steps *steps, Expr *condition) {
+    Context *ctx = steps->ctx;
+    enter_loops(ctx);
+    int64_t spared = grant_for_lemma(ctx);
+    bool is_proved = is_valid(ctx, condition, FOR_A_PROOF);
+    (void)return_fuel(ctx, spared);
+    return is_proved;
 }
 
 bool holds_at_each_launch(Steps *steps, Expr *condition) {
     Checkpoint checkpoint = scopes_checkpoint(steps->ctx);
     leave_out_masks(steps, true);
-    bool holds = is_valid(steps, condition);
+    bool is_proved = is_shown(steps, condition);
     scopes_rewind(steps->ctx, checkpoint);
-    return holds;
+    return is_proved;
 }
 
-typedef struct {
-    Steps *steps;
-    bool (*prove)(Steps *steps);
-} Attempt;
-
-static bool make_attempt(Context *ctx, void *data) {
-    (void)ctx;
-    const Attempt *attempt = data;
-    attempt->steps->proofs_left = MOST_PROOFS;
-    return attempt->prove(attempt->steps);
-}
-
-bool is_shown_at_second_try(Steps *steps, bool (*prove)(Steps *steps)) {
+bool is_shown_restated(Steps *steps, bool (*prove)(Context *trial, Problems cases)) {
     Context *ctx = steps->ctx;
-    uint32_t lemmas = steps->lemmas.count;
-    Expr *subject = expr_node(ctx, SV_ADD, steps->values.items, steps->values.count);
-    bool holds = holds_at_second_try(ctx, (Retry){subject, true, make_attempt, &(Attempt){steps, prove}});
-    steps->lemmas.count = lemmas;
-    return holds;
+    enter_loops(ctx);
+    Problem problem = problem_in_view(ctx, steps->values, NULL);
+    if (steps->extent)
+        VEC_PUSH(ctx, problem.terms, steps->extent);
+    int64_t spared = grant_fuel(ctx, ctx->fuel / 2);
+    bool is_proved = holds_restated(ctx, &problem, false, prove);
+    (void)return_fuel(ctx, spared);
+    return is_proved;
 }
 
-sv_finding seek_launch(Steps *steps, Expr *condition) {
+Steps steps_of_case(Context *trial, const Problem *problem, bool has_extent, Checkpoint *blank) {
+    static const sv_check_options no_sampling = {.draws = 1};
+    Exprs terms = problem->terms;
+    *blank = state_problem(trial, problem);
+    return steps_of(trial, (sv_list){terms.items, terms.count - has_extent},
+                    has_extent ? terms.items[terms.count - 1] : NULL, &no_sampling);
+}
+
+Witness seek_launch(Steps *steps, Expr *condition, Effort effort) {
     Context *ctx = steps->ctx;
     Exprs symbols = steps->launch_symbols;
     if (symbols.count)
         condition = expr_binary(ctx, SV_AND, condition,
                                 mentioning(ctx, expr_node(ctx, SV_ADD, symbols.items, symbols.count)));
-    return seek_point(ctx, condition, steps->options);
+    int64_t spared = effort == FOR_A_PERSON ? grant_fuel(ctx, ctx->fuel / 2) : grant_for_lemma(ctx);
+    Witness witness = find(ctx, condition, effort, steps->options);
+    (void)return_fuel(ctx, spared);
+    return witness;
 }
 
 void add_lemma(Steps *steps, Expr *hypothesis, Expr *conclusion) {
@@ -177,7 +155,7 @@ Expr *at_other_step(const Steps *steps, Expr *expr, const char *marks) {
     expr_collect_symbols(ctx, expr, &used);
     for (uint32_t i = 0; i < used.count; i++) {
         const char *name = used.items[i]->symbol->name;
-        if (is_launch_symbol(ctx, used.items[i]) || name[strlen(name) - 1] == '\'')
+        if (is_fixed_at_launch(ctx, used.items[i]) || name[strlen(name) - 1] == '\'')
             continue;
         name = format_string(ctx, "%s%s", name, marks);
         VEC_PUSH(ctx, symbols, used.items[i]);
@@ -198,7 +176,6 @@ static void declare_other(Steps *steps, Expr *symbol) {
 void declare_other_step(Steps *steps) {
     Context *ctx = steps->ctx;
     bool is_masked = steps->stated_masks.count == 0 || !is_set_aside(ctx, steps->stated_masks.items[0]);
-    ctx->fuel = ctx->options.fuel;
     for (uint32_t i = 0; i < steps->step_symbols.count; i++)
         if (steps->step_symbols.items[i]->symbol->declaration &&
             !is_loop_symbol(steps->step_symbols.items[i]))
@@ -225,14 +202,4 @@ Expr *is_a_step(const Steps *steps, bool is_masked) {
             VEC_PUSH(ctx, conditions,
                      in_declared_symbols(ctx, premise_condition(ctx, steps->premises.items[i])));
     return all_of(ctx, conditions);
-}
-
-Expr *pinned_here(Context *ctx, Exprs symbols) {
-    Exprs pins = {0};
-    for (uint32_t i = 0; i < symbols.count; i++) {
-        Expr *symbol = symbols.items[i];
-        if (!table_of(symbol))
-            VEC_PUSH(ctx, pins, expr_binary(ctx, SV_EQ, symbol, expr_int(ctx, symbol->symbol->trial_value)));
-    }
-    return all_of(ctx, pins);
 }

@@ -20,26 +20,24 @@ typedef struct {
     Premises stated_loops, stated_masks; /* as the scopes have them */
     Expr *count;                         /* of the steps, once it is found */
     Exprs lemmas;
-    int proofs_left;
 } Steps;
 
 /* ---- steps.c ---- */
 
 Steps steps_of(Context *ctx, sv_list values, Expr *extent, const sv_check_options *options);
-bool is_fixed_at_launch(Context *ctx, Expr *expr);
 Expr *extent_of(Context *ctx, const Expr *loop);
-Expr *all_of(Context *ctx, Exprs conditions);
 /* Until the scopes are rewound, the masks are left out; or with `also_loops`, all but the launch. */
 void leave_out_masks(Steps *steps, bool also_loops);
-/* Whether it is shown to be true wherever it is defined; and for the second, to be defined everywhere. */
+/* Whether a lemma is shown to be defined and true at every step. */
 bool is_shown(Steps *steps, Expr *condition);
-bool is_valid(Steps *steps, Expr *condition);
-/* As is_valid(), with no help from the loops or the masks. */
+/* The same with no help from the loops or the masks. */
 bool holds_at_each_launch(Steps *steps, Expr *condition);
-/* As holds_at_second_try(). It leaves no lemma. */
-bool is_shown_at_second_try(Steps *steps, bool (*prove)(Steps *steps));
-/* As seek_point(), for a point that gives a value to each symbol of the launch. */
-sv_finding seek_launch(Steps *steps, Expr *condition);
+/* As holds_restated(), where the terms are the values and then any extent. It leaves no lemma. */
+bool is_shown_restated(Steps *steps, bool (*prove)(Context *trial, Problems cases));
+/* States one of its cases, and gives the way back. */
+Steps steps_of_case(Context *trial, const Problem *problem, bool has_extent, Checkpoint *blank);
+/* A point that gives a value to each symbol of the launch. */
+Witness seek_launch(Steps *steps, Expr *condition, Effort effort);
 /* `expr` at another step, whose symbols have `marks` after their names. */
 Expr *at_other_step(const Steps *steps, Expr *expr, const char *marks);
 /* Declares the step with the mark `'`, under the masks that are not left out. */
@@ -48,8 +46,6 @@ void declare_other_step(Steps *steps);
 Expr *is_a_step(const Steps *steps, bool is_masked);
 /* Notes a condition for which the facts on sizes are enough. */
 void add_lemma(Steps *steps, Expr *hypothesis, Expr *conclusion);
-/* The condition that these symbols, but for tables, have their values of the current point. */
-Expr *pinned_here(Context *ctx, Exprs symbols);
 
 /* ---- recover.c ---- */
 
@@ -70,8 +66,11 @@ Expr *count_without_masks(Steps *steps);
 
 /* ---- invert.c ---- */
 
-/* Whether a step is found, and shown to be one, for each place below the extent. */
-bool has_step_for_each_place(Steps *steps);
+/* The condition that a guess is a step, and gives the place. With `clamps`, a digit stops at its loop's last
+ * step, as tiles that overlap need. */
+Expr *is_right_guess(Steps *steps, bool clamps);
+/* Whether such a condition is shown for each place below the extent. */
+bool holds_at_each_place(Steps *steps, Expr *condition);
 
 /* ---- holes.c ---- */
 
@@ -88,12 +87,12 @@ Hole find_hole(Steps *steps);
 
 typedef enum { WALK_FINISHED, WALK_STOPPED, WALK_TOO_LONG } WalkEnd;
 
-/* `visit` returns true to stop there. Each step uses up some of `budget`. */
-WalkEnd walk_steps(const Steps *steps, int64_t *budget, bool (*visit)(void *data), void *data);
+/* `visit` returns true to stop there. It takes at most `fuel`. */
+WalkEnd walk_steps(const Steps *steps, int64_t fuel, bool (*visit)(void *data), void *data);
 /* Seeks a launch with a fault, and stays there: among all launches if they are few, or else with `samples`
  * among small ones at random. `test` stops at a fault. */
 Solvability search_launches(Steps *steps, bool samples,
-                            WalkEnd (*test)(Steps *steps, int64_t *budget, void *data), void *data);
+                            WalkEnd (*test)(Steps *steps, int64_t fuel, void *data), void *data);
 
 /* ---- picture.c ---- */
 

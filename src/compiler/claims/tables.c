@@ -34,13 +34,13 @@ void declare_table(Context *ctx, Expr *symbol, Declaration *declaration, TableSh
     Exprs conditions = conditions_of(ctx, table);
     for (uint32_t i = 0; i < conditions.count; i++) {
         leave_loops(ctx);
-        sv_verdict verdict = decide(ctx, conditions.items[i]);
+        sv_verdict verdict = ask(ctx, conditions.items[i], FOR_A_RULE);
         if (verdict == SV_REFUTED)
             fail_on(ctx, symbol, SV_ERROR_CONTRADICTION, "there is no such table, as `%.200s` is false",
                     expr_string(ctx, conditions.items[i]));
         if (verdict == SV_UNKNOWN)
-            scopes_assume(ctx, latest_guard_number(ctx) ? conditions.items[i]
-                                                        : simplify(ctx, conditions.items[i]));
+            assume_consistent(ctx, latest_guard_number(ctx) ? conditions.items[i]
+                                                            : simplify(ctx, conditions.items[i]));
     }
     for (int side = 0; side < 2; side++)
         if (table->ends[side])

@@ -4,15 +4,9 @@
 #include "core/walk.h"
 #include "engine/engine.h"
 
-static bool is_no_loop(const Context *ctx, const Expr *symbol) {
-    (void)ctx;
-    return !is_loop_symbol(symbol);
-}
-
 /* A fact on a loop variable is a mask too. */
 static bool picks_steps(Context *ctx, Premise premise) {
-    return premise.kind == PREMISE_MASK ||
-           expr_find_symbol_failing(ctx, in_declared_symbols(ctx, premise.expr), is_no_loop);
+    return premise.kind == PREMISE_MASK || has_loop_variable(ctx, in_declared_symbols(ctx, premise.expr));
 }
 
 /* What the kernel computes for a loop or a mask, if that may be undefined; else NULL. An extent of sizes
@@ -71,27 +65,18 @@ static sv_finding verdict_under_guards(Context *ctx, KernelClaim claim, const sv
 
 /* ---- The guards that a proof needs ---- */
 
-typedef struct {
-    KernelClaim claim;
-    size_t relied_on;
-} Proof;
-
-static bool is_doubted_guard(Premise premise, const void *proof) {
-    return premise.guard && premise.guard->number > ((const Proof *)proof)->relied_on;
+static bool is_doubted_guard(Context *ctx, Premise premise) {
+    return premise.guard && premise.guard->number > guards_of(ctx)->relied_on;
 }
 
-static bool is_proved_again(Context *trial, const void *proof) {
-    KernelClaim claim = ((const Proof *)proof)->claim;
-    claim.values = list_import(trial, claim.values);
+static bool is_proved_again(Context *trial, Exprs values, const void *data) {
+    KernelClaim claim = {((const KernelClaim *)data)->kind, {values.items, values.count}};
     return verdict_under_guards(trial, claim, &(sv_check_options){.draws = 1}).verdict == SV_PROVED;
 }
 
 static sv_list guards_needed(Context *ctx, KernelClaim claim) {
-    Exprs values = {0};
-    for (size_t i = 0; i < claim.values.count; i++)
-        VEC_PUSH(ctx, values, in_declared_symbols(ctx, claim.values.items[i]));
-    Proof proof = {{claim.kind, {values.items, values.count}}, guards_of(ctx)->relied_on};
-    Premises needed = needed_premises(ctx, (Inquest){is_doubted_guard, is_proved_again, &proof});
+    Exprs values = {(Expr **)claim.values.items, .count = (uint32_t)claim.values.count};
+    Premises needed = needed_premises(ctx, values, (Inquest){is_doubted_guard, is_proved_again, &claim});
     Exprs guards = {0};
     for (uint32_t i = 0; i < needed.count; i++)
         if (needed.items[i].guard)

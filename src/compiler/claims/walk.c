@@ -1,18 +1,11 @@
 /* Tries steps one by one, at launches that are small enough for that. */
 #include "compiler/claims/steps.h"
 
-/* The budgets count the nodes that are evaluated. */
-enum {
-    BUDGET_FOR_ALL = 1 << 25,
-    BUDGET_FOR_SAMPLES = 1 << 22,
-    BUDGET_FOR_A_SAMPLE = 1 << 18,
-    MOST_LAUNCHES = 1 << 16,
-    MOST_STEPS = 1 << 21
-};
+enum { MOST_STEPS = 1 << 21, SAMPLES_FOR_ALL_FUEL = 16 };
 
 typedef struct {
     const Steps *steps;
-    int64_t *budget, cost;
+    int64_t budget, cost; /* in nodes that are evaluated */
     bool (*visit)(void *data);
     void *data;
 } Walk;
@@ -21,9 +14,9 @@ typedef struct {
 static WalkEnd walk_from(Walk *walk, uint32_t index, int64_t outer) {
     Context *ctx = walk->steps->ctx;
     const Exprs *premises = &walk->steps->premises;
-    *walk->budget -= index < premises->count ? 1 : walk->cost;
+    walk->budget -= index < premises->count ? 1 : walk->cost;
     for (; index < premises->count && premises->items[index]->kind != SV_SYMBOL; index++) {
-        *walk->budget -= premises->items[index]->size;
+        walk->budget -= node_count_of(ctx, premises->items[index]);
         if (!is_true_at_point(ctx, premises->items[index]))
             return WALK_FINISHED;
     }
@@ -33,75 +26,77 @@ static WalkEnd walk_from(Walk *walk, uint32_t index, int64_t outer) {
     Num extent;
     if (!evaluate_at_point(ctx, extent_of(ctx, loop), &extent))
         return WALK_FINISHED;
-    if (num_less(NUM(MOST_STEPS / outer), extent) || num_less(NUM(*walk->budget / walk->cost), extent))
+    if (num_less(NUM(MOST_STEPS / outer), extent) || num_less(NUM(walk->budget / walk->cost), extent))
         return WALK_TOO_LONG;
     WalkEnd end = WALK_FINISHED;
     for (int64_t step = 0; num_less(NUM(step), extent) && end == WALK_FINISHED; step++) {
         loop->symbol->trial_value = NUM(step);
-        end = *walk->budget < 0 ? WALK_TOO_LONG : walk_from(walk, index + 1, outer * num_small_value(extent));
+        end = walk->budget < 0 || is_halted(ctx)
+                  ? WALK_TOO_LONG
+                  : walk_from(walk, index + 1, outer * num_small_value(extent));
     }
     return end;
 }
 
 /* An `int` has no steps to walk. */
-WalkEnd walk_steps(const Steps *steps, int64_t *budget, bool (*visit)(void *data), void *data) {
+WalkEnd walk_steps(const Steps *steps, int64_t fuel, bool (*visit)(void *data), void *data) {
+    Context *ctx = steps->ctx;
+    fuel = fuel < ctx->fuel ? fuel : ctx->fuel;
+    int64_t budget = (fuel < INT32_MAX ? fuel : INT32_MAX) * NODES_FOR_A_UNIT;
     Walk walk = {steps, budget, 1, visit, data};
     if (steps->step_symbols.count > steps->loops.count || steps->loops.count > SV_MAX_DEPTH)
         return WALK_TOO_LONG;
-    sv_cost cost = expr_cost(steps->ctx, steps->values.items, steps->values.count);
+    sv_cost cost = expr_cost(ctx, steps->values.items, steps->values.count);
     walk.cost += (int64_t)(cost.operations + steps->values.count);
-    return walk_from(&walk, 0, 1);
+    WalkEnd end = walk_from(&walk, 0, 1);
+    ctx->fuel -= (budget - walk.budget) / NODES_FOR_A_UNIT;
+    return end;
 }
 
 typedef struct {
     Steps *steps;
-    WalkEnd (*test)(Steps *steps, int64_t *budget, void *data);
+    WalkEnd (*test)(Steps *steps, int64_t fuel, void *data);
     void *data;
     bool samples, is_incomplete;
-    int64_t budget;
+    int64_t fuel_for_one;
     Solvability outcome;
 } Search;
 
 static bool has_fault(Context *ctx, void *data) {
     (void)ctx;
     Search *search = data;
-    int64_t granted =
-        search->samples && search->budget > BUDGET_FOR_A_SAMPLE ? BUDGET_FOR_A_SAMPLE : search->budget;
-    int64_t left = granted;
-    WalkEnd end = granted > 0 ? search->test(search->steps, &left, search->data) : WALK_TOO_LONG;
-    search->budget -= granted - left;
+    WalkEnd end = search->test(search->steps, search->fuel_for_one, search->data);
     search->is_incomplete |= end == WALK_TOO_LONG;
     return end == WALK_STOPPED;
 }
 
 static bool run_search(Context *ctx, void *data) {
-    enum { DRAWS = 2000 };
+    enum { DRAWS = 2000, COST_OF_A_LAUNCH = 32 };
     Search *search = data;
     const Steps *steps = search->steps;
     Region region = {0};
     for (uint32_t i = 0; i < steps->launch_symbols.count; i++)
         (void)region_take(ctx, &region, steps->launch_symbols.items[i], UINT32_MAX);
     region_sort(ctx, &region);
-    Exploration exploration = {ctx, &region, has_fault, search, 0};
-    if (search->samples) {
-        bool is_found =
-            sample_points_near(&exploration, is_a_step(steps, true), steps->options->seed + 1, DRAWS);
-        search->outcome = is_found ? HAS_POINT : GAVE_UP;
-    } else {
-        search->outcome = enumerate_points(&exploration, MOST_LAUNCHES);
-    }
+    Exploration exploration = {ctx, &region, has_fault, search, .cost = COST_OF_A_LAUNCH};
+    search->fuel_for_one = search->samples ? ctx->fuel / SAMPLES_FOR_ALL_FUEL : ctx->fuel;
+    if (!search->samples)
+        search->outcome = enumerate_points(&exploration);
+    else if (sample_points_near(&exploration, is_a_step(steps, true), steps->options->seed + 1, DRAWS))
+        search->outcome = HAS_POINT;
     return true;
 }
 
 Solvability search_launches(Steps *steps, bool samples,
-                            WalkEnd (*test)(Steps *steps, int64_t *budget, void *data), void *data) {
+                            WalkEnd (*test)(Steps *steps, int64_t fuel, void *data), void *data) {
     Context *ctx = steps->ctx;
-    Search search = {steps,  test, data, samples, false, samples ? BUDGET_FOR_SAMPLES : BUDGET_FOR_ALL,
-                     GAVE_UP};
+    Search search = {steps, test, data, samples, .outcome = GAVE_UP};
     Checkpoint checkpoint = scopes_checkpoint(ctx);
     leave_out_masks(steps, true);
-    if (!samples || seek_launch(steps, expr_bool(ctx, true)).verdict == SV_REFUTED)
+    int64_t spared = grant_fuel(ctx, ctx->fuel / (samples ? 4 : 2));
+    if (!samples || seek_launch(steps, expr_bool(ctx, true), FOR_A_PROOF).outcome == HAS_POINT)
         (void)holds_within_limits(ctx, run_search, &search);
+    ctx->is_held_back |= return_fuel(ctx, spared);
     scopes_rewind(ctx, checkpoint);
     return search.outcome == NO_POINT && search.is_incomplete ? GAVE_UP : search.outcome;
 }

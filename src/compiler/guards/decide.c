@@ -3,7 +3,7 @@
 #include "engine/engine.h"
 
 static bool is_settled(Context *ctx, Expr *condition, Outcome *outcome) {
-    sv_verdict verdict = outcome->open->count             ? decide_fully(ctx, condition, NEAR_PREMISES)
+    sv_verdict verdict = outcome->open->count             ? ask(ctx, condition, FOR_A_COMPILER)
                          : outcome->open->kind == SV_TRUE ? SV_PROVED
                                                           : SV_REFUTED;
     outcome->truth = verdict == SV_PROVED;

@@ -1,5 +1,5 @@
 /* Guards: conditions on sizes, true at the hints, that answers have come to rely on. They are facts of the
- * outer view (engine/facts/scopes.h) and sit on its trail, so a failure takes them back with the rest. When
+ * outer view (engine/scopes/scopes.h) and sit on its trail, so a failure takes them back with the rest. When
  * their scope is popped, they are stated again in the one around it.
  */
 #ifndef SV_COMPILER_GUARDS_GUARDS_H

@@ -92,7 +92,7 @@ bool holds_at(Context *ctx, Expr *condition, Variation variation) {
 
 static bool is_refuted(Context *ctx, Expr *condition) {
     FactState mark = facts_open_case(ctx);
-    bool is_false = !has_zero_divisor(ctx, condition) && decide(ctx, condition) == SV_REFUTED;
+    bool is_false = !has_zero_divisor(ctx, condition) && ask(ctx, condition, FOR_A_RULE) == SV_REFUTED;
     facts_restore(ctx, mark);
     return is_false;
 }

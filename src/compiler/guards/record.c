@@ -90,9 +90,6 @@ static void append(Context *ctx, Expr *condition, Poly *normal, Expr *asked, boo
     if (guards_of(ctx)->is_frozen && !is_assertion)
         fail_on(ctx, condition, SV_ERROR_FROZEN, "the guards are frozen, and this needs the guard `%.200s`",
                 expr_string(ctx, condition));
-    if (condition->size > SV_MAX_PRINTED)
-        fail(ctx, SV_ERROR_LIMIT, "this needs a guard of more than %d nodes, which no host could be told",
-             SV_MAX_PRINTED);
     Guard *guard = NEW(ctx, Guard);
     guard->info = (sv_guard_info){
         .condition = condition, .origin = scopes_of(ctx)->origin, .is_assertion = is_assertion};
@@ -129,7 +126,7 @@ static void record_where_defined(Context *ctx, Expr *asked, bool is_assertion) {
             fail_on(ctx, part, SV_ERROR_CONTRADICTION, "`%.200s` contradicts the facts",
                     expr_string(ctx, part));
         /* One that was asked whole has been weighed already. */
-        if (!poly_is(normal, 1) && (condition == part || decide_fully(ctx, part, NEAR_PREMISES) != SV_PROVED))
+        if (!poly_is(normal, 1) && (condition == part || !holds(ctx, part, FOR_A_COMPILER)))
             append(ctx, part, normal, asked, is_assertion);
     }
 }
@@ -138,7 +135,7 @@ static void record_where_defined(Context *ctx, Expr *asked, bool is_assertion) {
 void record_guard(Context *ctx, Expr *asked, bool is_assertion) {
     record_where_defined(ctx, asked, is_assertion);
     Expr *defined = is_assertion ? definedness_of(ctx, asked) : NULL;
-    if (defined && decide_fully(ctx, defined, NEAR_PREMISES) != SV_PROVED)
+    if (defined && !holds(ctx, defined, FOR_A_COMPILER))
         record_where_defined(ctx, defined, true);
 }
 

@@ -137,7 +137,7 @@ static size_t score_with(Context *ctx, Expr *expr, bool is_claim, const Exprs *g
     /* Under a guard that is only being tried, a divisor of zero is no error. */
     engine_of(ctx)->facts.case_depth++;
     if (usable && is_claim) {
-        score = decide(ctx, expr) != SV_PROVED;
+        score = !holds(ctx, expr, FOR_A_RULE);
     } else if (usable) {
         Expr *answer = simplify(ctx, expr);
         score = expr_cost(ctx, &answer, 1).hard;
@@ -178,7 +178,7 @@ static Exprs guards_to_simplify(Context *ctx, Expr *expr) {
 bool guards_to_prove(Context *ctx, Expr *condition, Exprs *guards) {
     enter_loops(ctx);
     *guards = (Exprs){0};
-    if (decide(ctx, condition) == SV_PROVED)
+    if (holds(ctx, condition, FOR_A_RULE))
         return true;
     *guards = acceptable_wishes(ctx, condition, false);
     keep_needed(ctx, condition, true, 1, guards);
@@ -188,13 +188,12 @@ bool guards_to_prove(Context *ctx, Expr *condition, Exprs *guards) {
 Expr *simplify_speculating(Context *ctx, Expr *expr) {
     if (!ctx->options.speculate || guards_of(ctx)->is_frozen || fact_broken_by_hints(ctx))
         return simplify(ctx, expr);
-    int64_t fuel = ctx->fuel;
+    int64_t spared = grant_fuel(ctx, ctx->fuel / 2);
     Exprs guards = guards_to_simplify(ctx, expr);
-    if (!has_fuel(ctx)) {
+    if (return_fuel(ctx, spared) || ctx->is_held_back) {
         guards.count = 0; /* the search was cut short, so they may not pay */
         scopes_touch(ctx);
     }
-    ctx->fuel = fuel;
     record_outcome(ctx, &(Outcome){.guards = guards});
     enter_loops(ctx);
     /* The plain run has found no divisor that is always zero, and one that our own guards make so is no

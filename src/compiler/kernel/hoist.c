@@ -113,7 +113,7 @@ static Expr *condition_for_steps(Context *ctx, Exprs extents) {
     FactState mark = facts_open_case(ctx);
     for (uint32_t i = 0; i < extents.count; i++) {
         Expr *has_step = expr_binary(ctx, SV_GT, extents.items[i], expr_int(ctx, NUM(0)));
-        if (decide(ctx, has_step) != SV_PROVED)
+        if (!holds(ctx, has_step, FOR_A_RULE))
             VEC_PUSH(ctx, open, has_step);
     }
     facts_restore(ctx, mark);

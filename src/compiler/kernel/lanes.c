@@ -20,6 +20,7 @@ static Expr *declare_loop(Context *ctx, const char *name, Expr *extent) {
     Expr *symbol = expr_symbol(ctx, name, strlen(name));
     declare_symbol(ctx, symbol,
                    &(Declaration){.kind = SV_LOOP_SYMBOL, .range = {NUM(0), NUM_INFINITY}, .extent = extent});
+    state_premise(ctx, (Premise){symbol, .kind = PREMISE_SYMBOL});
     return symbol;
 }
 
@@ -45,7 +46,7 @@ static bool has_divisor_using(Context *ctx, Expr *index, const Expr *var) {
 /* Replaces a size that is a multiple of `width` with width*vectors, a factor that the division rules see. */
 static void count_in_vectors(Context *ctx, Expr *size, Expr *width) {
     Expr *is_multiple = expr_binary(ctx, SV_EQ, expr_binary(ctx, SV_MOD, size, width), expr_int(ctx, NUM(0)));
-    if (decide(ctx, is_multiple) != SV_PROVED)
+    if (!holds(ctx, is_multiple, FOR_A_RULE))
         return;
     Declaration declaration = *size->symbol->declaration;
     declaration.range = range_div(ctx, declaration.range, (Range){width->value, width->value});
@@ -67,16 +68,17 @@ static void count_divisors_in_vectors(Context *ctx, Expr *index, Expr *width) {
 
 static sv_lane_pattern compare_with_lane_0(Context *ctx, Expr *index, Expr *var, Expr *start, Expr *lane) {
     Expr *step = expr_binary(ctx, SV_ADD, start, lane);
-    if (!assume_expr(ctx, expr_binary(ctx, SV_LT, step, var->symbol->declaration->extent)))
+    if (!scopes_assume(ctx, expr_binary(ctx, SV_LT, step, var->symbol->declaration->extent)))
         return SV_LANES_UNIFORM; /* the loop is empty */
+    (void)facts_open_case(ctx);
     Expr *first = expr_substitute(ctx, index, &var, &start, 1);
     /* Where lane 0 divides by zero, a proof would say nothing about the other lanes. */
     if (has_divisor_using(ctx, index, var))
         first = protect_divisors(ctx, first);
     Expr *distance = expr_sub(ctx, expr_substitute(ctx, index, &var, &step, 1), first);
-    if (decide(ctx, expr_binary(ctx, SV_EQ, distance, expr_int(ctx, NUM(0)))) == SV_PROVED)
+    if (holds(ctx, expr_binary(ctx, SV_EQ, distance, expr_int(ctx, NUM(0))), FOR_A_PERSON))
         return SV_LANES_UNIFORM;
-    return decide(ctx, expr_binary(ctx, SV_EQ, distance, lane)) == SV_PROVED ? SV_LANES_CONTIGUOUS
+    return holds(ctx, expr_binary(ctx, SV_EQ, distance, lane), FOR_A_PERSON) ? SV_LANES_CONTIGUOUS
                                                                              : SV_LANES_UNKNOWN;
 }
 
@@ -91,7 +93,6 @@ sv_lane_pattern lane_pattern(Context *ctx, Expr *index, Expr *var, Num lanes) {
     Expr *blocks = simplify_unbounded(ctx, expr_ceil_div(ctx, var->symbol->declaration->extent, width));
     Expr *start = expr_binary(ctx, SV_MUL, width, declare_loop(ctx, "<block>", blocks));
     Expr *lane = declare_loop(ctx, "<lane>", width);
-    (void)facts_open_case(ctx);
     sv_lane_pattern pattern = compare_with_lane_0(ctx, index, var, start, lane);
     scopes_rewind(ctx, checkpoint);
     return pattern;

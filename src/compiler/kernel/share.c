@@ -31,7 +31,7 @@ static Piece *part_of(Sharing *sharing, const Expr *expr) {
 
 /* A fact about the loop variables may be a mask, and a temporary is computed in masked lanes too. */
 static bool may_be_zero(Context *ctx, Expr *divisor) {
-    return !has_only_sizes(ctx, divisor) || !shows_nonzero(ctx, normalise(ctx, divisor), EFFORT_QUICK);
+    return !has_only_sizes(ctx, divisor) || !shows_nonzero(ctx, normalise(ctx, divisor), FEW_GOALS);
 }
 
 static void note_definedness(Sharing *sharing, Expr *expr) {

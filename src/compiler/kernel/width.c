@@ -15,11 +15,11 @@ typedef struct {
     bool gave_up;
 } Survey;
 
-static void claim_bound(Survey *survey, Expr *value, sv_kind relation, Num bound, Expr *bypass) {
+static void claim_bound(Survey *survey, Expr *value, sv_kind relation, Num limit, Expr *bypass) {
     Context *ctx = survey->ctx;
-    if (shows_bound(ctx, value, relation, bound, bypass))
+    if (holds_against(ctx, value, relation, limit, bypass, FOR_A_PERSON))
         return;
-    Expr *claim = unless_bypassed(ctx, bypass, expr_binary(ctx, relation, value, expr_int(ctx, bound)));
+    Expr *claim = unless_bypassed(ctx, bypass, expr_binary(ctx, relation, value, expr_int(ctx, limit)));
     survey->culprit = survey->culprit ? survey->culprit : value;
     VEC_PUSH(ctx, survey->open, claim);
     survey->gave_up |= survey->open.count > MOST_OPEN_CLAIMS || !has_fuel(ctx);
@@ -100,7 +100,7 @@ static bool are_proved_without(Context *ctx, Exprs claims, Exprs guards, uint32_
         proved = i == skipped || assume_expr(ctx, guards.items[i]);
     enter_loops(ctx);
     for (uint32_t i = 0; proved && i < claims.count; i++)
-        proved = decide(ctx, claims.items[i]) == SV_PROVED;
+        proved = holds(ctx, claims.items[i], FOR_A_RULE);
     scopes_rewind(ctx, checkpoint);
     return proved;
 }

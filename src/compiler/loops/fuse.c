@@ -44,8 +44,7 @@ static bool strides_line_up(Context *ctx, Poly *outer_stride, Poly *inner_stride
         return true;
     bool has_other_forms =
         engine_of(ctx)->facts.has_equations || (span->kinds | outer_stride->kinds) >= KIND_BIT(ATOM_GROUP);
-    return has_other_forms &&
-           shows_zero(ctx, join_digits(ctx, poly_sub(ctx, outer_stride, span)), EFFORT_QUICK);
+    return has_other_forms && shows_zero(ctx, join_digits(ctx, poly_sub(ctx, outer_stride, span)), FEW_GOALS);
 }
 
 static bool is_worth_trying(Context *ctx, const Search *search, Loop *outer, Loop *inner) {
@@ -201,15 +200,10 @@ static void simplify_formulas(Context *ctx, Search *search) {
         accept_trial(search);
 }
 
-static bool is_no_loop(const Context *ctx, const Expr *symbol) {
-    (void)ctx;
-    return !is_loop_symbol(symbol);
-}
-
 static bool has_mask(Context *ctx) {
     const Premises *inner = &scopes_of(ctx)->inner;
     for (uint32_t i = 0; i < inner->count; i++)
-        if (fact_of(inner->items[i]) && expr_find_symbol_failing(ctx, inner->items[i].expr, is_no_loop))
+        if (fact_of(inner->items[i]) && has_loop_variable(ctx, inner->items[i].expr))
             return true;
     return false;
 }

@@ -1,6 +1,6 @@
 /* Loop nests: the strides of an index, and the fusion of loops. The caller has checked the arguments and
  * filled the fuel. Each function leaves the declarations and facts as it found them, but may switch between
- * their two views (engine/facts/scopes.h). */
+ * their two views (engine/scopes/scopes.h). */
 #ifndef SV_COMPILER_LOOPS_LOOPS_H
 #define SV_COMPILER_LOOPS_LOOPS_H
 

@@ -6,7 +6,7 @@
 static bool is_one(Context *ctx, Expr *extent) {
     if (extent->kind == SV_INT)
         return expr_is_int(extent, 1);
-    return shows_zero(ctx, poly_shift(ctx, normalise(ctx, extent), NUM(-1)), EFFORT_QUICK);
+    return shows_zero(ctx, poly_shift(ctx, normalise(ctx, extent), NUM(-1)), FEW_GOALS);
 }
 
 /* A loop whose extent uses another must stay inside that one, and neither has a fixed radix. */

@@ -59,7 +59,7 @@ static Poly *step_difference(Context *ctx, Expr *index, Expr *var) {
 }
 
 static Expr *exact_stride(Context *ctx, Expr *index, Expr *var) {
-    Expr *simplest = simplify_unbounded(ctx, index);
+    Expr *simplest = simplify_thoroughly(ctx, index);
     Poly *stride = linear_coefficient(ctx, normalise(ctx, simplest), var);
     /* A fact about `var`, such as that it is even, says nothing of the next step. */
     if (!stride && !var->symbol->mentions)

@@ -87,10 +87,9 @@ static bool always_holds(Context *ctx, Expr *condition) {
     (has_only_sizes(ctx, condition) ? leave_loops : enter_loops)(ctx);
     FactState mark = facts_open_case(ctx);
     engine_of(ctx)->facts.stamp = fresh_stamp(ctx);
-    int64_t withheld = ctx->fuel > FUEL_FOR_AN_INDEX ? ctx->fuel - FUEL_FOR_AN_INDEX : 0;
-    ctx->fuel -= withheld;
-    sv_verdict verdict = decide(ctx, condition);
-    ctx->fuel += withheld;
+    int64_t spared = grant_fuel(ctx, FUEL_FOR_AN_INDEX);
+    sv_verdict verdict = ask(ctx, condition, FOR_A_RULE);
+    (void)return_fuel(ctx, spared);
     facts_restore(ctx, mark);
     return verdict == SV_PROVED;
 }

@@ -125,7 +125,7 @@ sv_list simplify_sizes(Context *ctx, sv_list sizes) {
 
 bool is_proved(Context *ctx, Expr *condition) {
     leave_loops(ctx);
-    return decide_fully(ctx, condition, NEAR_PREMISES) == SV_PROVED;
+    return holds(ctx, condition, FOR_A_COMPILER);
 }
 
 bool is_expected(Context *ctx, Expr *condition) {

@@ -54,13 +54,12 @@ static Expr *offset_of(Context *ctx, Read read) {
     Expr *defined = definedness_of(ctx, masked);
     Reach reach = reach_of(ctx, &offset, 1);
     bool is_safe =
-        (!defined || decide(ctx, defined) == SV_PROVED) && is_within_reach(ctx, &reach, masked, true);
+        (!defined || holds(ctx, defined, FOR_A_RULE)) && is_within_reach(ctx, &reach, masked, true);
     return is_safe ? masked : plain;
 }
 
 sv_sources sources_of(Context *ctx, const Tensor *tensor, sv_list index) {
     tensors_of(ctx)->has_used_strides = true;
-    int64_t fuel = ctx->fuel;
     VEC(sv_source) sources = {0};
     Reads stack = {0};
     VEC_PUSH(ctx, stack, {tensor, index, expr_bool(ctx, true)});
@@ -68,7 +67,6 @@ sv_sources sources_of(Context *ctx, const Tensor *tensor, sv_list index) {
     for (int followed = 0; stack.count > 0; followed++) {
         if (followed == MOST_PIECES_FOLLOWED)
             fail(ctx, SV_ERROR_LIMIT, "the element may come from more than %d pieces", MOST_PIECES_FOLLOWED);
-        ctx->fuel = fuel;
         Read read = stack.items[--stack.count];
         read_through_copies(ctx, &read.tensor, &read.index);
         const Tensor *storage = read.tensor->storage;

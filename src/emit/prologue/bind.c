@@ -374,7 +374,6 @@ void bind_sizes(Planner *planner) {
     mark_sizes_in_results(planner);
     for (uint32_t i = 0; i < planner->claims.count; i++) {
         Claim *claim = &planner->claims.items[i];
-        check_printable(ctx, claim->check.condition);
         Exprs sizes = unbound_sizes_of(planner, claim->check.condition);
         claim->unbound = sizes.count;
         for (uint32_t k = 0; k < sizes.count; k++) {

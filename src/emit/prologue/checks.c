@@ -4,16 +4,16 @@
 #include "emit/prologue/planner.h"
 #include "syntax/print.h"
 
-static Range interval_of(Planner *planner, Expr *expr) {
+static Range range_in_plan(Planner *planner, Expr *expr) {
     return declared_interval(planner->ctx, &planner->intervals, expr);
 }
 
 bool is_surely_nonzero(Planner *planner, Expr *expr) {
-    return !range_holds_zero(interval_of(planner, expr));
+    return !range_holds_zero(range_in_plan(planner, expr));
 }
 
 bool is_surely_at_least(Planner *planner, Expr *expr, int64_t least) {
-    return !num_less(interval_of(planner, expr).lo, NUM(least));
+    return !num_less(range_in_plan(planner, expr).lo, NUM(least));
 }
 
 static bool *settled_flag(Planner *planner, Expr *condition, Expr *unless) {
@@ -39,11 +39,10 @@ static Expr *what_skips(Context *ctx, Expr *lazy, uint32_t index) {
     return runs_if_true ? expr_negate(ctx, condition) : condition;
 }
 
-void check_divisors(Planner *planner, Expr *expr, Expr *bypass, const char *origin) {
+static void search_divisors(Planner *planner, Expr *expr, Expr *bypass, Expr *outer, const char *origin) {
     Context *ctx = planner->ctx;
-    check_printable(ctx, expr);
     bool *is_searched = expr->count ? NOTE_FOR(ctx, &planner->searched, expr, bypass, bool) : NULL;
-    if (!is_searched || *is_searched)
+    if (!is_searched || *is_searched || *NOTE_FOR(ctx, &planner->searched, expr, outer, bool))
         return;
     *is_searched = true;
     Expr *operand_bypass = bypass;
@@ -51,7 +50,7 @@ void check_divisors(Planner *planner, Expr *expr, Expr *bypass, const char *orig
         if (i > 0 && has_trait(expr->kind, IS_LAZY))
             operand_bypass = unless_bypassed(ctx, expr->kind == SV_WHERE ? bypass : operand_bypass,
                                              what_skips(ctx, expr, i));
-        check_divisors(planner, expr->operands[i], operand_bypass, origin);
+        search_divisors(planner, expr->operands[i], operand_bypass, outer, origin);
     }
     if (!expr_is_division(expr)) {
         Expr *domain = domain_of(ctx, expr);
@@ -73,4 +72,12 @@ void add_check(Planner *planner, Check check) {
     check_divisors(planner, check.condition, check.unless, check.origin);
     *is_settled = true;
     VEC_PUSH(planner->ctx, planner->plan.steps, {.kind = STEP_CHECK, .check = check});
+}
+
+/* A shared part that is always evaluated is checked first, and so not again in each arm. */
+void check_divisors(Planner *planner, Expr *expr, Expr *bypass, const char *origin) {
+    Exprs parts = parts_to_name(planner->ctx, expr, true);
+    for (uint32_t i = 0; i < parts.count; i++)
+        search_divisors(planner, parts.items[i], bypass, bypass, origin);
+    search_divisors(planner, expr, bypass, bypass, origin);
 }

@@ -39,17 +39,21 @@ static const char *read_symbol(void *reader, const Expr *symbol, Range *range) {
 }
 
 Spelled spell_value(Writer *writer, Expr *expr) {
-    Text text = {0};
-    write_lowered(&(Lowering){writer->ctx, writer->language, .read_symbol = read_symbol, .reader = writer},
-                  &text, expr);
-    Helpers called = helpers_called_in(text.items);
-    writer->helpers |= called;
-    return (Spelled){text.items, may_set_flag(called)};
+    Lowering lowering = {writer->ctx, writer->language, .read_symbol = read_symbol, .reader = writer,
+                         .first_temporary = writer->temporaries};
+    Listing listing = listing_of(&lowering, expr);
+    for (uint32_t i = 0; i < listing.temporaries.count; i++) {
+        Temporary temporary = listing.temporaries.items[i];
+        write_variable(writer, temporary.type, temporary.name, temporary.value);
+    }
+    writer->temporaries += listing.temporaries.count;
+    writer->helpers |= listing.helpers;
+    return (Spelled){listing.value, may_set_flag(listing.helpers)};
 }
 
 /* De Morgan's laws keep the order of evaluation. */
 static Expr *contrary_of(Context *ctx, Expr *condition) {
-    if (condition->kind != SV_AND && condition->kind != SV_OR)
+    if ((condition->kind != SV_AND && condition->kind != SV_OR) || condition->size > SV_LARGEST_TREE)
         return expr_negate(ctx, condition);
     uint32_t base = ctx->state.operands.count;
     for (uint32_t i = 0; i < condition->count; i++)
@@ -59,7 +63,6 @@ static Expr *contrary_of(Context *ctx, Expr *condition) {
 
 Spelled spell_failure(Writer *writer, Expr *condition) {
     Context *ctx = writer->ctx;
-    check_printable(ctx, condition);
     Expr *contrary = contrary_of(ctx, condition);
     Spelled failure = spell_value(writer, contrary);
     if (failure.may_overflow)

@@ -31,8 +31,7 @@ static void write_check(Writer *writer, const Check *check) {
                      (Refusal){check->problem, check->origin, check->condition, failure.may_overflow});
 }
 
-/* `type` ends in its separator. */
-static void write_variable(Writer *writer, const char *type, const char *name, const char *value) {
+void write_variable(Writer *writer, const char *type, const char *name, const char *value) {
     Context *ctx = writer->ctx;
     write_line(writer, writer->language == SV_PYTHON ? format_string(ctx, "%s = %s", name, value)
                                                      : format_string(ctx, "%s%s = %s;", type, name, value));

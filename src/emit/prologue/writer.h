@@ -24,6 +24,7 @@ typedef struct {
 
 /* expressions.c */
 const char *spell_symbol(Writer *writer, const Expr *symbol);
+/* Writes the temporaries that it needs. */
 Spelled spell_value(Writer *writer, Expr *expr);
 /* A condition that holds if `condition` does not, or overflows. */
 Spelled spell_failure(Writer *writer, Expr *condition);
@@ -42,6 +43,8 @@ const char *spell_refusal(Writer *writer, Refusal refusal);
 
 /* statements.c */
 void write_line(Writer *writer, const char *line);
+/* `type` ends in its separator. */
+void write_variable(Writer *writer, const char *type, const char *name, const char *value);
 /* `(a, )` in Python, and `{a}` elsewhere. */
 const char *spell_tuple(const Writer *writer, const char *const *items, size_t count);
 /* Appends every step to `writer->text`. The shapes are named sv_output0, sv_output1, ... */

@@ -2,7 +2,7 @@
 #ifndef SV_ENGINE_EXPLAIN_EXPLAIN_H
 #define SV_ENGINE_EXPLAIN_EXPLAIN_H
 
-#include "engine/facts/scopes.h"
+#include "engine/scopes/problem.h"
 
 /* premises.c */
 /* What a premise says, as a condition. */
@@ -11,14 +11,14 @@ const char *obligation_for(Context *ctx, const char *label, Expr *query, Expr *a
 
 /* needs.c */
 typedef struct {
-    bool (*may_be_idle)(Premise premise, const void *data);
-    /* Asks again in a context that has only some of the premises, and must import what it uses. */
-    bool (*follows)(Context *trial, const void *data);
+    bool (*may_be_idle)(Context *ctx, Premise premise); /* NULL if any may */
+    /* Asks again in a context that has only some of the premises. */
+    bool (*follows)(Context *trial, Exprs terms, const void *data);
     const void *data;
 } Inquest;
 
 /* The premises in scope, less those that are shown to be idle. */
-Premises needed_premises(Context *ctx, Inquest inquest);
+Premises needed_premises(Context *ctx, Exprs terms, Inquest inquest);
 
 /* steps.c */
 sv_explanation explain(Context *ctx, Expr *query, Expr *answer);

@@ -3,7 +3,7 @@
 
 #include "core/text.h"
 #include "engine/explain/explain.h"
-#include "engine/facts/scopes.h"
+#include "engine/scopes/scopes.h"
 #include "syntax/smt.h"
 
 Expr *premise_condition(Context *ctx, Expr *premise) {

@@ -3,7 +3,7 @@
 #include "engine/explain/explain.h"
 #include "engine/rewrite/rules.h"
 #include "engine/rewrite/write.h"
-#include "engine/solve/solve.h"
+#include "engine/simplify/simplify.h"
 
 /* Later steps are listed without their facts, as finding those takes several queries each. */
 enum { MOST_STEPS_WITH_FACTS = 64 };
@@ -26,16 +26,6 @@ static bool repeats_earlier(const Firings *firings, uint32_t index) {
     return false;
 }
 
-typedef struct {
-    Expr *query, *answer;
-} Equality;
-
-static bool any_may_be_idle(Premise premise, const void *data) {
-    (void)premise;
-    (void)data;
-    return true;
-}
-
 static Expr *equality_of(Context *ctx, Expr *a, Expr *b) {
     if (b->kind == SV_TRUE || b->kind == SV_FALSE)
         return b->kind == SV_TRUE ? a : expr_negate(ctx, a);
@@ -51,17 +41,17 @@ static bool lacks_a_table(Context *ctx, Expr *expr) {
     return false;
 }
 
-static bool is_still_equal(Context *trial, const void *data) {
-    Expr *query = expr_import(trial, ((const Equality *)data)->query);
-    Expr *answer = expr_import(trial, ((const Equality *)data)->answer);
-    return !lacks_a_table(trial, query) &&
-           (simplify(trial, query) == answer ||
-            decide_fully(trial, equality_of(trial, query, answer), MANY_PREMISES) == SV_PROVED);
+static bool is_still_equal(Context *trial, Exprs terms, const void *unused) {
+    (void)unused;
+    Expr *query = terms.items[0];
+    Expr *answer = terms.items[1];
+    return !lacks_a_table(trial, query) && (simplify(trial, query) == answer ||
+                                            holds(trial, equality_of(trial, query, answer), FOR_A_PERSON));
 }
 
 static sv_list facts_behind(Context *ctx, Expr *query, Expr *answer) {
-    Equality equality = {in_declared_symbols(ctx, query), in_declared_symbols(ctx, answer)};
-    Premises needed = needed_premises(ctx, (Inquest){any_may_be_idle, is_still_equal, &equality});
+    Premises needed =
+        needed_premises(ctx, (Exprs){(Expr *[]){query, answer}, 2, 2}, (Inquest){.follows = is_still_equal});
     Exprs facts = {0};
     for (uint32_t i = 0; i < needed.count; i++) {
         Expr *premise = needed.items[i].expr;

@@ -187,7 +187,8 @@ Poly *poly_whole_part(Context *ctx, Poly *a, Poly *divisor) {
     if (whole)
         return whole;
     whole = engine_of(ctx)->zero;
-    for (Poly *part; a->count <= LONGEST_DIVISION && poly_length(divisor) <= 2 * a->count + 1 &&
+    for (Poly *part; (a->count <= LONGEST_DIVISION || (a->count <= 2 * divisor->count && has_fuel(ctx))) &&
+                     poly_length(divisor) <= 2 * a->count + 1 &&
                      (part = shortening_multiple(ctx, a, divisor));) {
         whole = poly_add(ctx, whole, part);
         a = poly_add_product(ctx, a, NUM(-1), part, divisor);

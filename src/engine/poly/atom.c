@@ -145,6 +145,7 @@ static bool has_operands(const Atom *atom, const Operand *operands, uint32_t cou
 
 Atom *atom_make(Context *ctx, AtomKind kind, const Operand *operands, uint32_t count) {
     uint64_t hash = kind;
+    spend_fuel(ctx, count / 8);
     for (uint32_t i = 0; i < count; i++)
         hash = hash_mix(hash,
                         kind == ATOM_PRODUCT ? operands[i].factor->entry.hash : operands[i].poly->entry.hash);

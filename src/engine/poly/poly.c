@@ -52,7 +52,7 @@ static Poly *intern(Context *ctx, const Term *terms, uint32_t count, Num constan
     for (uint32_t i = 0; i < count; i++)
         hash += hash_of_term(terms[i].atom->entry.hash, terms[i].coefficient);
     hash = hash_mix(hash, hash >> 32);
-    ctx->fuel -= count + 1;
+    spend_fuel(ctx, count + 1);
     ctx->work_done += count + 1;
     for (Entry *entry = table_chain(&engine_of(ctx)->polys, hash); entry; entry = entry->next) {
         Poly *known = (Poly *)entry;

@@ -104,8 +104,8 @@ struct Poly {
     uint32_t weight;
     uint16_t kinds;
     uint8_t contents;
-    bool is_nonnegative; /* the prover's verdict, with this effort and in this state */
-    uint16_t verdict_effort;
+    bool is_nonnegative; /* the prover's verdict, with so many goals and in this state */
+    uint16_t verdict_goals;
     Stamp verdict_stamp, joined_stamp;
     Poly *joined;
     uint32_t hard;  /* its hard cost, once known; see census.h */

@@ -5,7 +5,7 @@
 #include "engine/facts/samples.h"
 #include "engine/prove/prove.h"
 
-enum { PEELED = EFFORT_THOROUGH + 1, DEEPEST_PEEL = 2 * SV_MAX_DEPTH };
+enum { PEELED = MANY_GOALS + 1, DEEPEST_PEEL = 2 * SV_MAX_DEPTH };
 
 /* One that is added comes first, as splitting it loses nothing. */
 static const Term *min_to_peel(const Poly *goal) {
@@ -31,8 +31,8 @@ static bool peel(Context *ctx, Poly *goal, int depth) {
         return num_sign(range.lo) >= 0;
     const Term *min = min_to_peel(goal);
     if (!min || (samples_signs(ctx, goal) & SV_NEGATIVE))
-        return !min && shows_nonnegative(ctx, goal, EFFORT_QUICK);
-    if (goal->verdict_stamp == engine_of(ctx)->facts.stamp && goal->verdict_effort == PEELED)
+        return !min && shows_nonnegative(ctx, goal, FEW_GOALS);
+    if (goal->verdict_stamp == engine_of(ctx)->facts.stamp && goal->verdict_goals == PEELED)
         return goal->is_nonnegative;
     bool needs_both = num_sign(min->coefficient) > 0;
     bool is_shown = needs_both;
@@ -44,13 +44,13 @@ static bool peel(Context *ctx, Poly *goal, int depth) {
             ctx, poly_combine(ctx, NUM(1), rest, min->coefficient, operand(min->atom, i ^ first), NUM(0)),
             depth + 1);
     goal->verdict_stamp = engine_of(ctx)->facts.stamp;
-    goal->verdict_effort = PEELED;
+    goal->verdict_goals = PEELED;
     return goal->is_nonnegative = is_shown;
 }
 
 bool holds_by_peeling(Context *ctx, Poly *condition) {
     const Atom *atom = poly_as_atom(condition);
-    if (!atom || atom->kind == ATOM_NE)
+    if (!atom || atom->kind == ATOM_NE || ctx->fuel-- <= 0)
         return poly_is(condition, 1);
     if (atom_is(atom, COMPARISON_KINDS))
         return peel(ctx, operand(atom, 0), 0) &&

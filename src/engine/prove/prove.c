@@ -1,13 +1,14 @@
 /* Equalities, disequalities and bounds, from proofs that something is not negative. */
 #include "engine/prove/prove.h"
 
+#include "core/bisect.h"
 #include "engine/facts/samples.h"
 
-bool shows_at_least(Context *ctx, Poly *p, Num bound, Effort effort) {
+bool shows_at_least(Context *ctx, Poly *p, Num bound, Goals goals) {
     Range range = range_of(ctx, p);
     if (!num_less(range.lo, bound) || num_less(range.hi, bound))
         return !num_less(range.lo, bound);
-    return shows_nonnegative(ctx, poly_shift(ctx, p, num_neg(ctx, bound)), effort);
+    return shows_nonnegative(ctx, poly_shift(ctx, p, num_neg(ctx, bound)), goals);
 }
 
 static bool reduces_to_zero(Context *ctx, Poly *p, int equations_left) {
@@ -20,68 +21,41 @@ static bool reduces_to_zero(Context *ctx, Poly *p, int equations_left) {
     return false;
 }
 
-bool shows_zero(Context *ctx, Poly *p, Effort effort) {
+bool shows_zero(Context *ctx, Poly *p, Goals goals) {
     if (poly_is_constant(p))
         return poly_is(p, 0);
     if (samples_signs(ctx, p) & ~(unsigned)SV_ZERO)
         return false;
     return reduces_to_zero(ctx, p, 2) ||
-           (shows_nonnegative(ctx, p, effort) && shows_nonnegative(ctx, poly_neg(ctx, p), effort));
+           (shows_nonnegative(ctx, p, goals) && shows_nonnegative(ctx, poly_neg(ctx, p), goals));
 }
 
-static bool has_nonzero_factors(Context *ctx, Poly *p, Effort effort) {
+static bool has_nonzero_factors(Context *ctx, Poly *p, Goals goals) {
     if (!(p->kinds & KIND_BIT(ATOM_PRODUCT)))
         return false;
     const Polys *factors = poly_factors(ctx, p);
     for (uint32_t i = 1; factors->count > 2 && i < factors->count; i++)
-        if (!shows_nonzero(ctx, factors->items[i], effort))
+        if (!shows_nonzero(ctx, factors->items[i], goals))
             return false;
     return factors->count > 2;
 }
 
-bool shows_nonzero(Context *ctx, Poly *p, Effort effort) {
+bool shows_nonzero(Context *ctx, Poly *p, Goals goals) {
     if (!range_holds_zero(range_of(ctx, p)))
         return true;
     if (poly_is_constant(p) || (samples_signs(ctx, p) & SV_ZERO))
         return false;
     return is_stored_as_nonzero(ctx, p) || !num_is(congruence_of(ctx, p).residue, 0) ||
-           shows_at_least(ctx, p, NUM(1), effort) || shows_at_least(ctx, poly_neg(ctx, p), NUM(1), effort) ||
-           has_nonzero_factors(ctx, p, effort);
+           shows_at_least(ctx, p, NUM(1), goals) || shows_at_least(ctx, poly_neg(ctx, p), NUM(1), goals) ||
+           has_nonzero_factors(ctx, p, goals);
 }
 
-/* Gallops up from a bound that holds, then bisects. Nothing above `most` can be a bound. */
-static Num raise_bound(Context *ctx, Poly *p, Num bound, Num most) {
-    Num stride = NUM(1);
-    bool galloping = true;
-    while (num_less(bound, most) && num_sign(stride) > 0 && has_fuel(ctx)) {
-        Num tried = num_min(num_add(ctx, bound, stride), most);
-        if (shows_at_least(ctx, p, tried, EFFORT_QUICK)) {
-            bound = tried;
-        } else {
-            most = num_sub(ctx, tried, NUM(1));
-            galloping = false;
-        }
-        stride =
-            galloping ? num_mul(ctx, stride, NUM(16)) : num_div_up(ctx, num_sub(ctx, most, bound), NUM(2));
-        if (num_bit_length(stride) > 256)
-            break; /* only facts that no point satisfies allow every bound */
-    }
-    return bound;
+static bool may_go_down_to(Context *ctx, Num *most, void *p) {
+    return !shows_at_least(ctx, p, num_add(ctx, *most, NUM(1)), FEW_GOALS);
 }
 
 static Num lowest_value(Context *ctx, Poly *p, Range range) {
-    Num most = num_min(range.hi, samples_range(ctx, p).lo);
-    if (num_is_finite(most) && shows_at_least(ctx, p, most, EFFORT_QUICK))
-        return most;
-    if (num_is_finite(range.lo))
-        return raise_bound(ctx, p, range.lo, most);
-    static const uint32_t exponents[] = {8, 40, 130};
-    for (size_t i = 0; i < COUNT_OF(exponents); i++) {
-        Num low = num_neg(ctx, num_pow(ctx, NUM(2), exponents[i]));
-        if (shows_at_least(ctx, p, low, EFFORT_QUICK))
-            return raise_bound(ctx, p, low, most);
-    }
-    return range.lo;
+    return least_value(ctx, range.lo, num_min(range.hi, samples_range(ctx, p).lo), may_go_down_to, p);
 }
 
 Range proved_range(Context *ctx, Poly *p, Range known) {

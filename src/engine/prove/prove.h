@@ -6,18 +6,18 @@
 #include "engine/facts/facts.h"
 
 /* How many goals one proof may try. */
-typedef enum { EFFORT_QUICK = 48, EFFORT_THOROUGH = 400 } Effort;
+typedef enum { FEW_GOALS = 48, MANY_GOALS = 400 } Goals;
 
 /* search.c */
-bool shows_nonnegative(Context *ctx, Poly *p, Effort effort);
+bool shows_nonnegative(Context *ctx, Poly *p, Goals goals);
 
 /* peel.c: shows a condition, however deep its Min and Max are. */
 bool holds_by_peeling(Context *ctx, Poly *condition);
 
 /* prove.c */
-bool shows_at_least(Context *ctx, Poly *p, Num bound, Effort effort);
-bool shows_zero(Context *ctx, Poly *p, Effort effort);
-bool shows_nonzero(Context *ctx, Poly *p, Effort effort);
+bool shows_at_least(Context *ctx, Poly *p, Num bound, Goals goals);
+bool shows_zero(Context *ctx, Poly *p, Goals goals);
+bool shows_nonzero(Context *ctx, Poly *p, Goals goals);
 /* The tightest constant bounds that can be shown, starting from ones that are `known` to hold. */
 Range proved_range(Context *ctx, Poly *p, Range known);
 

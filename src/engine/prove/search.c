@@ -326,14 +326,14 @@ static bool search(Search *s, Poly *goal) {
 }
 
 /* Only whole searches are cached, so that a verdict does not depend on what was asked before. */
-bool shows_nonnegative(Context *ctx, Poly *p, Effort effort) {
-    if (p->verdict_stamp == engine_of(ctx)->facts.stamp && p->verdict_effort == effort)
+bool shows_nonnegative(Context *ctx, Poly *p, Goals goals) {
+    if (p->verdict_stamp == engine_of(ctx)->facts.stamp && p->verdict_goals == goals)
         return p->is_nonnegative;
-    Search s = {.ctx = ctx, .steps_left = (int)effort};
+    Search s = {.ctx = ctx, .steps_left = (int)goals};
     bool shown = search(&s, p);
     if (shown || has_fuel(ctx)) {
         p->verdict_stamp = engine_of(ctx)->facts.stamp;
-        p->verdict_effort = (uint16_t)effort;
+        p->verdict_goals = (uint16_t)goals;
         p->is_nonnegative = shown;
     }
     return shown;

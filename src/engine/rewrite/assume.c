@@ -1,6 +1,6 @@
 /* Takes a condition as a fact, with the consequences that need the prover or the rules. */
+#include "engine/facts/premise.h"
 #include "engine/facts/samples.h"
-#include "engine/facts/scopes.h"
 #include "engine/poly/census.h"
 #include "engine/rewrite/rewrite.h"
 
@@ -10,10 +10,11 @@ enum { MOST_FACTS_REVISITED = 64, DEEPEST_REVISIT = 8 };
 /* Earlier facts hold the symbol in atoms that no later query will produce, so they are taken again without
  * it. */
 static bool revisit_facts(Context *ctx, const Symbol *symbol) {
-    if (engine_of(ctx)->facts.is_bare || engine_of(ctx)->facts.case_depth > scopes_of(ctx)->revisit_depth ||
-        scopes_of(ctx)->revisit_depth >= DEEPEST_REVISIT)
+    if (engine_of(ctx)->facts.is_bare ||
+        engine_of(ctx)->facts.case_depth > engine_of(ctx)->facts.revisit_depth ||
+        engine_of(ctx)->facts.revisit_depth >= DEEPEST_REVISIT)
         return true;
-    scopes_of(ctx)->revisit_depth++;
+    engine_of(ctx)->facts.revisit_depth++;
     engine_of(ctx)->facts.case_depth++;
     bool possible = true;
     const Mention *mention = symbol->mentions;
@@ -25,7 +26,7 @@ static bool revisit_facts(Context *ctx, const Symbol *symbol) {
         possible = assume_expr(ctx, fact);
     }
     engine_of(ctx)->facts.case_depth--;
-    scopes_of(ctx)->revisit_depth--;
+    engine_of(ctx)->facts.revisit_depth--;
     return possible;
 }
 
@@ -116,10 +117,10 @@ static bool assume_nonzero(Context *ctx, Poly *p) {
         return false;
     if (p->count == 1)
         return true;
-    if (shows_nonnegative(ctx, p, EFFORT_QUICK))
+    if (shows_nonnegative(ctx, p, FEW_GOALS))
         return learn_nonnegative(ctx, poly_shift(ctx, p, NUM(-1)));
     p = poly_neg(ctx, p);
-    return !shows_nonnegative(ctx, p, EFFORT_QUICK) || learn_nonnegative(ctx, poly_shift(ctx, p, NUM(-1)));
+    return !shows_nonnegative(ctx, p, FEW_GOALS) || learn_nonnegative(ctx, poly_shift(ctx, p, NUM(-1)));
 }
 
 bool assume_condition(Context *ctx, Poly *condition) {

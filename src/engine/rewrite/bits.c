@@ -69,10 +69,10 @@ static bool are_apart(Context *ctx, Poly *high, Poly *low) {
         powers = is_power_atom(factor_at(common.atom, i))
                      ? monomial_mul(ctx, powers, factor_at(common.atom, i))
                      : powers;
-    return powers && shows_nonnegative(ctx, low, EFFORT_QUICK) &&
+    return powers && shows_nonnegative(ctx, low, FEW_GOALS) &&
            shows_at_least(
                ctx, poly_sub(ctx, poly_of_term(ctx, num_lowest_bit(ctx, common.coefficient), powers), low),
-               NUM(1), EFFORT_QUICK);
+               NUM(1), FEW_GOALS);
 }
 
 static bool are_disjoint(Context *ctx, Poly *a, Poly *b) {
@@ -224,7 +224,7 @@ static Poly *rewrite_pow2(Context *ctx, Atom *atom) {
     Term last = poly_term(count, poly_length(count) - 1);
     Poly *a = poly_of_term(ctx, last.coefficient, last.atom);
     Poly *b = poly_sub(ctx, count, a);
-    if (!shows_nonnegative(ctx, a, EFFORT_QUICK) || !shows_nonnegative(ctx, b, EFFORT_QUICK))
+    if (!shows_nonnegative(ctx, a, FEW_GOALS) || !shows_nonnegative(ctx, b, FEW_GOALS))
         return NULL;
     Poly *first = pow2_of(ctx, a);
     return fired(ctx, "pow2_of_sum", atom, poly_mul(ctx, first, pow2_of(ctx, b)));

@@ -1,7 +1,6 @@
 /* One operation at a time: fold what the facts decide, else apply the rules. */
 #include "engine/poly/census.h"
 #include "engine/rewrite/rules.h"
-#include "engine/width/reach.h"
 
 /* Rules build their right sides through these functions again; this bounds the stack that they use. */
 enum { DEEPEST_REWRITE = 40, DEEPEST_RETRY = 2 };
@@ -50,14 +49,14 @@ Poly *build_settled(Context *ctx, Atom *atom) {
 /* While rewrites are held back, a rule's result must stay within the reach. The steps to it need not. */
 typedef struct {
     Chooser chooser;
-    Reach *reach;
+    struct Reach *reach;
     Poly *rival; /* if not NULL, the result must also need fewer hard operations than this */
 } Filter;
 
 static bool passes_filter(Context *ctx, Chooser *chooser, Poly *result) {
     const Filter *filter = (const Filter *)chooser;
     return (!filter->rival || poly_hard_cost(ctx, result) < poly_hard_cost(ctx, filter->rival)) &&
-           (!filter->reach || is_poly_within_reach(ctx, filter->reach, result));
+           (!filter->reach || engine_of(ctx)->is_within_reach(ctx, filter->reach, result));
 }
 
 static Poly *apply_rules(Context *ctx, Poly *(*rules)(Context *, Atom *, Chooser *), Atom *atom,
@@ -90,8 +89,8 @@ static Poly *rewrite_division(Context *ctx, Atom *division) {
     /* Speculating on a quotient of sizes would confine them to one period. */
     if (!(division->contents & HAS_NO_HINT))
         engine_of(ctx)->facts.wishes = NULL;
-    if (divisor->count && !shows_at_least(ctx, divisor, NUM(1), EFFORT_QUICK) &&
-        shows_nonnegative(ctx, divisor, EFFORT_QUICK) &&
+    if (divisor->count && !shows_at_least(ctx, divisor, NUM(1), FEW_GOALS) &&
+        shows_nonnegative(ctx, divisor, FEW_GOALS) &&
         !learn_nonnegative(ctx, poly_shift(ctx, divisor, NUM(-1)))) {
         facts_restore(ctx, mark);
         return NULL;
@@ -112,13 +111,13 @@ static Poly *rewrite_division(Context *ctx, Atom *division) {
 static Poly *decide_comparison(Context *ctx, Atom *comparison) {
     Poly *p = operand(comparison, 0);
     if (comparison->kind == ATOM_GE) {
-        if (shows_nonnegative(ctx, p, EFFORT_THOROUGH))
+        if (shows_nonnegative(ctx, p, MANY_GOALS))
             return engine_of(ctx)->one;
-        return shows_at_least(ctx, poly_neg(ctx, p), NUM(1), EFFORT_THOROUGH) ? engine_of(ctx)->zero : NULL;
+        return shows_at_least(ctx, poly_neg(ctx, p), NUM(1), MANY_GOALS) ? engine_of(ctx)->zero : NULL;
     }
-    if (shows_nonzero(ctx, p, EFFORT_THOROUGH))
+    if (shows_nonzero(ctx, p, MANY_GOALS))
         return engine_of(ctx)->zero;
-    return shows_zero(ctx, p, EFFORT_THOROUGH) ? engine_of(ctx)->one : NULL;
+    return shows_zero(ctx, p, MANY_GOALS) ? engine_of(ctx)->one : NULL;
 }
 
 static Poly *rewrite(Context *ctx, Atom *atom) {

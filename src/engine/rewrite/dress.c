@@ -52,10 +52,10 @@ static FactState where_defined(Context *ctx, Poly *divisor) {
 }
 
 bool may_divide_negative(Context *ctx, Poly *dividend, Poly *divisor) {
-    if (shows_nonnegative(ctx, dividend, EFFORT_QUICK))
+    if (shows_nonnegative(ctx, dividend, FEW_GOALS))
         return false;
     FactState mark = where_defined(ctx, divisor);
-    bool may = !shows_nonnegative(ctx, dividend, EFFORT_QUICK);
+    bool may = !shows_nonnegative(ctx, dividend, FEW_GOALS);
     facts_restore(ctx, mark);
     return may;
 }

@@ -4,7 +4,6 @@
 
 #include "engine/poly/census.h"
 #include "engine/rewrite/rules.h"
-#include "engine/width/reach.h"
 
 /* The latest quotients that a new one is compared with. */
 enum { MOST_PARTNERS = 32, MOST_NARROWINGS = 6 };

@@ -1,6 +1,7 @@
 /* From the leaves up: expressions to normal polynomials, and polynomials to normal ones under newer facts.
  * An operand that is evaluated only under a condition is simplified with that condition as a fact. */
 #include "core/bits.h"
+#include "core/set.h"
 #include "core/walk.h"
 #include "engine/facts/samples.h"
 #include "engine/rewrite/rewrite.h"
@@ -12,22 +13,35 @@ enum { DEEPEST_ASSUMED_CASE = 12, LONGEST_MIN_CHAIN = 32 };
 typedef struct {
     Expr *expr;
     Atom *atom;
+    Mapping *mapping; /* that has come to the atom */
 } Source;
 
-static Poly *normal_operand(Context *ctx, Source source, uint32_t index) {
-    return source.expr ? normalise(ctx, source.expr->operands[index])
-                       : renormalise(ctx, operand(source.atom, index));
+static Poly *renormalise_with(Context *ctx, Mapping *mapping, Poly *p) {
+    Poly *mapped = poly_map(ctx, mapping, p);
+    return mapped == p ? p : join_digits(ctx, mapped);
 }
 
-static bool assume_in_case(Context *ctx, Poly *condition) {
-    return !has_fuel(ctx) || engine_of(ctx)->facts.case_depth > DEEPEST_ASSUMED_CASE ||
+static Poly *normal_operand(Context *ctx, Source source, uint32_t index) {
+    if (source.expr)
+        return normalise(ctx, source.expr->operands[index]);
+    Poly *p = operand(source.atom, index);
+    return source.atom->weight > LARGEST_CASE ? renormalise_with(ctx, source.mapping, p)
+                                              : renormalise(ctx, p);
+}
+
+static uint32_t size_of(Source source) {
+    return source.expr ? source.expr->size : source.atom->weight;
+}
+
+static bool assume_in_case(Context *ctx, Poly *condition, uint32_t size) {
+    return !has_fuel(ctx) || engine_of(ctx)->facts.case_depth > DEEPEST_ASSUMED_CASE || size > LARGEST_CASE ||
            assume_condition(ctx, condition);
 }
 
 /* NULL if the arm is never chosen. */
 static Poly *normal_arm(Context *ctx, Source source, uint32_t index, Poly *condition) {
     FactState mark = facts_open_case(ctx);
-    Poly *arm = assume_in_case(ctx, condition) ? normal_operand(ctx, source, index) : NULL;
+    Poly *arm = assume_in_case(ctx, condition, size_of(source)) ? normal_operand(ctx, source, index) : NULL;
     facts_restore(ctx, mark);
     return arm;
 }
@@ -43,12 +57,13 @@ static Poly *normal_where(Context *ctx, Source source) {
     return then ? then : otherwise;
 }
 
-static void push_conjuncts(Context *ctx, Poly *condition) {
+/* Where no case is assumed, only `seen` takes out a repeat. */
+static void push_conjuncts(Context *ctx, Poly *condition, WordSet *seen) {
     const Atom *atom = poly_as_atom(condition);
-    if (atom && atom->kind != ATOM_AND)
+    if (atom && atom->kind != ATOM_AND && (!seen || set_add(ctx, seen, (uintptr_t)condition)))
         VEC_PUSH(ctx, engine_of(ctx)->values, condition);
     for (uint32_t i = 0; atom && atom->kind == ATOM_AND && i < atom->count; i++)
-        VEC_PUSH(ctx, engine_of(ctx)->values, operand(atom, i));
+        push_conjuncts(ctx, operand(atom, i), seen);
 }
 
 /* `a or b` is handled as not (not a and not b). */
@@ -56,12 +71,14 @@ static Poly *normal_connective(Context *ctx, Source source, uint32_t count, bool
     Polys *stack = &engine_of(ctx)->values;
     uint32_t base = stack->count;
     FactState mark = facts_open_case(ctx);
+    WordSet seen = {0};
     bool possible = true;
     for (uint32_t i = 0; possible && i < count; i++) {
         Poly *condition = normal_operand(ctx, source, i);
         condition = is_or ? poly_not(ctx, condition) : condition;
-        push_conjuncts(ctx, condition);
-        possible = !poly_is(condition, 0) && (i + 1 == count || assume_in_case(ctx, condition));
+        push_conjuncts(ctx, condition, size_of(source) > LARGEST_CASE ? &seen : NULL);
+        possible =
+            !poly_is(condition, 0) && (i + 1 == count || assume_in_case(ctx, condition, size_of(source)));
     }
     facts_restore(ctx, mark);
     Poly *all = poly_bool(ctx, possible);
@@ -74,20 +91,16 @@ static Poly *normal_connective(Context *ctx, Source source, uint32_t count, bool
 
 /* ---- Polynomials ---- */
 
-static Poly *renormalise_with(Context *ctx, Mapping *mapping, Poly *p) {
-    Poly *mapped = poly_map(ctx, mapping, p);
-    return mapped == p ? p : join_digits(ctx, mapped);
-}
-
 static Poly *renormalised(Context *ctx, Mapping *mapping, Atom *atom) {
     if (atom->kind == ATOM_SYMBOL)
         return build_settled(ctx, atom);
     if (!has_fuel(ctx))
         return poly_of(ctx, atom);
+    ctx->fuel--;
     if (atom->kind == ATOM_WHERE)
-        return normal_where(ctx, (Source){.atom = atom});
+        return normal_where(ctx, (Source){NULL, atom, mapping});
     if (atom->kind == ATOM_AND || atom->kind == ATOM_OR)
-        return normal_connective(ctx, (Source){.atom = atom}, atom->count, atom->kind == ATOM_OR);
+        return normal_connective(ctx, (Source){NULL, atom, mapping}, atom->count, atom->kind == ATOM_OR);
     Poly *a =
         operator_of(atom) == SV_LOOKUP ? operand(atom, 0) : renormalise_with(ctx, mapping, operand(atom, 0));
     if (atom->kind == ATOM_GROUP)
@@ -109,7 +122,7 @@ Poly *renormalise(Context *ctx, Poly *p) {
 
 Poly *renormalise_if(Context *ctx, Poly *condition, Poly *p) {
     FactState mark = facts_open_case(ctx);
-    Poly *there = assume_in_case(ctx, condition) ? renormalise(ctx, p) : NULL;
+    Poly *there = assume_in_case(ctx, condition, p->weight) ? renormalise(ctx, p) : NULL;
     facts_restore(ctx, mark);
     return there;
 }
@@ -202,30 +215,6 @@ static Poly *normal_extremum(Context *ctx, Expr *expr, uint32_t first, uint32_t 
     return expr->kind == SV_MIN ? build_min(ctx, a, b) : build_max(ctx, a, b);
 }
 
-Range range_as_written(Context *ctx, Expr *expr) {
-    Range normal = range_of(ctx, normalise(ctx, expr));
-    bool is_arithmetic =
-        expr->kind == SV_ADD || expr->kind == SV_MUL || expr->kind == SV_NEG || expr_is_division(expr);
-    if (!is_arithmetic || ctx->fuel-- <= 0)
-        return normal;
-    Range range = range_as_written(ctx, expr->operands[0]);
-    for (uint32_t i = expr->count > 1; i < expr->count; i++)
-        range =
-            operators[expr->kind].interval(ctx, range, i ? range_as_written(ctx, expr->operands[i]) : range);
-    range = range_intersect(range, normal);
-    return range_is_empty(range) ? normal : range;
-}
-
-/* Joining digits can hide a range that the terms showed as they were written. */
-static Poly *decide_as_written(Context *ctx, Expr *comparison, int direction, int gap) {
-    Range left = range_scale(ctx, range_as_written(ctx, comparison->operands[0]), NUM(direction));
-    Range right = range_scale(ctx, range_as_written(ctx, comparison->operands[1]), NUM(-direction));
-    Range difference = range_add(ctx, left, right);
-    if (!num_less(difference.lo, NUM(gap)))
-        return engine_of(ctx)->one;
-    return num_less(difference.hi, NUM(gap)) ? engine_of(ctx)->zero : NULL;
-}
-
 static Poly *normal_comparison(Context *ctx, Expr *expr) {
     Poly *left = normalise(ctx, expr->operands[0]);
     Poly *right = normalise(ctx, expr->operands[1]);
@@ -236,10 +225,7 @@ static Poly *normal_comparison(Context *ctx, Expr *expr) {
         difference = join_digits(ctx, difference);
     if (expr->kind == SV_EQ || expr->kind == SV_NE)
         return build_comparison(ctx, expr->kind == SV_EQ ? ATOM_EQ : ATOM_NE, difference);
-    Poly *decided = difference->contents & HAS_LOOP && difference->contents & HAS_QUOTIENT
-                        ? decide_as_written(ctx, expr, direction, gap)
-                        : NULL;
-    return decided ? decided : build_comparison(ctx, ATOM_GE, difference);
+    return build_comparison(ctx, ATOM_GE, difference);
 }
 
 static void check_domain(Context *ctx, Expr *expr) {

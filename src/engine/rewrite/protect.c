@@ -1,5 +1,7 @@
 /* Makes an expression safe to compute anywhere: a divisor that may be 0 becomes 1 there, and any other
  * operation is 0 outside its domain. */
+#include <string.h>
+
 #include "core/walk.h"
 #include "engine/rewrite/rewrite.h"
 
@@ -9,9 +11,12 @@ typedef struct {
     bool has_failed; /* and so only a division can be protected */
 } Protection;
 
+static bool is_shown(Context *ctx, Expr *bypass, Expr *claim) {
+    return poly_is(normal_condition(ctx, unless_bypassed(ctx, bypass, claim)), 1);
+}
+
 static bool compares_with_zero(Context *ctx, Expr *bypass, Expr *value, sv_kind relation) {
-    Expr *claim = expr_binary(ctx, relation, value, expr_int(ctx, NUM(0)));
-    return decide(ctx, unless_bypassed(ctx, bypass, claim)) == SV_PROVED;
+    return is_shown(ctx, bypass, expr_binary(ctx, relation, value, expr_int(ctx, NUM(0))));
 }
 
 static Expr *nonzero_divisor(Context *ctx, Expr *bypass, Expr *divisor) {
@@ -31,6 +36,7 @@ static Expr *protect(Context *ctx, Protection *protection, Expr *expr, Expr *byp
     if (*image)
         return *image;
     Expr **operands = NEW_ARRAY(ctx, Expr *, expr->count);
+    memcpy(operands, expr->operands, expr->count * sizeof(Expr *));
     for (uint32_t i = 0; i < expr->count; i++)
         operands[i] =
             protect(ctx, protection, expr->operands[i],
@@ -39,7 +45,7 @@ static Expr *protect(Context *ctx, Protection *protection, Expr *expr, Expr *byp
         operands[1] = nonzero_divisor(ctx, bypass, operands[1]);
     *image = expr_node(ctx, expr->kind, operands, expr->count);
     Expr *domain = expr_is_division(expr) ? NULL : domain_of(ctx, *image);
-    if (domain && decide(ctx, unless_bypassed(ctx, bypass, domain)) != SV_PROVED) {
+    if (domain && !is_shown(ctx, bypass, domain)) {
         *image = expr_where(ctx, domain, *image, expr_int(ctx, NUM(0)));
         protection->has_failed = true;
     }
@@ -79,8 +85,11 @@ Expr *protect_like(Context *ctx, Expr *answer, Expr *query) {
     return protection.has_failed ? NULL : safe;
 }
 
-Expr *as_safe_as(Context *ctx, Expr *answer, Expr *query) {
-    bool may_differ = answer != query && answer->has_lazy &&
-                      may_skip_a_partial_operation(ctx, subexpressions_of(ctx, (Exprs){&answer, 1, 1}));
-    return may_differ ? protect_like(ctx, answer, query) : answer;
+/* Rules take an arm's condition as a fact, and so may strip the guard off a divisor. */
+Expr *safe_answer(Context *ctx, Expr *answer, Expr *query) {
+    if (answer == query || !answer->has_lazy ||
+        !may_skip_a_partial_operation(ctx, subexpressions_of(ctx, (Exprs){&answer, 1, 1})))
+        return answer;
+    Expr *safe = protect_like(ctx, answer, query);
+    return safe == answer ? answer : safe ? cheaper_of(ctx, query, safe) : query;
 }

@@ -30,8 +30,6 @@ Poly *divide_bitwise(Context *ctx, Atom *division);
 /* normalise.c */
 Atom *atom_of_symbol(Context *ctx, Symbol *symbol);
 Poly *normalise(Context *ctx, Expr *expr);
-/* Interval arithmetic on the expression as it is written, narrowed by the normal form of each part. */
-Range range_as_written(Context *ctx, Expr *expr);
 /* Brings a polynomial up to date with the facts. */
 Poly *renormalise(Context *ctx, Poly *p);
 /* The same where `condition` holds; NULL if it is seen never to. */
@@ -56,28 +54,21 @@ Expr *protect_divisors(Context *ctx, Expr *expr);
 /* `answer`, with its divisors protected so that a host which computes every operand can compute it wherever
  * it can compute `query`. NULL if that takes more. */
 Expr *protect_like(Context *ctx, Expr *answer, Expr *query);
-/* The same for an answer that is defined wherever the query is. */
-Expr *as_safe_as(Context *ctx, Expr *answer, Expr *query);
+/* The same for an answer that is defined wherever the query is; or the query, if that is then no dearer. */
+Expr *safe_answer(Context *ctx, Expr *answer, Expr *query);
 
-/* quotients.c */
-/* Rewrites the expressions in place so that together they divide once for each quotient. A remainder that
- * must be spelt out for that takes more operations, and is left unless `spells_remainders`. */
-void share_quotients(Context *ctx, Exprs exprs, bool spells_remainders);
-
-/* simplify.c */
-/* The cheapest form found that is no wider than `expr`; see reach.h. */
-Expr *simplify(Context *ctx, Expr *expr);
-/* The same with no slack, for an expression that may have used it up. */
-Expr *simplify_exactly(Context *ctx, Expr *expr);
-/* The same for an expression that is within `reach`, and equals a value of its query. */
-Expr *simplify_within(Context *ctx, Expr *expr, struct Reach *reach);
-/* The cheapest form found, however wide: for the engine's own use. */
-Expr *simplify_unbounded(Context *ctx, Expr *expr);
-/* The engine's own spelling, even where that takes more operations than the given one. */
+/* whole.c */
+/* The normal form, after joins and trades. */
+Poly *improve(Context *ctx, Expr *expr);
+/* That as an expression, even where it takes more operations than the given one. */
 Expr *lowest_terms(Context *ctx, Expr *expr);
-sv_verdict decide(Context *ctx, Expr *condition);
-/* Whether `value` is proved to be in this relation to `bound`, unless it is bypassed; see core/walk.h. */
-bool shows_bound(Context *ctx, Expr *value, sv_kind relation, Num bound, Expr *bypass);
-Range bounds_of(Context *ctx, Expr *expr);
+/* The normal form of a condition, after the trades that may decide it. */
+Poly *normal_condition(Context *ctx, Expr *condition);
+
+/* Whether a rewrite may give `p`. */
+static inline bool is_allowed(Context *ctx, Poly *p) {
+    return !engine_of(ctx)->facts.reach ||
+           engine_of(ctx)->is_within_reach(ctx, engine_of(ctx)->facts.reach, p);
+}
 
 #endif

@@ -3,7 +3,6 @@
 #include "core/table.h"
 #include "engine/poly/census.h"
 #include "engine/rewrite/rules.h"
-#include "engine/width/reach.h"
 
 /* The outermost atoms that are tried in one round. */
 enum { MOST_ATOMS_TRIED = 48 };
@@ -51,7 +50,7 @@ static bool by_dropping_inner(Context *ctx, Trade *trade, Atom *inner) {
         if (inner->kind == ATOM_WHERE && !poly_is_total(operand(inner, i)))
             continue;
         Poly *without = poly_substitute(ctx, outer, inner, operand(inner, i));
-        if (poly_is_total(without) && shows_zero(ctx, poly_sub(ctx, outer, without), EFFORT_THOROUGH) &&
+        if (poly_is_total(without) && shows_zero(ctx, poly_sub(ctx, outer, without), MANY_GOALS) &&
             offer_for_subject(ctx, &trade->chooser, without))
             return true;
     }

@@ -108,39 +108,3 @@ void inquiry_narrow(Inquiry *inquiry, Expr *condition) {
     inquiry->expr = condition;
     (void)take_step(inquiry, inquiry->encoder.solver->ctx, narrow);
 }
-
-/* Whether sign*number is ever at most `most`. If so, `seen` gets such a value. */
-static Solvability goes_down_to(Inquiry *inquiry, Expr *number, int sign, Num most, Num *seen) {
-    Context *ctx = inquiry->encoder.solver->ctx;
-    Solvability outcome =
-        inquire(inquiry, num_is_finite(most) ? expr_binary(ctx, sign > 0 ? SV_LE : SV_GE, number,
-                                                           expr_int(ctx, num_mul(ctx, NUM(sign), most)))
-                                             : expr_bool(ctx, true));
-    Num value;
-    if (outcome == HAS_POINT)
-        *seen = evaluate_at_point(ctx, number, &value) ? num_min(most, num_mul(ctx, NUM(sign), value)) : most;
-    return outcome;
-}
-
-/* The value seen is often the least, so each round first tries just below it, and then halves the gap. */
-Num least_value(Inquiry *inquiry, Expr *number, int sign, Num known, Num seen) {
-    enum { FAR_BITS = 70 };
-    Context *ctx = inquiry->encoder.solver->ctx;
-    number = in_declared_symbols(ctx, number);
-    if (!num_is_finite(known)) {
-        Num far = num_neg(
-            ctx, num_pow(ctx, NUM(2), FAR_BITS + (uint32_t)(num_is_finite(seen) ? num_bit_length(seen) : 0)));
-        if (goes_down_to(inquiry, number, sign, far, &seen) != NO_POINT)
-            return known;
-        known = far;
-    }
-    for (int round = 0; num_less(known, seen); round++) {
-        bool is_near = round % 4 == 0 || round == 1 || !num_is_finite(seen);
-        Num tried = is_near ? num_sub(ctx, seen, NUM(1)) : num_div(ctx, num_add(ctx, known, seen), NUM(2));
-        Solvability outcome = goes_down_to(inquiry, number, sign, tried, &seen);
-        if (outcome == GAVE_UP || (outcome == NO_POINT && !num_is_finite(tried)))
-            break;
-        known = outcome == NO_POINT ? num_add(ctx, tried, NUM(1)) : known;
-    }
-    return known;
-}

@@ -12,7 +12,7 @@ typedef struct {
     bool *is_factor;
 } Products;
 
-static Polys all_of(Solver *solver, Constraints constraints) {
+static Polys polys_of(Solver *solver, Constraints constraints) {
     Polys all = scratch_copy(solver, constraints.rows, constraints.zeros.count);
     for (uint32_t i = 0; i < constraints.zeros.count; i++)
         all.items[all.count++] = constraints.zeros.items[i];
@@ -94,7 +94,7 @@ bool add_lemmas(Solver *solver, Constraints constraints, Constraints *lemmas) {
     Context *ctx = solver->ctx;
     Scratch mark = solver->scratch;
     uint32_t before = lemmas->rows.count + lemmas->zeros.count;
-    Products table = products_in(solver, all_of(solver, constraints));
+    Products table = products_in(solver, polys_of(solver, constraints));
     if (!table.products) {
         scratch_release(solver, mark);
         return false;
@@ -184,7 +184,7 @@ static Atoms monomials_of(Solver *solver, Polys all) {
 Polys product_splits(Solver *solver, Constraints constraints) {
     Context *ctx = solver->ctx;
     Polys splits = scratch_copy(solver, (Polys){0}, MOST_SPLITS);
-    Polys all = all_of(solver, constraints);
+    Polys all = polys_of(solver, constraints);
     split_cofactors(solver, all, true, &splits);
     split_cofactors(solver, all, false, &splits);
     Atoms monomials = monomials_of(solver, all);
@@ -214,7 +214,7 @@ static Atom *free_factor(Atom *monomial, Stamp fixed) {
 
 Poly *linear_slice(Solver *solver, Constraints constraints) {
     Context *ctx = solver->ctx;
-    Atoms monomials = monomials_of(solver, all_of(solver, constraints));
+    Atoms monomials = monomials_of(solver, polys_of(solver, constraints));
     Atoms fixed = scratch_atoms(solver, monomials.count);
     Stamp stamp = fresh_stamp(ctx);
     for (uint32_t i = 0; i < monomials.count; i++) {

@@ -97,8 +97,10 @@ static Num relaxed_value_of_atom(Solver *solver, Atom *atom) {
     return atom->value;
 }
 
+/* It follows the tree of an atom, so a heavy one takes fuel. */
 Num true_value_of_atom(Solver *solver, Atom *atom) {
-    solver->ctx->fuel -= atom->kind == ATOM_CALL;
+    enum { LIGHT_ATOM = 64 };
+    solver->ctx->fuel -= atom->kind == ATOM_CALL || atom->weight > LIGHT_ATOM;
     if (atom->kind == ATOM_SYMBOL || !has_fuel(solver->ctx))
         return relaxed_value_of_atom(solver, atom);
     return compute(solver, atom, true_value);

@@ -161,7 +161,7 @@ static Height upper_height(const Judge *judge, Poly *p, Num most) {
         return height;
     if (is_below_reach(ctx, reach, p, 1, false))
         return (Height){height.range, true, 1};
-    if (shows_at_least(ctx, poly_neg(ctx, p), num_neg(ctx, reach->word.hi), EFFORT_QUICK))
+    if (shows_at_least(ctx, poly_neg(ctx, p), num_neg(ctx, reach->word.hi), FEW_GOALS))
         return combined(judge, height, (Height){{NUM(0), reach->word.hi}, true, INFINITY});
     if (!reach->has_slack)
         return height;
@@ -180,7 +180,7 @@ static Height height_by_proof(const Judge *judge, Expr *expr, Height known) {
     known = combined(judge, known, height_from_load(load_as_combination(ctx, judge->reach, p)));
     if (is_acceptable(judge, known))
         return known;
-    if (!is_nonnegative(known) && shows_nonnegative(ctx, p, EFFORT_QUICK))
+    if (!is_nonnegative(known) && shows_nonnegative(ctx, p, FEW_GOALS))
         known.range.lo = num_min(NUM(0), known.range.hi);
     Height above = upper_height(judge, p, known.range.hi);
     Height below = {.is_held = true};
@@ -197,14 +197,14 @@ static Height height_by_proof(const Judge *judge, Expr *expr, Height known) {
 
 /* ---- The exception ---- */
 
-static bool uses_open_sizes_once(const Judge *judge, const Expr *expr, WordSet *used) {
+static bool uses_open_sizes_once(const Judge *judge, const Expr *expr, bool is_count, WordSet *used) {
     if (expr->kind == SV_SYMBOL)
         return is_size_symbol(expr) && !expr->symbol->definition &&
                !num_is_finite(expr->symbol->declaration->range.hi) &&
                set_add(judge->ctx, used, (uintptr_t)expr);
     for (uint32_t i = 0; i < expr->count; i++)
-        if ((expr->kind == SV_MUL && expr->operands[i]->kind == SV_INT && expr != judge->step_count) ||
-            !uses_open_sizes_once(judge, expr->operands[i], used))
+        if ((expr->kind == SV_MUL && expr->operands[i]->kind == SV_INT && !is_count) ||
+            !uses_open_sizes_once(judge, expr->operands[i], is_count && expr->kind == SV_MUL, used))
             return false;
     return expr->kind != SV_POW && expr->kind != SV_POW2 && expr->kind != SV_SHIFT_LEFT;
 }
@@ -214,7 +214,8 @@ static bool uses_open_sizes_once(const Judge *judge, const Expr *expr, WordSet *
 static bool is_element_count(const Judge *judge, Expr *expr, Range range) {
     WordSet used = {0};
     return expr->kind == SV_MUL && expr->size <= LARGEST_GLANCED && judge->reach->has_slack &&
-           uses_open_sizes_once(judge, expr, &used) && used.used > 0 && is_slack_granted(judge, range);
+           uses_open_sizes_once(judge, expr, expr == judge->step_count, &used) && used.used > 0 &&
+           is_slack_granted(judge, range);
 }
 
 /* ---- Walking the answer ---- */
@@ -232,7 +233,7 @@ static bool is_settled(const Judge *judge, Expr *expr, Height *height) {
 static uint32_t start_of_rising_operands(Context *ctx, const Expr *chain) {
     uint32_t first = chain->count;
     while (first > 0 && shows_at_least(ctx, normalise(ctx, chain->operands[first - 1]),
-                                       NUM(chain->kind == SV_MUL), EFFORT_QUICK))
+                                       NUM(chain->kind == SV_MUL), FEW_GOALS))
         first--;
     return first;
 }

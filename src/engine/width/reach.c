@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "core/walk.h"
-#include "engine/facts/scopes.h"
 #include "engine/rewrite/rewrite.h"
+#include "engine/scopes/scopes.h"
 
 enum {
     LONGEST_SPLIT_CHAIN = 16,
@@ -226,7 +226,7 @@ bool is_below_reach(Context *ctx, Reach *reach, Poly *p, int times, bool counts_
             rooms[room_count++] = room;
     }
     for (int i = 0; i < room_count; i++)
-        if (shows_nonnegative(ctx, rooms[i], EFFORT_QUICK))
+        if (shows_nonnegative(ctx, rooms[i], FEW_GOALS))
             return true;
     return false;
 }

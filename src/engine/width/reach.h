@@ -83,9 +83,4 @@ bool is_extent_within_reach(Context *ctx, Reach *reach, Expr *extent);
 /* The same for a polynomial that stands for a part of the query. */
 bool is_poly_within_reach(Context *ctx, Reach *reach, Poly *p);
 
-/* Whether a rewrite may give `p`. */
-static inline bool is_allowed(Context *ctx, Poly *p) {
-    return !engine_of(ctx)->facts.reach || is_poly_within_reach(ctx, engine_of(ctx)->facts.reach, p);
-}
-
 #endif

@@ -115,6 +115,7 @@ static char *read_file(Context *ctx, const char *path) {
 void read_rules(Context *ctx, const char *path, Rules *rules, Place *place) {
     *place = (Place){path, 0};
     Group group = {0};
+    uint32_t first = rules->count;
     for (char *line = read_file(ctx, path), *next; line; line = next) {
         next = cut(line, "\n");
         place->line++;
@@ -123,6 +124,10 @@ void read_rules(Context *ctx, const char *path, Rules *rules, Place *place) {
         if (strncmp(line, "group ", 6) == 0) {
             group.is_raw = cut(line + 6, " raw") != NULL;
             group.name = checked_name(ctx, line + 6);
+        } else if (strncmp(line, "hint ", 5) == 0 && !strchr(line, ':')) {
+            if (rules->count == first)
+                fail(ctx, SV_ERROR_SYNTAX, "expected a rule before its 'hint' line");
+            parse_list(ctx, line + 5, &rule_syntax, &rules->items[rules->count - 1].hints);
         } else if (*line) {
             if (!group.name)
                 fail(ctx, SV_ERROR_SYNTAX, "expected a 'group' line before the first rule");

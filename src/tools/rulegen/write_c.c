@@ -241,12 +241,12 @@ static void check(Writer *w, Expr *condition) {
     } else if (condition->kind == SV_EQ || condition->kind == SV_NE) {
         const char *left = value_of(w, condition->operands[0]);
         const char *right = value_of(w, condition->operands[1]);
-        require(w, CODE(w, "shows_%s(ctx, poly_sub(ctx, %s, %s), EFFORT_QUICK)",
+        require(w, CODE(w, "shows_%s(ctx, poly_sub(ctx, %s, %s), FEW_GOALS)",
                         condition->kind == SV_EQ ? "zero" : "nonzero", left, right));
     } else if (expr_is_comparison(condition)) {
         long constant;
         const char *difference = difference_of(w, condition, &constant);
-        require(w, CODE(w, "shows_at_least(ctx, %s, NUM(%ld), EFFORT_QUICK)", difference, -constant));
+        require(w, CODE(w, "shows_at_least(ctx, %s, NUM(%ld), FEW_GOALS)", difference, -constant));
     } else {
         reject(w, "not supported as a condition", condition);
     }

@@ -141,8 +141,11 @@ def _propagating_only_natural_remainders(original: Function) -> Function:
 
 
 def _noting_the_loops(original: Function) -> Function:
+    """Inductor raises for a loop that it can see to be empty. Whatever holds at one step holds at none."""
+
     def initialise(handler: Any, inner: Any, iter_ranges: Any, *arguments: Any, **keywords: Any) -> None:
-        original(handler, inner, iter_ranges, *arguments, **keywords)
+        loops = {var: n if index_propagation.upper_bound(n) > 0 else 1 for var, n in iter_ranges.items()}
+        original(handler, inner, loops, *arguments, **keywords)
         vars(handler)["sizevars_loops"] = iter_ranges
 
     return initialise

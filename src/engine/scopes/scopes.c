@@ -1,9 +1,8 @@
-#include "engine/facts/scopes.h"
+#include "engine/scopes/scopes.h"
 
 #include "core/walk.h"
 #include "engine/facts/samples.h"
 #include "engine/rewrite/rewrite.h"
-#include "engine/solve/solve.h"
 
 void engine_start(Context *ctx) {
     ctx->fuel = 1;
@@ -47,7 +46,7 @@ void scopes_rewind(Context *ctx, Checkpoint checkpoint) {
     scopes->set_aside = checkpoint.set_aside;
     if (scopes->true_at_hints > checkpoint.stated)
         scopes->true_at_hints = checkpoint.stated;
-    scopes->entered = scopes->revisit_depth = 0;
+    scopes->entered = 0;
     scopes_touch(ctx);
 }
 
@@ -91,12 +90,12 @@ static void begin_inner_entry(Context *ctx) {
 /* These were checked when they were stated, so a divisor that later facts make zero is no error now. */
 static void take_again(Context *ctx, Expr *premise) {
     engine_of(ctx)->facts.case_depth++;
-    scopes_of(ctx)->revisit_depth++;
+    engine_of(ctx)->facts.revisit_depth++;
     if (premise->kind == SV_SYMBOL)
         enter_loop(ctx, premise->symbol->declaration);
     else
         (void)assume_expr(ctx, premise);
-    scopes_of(ctx)->revisit_depth--;
+    engine_of(ctx)->facts.revisit_depth--;
     engine_of(ctx)->facts.case_depth--;
 }
 
@@ -230,17 +229,14 @@ static const TableShape *table_import(Context *ctx, const TableShape *old) {
     return table;
 }
 
-void scopes_import_declaration(Context *ctx, Expr *symbol, Declaration declaration) {
+static void restate_declaration(Context *ctx, const Record *record) {
+    Declaration declaration = *record->subject->symbol->declaration;
     declaration.range = (Range){num_import(ctx, declaration.range.lo), num_import(ctx, declaration.range.hi)};
     declaration.hint = num_import(ctx, declaration.hint);
     declaration.extent = expr_import(ctx, declaration.extent);
     declaration.table = declaration.table ? table_import(ctx, declaration.table) : NULL;
     declaration.origin = string_import(ctx, declaration.origin);
-    declare_and_record(ctx, expr_import(ctx, symbol), &declaration);
-}
-
-static void restate_declaration(Context *ctx, const Record *record) {
-    scopes_import_declaration(ctx, record->subject, *record->subject->symbol->declaration);
+    declare_and_record(ctx, expr_import(ctx, record->subject), &declaration);
 }
 
 /* A fused variable is no premise until its nest is entered. */
@@ -299,7 +295,7 @@ void scopes_mask(Context *ctx, Expr *mask) {
     VEC_PUSH(ctx, scopes_of(ctx)->inner, {mask, .kind = PREMISE_MASK});
 }
 
-void scopes_assume(Context *ctx, Expr *condition) {
+bool scopes_assume(Context *ctx, Expr *condition) {
     Premise premise = record_fact(ctx, condition);
     if (holds_outside_loops(premise)) {
         leave_loops(ctx);
@@ -308,6 +304,5 @@ void scopes_assume(Context *ctx, Expr *condition) {
         VEC_PUSH(ctx, scopes_of(ctx)->inner, premise);
         begin_inner_entry(ctx);
     }
-    if (!assume_expr(ctx, condition) || are_facts_contradictory(ctx, condition))
-        fail_on(ctx, condition, SV_ERROR_CONTRADICTION, "the fact is false at every point allowed so far");
+    return assume_expr(ctx, condition);
 }

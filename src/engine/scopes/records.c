@@ -1,7 +1,7 @@
 /* Scopes as the user opens and closes them, and the names that they give another meaning. */
 #include <string.h>
 
-#include "engine/facts/scopes.h"
+#include "engine/scopes/scopes.h"
 
 const char *string_import(Context *ctx, const char *string) {
     return string ? arena_string(ctx, string, strlen(string)) : NULL;

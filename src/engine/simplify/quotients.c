@@ -3,7 +3,7 @@
 #include "core/set.h"
 #include "core/walk.h"
 #include "engine/rewrite/rewrite.h"
-#include "engine/solve/solve.h"
+#include "engine/simplify/simplify.h"
 
 typedef struct {
     Table carriers; /* for each quotient, a division that is computed at every step */
@@ -13,8 +13,7 @@ typedef struct {
 } Sharing;
 
 static bool is_natural(Context *ctx, Expr *value) {
-    return decide_fully(ctx, expr_binary(ctx, SV_GE, value, expr_int(ctx, NUM(0))), NEAR_PREMISES) ==
-           SV_PROVED;
+    return holds(ctx, expr_binary(ctx, SV_GE, value, expr_int(ctx, NUM(0))), FOR_A_COMPILER);
 }
 
 /* x // a // b is x // (a*b) unless b is negative. */

@@ -3,9 +3,9 @@
 
 #include "core/lookup.h"
 #include "engine/facts/samples.h"
-#include "engine/facts/scopes.h"
+#include "engine/points/points.h"
 #include "engine/rewrite/rewrite.h"
-#include "engine/solve/solve.h"
+#include "engine/scopes/scopes.h"
 
 static void take_symbols(Context *ctx, Region *region, Expr *expr) {
     if (expr->kind == SV_INT || !set_add(ctx, &region->seen, (uintptr_t)expr))
@@ -20,16 +20,15 @@ static void take_symbols(Context *ctx, Region *region, Expr *expr) {
 
 /* Outside the loops, only facts about sizes hold. A fused variable is told by the loops that it replaces. */
 static void take_premise(Context *ctx, Region *region, Premise premise) {
-    const Scopes *scopes = scopes_of(ctx);
     Expr *expr = premise.expr;
     bool is_loop = premise.kind == PREMISE_SYMBOL;
-    if (!expr || (is_loop && expr->has_local) || is_set_aside(ctx, premise) ||
-        (scopes->entered < scopes->inner.count && !holds_outside_loops(premise)) ||
+    if (!expr || (is_loop && expr->has_local) || !is_in_view(ctx, premise) ||
         !set_add(ctx, &region->seen, (uintptr_t)expr + 1))
         return;
     Expr *condition = in_declared_symbols(
         ctx, is_loop ? expr_binary(ctx, SV_LT, expr, expr->symbol->declaration->extent) : expr);
     VEC_PUSH(ctx, region->premises, condition);
+    region->has_fact |= !is_loop;
     take_symbols(ctx, region, condition);
 }
 
@@ -84,6 +83,10 @@ bool evaluate_at_point(Context *ctx, Expr *expr, Num *value) {
     return expr_evaluate(ctx, expr, trial_value, NULL, value);
 }
 
+bool trace_at_point(Context *ctx, Expr *expr, Range *seen) {
+    return expr_trace(ctx, expr, trial_value, NULL, seen);
+}
+
 bool is_true_at_point(Context *ctx, Expr *condition) {
     Num truth;
     return evaluate_at_point(ctx, condition, &truth) && !num_is(truth, 0);
@@ -125,4 +128,26 @@ bool is_in_region(Context *ctx, const Region *region) {
         if (!is_true_at_point(ctx, region->premises.items[i]))
             return false;
     return true;
+}
+
+Point save_point(Context *ctx, Exprs symbols) {
+    Point point = {symbols, NEW_ARRAY(ctx, Num, symbols.count)};
+    for (uint32_t i = 0; i < symbols.count; i++)
+        point.values[i] = symbols.items[i]->symbol->trial_value;
+    return point;
+}
+
+void go_to_point(Point point) {
+    for (uint32_t i = 0; i < point.symbols.count; i++)
+        point.symbols.items[i]->symbol->trial_value = point.values[i];
+}
+
+Expr *pinned_here(Context *ctx, Exprs symbols) {
+    Exprs pins = {0};
+    for (uint32_t i = 0; i < symbols.count; i++) {
+        Expr *symbol = symbols.items[i];
+        if (!table_of(symbol))
+            VEC_PUSH(ctx, pins, expr_binary(ctx, SV_EQ, symbol, expr_int(ctx, symbol->symbol->trial_value)));
+    }
+    return all_of(ctx, pins);
 }

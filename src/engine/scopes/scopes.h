@@ -4,47 +4,12 @@
  * checked. Inside, every loop has a step to run, and the facts about loop variables and other integers hold
  * too. The inner view is always built on top of the outer one, so nothing learnt inside a loop can leak out
  * of it. */
-#ifndef SV_ENGINE_FACTS_SCOPES_H
-#define SV_ENGINE_FACTS_SCOPES_H
+#ifndef SV_ENGINE_SCOPES_SCOPES_H
+#define SV_ENGINE_SCOPES_SCOPES_H
 
 #include "core/set.h"
 #include "engine/facts/facts.h"
-
-typedef enum {
-    PREMISE_SYMBOL, /* a declaration; that of a loop variable says that it is below its extent */
-    PREMISE_FACT,   /* on sizes alone */
-    PREMISE_GUARD,  /* or an assertion */
-    PREMISE_INNER,  /* any other fact */
-    PREMISE_MASK,   /* it holds at the steps that act, and so rules out no size */
-} PremiseKind;
-
-typedef struct {
-    Expr *expr; /* a symbol or a condition */
-    PremiseKind kind;
-    struct Guard *guard;
-} Premise;
-
-typedef VEC(Premise) Premises;
-
-/* A premise that uses a symbol. For the name of a tensor, it has no `expr`. */
-typedef struct Mention {
-    const struct Mention *next;
-    Premise premise;
-} Mention;
-
-/* NULL for a declaration. */
-static inline Expr *fact_of(Premise premise) {
-    return premise.kind == PREMISE_SYMBOL ? NULL : premise.expr;
-}
-
-/* NULL unless the user has given it as a fact. */
-static inline Expr *assumption_of(Premise premise) {
-    return premise.kind == PREMISE_FACT || premise.kind == PREMISE_INNER ? premise.expr : NULL;
-}
-
-static inline bool holds_outside_loops(Premise premise) {
-    return premise.kind == PREMISE_FACT || premise.kind == PREMISE_GUARD;
-}
+#include "engine/facts/premise.h"
 
 /* One thing that the user has stated, with the way to state it again: in the enclosing scope if it is
  * lasting, or in a context that is being rebuilt. So `restate` imports whatever it takes from the record. */
@@ -88,7 +53,6 @@ typedef struct Scopes {
     const char *origin; /* of the declarations and guards to come */
     Checkpoint at_entry;
     bool rewinds_on_failure; /* to `at_entry` */
-    uint32_t revisit_depth;
 } Scopes;
 
 static inline Scopes *scopes_of(const Context *ctx) {
@@ -114,6 +78,13 @@ static inline bool is_set_aside(const Context *ctx, Premise premise) {
     return scopes_of(ctx)->set_aside && set_has(scopes_of(ctx)->set_aside, key_of_premise(premise));
 }
 
+/* Whether a fact, or the extent of a loop, holds in the current view. */
+static inline bool is_in_view(const Context *ctx, Premise premise) {
+    const Scopes *scopes = scopes_of(ctx);
+    return !is_set_aside(ctx, premise) &&
+           (scopes->entered == scopes->inner.count || holds_outside_loops(premise));
+}
+
 /* The loop variables in scope, outermost first, until the next declaration. */
 Exprs visible_loops(const Context *ctx);
 
@@ -121,14 +92,13 @@ Exprs visible_loops(const Context *ctx);
 void declare_symbol(Context *ctx, Expr *symbol, const Declaration *declaration);
 /* The same for a user's, which is a premise. */
 void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration);
-/* The same for one of another context, as it is declared there. */
-void scopes_import_declaration(Context *ctx, Expr *symbol, Declaration declaration);
 /* Notes that `premise` uses the symbols of `expr`. */
 void mention_symbols(Context *ctx, Expr *expr, Premise premise);
 /* Lists it, and no more. */
 void state_premise(Context *ctx, Premise premise);
-void scopes_assume(Context *ctx, Expr *condition);
-/* The same, with no error if it seems false. */
+/* False if it is seen that no point is left. */
+bool scopes_assume(Context *ctx, Expr *condition);
+/* The same, where a fact on the loops is taken only when they are entered. */
 void scopes_assume_unchecked(Context *ctx, Expr *fact);
 void scopes_mask(Context *ctx, Expr *mask);
 /* Takes as a fact what has been one before. It is no error if it now seems false, or a divisor in it zero. */

@@ -2,11 +2,12 @@
  * procedure prove it. A guess that fails gives another point, which rules out further guesses. */
 #include "core/walk.h"
 #include "engine/facts/samples.h"
-#include "engine/facts/scopes.h"
 #include "engine/rewrite/rewrite.h"
+#include "engine/scopes/scopes.h"
+#include "engine/simplify/simplify.h"
 #include "engine/solve/solve.h"
 
-enum { MOST_POINTS = 16, LARGEST_REFINED = 400, SHARE_OF_FUEL = 16 };
+enum { MOST_POINTS = 16, LARGEST_REFINED = 400, SHARE_OF_FUEL = 16, MOST_PREMISES = 24 };
 /* In a long answer with products, a guess is nearly always wrong, and slow to refute. */
 enum { LARGEST_SHORT_ANSWER = 20, FUEL_FOR_A_LONG_ANSWER = 1000 };
 
@@ -19,10 +20,12 @@ typedef struct {
 typedef struct {
     Context *ctx;
     Expr *whole;
+    Effort effort;
     Exprs parts;
     Table observations, images;
     uint32_t point_count;
     int64_t spared;   /* fuel */
+    bool is_capped;   /* so that more of it would not help */
     Inquiry *inquiry; /* once there is a guess */
 } Refiner;
 
@@ -105,17 +108,20 @@ static Expr *proved_guess(Refiner *refiner, Expr *part, Expr *bypass) {
     Context *ctx = refiner->ctx;
     for (Expr *guess, *last = NULL; has_fuel(ctx) && (guess = guess_for(refiner, part)) && guess != last;
          last = guess) {
-        if (!refiner->inquiry && !(refiner->inquiry = open_inquiry(ctx, refiner->whole, NEAR_PREMISES))) {
-            ctx->fuel = 0;
+        if (!refiner->inquiry && !(refiner->inquiry = open_inquiry(ctx, refiner->whole, MOST_PREMISES)))
             break;
-        }
         Expr *agrees = !expr_is_condition(part) ? expr_binary(ctx, SV_EQ, part, guess)
                        : guess->kind == SV_TRUE ? part
                                                 : expr_negate(ctx, part);
         Expr *differs = expr_negate(ctx, unless_bypassed(ctx, bypass, agrees));
+        if (refiner->effort == FOR_A_PERSON && holds(ctx, expr_negate(ctx, differs), FOR_A_PERSON))
+            return guess;
         inquiry_prepare(refiner->inquiry, differs);
-        if (is_nonlinear(refiner->inquiry) && refiner->whole->size > LARGEST_SHORT_ANSWER)
+        if (is_nonlinear(refiner->inquiry) && refiner->whole->size > LARGEST_SHORT_ANSWER &&
+            refiner->effort < FOR_A_PERSON) {
             refiner->spared += grant_fuel(ctx, FUEL_FOR_A_LONG_ANSWER);
+            refiner->is_capped = true;
+        }
         Solvability outcome = inquire(refiner->inquiry, differs);
         if (outcome != HAS_POINT)
             return outcome == NO_POINT ? guess : NULL;
@@ -129,7 +135,13 @@ static Expr *refined(Refiner *refiner, Expr *expr, Expr *bypass) {
     if (expr->count == 0 || (!expr_is_condition(expr) && !has_hard_part(expr)))
         return expr;
     Expr **image = NOTE_FOR(ctx, &refiner->images, expr, bypass, Expr *);
-    if (*image || (*image = proved_guess(refiner, expr, bypass)))
+    if (*image)
+        return *image;
+    /* A person's guess at the whole must leave fuel for its parts. */
+    int64_t spared = grant_fuel(ctx, refiner->effort == FOR_A_PERSON ? ctx->fuel / 2 : ctx->fuel);
+    *image = proved_guess(refiner, expr, bypass);
+    (void)return_fuel(ctx, spared);
+    if (*image)
         return *image;
     Expr **operands = NEW_ARRAY(ctx, Expr *, expr->count);
     for (uint32_t i = 0; i < expr->count; i++)
@@ -164,13 +176,19 @@ static bool refine_whole(Context *ctx, void *data) {
 }
 
 /* Without facts, the rewriter has done what this could. */
-Expr *refine(Context *ctx, Expr *expr) {
+Expr *refine(Context *ctx, Expr *expr, Effort effort) {
     if (expr->size > LARGEST_REFINED || (!expr_is_condition(expr) && !has_hard_part(expr)) ||
-        !expr_find_symbol_failing(ctx, expr, has_no_fact) ||
+        (effort < FOR_A_PERSON && !expr_find_symbol_failing(ctx, expr, has_no_fact)) ||
         expr_find_symbol_failing(ctx, expr, is_declared_plainly))
         return expr;
-    Refiner refiner = {.ctx = ctx, .whole = expr, .spared = spare_fuel(ctx, SHARE_OF_FUEL)};
+    Refiner refiner = {
+        .ctx = ctx,
+        .whole = expr,
+        .effort = effort,
+        .spared = grant_fuel(ctx, effort < FOR_A_PERSON ? ctx->fuel / SHARE_OF_FUEL : ctx->fuel / 2)};
+    FactState mark = facts_open_case(ctx);
     (void)holds_within_limits(ctx, refine_whole, &refiner);
-    return_fuel(ctx, refiner.spared);
+    facts_restore(ctx, mark);
+    ctx->is_held_back |= return_fuel(ctx, refiner.spared) && !refiner.is_capped;
     return refiner.whole;
 }

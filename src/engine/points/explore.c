@@ -1,7 +1,7 @@
 /* Tries points by evaluation: all of them where they are few, and otherwise some at random. */
 #include "core/table.h"
+#include "engine/points/points.h"
 #include "engine/rewrite/rewrite.h"
-#include "engine/solve/solve.h"
 
 enum { MOST_SYMBOLS_ENUMERATED = 64, LONGEST_DRAW_BITS = 44 };
 
@@ -9,8 +9,7 @@ static Range known_range(Context *ctx, const Expr *symbol) {
     return range_of_atom(ctx, atom_of_symbol(ctx, symbol->symbol));
 }
 
-/* Given the values of the symbols before it. */
-static Range range_at_point(Context *ctx, const Expr *symbol) {
+Range range_at_point(Context *ctx, const Expr *symbol) {
     Range range = known_range(ctx, symbol);
     Num extent;
     if (is_loop_symbol(symbol) &&
@@ -20,6 +19,7 @@ static Range range_at_point(Context *ctx, const Expr *symbol) {
 }
 
 static bool passes(Exploration *exploration) {
+    exploration->ctx->fuel -= exploration->cost;
     if (!is_in_region(exploration->ctx, exploration->region))
         return false;
     exploration->count++;
@@ -32,7 +32,8 @@ static bool enumerate_from(Exploration *exploration, uint32_t index) {
         return passes(exploration);
     Expr *symbol = exploration->region->symbols.items[index];
     Range range = range_at_point(ctx, symbol);
-    for (Num value = range.lo; !num_less(range.hi, value); value = num_add(ctx, value, NUM(1))) {
+    for (Num value = range.lo; !num_less(range.hi, value) && has_fuel(ctx);
+         value = num_add(ctx, value, NUM(1))) {
         symbol->symbol->trial_value = value;
         if (enumerate_from(exploration, index + 1))
             return true;
@@ -40,17 +41,17 @@ static bool enumerate_from(Exploration *exploration, uint32_t index) {
     return false;
 }
 
-Solvability enumerate_points(Exploration *exploration, uint64_t most) {
+Solvability enumerate_points(Exploration *exploration) {
     Context *ctx = exploration->ctx;
     Exprs symbols = exploration->region->symbols;
     Num count = NUM(1);
     for (uint32_t i = 0; i < symbols.count; i++) {
         Range range = known_range(ctx, symbols.items[i]);
         count = num_mul(ctx, count, num_add(ctx, num_sub(ctx, range.hi, range.lo), NUM(1)));
-        if (i == MOST_SYMBOLS_ENUMERATED || num_less(NUM(most), count))
+        if (i == MOST_SYMBOLS_ENUMERATED || num_less(NUM(ctx->fuel / exploration->cost - 1), count))
             return GAVE_UP;
     }
-    return enumerate_from(exploration, 0) ? HAS_POINT : NO_POINT;
+    return enumerate_from(exploration, 0) ? HAS_POINT : has_fuel(ctx) ? NO_POINT : GAVE_UP;
 }
 
 static bool has_truth(Context *ctx, Expr *condition, bool truth) {
@@ -136,7 +137,7 @@ bool sample_points_near(Exploration *exploration, Expr *guide, uint64_t seed, ui
     Context *ctx = exploration->ctx;
     Exprs symbols = exploration->region->symbols;
     Num *allowed = NEW_ARRAY(ctx, Num, symbols.count);
-    for (uint64_t step = 0; step < draws; step++) {
+    for (uint64_t step = 0; step < draws && has_fuel(ctx); step++) {
         for (uint32_t i = 0; i < symbols.count; i++)
             allowed[i] = symbols.items[i]->symbol->trial_value;
         uint64_t count = exploration->count;

@@ -1,10 +1,9 @@
 /* Bounds in terms of the sizes. Each is a guess, which is kept if it is proved. */
 #include "core/walk.h"
 #include "engine/facts/samples.h"
-#include "engine/facts/scopes.h"
 #include "engine/rewrite/rewrite.h"
-#include "engine/solve/solve.h"
-#include "engine/width/reach.h"
+#include "engine/scopes/scopes.h"
+#include "engine/simplify/simplify.h"
 
 enum { MOST_FACTS_TRIED = 8, LARGEST_GUESSED = 400 };
 
@@ -83,7 +82,7 @@ typedef struct {
 } Choice;
 
 static bool is_beyond(Context *ctx, Expr *a, int side, Expr *b) {
-    return decide_fully(ctx, expr_binary(ctx, side > 0 ? SV_GE : SV_LE, a, b), NEAR_PREMISES) == SV_PROVED;
+    return holds(ctx, expr_binary(ctx, side > 0 ? SV_GE : SV_LE, a, b), FOR_A_COMPILER);
 }
 
 /* A later guess must be nowhere looser than the best. */
@@ -91,11 +90,9 @@ static void offer(Context *ctx, Choice *choice, Expr *guess) {
     if (!guess || has_zero_divisor(ctx, guess))
         return;
     Expr *defined = definedness_of(ctx, guess);
-    if (defined && decide_fully(ctx, defined, NEAR_PREMISES) != SV_PROVED)
+    if (defined && !holds(ctx, defined, FOR_A_COMPILER))
         return;
-    guess = as_safe_as(ctx, simplify_unbounded(ctx, guess), choice->expr);
-    if (!guess)
-        return;
+    guess = safe_answer(ctx, simplify_unbounded(ctx, guess), guess);
     Reach reach = reach_of(ctx, choice->computed.items, choice->computed.count);
     if (has_only_sizes(ctx, guess) && is_beyond(ctx, guess, choice->side, choice->expr) &&
         is_within_reach(ctx, &reach, guess, false) &&
@@ -138,7 +135,7 @@ static bool choose_by_parts(Context *ctx, void *data) {
 
 /* A loose constant may pass a word that all the values fit in. Then the word's end may be proved instead. */
 static Expr *constant_in_word(Context *ctx, Expr *expr, int side) {
-    Expr *constant = constant_end(ctx, exact_bounds_of(ctx, expr), side);
+    Expr *constant = constant_end(ctx, bound(ctx, expr, FOR_A_PERSON), side);
     Range word = exact_reach_of(ctx, &expr, 1).word;
     if (!constant || range_is_within((Range){constant->value, constant->value}, word))
         return constant;

@@ -1,12 +1,11 @@
 /* Whole queries: improve the polynomial, write it out, and keep it only if it is no worse than the input. */
+#include "engine/simplify/simplify.h"
 #include "core/walk.h"
 #include "engine/poly/census.h"
 #include "engine/rewrite/rewrite.h"
 #include "engine/rewrite/write.h"
-#include "engine/solve/solve.h"
-#include "engine/width/reach.h"
 
-enum { NOT_COUNTED = -1, FUEL_TO_JUDGE_A_NODE = 16 };
+enum { NOT_COUNTED = -1 };
 
 typedef struct {
     Expr *expr;
@@ -104,11 +103,6 @@ static Candidate best_writing(Context *ctx, Poly *p, Candidate *input, Reach *re
     return best;
 }
 
-static Poly *improve(Context *ctx, Expr *expr) {
-    Poly *p = normalise(ctx, expr);
-    return trade_for_cheaper(ctx, expr->kind == SV_ADD ? p : join_digits(ctx, p));
-}
-
 static Poly *improve_within(Context *ctx, Expr *expr, Reach *reach) {
     FactState mark = facts_mark(ctx);
     if (reach->held_at != mark.stamp) {
@@ -116,6 +110,7 @@ static Poly *improve_within(Context *ctx, Expr *expr, Reach *reach) {
         reach->held_stamp = fresh_stamp(ctx);
         reach->verdicts = (Table){0};
     }
+    engine_of(ctx)->is_within_reach = is_poly_within_reach;
     engine_of(ctx)->facts.reach = reach;
     engine_of(ctx)->facts.held_at = reach->held_at;
     engine_of(ctx)->facts.held_stamp = reach->held_stamp;
@@ -138,11 +133,6 @@ static Candidate next_candidate(Context *ctx, Candidate *current, Poly **previou
     return next.expr ? next : *current;
 }
 
-static bool costs_less(const Candidate *a, const Candidate *b) {
-    return a->cost.hard != b->cost.hard ? a->cost.hard < b->cost.hard
-                                        : a->cost.operations < b->cost.operations;
-}
-
 /* Rounds go on while they lower the cost. A new spelling at the same cost is taken only if it is final or
  * leads to a lower one, so there is no cycle, and a query on the answer ends where this one did. With a
  * reach, every step stays within it. */
@@ -152,9 +142,9 @@ static Expr *simplify_in_rounds(Context *ctx, Expr *expr, Reach *reach) {
         Candidate next = next_candidate(ctx, &current, &previous, reach);
         if (next.expr == current.expr)
             return current.expr;
-        if (!costs_less(&next, &current)) {
+        if (!costs_less(next.cost, current.cost)) {
             Candidate after = next_candidate(ctx, &next, &previous, reach);
-            if (after.expr == next.expr || !costs_less(&after, &next))
+            if (after.expr == next.expr || !costs_less(after.cost, next.cost))
                 return after.expr == next.expr ? next.expr : current.expr;
             next = after;
         }
@@ -167,22 +157,6 @@ Expr *simplify_unbounded(Context *ctx, Expr *expr) {
 }
 
 /* ---- Staying within the reach ---- */
-
-static Expr *cheaper_of(Context *ctx, Expr *a, Expr *b) {
-    Candidate first = {a, expr_cost(ctx, &a, 1), NOT_COUNTED, false};
-    Candidate second = {b, expr_cost(ctx, &b, 1), NOT_COUNTED, false};
-    return costs_less(&second, &first) ? b : a;
-}
-
-/* Judging has fuel of its own, or a search that spent it all would lose its gains. */
-static bool is_answer_within(Context *ctx, Reach *reach, Expr *answer) {
-    int64_t fuel = ctx->fuel;
-    ctx->fuel = fuel > ctx->options.fuel ? fuel : ctx->options.fuel;
-    ctx->fuel += ctx->fuel < INT32_MAX ? FUEL_TO_JUDGE_A_NODE * (int64_t)answer->size : 0;
-    bool is_within = is_within_reach(ctx, reach, answer, true);
-    ctx->fuel = fuel;
-    return is_within;
-}
 
 static Expr *narrow_answer(Context *ctx, Table *answers, Expr *part, Reach *reach);
 
@@ -218,27 +192,25 @@ static Expr *narrow_answer(Context *ctx, Table *answers, Expr *part, Reach *reac
     return *answer;
 }
 
-/* Rules take an arm's condition as a fact, and so may strip the guard off a divisor. */
-static Expr *safe_answer(Context *ctx, Expr *answer, Expr *query) {
-    Expr *safe = as_safe_as(ctx, answer, query);
-    return safe == answer ? answer : safe ? cheaper_of(ctx, query, safe) : query;
-}
-
 /* If the cheapest form is too wide, the rewrites are held back: once on the expression as it is, and once on
  * the answers for its operands, which keeps the gains that pass through a wide form on their way. */
 static Expr *cheapest_within(Context *ctx, Expr *expr, Reach *reach) {
+    /* Some fuel is kept for judging, or a search that spent it all would lose its gains. */
+    int64_t spared = grant_fuel(ctx, ctx->fuel - ctx->fuel / 8);
     Expr *cheapest = simplify_unbounded(ctx, expr);
-    if (cheapest == expr || is_answer_within(ctx, reach, cheapest))
+    ctx->is_held_back |= return_fuel(ctx, spared);
+    if (cheapest == expr || is_within_reach(ctx, reach, cheapest, true))
         return cheapest;
     Expr *answer = simplify_in_rounds(ctx, expr, reach);
     if (expr_cost(ctx, &answer, 1).hard <= expr_cost(ctx, &cheapest, 1).hard)
         return answer;
+    spared = grant_fuel(ctx, ctx->fuel / 2);
     Expr *by_parts = with_narrow_operands(ctx, &(Table){0}, expr, reach);
-    if (by_parts == expr)
-        return answer;
-    by_parts = simplify_in_rounds(ctx, by_parts, reach);
-    return cheaper_of(ctx, answer, by_parts) == by_parts && is_answer_within(ctx, reach, by_parts) ? by_parts
-                                                                                                   : answer;
+    by_parts = by_parts == expr ? answer : simplify_in_rounds(ctx, by_parts, reach);
+    ctx->is_held_back |= return_fuel(ctx, spared);
+    return cheaper_of(ctx, answer, by_parts) != answer && is_within_reach(ctx, reach, by_parts, true)
+               ? by_parts
+               : answer;
 }
 
 Expr *simplify_within(Context *ctx, Expr *expr, Reach *reach) {
@@ -300,52 +272,31 @@ static Expr *simplify_plainly(Context *ctx, Expr *expr, Reach *reach) {
 }
 
 /* The full procedure has the last word. Each round lowers the cost. */
-static Expr *simplify_fully(Context *ctx, Expr *expr, Reach *reach) {
+static Expr *simplify_fully(Context *ctx, Expr *expr, Reach *reach, Effort effort) {
     Expr *answer = simplify_plainly(ctx, expr, reach);
     sv_verdict verdict =
-        expr_is_condition(answer) && answer->count ? decide_fully(ctx, answer, NEAR_PREMISES) : SV_UNKNOWN;
+        expr_is_condition(answer) && answer->count ? ask(ctx, answer, FOR_A_PERSON) : SV_UNKNOWN;
     if (verdict != SV_UNKNOWN)
         return expr_bool(ctx, verdict == SV_PROVED);
-    for (Expr *next; (next = refine(ctx, answer)) != answer; answer = next) {
+    for (Expr *next; (next = refine(ctx, answer, effort)) != answer; answer = next) {
         next = safe_answer(ctx, simplify_plainly(ctx, next, reach), answer);
-        if (cheaper_of(ctx, answer, next) == answer || !is_answer_within(ctx, reach, next))
+        if (cheaper_of(ctx, answer, next) == answer || !is_within_reach(ctx, reach, next, true))
             break;
     }
     return answer;
 }
 
+/* Choices are settled first, since the rules may cancel a divisor whose being nonzero settles one. */
+Expr *simplify_thoroughly(Context *ctx, Expr *expr) {
+    Reach reach = {.word = RANGE_ALL};
+    return simplify_fully(ctx, expr->has_lazy ? refine(ctx, expr, FOR_A_PERSON) : expr, &reach, FOR_A_PERSON);
+}
+
 Expr *simplify(Context *ctx, Expr *expr) {
     if (expr->answer_stamp != engine_of(ctx)->facts.stamp) {
         Reach reach = reach_of(ctx, &expr, 1);
-        expr->answer = simplify_fully(ctx, expr, &reach);
+        expr->answer = simplify_fully(ctx, expr, &reach, FOR_A_COMPILER);
         expr->answer_stamp = engine_of(ctx)->facts.stamp;
     }
     return expr->answer;
-}
-
-/* ---- Other questions ---- */
-
-Expr *lowest_terms(Context *ctx, Expr *expr) {
-    Expr *lowest = (expr_is_condition(expr) ? write_condition : write_number)(ctx, improve(ctx, expr));
-    return safe_answer(ctx, lowest, expr);
-}
-
-sv_verdict decide(Context *ctx, Expr *condition) {
-    Poly *p = normalise(ctx, condition);
-    if ((p->kinds & CONNECTIVE_KINDS) || (p->contents & HAS_CHOICE))
-        p = condition->normal = trade_for_cheaper(ctx, p);
-    if (!poly_is_constant(p))
-        return SV_UNKNOWN;
-    return poly_is(p, 1) ? SV_PROVED : SV_REFUTED;
-}
-
-Range bounds_of(Context *ctx, Expr *expr) {
-    Range written = range_as_written(ctx, expr);
-    return proved_range(ctx, improve(ctx, expr), written);
-}
-
-bool shows_bound(Context *ctx, Expr *value, sv_kind relation, Num bound, Expr *bypass) {
-    Expr *claim = expr_binary(ctx, relation, value, expr_int(ctx, bound));
-    return decide(ctx, claim) == SV_PROVED ||
-           (bypass && has_fuel(ctx) && decide(ctx, unless_bypassed(ctx, bypass, claim)) == SV_PROVED);
 }
