@@ -49,6 +49,7 @@ for program in [
         (*gather, "x = x[-1:]", "x = x.new_zeros(3, torch.sym_int(x.shape[-1] / 3)) + x.sum()"),
         checks=("u >= 0",),
     ),
+    Program("export", "cpp", (((4, 3), (0, 0)),), ("x = x.unfold(0, 4, 2)",), dims=((0, 0, 4096),)),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
     Program("subprocess", "cpp", (((12, 5), (2, 0)),), ("x = x + u",), checks=("u >= 0",)),
     Program(

@@ -138,7 +138,7 @@ class _Dimension:
 
         least = _furthest(example, first, lambda lo: holds(lo, example))
         greatest = _furthest(example, last, lambda hi: holds(least, hi))
-        return _Progression(step, offset, 0 if least == _LEAST_TRACED else least, greatest)
+        return _Progression(step, offset, 0 if least == _LEAST_TRACED < greatest else least, greatest)
 
     def unsaid(self, name: str) -> str | None:
         """The guards in lowest terms, if they are more than two ends and a multiple."""
