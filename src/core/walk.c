@@ -185,24 +185,40 @@ Range declared_interval(Context *ctx, Table *known, Expr *expr) {
 typedef struct {
     uint64_t copies; /* how often it is written; saturates */
     bool is_always_evaluated;
+    const Expr *arm; /* the latest first arm of a Where that was seen to evaluate it */
 } Usage;
+
+/* What both arms of a Where evaluate near their top is evaluated whenever the Where is. */
+static void visit_arm(Context *ctx, Table *usages, Expr *part, const Expr *first_arm, bool is_second,
+                      int *budget) {
+    if ((*budget)-- <= 0)
+        return;
+    Usage *usage = NOTE_FOR(ctx, usages, part, NULL, Usage);
+    usage->is_always_evaluated |= is_second && usage->arm == first_arm;
+    usage->arm = is_second ? usage->arm : first_arm;
+    for (uint32_t k = 0; k < (has_trait(part->kind, IS_LAZY) ? 1 : part->count); k++)
+        visit_arm(ctx, usages, part->operands[k], first_arm, is_second, budget);
+}
 
 /* The negation in a - b is no operation of its own. */
 Exprs parts_to_name(Context *ctx, Expr *expr, bool is_code) {
-    enum { SMALLEST_NAMED = 8 };
+    enum { SMALLEST_NAMED = 8, NODES_OF_AN_ARM = 200 };
     Exprs parts = expr->size > SV_LARGEST_TREE ? subexpressions_of(ctx, (Exprs){&expr, 1, 1}) : (Exprs){0};
     Table usages = {0};
     uint32_t first = parts.count;
     uint64_t written = 0;
     for (uint32_t i = parts.count; i-- > 0;) {
         Expr *part = parts.items[i];
-        Usage usage = part == expr ? (Usage){1, true} : *NOTE_FOR(ctx, &usages, part, NULL, Usage);
+        Usage usage = part == expr ? (Usage){1, true, NULL} : *NOTE_FOR(ctx, &usages, part, NULL, Usage);
         if (usage.copies > 1 && part->size >= SMALLEST_NAMED && part->kind != SV_NEG &&
             (usage.is_always_evaluated || !is_code)) {
             parts.items[--first] = part;
             usage.copies = 1;
         }
         written += usage.copies;
+        for (int side = 0; side < 2 && part->kind == SV_WHERE && usage.is_always_evaluated; side++)
+            visit_arm(ctx, &usages, part->operands[1 + side], part->operands[1], side,
+                      &(int){NODES_OF_AN_ARM});
         for (uint32_t k = 0; k < part->count; k++) {
             Usage *below = NOTE_FOR(ctx, &usages, part->operands[k], NULL, Usage);
             below->copies =

@@ -57,6 +57,12 @@ static void a_stride_that_may_be_zero_splits_no_loop(void **state) {
     tells_apart("size n in 1..; size d; var i < n; check Where(d == 0, %s, i // d*d + i %% d) < n", "i", "n");
 }
 
+static void an_extent_that_divides_by_zero_has_no_launch(void **state) {
+    (void)state;
+    tells_apart("size n; size B; var p < CeilDiv(n, B); var l < B; mask B*p + l < n%s; covers B*p + l < n",
+                "", " - 1");
+}
+
 static void a_long_divisor_cancels(void **state) {
     (void)state;
     char setup[2000] = "var r < 9", divisor[1000] = "w0", text[3000];
@@ -82,6 +88,7 @@ int main(void) {
         cmocka_unit_test(a_persistent_loop_covers_its_tiles),
         cmocka_unit_test(several_stores_cover_together),
         cmocka_unit_test(a_stride_that_may_be_zero_splits_no_loop),
+        cmocka_unit_test(an_extent_that_divides_by_zero_has_no_launch),
         cmocka_unit_test(a_long_divisor_cancels),
         cmocka_unit_test(a_loop_over_halves_fuses),
     };

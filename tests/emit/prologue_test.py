@@ -1,6 +1,7 @@
 """Runs generated prologues: `make test-prologues`. tests/torch/test_prologue.py does so on real tensors."""
 
 import itertools
+import os
 import re
 import subprocess
 import tempfile
@@ -15,6 +16,38 @@ MOCK = ["-I", Path(__file__).parents[1] / "support" / "mock"]
 
 def python_prologue(statements, *options):
     return load(generate(statements.replace("; ", "\n"), "python", *options))
+
+
+class LongChains(unittest.TestCase):
+    """Each step uses the one before it twice, so only temporaries keep the code short."""
+
+    STEPS = 40
+    STEP = "let p = Where(c > 0, 7*p % (c + p), p + 1)\n"
+    TEXT = "size a\nsize c\ninput x [a, c]\nlet p = a\n" + STEP * STEPS
+
+    def expected(self, a, c):
+        for _ in range(self.STEPS):
+            a = 7 * a % (c + a) if c > 0 else a + 1
+        return a
+
+    def test_a_prologue(self):
+        code = generate(self.TEXT + "output y [p]", "python")
+        self.assertLess(len(code), 40_000)
+        for sizes in [(5, 0), (5, 93), (1000, 77)]:
+            self.assertIn(str(self.expected(*sizes)), re.findall(r"\d+", str(load(code)(contiguous(sizes)))))
+
+    def test_one_expression(self):
+        for language in ("python", "c", "cpp"):
+            command = [os.environ["SIZEVARS"], "simplify", "--lang", language, "-"]
+            code = subprocess.check_output(command, input=self.TEXT + "p", text=True).splitlines()[-1]
+            self.assertLess(len(code), 20_000)
+            if language == "python":
+                value = eval(code, {"a": 1000, "c": 77})
+            else:
+                body = f'int64_t a = 1000, c = 77; printf("%lld", (long long)({code}));'
+                program = f"#include <stdint.h>\n#include <stdio.h>\nint main(void) {{ {body} }}\n"
+                value = int(compile_and_run(language, program))
+            self.assertEqual(value, self.expected(1000, 77))
 
 
 class RandomProblems(unittest.TestCase):

@@ -139,6 +139,16 @@ def test_a_loop_keeps_the_sizes_that_no_step_changes():
     assert texts_of(inferred, "y")[0].startswith("u")
 
 
+def test_a_body_that_cannot_run_rules_out_no_loop_of_no_steps():
+    text = """g (float[3] x, float[n] w, int64 steps) => (float[?] y) {
+        k = Size(w)  one = Constant<value_int = 1>()  c = Greater(k, one)
+        y = If(c) <else_branch = e () => (float[?] q) { q = Neg(w) }, then_branch = t () => (float[?] p) {
+            p = Loop(STEPS, "", x) <body = b (int64 i, bool go, float[?] v) => (bool on, float[?] r) {
+                on = Identity(go)  pairs = Constant<value_ints = [-1, 2]>()  r = Reshape(v, pairs) }> }> }"""
+    assert required(Analysis(parse(text.replace("STEPS", "steps")))) == []
+    assert required(Analysis(parse(text.replace("STEPS", "one")))) == ["n <= 1"]
+
+
 def test_a_function_is_followed_at_each_call():
     model = parse(
         """g (float[n, m] x) => (float[?, ?] z) { y = mine.twice<along = 0>(x)  z = mine.twice<along = 1>(y) }

@@ -103,10 +103,24 @@ static sv_finding check_extent(Steps *steps) {
     return finding;
 }
 
-sv_finding check_covers(Context *ctx, Expr *value, Expr *extent, const sv_check_options *options) {
+/* An extent of sizes is computed before the launch, so there is no launch at which it is undefined. */
+static void assume_a_launch(Steps *steps) {
+    Context *ctx = steps->ctx;
+    for (uint32_t i = 0; i < steps->loops.count; i++) {
+        Expr *extent = extent_of(ctx, steps->loops.items[i]);
+        Expr *defined = has_only_sizes(ctx, extent) ? definedness_of(ctx, extent) : NULL;
+        if (!defined)
+            continue;
+        scopes_assume_unchecked(ctx, defined);
+        VEC_PUSH(ctx, steps->launch_facts, defined);
+    }
+}
+
+static sv_finding check_launches(Context *ctx, Expr *value, Expr *extent, const sv_check_options *options) {
     Steps steps = steps_of(ctx, (sv_list){&value, 1}, extent, options);
     if (!is_fixed_at_launch(ctx, steps.extent))
         fail_on(ctx, extent, SV_ERROR_ARGUMENT, "the extent of `covers` uses sizes and tables alone");
+    assume_a_launch(&steps);
     sv_finding of_extent = check_extent(&steps);
     if (of_extent.verdict == SV_REFUTED)
         return of_extent;
@@ -123,5 +137,12 @@ sv_finding check_covers(Context *ctx, Expr *value, Expr *extent, const sv_check_
     if (finding.verdict != SV_REFUTED)
         finding.lemmas = (sv_list){steps.lemmas.items, steps.lemmas.count};
     finding.picture = finding.is_undefined ? NULL : picture_of(&steps, finding.verdict == SV_REFUTED);
+    return finding;
+}
+
+sv_finding check_covers(Context *ctx, Expr *value, Expr *extent, const sv_check_options *options) {
+    Checkpoint checkpoint = scopes_checkpoint(ctx);
+    sv_finding finding = check_launches(ctx, value, extent, options);
+    scopes_rewind(ctx, checkpoint);
     return finding;
 }

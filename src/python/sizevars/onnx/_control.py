@@ -179,7 +179,13 @@ def _loop(node: Node) -> list[Value]:
     initial, steps = [node.input(k) for k in range(2, len(node.inputs))], _count_of_steps(node)
     inside = _Inside(node.sizes)
     counters = [Value([], dtype=TensorProto.INT64), Value([], dtype=TensorProto.BOOL)]
-    outputs = _run_body(node, counters, initial, [])
+    try:
+        outputs = _run_body(node, counters, initial, [])
+    except (ShapeError, ContradictionError):
+        if node.sizes.holds(steps > 0):
+            raise
+        # A body that cannot run does no harm in a loop of no steps.
+        outputs = [Value() for _ in node.attribute("body").output[1:]]
     carried, scanned = outputs[: len(initial)], outputs[len(initial) :]
     return [
         *(_renamed(inside, one) for one in carried),
