@@ -12,7 +12,7 @@ static void write_listing(Context *ctx, Text *text, Listing listing, sv_language
     static const char *const frames[][3] = {[SV_PYTHON] = {"(", "", ")[-1]"},
                                             [SV_C] = {"__extension__ ({ ", "", "; })"},
                                             [SV_CPP] = {"[&] { ", "return ", "; }()"}};
-    if (listing.temporaries.count == 0) {
+    if (listing.temporaries.count == 0 || language > SV_CPP) {
         text_add(ctx, text, listing.value);
         return;
     }

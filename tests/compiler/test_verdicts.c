@@ -166,6 +166,16 @@ static void an_assertion_says_that_it_is_defined(void **state) {
     replies_with("size n; size m; assert n % m < m; guards", "[m != 0 (<-e>:3)]\n");
 }
 
+static void the_domain_of_one_arm_shapes_no_guard_of_another(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("int n; width unbounded");
+    sv_expr *answer = sv_simplify(
+        ctx, sv_parse(ctx, "Where(n >= 0, n >> n, 1) | Where(n != 0, 5 // Where(n != 0, n, 1), n)"));
+    sv_expr *n = sv_parse(ctx, "n"), *value = sv_int(ctx, -2029);
+    assert_string_equal(sv_print(ctx, sv_simplify(ctx, sv_substitute(ctx, answer, &n, &value, 1))), "-1");
+    sv_destroy(ctx);
+}
+
 static void a_range_stays_within_the_width(void **state) {
     (void)state;
     const char *query =
@@ -214,6 +224,7 @@ int main(void) {
         cmocka_unit_test(a_rounded_up_quotient_has_one_spelling),
         cmocka_unit_test(triton_widens_a_load),
         cmocka_unit_test(an_assertion_says_that_it_is_defined),
+        cmocka_unit_test(the_domain_of_one_arm_shapes_no_guard_of_another),
         cmocka_unit_test(a_range_stays_within_the_width),
         cmocka_unit_test(an_open_end_of_a_size_is_open),
         cmocka_unit_test(an_explanation_lists_just_what_is_needed),

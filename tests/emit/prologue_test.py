@@ -22,12 +22,12 @@ class LongChains(unittest.TestCase):
     """Each step uses the one before it twice, so only temporaries keep the code short."""
 
     STEPS = 40
-    STEP = "let p = Where(c > 0, 7*p % (c + p), p + 1)\n"
+    STEP = "let p = Where(c > 0, 7*p % 1009, p + 1)\n"
     TEXT = "size a\nsize c\ninput x [a, c]\nlet p = a\n" + STEP * STEPS
 
     def expected(self, a, c):
         for _ in range(self.STEPS):
-            a = 7 * a % (c + a) if c > 0 else a + 1
+            a = 7 * a % 1009 if c > 0 else a + 1
         return a
 
     def test_a_prologue(self):

@@ -44,7 +44,7 @@ Steps steps_of(Context *ctx, sv_list values, Expr *extent, const sv_check_option
     const Scopes *scopes = scopes_of(ctx);
     for (uint32_t i = 0; i < scopes->stated.count; i++) {
         Premise premise = scopes->stated.items[i];
-        if (fact_of(premise))
+        if (!is_declaration(premise))
             take_fact(&steps, premise, &used);
         else if (is_loop_symbol(premise.expr))
             take_loop(&steps, premise.expr, &used);

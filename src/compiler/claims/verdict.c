@@ -12,9 +12,9 @@ static bool picks_steps(Context *ctx, Premise premise) {
 /* What the kernel computes for a loop or a mask, if that may be undefined; else NULL. An extent of sizes
  * is computed before the launch, which it stops. */
 static Expr *partial_part_of(Context *ctx, Premise premise) {
-    Expr *expr = fact_of(premise) ? premise.expr : premise.expr->symbol->declaration->extent;
+    Expr *expr = !is_declaration(premise) ? premise.expr : premise.expr->symbol->declaration->extent;
     expr = in_declared_symbols(ctx, expr);
-    bool is_computed = fact_of(premise) ? picks_steps(ctx, premise) : !has_only_sizes(ctx, expr);
+    bool is_computed = !is_declaration(premise) ? picks_steps(ctx, premise) : !has_only_sizes(ctx, expr);
     return is_computed && definedness_in_claim(ctx, expr) ? expr : NULL;
 }
 

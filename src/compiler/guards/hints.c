@@ -129,7 +129,7 @@ Expr *fact_broken_by_hints(Context *ctx) {
     Expr *broken = NULL;
     while (!broken && scopes->true_at_hints < scopes->stated.count) {
         Premise premise = scopes->stated.items[scopes->true_at_hints];
-        if (fact_of(premise) && premise.kind != PREMISE_MASK && is_broken_by_hints(ctx, premise.expr))
+        if (!is_declaration(premise) && premise.kind != PREMISE_MASK && is_broken_by_hints(ctx, premise.expr))
             broken = premise.expr;
         else
             scopes->true_at_hints++;

@@ -203,7 +203,7 @@ static void simplify_formulas(Context *ctx, Search *search) {
 static bool has_mask(Context *ctx) {
     const Premises *inner = &scopes_of(ctx)->inner;
     for (uint32_t i = 0; i < inner->count; i++)
-        if (fact_of(inner->items[i]) && has_loop_variable(ctx, inner->items[i].expr))
+        if (!is_declaration(inner->items[i]) && has_loop_variable(ctx, inner->items[i].expr))
             return true;
     return false;
 }

@@ -26,9 +26,13 @@ typedef struct Mention {
     Premise premise;
 } Mention;
 
+static inline bool is_declaration(Premise premise) {
+    return premise.kind == PREMISE_SYMBOL;
+}
+
 /* NULL for a declaration. */
 static inline Expr *fact_of(Premise premise) {
-    return premise.kind == PREMISE_SYMBOL ? NULL : premise.expr;
+    return is_declaration(premise) ? NULL : premise.expr;
 }
 
 /* NULL unless the user has given it as a fact. */

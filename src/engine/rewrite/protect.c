@@ -2,6 +2,7 @@
  * operation is 0 outside its domain. */
 #include <string.h>
 
+#include "core/set.h"
 #include "core/walk.h"
 #include "engine/rewrite/rewrite.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     Table images;
     bool is_eager;   /* the host computes every operand, so no `Where` protects one */
     bool has_failed; /* and so only a division can be protected */
+    WordSet natural; /* then the divisors that are never negative, also where that host would fail */
 } Protection;
 
 static bool is_shown(Context *ctx, Expr *bypass, Expr *claim) {
@@ -19,11 +21,13 @@ static bool compares_with_zero(Context *ctx, Expr *bypass, Expr *value, sv_kind 
     return is_shown(ctx, bypass, expr_binary(ctx, relation, value, expr_int(ctx, NUM(0))));
 }
 
-static Expr *nonzero_divisor(Context *ctx, Expr *bypass, Expr *divisor) {
+static Expr *nonzero_divisor(Context *ctx, const Protection *protection, Expr *bypass, const Expr *written,
+                             Expr *divisor) {
     if (compares_with_zero(ctx, bypass, divisor, SV_NE))
         return divisor;
     Expr *one = expr_int(ctx, NUM(1));
-    if (compares_with_zero(ctx, bypass, divisor, SV_GE))
+    if (protection->is_eager ? set_has(&protection->natural, (uintptr_t)written)
+                             : compares_with_zero(ctx, bypass, divisor, SV_GE))
         return expr_binary(ctx, SV_MAX, divisor, one);
     return expr_where(ctx, expr_binary(ctx, SV_EQ, divisor, expr_int(ctx, NUM(0))), one, divisor);
 }
@@ -42,7 +46,7 @@ static Expr *protect(Context *ctx, Protection *protection, Expr *expr, Expr *byp
             protect(ctx, protection, expr->operands[i],
                     protection->is_eager ? NULL : bypass_of_operand(ctx, bypass, expr->kind, operands, i));
     if (expr_is_division(expr))
-        operands[1] = nonzero_divisor(ctx, bypass, operands[1]);
+        operands[1] = nonzero_divisor(ctx, protection, bypass, expr->operands[1], operands[1]);
     *image = expr_node(ctx, expr->kind, operands, expr->count);
     Expr *domain = expr_is_division(expr) ? NULL : domain_of(ctx, *image);
     if (domain && !is_shown(ctx, bypass, domain)) {
@@ -70,10 +74,25 @@ static bool may_skip_a_partial_operation(Context *ctx, Exprs parts) {
     return false;
 }
 
+static WordSet natural_divisors_of(Context *ctx, Expr *expr) {
+    WordSet natural = {0};
+    Exprs parts = subexpressions_of(ctx, (Exprs){&expr, 1, 1});
+    for (uint32_t i = 0; i < parts.count; i++) {
+        Expr *part = parts.items[i];
+        if (expr_is_division(part) && domain_of(ctx, part) &&
+            compares_with_zero(ctx, NULL, part->operands[1], SV_GE))
+            set_add(ctx, &natural, (uintptr_t)part->operands[1]);
+    }
+    return natural;
+}
+
+/* The domains of the query hold only in such a host. So they may say that a divisor needs no guard, but must
+ * not shape one: the answer has to be right in every host. */
 Expr *protect_like(Context *ctx, Expr *answer, Expr *query) {
     Protection protection = {.is_eager = true};
     Exprs parts = subexpressions_of(ctx, (Exprs){&query, 1, 1});
     FactState mark = facts_open_case(ctx);
+    protection.natural = natural_divisors_of(ctx, answer);
     bool is_ever_safe = true;
     for (uint32_t i = 0; i < parts.count && is_ever_safe; i++) {
         Expr *domain = domain_of(ctx, parts.items[i]);

@@ -8,7 +8,7 @@
 /* Outside its loop, a variable is an integer that is not negative. */
 static Clause clause_for(Context *ctx, Premise premise, uint32_t position) {
     Clause clause = {in_declared_symbols(ctx, premise.expr), premise.kind, .position = position};
-    if (fact_of(premise))
+    if (!is_declaration(premise))
         return clause;
     Declaration *declaration = &clause.declaration;
     *declaration = *premise.expr->symbol->declaration;
@@ -26,12 +26,13 @@ Problem problem_in_view(Context *ctx, Exprs terms, const WordSet *tied) {
     for (uint32_t i = 0; i < stated.count; i++) {
         Premise premise = stated.items[i];
         Expr *expr = premise.expr;
-        if (fact_of(premise) ? !is_in_view(ctx, premise) : expr->has_local || expr->symbol->definition)
+        if (!is_declaration(premise) ? !is_in_view(ctx, premise)
+                                     : expr->has_local || expr->symbol->definition)
             continue;
         if (tied && !set_has(tied, (uintptr_t)expr + (fact_of(premise) != NULL)))
             continue;
         Clause clause = clause_for(ctx, premise, i);
-        bool is_of_steps = fact_of(premise)
+        bool is_of_steps = !is_declaration(premise)
                                ? premise.kind == PREMISE_MASK || !is_fixed_at_launch(ctx, clause.expr)
                                : clause.declaration.extent != NULL;
         VEC_PUSH(ctx,

@@ -135,7 +135,7 @@ void mention_symbols(Context *ctx, Expr *expr, Premise premise) {
 
 void state_premise(Context *ctx, Premise premise) {
     VEC_PUSH(ctx, scopes_of(ctx)->stated, premise);
-    if (fact_of(premise))
+    if (!is_declaration(premise))
         mention_symbols(ctx, premise.expr, premise);
 }
 

@@ -153,8 +153,8 @@ Expr *bound_in_sizes(Context *ctx, Expr *expr, int side) {
     VEC_PUSH(ctx, choice.computed, expr);
     for (uint32_t i = 0; i < inner->count; i++)
         VEC_PUSH(ctx, choice.computed,
-                 fact_of(inner->items[i]) ? inner->items[i].expr
-                                          : inner->items[i].expr->symbol->declaration->extent);
+                 !is_declaration(inner->items[i]) ? inner->items[i].expr
+                                                  : inner->items[i].expr->symbol->declaration->extent);
     FactState mark = facts_open_case(ctx);
     (void)holds_within_limits(ctx, choose_a_corner, &choice);
     (void)holds_within_limits(ctx, choose_by_parts, &choice);

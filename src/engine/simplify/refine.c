@@ -155,7 +155,7 @@ static Expr *refined(Refiner *refiner, Expr *expr, Expr *bypass) {
 static bool has_no_fact(const Context *ctx, const Expr *symbol) {
     (void)ctx;
     const Mention *mention = symbol->symbol->mentions;
-    while (mention && !fact_of(mention->premise))
+    while (mention && is_declaration(mention->premise))
         mention = mention->next;
     return !mention;
 }

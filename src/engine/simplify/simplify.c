@@ -279,7 +279,9 @@ static Expr *simplify_fully(Context *ctx, Expr *expr, Reach *reach, Effort effor
     if (verdict != SV_UNKNOWN)
         return expr_bool(ctx, verdict == SV_PROVED);
     for (Expr *next; (next = refine(ctx, answer, effort)) != answer; answer = next) {
-        next = safe_answer(ctx, simplify_plainly(ctx, next, reach), answer);
+        Expr *bare = simplify_plainly(ctx, next, reach);
+        next = safe_answer(ctx, bare, answer);
+        next = next == bare ? next : simplify_plainly(ctx, next, reach);
         if (cheaper_of(ctx, answer, next) == answer || !is_within_reach(ctx, reach, next, true))
             break;
     }

@@ -14,8 +14,8 @@ static PyObject *method_size_hint(Context *self, PyObject *args) {
 static PyObject *decided(Context *self, PyObject *condition,
                          sv_status (*decide)(sv_context *, sv_expr *, bool *)) {
     bool truth = false;
-    return ask(scoped(self), expr_argument(self, condition), &truth, FOR_A_RULE) ? raise_error(self)
-                                                                                 : PyBool_FromLong(truth);
+    return decide(scoped(self), expr_argument(self, condition), &truth) ? raise_error(self)
+                                                                        : PyBool_FromLong(truth);
 }
 
 static PyObject *method_guard(Context *self, PyObject *condition) {

@@ -45,12 +45,13 @@ static uint64_t *tally_for(Call *call, const sv_answer *answer) {
 }
 
 static void report_claim(Call *call, const sv_answer *answer) {
+    bool is_json = call->run.json;
     uint64_t *tally = tally_for(call, answer);
     if (tally)
         ++*tally;
-    if (call->run.json && (tally || answer->status != SV_OK))
+    if (is_json && (tally || answer->status != SV_OK))
         (void)fputs(answer->text, stdout);
-    if (call->run.json || !tally)
+    if (is_json || !tally)
         return;
     printf("%s:%zu: %s", call->run.file, answer->line, answer->text);
     if (tally != &call->proved)
