@@ -214,6 +214,7 @@ class OtherPlaces(unittest.TestCase):
         make("install", *settings)
         staged = Path(f"{stage}{home}")
         others = {"tools/sizevars", "headers/sizevars.h", "man/man1/sizevars.1"}
+        others.add("headers/sizevars_tensors.h")
         self.assertEqual(files_under(staged), others | {f"usr/lib/arch/{name}" for name in LIBRARY_FILES})
         self.assertEqual(files_under(home), set())
         for name in files_under(staged):

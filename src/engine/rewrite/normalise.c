@@ -121,6 +121,8 @@ Poly *renormalise(Context *ctx, Poly *p) {
 }
 
 Poly *renormalise_if(Context *ctx, Poly *condition, Poly *p) {
+    if (p->weight > LARGEST_CASE)
+        return p;
     FactState mark = facts_open_case(ctx);
     Poly *there = assume_in_case(ctx, condition, p->weight) ? renormalise(ctx, p) : NULL;
     facts_restore(ctx, mark);
