@@ -43,7 +43,7 @@ sv_expr *sv_let(sv_context *ctx, const char *name, sv_expr *value) {
     Expr *stale = expr_find_symbol_failing(ctx, value, is_unnamed);
     if (stale)
         fail_on(ctx, stale, SV_ERROR_ARGUMENT, "`%.60s` is used before it is defined", stale->symbol->name);
-    return value;
+    return symbol->symbol->alias;
 }
 
 /* A parameter is a symbol that no user can write, so that a named value with a namesake in it keeps its

@@ -9,7 +9,7 @@
 
 enum { MOST_POINTS = 16, LARGEST_REFINED = 400, SHARE_OF_FUEL = 16, MOST_PREMISES = 24 };
 /* In a long answer with products, a guess is nearly always wrong, and slow to refute. */
-enum { LARGEST_SHORT_ANSWER = 20, FUEL_FOR_A_LONG_ANSWER = 1000 };
+enum { LARGEST_SHORT_ANSWER = 20, SHARE_FOR_A_LONG_ANSWER = 400 };
 
 /* Its value at each point at which it is evaluated. */
 typedef struct {
@@ -25,7 +25,6 @@ typedef struct {
     Table observations, images;
     uint32_t point_count;
     int64_t spared;   /* fuel */
-    bool is_capped;   /* so that more of it would not help */
     Inquiry *inquiry; /* once there is a guess */
 } Refiner;
 
@@ -119,8 +118,7 @@ static Expr *proved_guess(Refiner *refiner, Expr *part, Expr *bypass) {
         inquiry_prepare(refiner->inquiry, differs);
         if (is_nonlinear(refiner->inquiry) && refiner->whole->size > LARGEST_SHORT_ANSWER &&
             refiner->effort < FOR_A_PERSON) {
-            refiner->spared += grant_fuel(ctx, FUEL_FOR_A_LONG_ANSWER);
-            refiner->is_capped = true;
+            refiner->spared += grant_fuel(ctx, ctx->options.fuel / SHARE_FOR_A_LONG_ANSWER);
         }
         Solvability outcome = inquire(refiner->inquiry, differs);
         if (outcome != HAS_POINT)
@@ -140,7 +138,7 @@ static Expr *refined(Refiner *refiner, Expr *expr, Expr *bypass) {
     /* A person's guess at the whole must leave fuel for its parts. */
     int64_t spared = grant_fuel(ctx, refiner->effort == FOR_A_PERSON ? ctx->fuel / 2 : ctx->fuel);
     *image = proved_guess(refiner, expr, bypass);
-    (void)return_fuel(ctx, spared);
+    ctx->is_held_back |= return_fuel(ctx, spared);
     if (*image)
         return *image;
     Expr **operands = NEW_ARRAY(ctx, Expr *, expr->count);
@@ -189,6 +187,6 @@ Expr *refine(Context *ctx, Expr *expr, Effort effort) {
     FactState mark = facts_open_case(ctx);
     (void)holds_within_limits(ctx, refine_whole, &refiner);
     facts_restore(ctx, mark);
-    ctx->is_held_back |= return_fuel(ctx, refiner.spared) && !refiner.is_capped;
+    ctx->is_held_back |= return_fuel(ctx, refiner.spared);
     return refiner.whole;
 }
