@@ -2,6 +2,7 @@
 #include "support/check.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "support/workload.h"
 
@@ -70,10 +71,14 @@ static void the_byte_limit_may_strike_anywhere(void **state) {
         sv_context *ctx = context_on(&heap, limit);
         char answer[WORKLOAD_ANSWER_BYTES];
         int step = 0;
-        for (; step < WORKLOAD_STEPS && workload_step(ctx, step, answer); step++)
-            assert_string_equal(answer, workload_answers[step]);
+        bool is_answered = true;
+        while (step < WORKLOAD_STEPS && (is_answered = workload_step(ctx, step, answer)) &&
+               strcmp(answer, workload_answers[step]) == 0)
+            step++;
         finished = step == WORKLOAD_STEPS;
-        assert_true(finished || sv_last_error(ctx)->status == SV_ERROR_MEMORY);
+        /* Near the limit a query gives its best answer so far, and says so. */
+        assert_true(finished ||
+                    (is_answered ? sv_ran_out_of_fuel(ctx) : sv_last_error(ctx)->status == SV_ERROR_MEMORY));
         sv_destroy(ctx);
         assert_int_equal(heap.blocks, 0);
     }
