@@ -34,7 +34,7 @@ class LongChains(unittest.TestCase):
         code = generate(self.TEXT + "output y [p]", "python")
         self.assertLess(len(code), 40_000)
         for sizes in [(5, 0), (5, 93), (1000, 77)]:
-            self.assertIn(str(self.expected(*sizes)), re.findall(r"\d+", str(load(code)(contiguous(sizes)))))
+            self.assertIn(str(self.expected(*sizes)), re.findall(r"\d+", str(load(code)(contiguous(*sizes)))))
 
     def test_one_expression(self):
         for language in ("python", "c", "cpp"):

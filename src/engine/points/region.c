@@ -50,7 +50,7 @@ bool region_take(Context *ctx, Region *region, Expr *expr, uint32_t most) {
 void region_take_all(Context *ctx, Region *region) {
     const Premises *stated = &scopes_of(ctx)->stated;
     for (uint32_t i = 0; i < stated->count; i++)
-        if (fact_of(stated->items[i]) || is_loop_symbol(stated->items[i].expr))
+        if (!is_declaration(stated->items[i]) || is_loop_symbol(stated->items[i].expr))
             take_premise(ctx, region, stated->items[i]);
 }
 

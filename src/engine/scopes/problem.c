@@ -29,7 +29,7 @@ Problem problem_in_view(Context *ctx, Exprs terms, const WordSet *tied) {
         if (!is_declaration(premise) ? !is_in_view(ctx, premise)
                                      : expr->has_local || expr->symbol->definition)
             continue;
-        if (tied && !set_has(tied, (uintptr_t)expr + (fact_of(premise) != NULL)))
+        if (tied && !set_has(tied, (uintptr_t)expr + !is_declaration(premise)))
             continue;
         Clause clause = clause_for(ctx, premise, i);
         bool is_of_steps = !is_declaration(premise)
