@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import operator
 import threading
 from collections.abc import Iterable
@@ -140,12 +141,24 @@ def _propagating_only_natural_remainders(original: Function) -> Function:
     return mod
 
 
-def _noting_the_loops(original: Function) -> Function:
+def _with_a_step(loops: dict[Node, Node]) -> dict[Node, Node]:
     """Inductor raises for a loop that it can see to be empty. Whatever holds at one step holds at none."""
+    return {var: n if index_propagation.upper_bound(n) > 0 else 1 for var, n in loops.items()}
 
+
+def _bounding_empty_loops(original: Function) -> Function:
+    def initialise(analysis: Any, body: Any) -> None:
+        stepping = copy.copy(body)
+        stepping.var_ranges = _with_a_step(body.var_ranges)
+        original(analysis, stepping)
+        analysis.loop_body = body
+
+    return initialise
+
+
+def _noting_the_loops(original: Function) -> Function:
     def initialise(handler: Any, inner: Any, iter_ranges: Any, *arguments: Any, **keywords: Any) -> None:
-        loops = {var: n if index_propagation.upper_bound(n) > 0 else 1 for var, n in iter_ranges.items()}
-        original(handler, inner, loops, *arguments, **keywords)
+        original(handler, inner, _with_a_step(iter_ranges), *arguments, **keywords)
         vars(handler)["sizevars_loops"] = iter_ranges
 
     return initialise
@@ -221,6 +234,7 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (index_propagation.SymPyOps, "mod", _propagating_only_natural_remainders),
     (index_propagation.IndexPropagation, "__init__", _noting_the_loops),
     (index_propagation.IndexPropagation, "propagate_sympy", _keeping_large_values_out_of_indices),
+    (bounds.BoundVars, "__init__", _bounding_empty_loops),
     (bounds.ValueRangeAnalysis, "truediv", _dividing_open_ranges),
     (cpp.CppScheduling, "try_loop_split", _splitting_only_evenly),
     (ir, "get_fill_order", _ordering_by_hints),
