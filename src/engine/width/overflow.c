@@ -90,11 +90,22 @@ static bool try_points(Context *ctx, void *data) {
     return true;
 }
 
+/* Counting takes no memory, which gathering the premises would for each new guard. */
+static bool has_few_facts(const Context *ctx, const Expr *symbol) {
+    (void)ctx;
+    int count = 0;
+    for (const Mention *mention = symbol->symbol->mentions; mention && count <= MOST_FACTS;
+         mention = mention->next)
+        count++;
+    return count <= MOST_FACTS;
+}
+
 int bits_overflowed_by(Context *ctx, Expr *const *queries, size_t count) {
     Search search = {.ctx = ctx};
     for (size_t i = 0; i < count; i++) {
         VEC_PUSH(ctx, search.queries, in_declared_symbols(ctx, queries[i]));
-        if (!region_take(ctx, &search.region, search.queries.items[i], MOST_FACTS))
+        if (expr_find_symbol_failing(ctx, search.queries.items[i], has_few_facts) ||
+            !region_take(ctx, &search.region, search.queries.items[i], MOST_FACTS))
             return 0;
     }
     region_sort(ctx, &search.region);
