@@ -149,6 +149,13 @@ def test_a_body_that_cannot_run_rules_out_no_loop_of_no_steps():
     assert required(Analysis(parse(text.replace("STEPS", "one")))) == ["n <= 1"]
 
 
+def test_a_label_does_not_equate_a_size_from_data_with_another():
+    text = """g (float[n] x) => (int64[1, n] a, int64[1, K] b, int64[1, K] c) {
+        a = NonZero(x)  y = Relu(x)  b = NonZero(y)  c = Concat<axis = 1>(b, b) }"""
+    inferred = infer_shapes(parse(text))
+    assert [texts_of(inferred, name)[1] for name in "abc"] == ["u0", "K", "2*u1"]
+
+
 def test_a_function_is_followed_at_each_call():
     model = parse(
         """g (float[n, m] x) => (float[?, ?] z) { y = mine.twice<along = 0>(x)  z = mine.twice<along = 1>(y) }

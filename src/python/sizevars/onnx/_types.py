@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
@@ -59,6 +60,8 @@ class Types:
         self._dims: dict[str, Dim] = {}  # by the text that they were written as
         self._texts: dict[int, str] = {}
         self._protos: dict[Any, Any] = {}
+        self._unruled: set[str] = set()  # the sizes that are open only for want of a rule
+        self._labelled: dict[str, int | str] = {}  # the size from data that each kept label names
 
     def text_of(self, size: Dim) -> int | str:
         size = self._sizes.simplify(size)
@@ -100,7 +103,19 @@ class Types:
     def _size_of(self, dim: Any, known: Mapping[str, Dim]) -> Dim:
         if has_number(dim):
             return int(dim.dim_value)
-        return known[dim.dim_param] if dim.dim_param in known else self._sizes.new_name()
+        if dim.dim_param in known:
+            return known[dim.dim_param]
+        size = self._sizes.new_name()
+        self._unruled.add(str(size))
+        return size
+
+    def _may_name(self, label: str, size: Dim) -> bool:
+        """A label that an input or another size has too would say that the two are equal. Only where
+        we have no rule is that the best that is known."""
+        if not self._unruled.isdisjoint(map(str, getattr(size, "symbols", ()))):
+            return bool(label)
+        is_free = bool(label) and set(re.findall(r"\w+", label)).isdisjoint(self._sizes.inputs)
+        return is_free and self._labelled.setdefault(label, self.text_of(size)) == self.text_of(size)
 
     def write(self, value: Value, entry: Any, stale_labels: Set[str]) -> None:
         """Where we know less than `entry` declares, that is kept."""
@@ -114,8 +129,8 @@ class Types:
             (axis, dim.SerializeToString())
             for axis, (dim, size) in enumerate(zip(declared, value.shape or (), strict=False))
             if len(declared) == len(value.shape or ())
-            and (has_number(dim) or dim.dim_param)
             and self._sizes.depends_on_data(self._sizes.simplify(size))
+            and (has_number(dim) or self._may_name(dim.dim_param, size))
         ]
         entry.type.CopyFrom(self.proto_of(value))
         for axis, dim in kept:
