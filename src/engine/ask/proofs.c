@@ -17,7 +17,12 @@ static Solvability none_if(bool is_shown) {
     return is_shown ? NO_POINT : GAVE_UP;
 }
 
-/* The normal form of what holds if there is no point. */
+/* What holds if there is no point. */
+static Expr *claim_of(Context *ctx, const Question *question) {
+    return expr_negate(ctx, sought_by(ctx, question));
+}
+
+/* The normal form of that. */
 static Poly *denial_of(Context *ctx, const Question *question) {
     return question->truth ? poly_not(ctx, question->normal) : question->normal;
 }
@@ -89,15 +94,15 @@ Solvability by_nearest_premises(Context *ctx, Question *question) {
 /* A chain of facts bounds a symbol, and only that bounds its products. */
 Solvability by_tight_ranges(Context *ctx, Question *question) {
     FactState mark = facts_open_case(ctx);
-    bool is_shown = learn_tight_ranges(ctx, question->condition) &&
-                    holds(ctx, expr_negate(ctx, sought_by(ctx, question)), FOR_A_COMPILER);
+    bool is_shown =
+        learn_tight_ranges(ctx, question->condition) && holds(ctx, claim_of(ctx, question), FOR_A_COMPILER);
     facts_restore(ctx, mark);
     return none_if(is_shown);
 }
 
 /* The condition of a choice is a smaller question. Wherever it is evaluated, it is defined. */
 Solvability by_settled_choices(Context *ctx, Question *question) {
-    Expr *claim = expr_negate(ctx, sought_by(ctx, question));
+    Expr *claim = claim_of(ctx, question);
     Exprs parts = subexpressions_of(ctx, (Exprs){&claim, 1, 1});
     Exprs settled = {0};
     Exprs truths = {0};
@@ -134,7 +139,7 @@ static bool holds_at_each_residue(Context *ctx, Expr *claim, Expr *const *symbol
 
 /* A product modulo a small number depends only on the residues of its factors. */
 Solvability by_residues(Context *ctx, Question *question) {
-    Expr *claim = in_declared_symbols(ctx, expr_negate(ctx, sought_by(ctx, question)));
+    Expr *claim = in_declared_symbols(ctx, claim_of(ctx, question));
     Exprs parts = subexpressions_of(ctx, (Exprs){&claim, 1, 1});
     Exprs dividends = {0};
     Exprs symbols = {0};
@@ -184,7 +189,7 @@ Solvability by_restating(Context *ctx, Question *question) {
     Inquiry *inquiry = inquiry_of(ctx, question);
     if (!inquiry)
         return GAVE_UP;
-    Expr *denial = expr_negate(ctx, sought_by(ctx, question));
+    Expr *denial = claim_of(ctx, question);
     Problem problem = problem_in_view(ctx, (Exprs){&denial, 1, 1}, &region_of(inquiry)->seen);
     return none_if(holds_restated(ctx, &problem, true, holds_in_each));
 }

@@ -110,7 +110,8 @@ Solvability at_few_points(Context *ctx, Question *question) {
 }
 
 /* It sets out from the hints, or if they break a fact from any point that the solver finds. */
-static Solvability sample(Context *ctx, Question *question, Exploration exploration, uint64_t draws) {
+static Solvability sample(Context *ctx, Question *question, uint64_t draws) {
+    Exploration exploration = exploration_of(ctx, question);
     const Region *region = exploration.region;
     if (!region)
         return GAVE_UP;
@@ -130,21 +131,18 @@ static Solvability sample(Context *ctx, Question *question, Exploration explorat
 }
 
 Solvability at_some_points(Context *ctx, Question *question) {
-    return sample(ctx, question, exploration_of(ctx, question), FEW_DRAWS);
+    return sample(ctx, question, FEW_DRAWS);
 }
 
 Solvability at_many_points(Context *ctx, Question *question) {
     const sv_check_options *options = question->options;
-    return options ? sample(ctx, question, exploration_of(ctx, question),
-                            options->draws ? options->draws : DEFAULT_DRAWS)
-                   : GAVE_UP;
+    return options ? sample(ctx, question, options->draws ? options->draws : DEFAULT_DRAWS) : GAVE_UP;
 }
 
 /* ---- Sampling the sizes alone ----
  * Two steps seldom meet by chance. But at fixed sizes nearly all is linear, and the solver finds them. */
 
-static bool is_met_at_these_sizes(Context *ctx, void *data) {
-    const Question *question = data;
+static bool is_met_at_these_sizes(Context *ctx, const Question *question) {
     Exprs symbols = region_of(question->inquiry)->symbols;
     Exprs sizes = {0};
     for (uint32_t i = 0; i < symbols.count; i++)
