@@ -49,6 +49,11 @@ for program in [
         (*gather, "x = x[-1:]", "x = x.new_zeros(3, torch.sym_int(x.shape[-1] / 3)) + x.sum()"),
         checks=("u >= 0",),
     ),
+    Program(
+        "static", "triton", (((1,), (1, 0)), ((1,), (3, 0))),
+        ("x = x[:u] * 2; w = k.max().item(); torch._check(u <= w); torch._check(w <= 1)",),
+        checks=("u >= 0",),
+    ),
     Program("export", "cpp", (((4, 3), (0, 0)),), ("x = x.unfold(0, 4, 2)",), dims=((0, 0, 4096),)),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
     Program("subprocess", "cpp", (((12, 5), (2, 0)),), ("x = x + u",), checks=("u >= 0",)),
@@ -59,7 +64,9 @@ for program in [
 ]:
     outcome = trials.outcome_of(program, True)
     assert all(outcome[i] == "right" for i in range(len(program.inputs))), (program, outcome)
-    assert not outcome.get("idle adapter") and (program.checks or not outcome["wide kernels"])
+    assert not outcome.get("idle adapter") and (
+        (program.checks and program.mode != "static") or not outcome["wide kernels"]
+    )
 """
 
 

@@ -9,11 +9,13 @@ from __future__ import annotations
 
 import contextlib
 import threading
+import weakref
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from torch._dynamo.output_graph import OutputGraph
 from torch._inductor import compile_fx, ir
+from torch._inductor.codegen.simd_kernel_features import SIMDKernelFeatures
 from torch._inductor.dependencies import StarDep
 from torch._inductor.graph import GraphLowering
 from torch._inductor.scheduler import Scheduler
@@ -38,6 +40,10 @@ class _ThisThread(threading.local):
 
 
 _THIS_THREAD = _ThisThread()
+# For each graph: how many operations it had when the checks of some symbols were complete.
+_LOWERED_BIRTHS: weakref.WeakKeyDictionary[Any, list[tuple[int, tuple[Node, ...]]]] = (
+    weakref.WeakKeyDictionary()
+)
 
 
 def is_born(env: ShapeEnv, symbol: Node) -> bool:
@@ -127,6 +133,8 @@ def _noting_lowered_births(original: Function) -> Function:
     def create_deferred_runtime_asserts(graph: Any, node: Any, symbols: Any) -> None:
         original(graph, node, symbols)
         _note_births(graph.sizevars.shape_env, symbols)
+        if symbols:
+            _LOWERED_BIRTHS.setdefault(graph, []).append((len(graph.operations), tuple(symbols)))
 
     return create_deferred_runtime_asserts
 
@@ -169,6 +177,30 @@ def _keeping_checks_first(original: Function) -> Function:
     return compute_dependencies
 
 
+def _behind_the_same_checks(original: Function) -> Function:
+    """Lowering may have dropped a clamp for a check on other data, and then only that check shows that the
+    size fits in 32 bits. A kernel that uses data stays behind the checks that were lowered before it."""
+
+    def select_index_dtype(features: Any) -> Any:
+        graph, operations = V.graph, [node.node for node in features.scheduler_nodes()]
+        names = {
+            one.get_operation_name() for one in operations if one.get_free_symbol_uses(unbacked_only=True)
+        }
+        if not names:
+            return original(features)
+        place = max(
+            (i for i, one in enumerate(graph.operations) if one.get_operation_name() in names), default=0
+        )
+        with _scope():
+            births = _LOWERED_BIRTHS.get(graph, ())
+            _begin_lives(
+                graph.sizevars.shape_env, [s for count, born in births if count <= place for s in born]
+            )
+            return original(features)
+
+    return select_index_dtype
+
+
 WRAPPED: list[tuple[Any, str, Function]] = [
     (OutputGraph, "subtracer", _with_a_scope),
     (TorchShapeEnv, "ignore_fresh_unbacked_symbols", _with_a_scope),
@@ -181,4 +213,5 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (OutputGraph, "call_user_compiler", _ending_the_trace),
     (compile_fx._InProcessFxCompile, "codegen_and_compile", _after_the_forward_graph),
     (Scheduler, "compute_dependencies", _keeping_checks_first),
+    (SIMDKernelFeatures, "select_index_dtype", _behind_the_same_checks),
 ]
