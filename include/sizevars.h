@@ -388,10 +388,27 @@ sv_status sv_bounds(sv_context *ctx, sv_expr *expr, sv_expr **lo, sv_expr **hi);
 /* Bounds over the sizes, such as 0 and n - 1, or NULL for an open end. They hold at every step of the loops
  * and for every `int`, and are defined wherever `expr` is. */
 sv_status sv_bounds_in_sizes(sv_context *ctx, sv_expr *expr, sv_expr **lo, sv_expr **hi);
+/* Every value of `expr` is `residue` plus a multiple of `modulus`. Both are SV_INT expressions. A modulus of
+ * 1 says nothing, and 0 that there is one value. */
+sv_status sv_congruence(sv_context *ctx, sv_expr *expr, sv_expr **modulus, sv_expr **residue);
 /* The signs that are not ruled out. */
 sv_status sv_sign(sv_context *ctx, sv_expr *expr, unsigned *signs);
 /* The verdict on `expr % divisor == 0`. */
 sv_status sv_is_multiple_of(sv_context *ctx, sv_expr *expr, sv_expr *divisor, sv_verdict *verdict);
+
+typedef struct {
+    sv_expr *condition;
+    size_t source; /* the position of the first given condition by which it is needed */
+} sv_requirement;
+
+typedef struct {
+    const sv_requirement *items;
+    size_t count;
+} sv_requirements;
+
+/* Conditions that say the same as the given ones, where the facts hold: the multiple and the ends of each
+ * symbol, and then what those leave unsaid. Both lists are tested in order. It has the fuel of a claim. */
+sv_status sv_lowest_terms(sv_context *ctx, sv_expr *const *conditions, size_t count, sv_requirements *result);
 
 /* ---- Width ----
  * Every expression that a call hands out is no wider than the query: it overflows a 32- or 64-bit kernel only

@@ -55,6 +55,31 @@ sv_status sv_bounds_in_sizes(sv_context *ctx, sv_expr *expr, sv_expr **lo, sv_ex
     return SV_OK;
 }
 
+sv_status sv_congruence(sv_context *ctx, sv_expr *expr, sv_expr **modulus, sv_expr **residue) {
+    ENTER_STATUS(ctx);
+    Expr *number = checked_number(ctx, expr);
+    check_pointer(ctx, modulus, "a place for the modulus");
+    check_pointer(ctx, residue, "a place for the residue");
+    begin_query(ctx, number);
+    Congruence class = proved_congruence(ctx, number);
+    *modulus = expr_int(ctx, class.modulus);
+    *residue = expr_int(ctx, class.residue);
+    return SV_OK;
+}
+
+sv_status sv_lowest_terms(sv_context *ctx, sv_expr *const *conditions, size_t count,
+                          sv_requirements *result) {
+    ENTER_STATUS(ctx);
+    check_list(ctx, conditions, count);
+    check_pointer(ctx, result, "a place for the result");
+    Exprs given = {0};
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(ctx, given, checked_condition(ctx, conditions[i]));
+    begin_claim(ctx, all_of(ctx, given));
+    *result = in_lowest_terms(ctx, list_of(given));
+    return SV_OK;
+}
+
 static unsigned possible_signs(Context *ctx, Expr *number) {
     static const struct {
         unsigned sign;

@@ -1,6 +1,7 @@
 /* The contract in sizevars.h, call by call. */
 #include "support/check.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -422,6 +423,48 @@ static void signs_are_those_not_ruled_out(void **state) {
     assert_int_equal(signs_of(ctx, "a"), SV_NEGATIVE | SV_ZERO | SV_POSITIVE);
 }
 
+static void has_congruence(sv_context *ctx, const char *text, int64_t modulus, int64_t residue) {
+    sv_expr *found[2];
+    assert_int_equal(sv_congruence(ctx, sv_parse(ctx, text), &found[0], &found[1]), SV_OK);
+    assert_ptr_equal(found[0], sv_int(ctx, modulus));
+    assert_ptr_equal(found[1], sv_int(ctx, residue));
+}
+
+static void a_congruence_follows_from_the_meaning_of_the_facts(void **state) {
+    sv_context *ctx = *state;
+    has_congruence(ctx, "a", 1, 0);
+    has_congruence(ctx, "6*a + 9*b - 1", 3, 2);
+    has_congruence(ctx, "a*(a + 1)", 2, 0);
+    assert_int_equal(assume(ctx, "4*(a // 2 // 2) == a and (a + 1) % 3 == 0"), SV_OK);
+    has_congruence(ctx, "a", 12, 8);
+    assert_int_equal(assume(ctx, "0 <= a < 20"), SV_OK);
+    has_congruence(ctx, "a", 0, 8);
+}
+
+static void has_lowest_terms(sv_context *ctx, const char *const *texts, size_t count, const char *expected) {
+    sv_expr *given[8];
+    for (size_t i = 0; i < count; i++)
+        given[i] = sv_parse(ctx, texts[i]);
+    sv_requirements found;
+    assert_int_equal(sv_lowest_terms(ctx, given, count, &found), SV_OK);
+    char text[256] = "";
+    for (size_t i = 0; i < found.count; i++)
+        (void)snprintf(text + strlen(text), sizeof text - strlen(text), "%zu: %s; ", found.items[i].source,
+                       sv_print(ctx, found.items[i].condition));
+    assert_string_equal(text, expected);
+}
+
+static void conditions_come_into_lowest_terms(void **state) {
+    sv_context *ctx = *state;
+    sv_declare_size(ctx, "n", SV_NONE, 0, SV_NONE);
+    sv_declare_size(ctx, "m", SV_NONE, 0, SV_NONE);
+    has_lowest_terms(ctx, NULL, 0, "");
+    has_lowest_terms(ctx, (const char *[]){"n % 2 == 0", "n // 2 % 2 == 0 and n > 1", "n < 100", "n < 2**70"},
+                     4, "1: n % 4 == 0; 1: n >= 4; 2: n <= 96; ");
+    has_lowest_terms(ctx, (const char *[]){"n <= m + 1", "n <= m"}, 2, "1: n <= m; ");
+    has_lowest_terms(ctx, (const char *[]){"n % (m - n) != m - n"}, 1, "0: n % (m - n) != m - n; ");
+}
+
 static sv_verdict is_multiple(sv_context *ctx, const char *text, const char *divisor) {
     sv_verdict verdict = SV_UNKNOWN;
     assert_int_equal(sv_is_multiple_of(ctx, sv_parse(ctx, text), sv_parse(ctx, divisor), &verdict), SV_OK);
@@ -519,6 +562,8 @@ int main(void) {
         API_TEST(contexts_share_nothing),
         API_TEST(bounds_may_be_open_or_huge),
         API_TEST(signs_are_those_not_ruled_out),
+        API_TEST(a_congruence_follows_from_the_meaning_of_the_facts),
+        API_TEST(conditions_come_into_lowest_terms),
         API_TEST(multiples_are_proved_or_refuted),
         API_TEST(a_failing_allocator_is_survived),
         API_TEST(a_reset_recovers_from_the_byte_limit),

@@ -85,8 +85,8 @@ def test_a_recompilation_is_explained(adapter):
     assert "test_explanations.py" in cause and "_patches.py" not in cause
     assert set(accepts.split(": ")[1].split(", ")) == {
         "x.size()[0] % 4 == 0",
-        "x.size()[0] >= 2",
-        "x.size()[0] < 100",
+        "x.size()[0] >= 4",
+        "x.size()[0] <= 96",
     }
     pick(torch.ones(14, dtype=torch.int64))
     assert "dtype mismatch" in adapter.recompilations()[-1]

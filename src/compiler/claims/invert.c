@@ -1,9 +1,9 @@
 /* Guesses the step that reaches a given place, digit by digit. The guess is then proved, so it may be rough.
  */
-#include <math.h>
 #include <string.h>
 
 #include "compiler/claims/steps.h"
+#include "compiler/digits/digits.h"
 
 enum { MOST_DIGITS = 32 };
 
@@ -16,33 +16,12 @@ typedef struct {
 
 static void solve(Guess *guess, Poly *p, Expr *target);
 
-static double typical_size(Context *ctx, const Poly *p) {
-    Samples samples = samples_of(ctx, p);
-    double size = 0;
-    for (int k = 0; k < SAMPLE_COUNT; k++)
-        size += fabs((double)samples.at[k]);
-    return size;
-}
-
 static bool varies(Context *ctx, Poly *p) {
     return (p->contents & HAS_LOOP) && !is_fixed_at_launch(ctx, write_number(ctx, p));
 }
 
-/* The atom with the longest stride that the launch fixes; NULL if there is none. */
-static Atom *top_digit(Context *ctx, Poly *p) {
-    Atom *top = NULL;
-    double longest = 0;
-    for (uint32_t i = 0; i < p->count; i++) {
-        Atom *atom = factor_at(p->terms[i].atom, 0);
-        Poly *stride;
-        poly_split(ctx, p, atom, &stride, NULL);
-        if (varies(ctx, poly_of(ctx, atom)) && !varies(ctx, stride) &&
-            (!top || typical_size(ctx, stride) > longest)) {
-            top = atom;
-            longest = typical_size(ctx, stride);
-        }
-    }
-    return top;
+static bool is_digit(void *ctx, Atom *atom) {
+    return varies(ctx, poly_of(ctx, atom));
 }
 
 static Expr *last_step_of(Context *ctx, const Atom *atom) {
@@ -76,18 +55,12 @@ static Poly *fixed_terms(Context *ctx, const Poly *p) {
 static void solve(Guess *guess, Poly *p, Expr *target) {
     Context *ctx = guess->steps->ctx;
     Poly *base = fixed_terms(ctx, p);
-    p = poly_sub(ctx, p, base);
     target = expr_sub(ctx, target, write_number(ctx, base));
-    for (Atom *atom; guess->digits_left-- > 0 && (atom = top_digit(ctx, p));) {
-        Poly *stride;
-        poly_split(ctx, p, atom, &stride, &p);
-        Expr *length = write_number(ctx, stride);
-        Expr *digit = poly_is(stride, 1) ? target : expr_binary(ctx, SV_FLOORDIV, target, length);
-        Expr *last = guess->clamps ? last_step_of(ctx, atom) : NULL;
-        digit = last ? expr_binary(ctx, SV_MIN, digit, last) : digit;
-        solve_atom(guess, atom, digit);
-        target = last ? expr_sub(ctx, target, expr_binary(ctx, SV_MUL, length, digit))
-                      : expr_binary(ctx, SV_MOD, target, length);
+    Digits digits = digits_in(ctx, p, is_digit, ctx);
+    for (uint32_t k = digits.count; k-- > 0 && guess->digits_left-- > 0;) {
+        Digit digit = digits.items[k];
+        Expr *last = guess->clamps ? last_step_of(ctx, digit.atom) : NULL;
+        solve_atom(guess, digit.atom, take_digit(ctx, &target, digit.stride, last));
     }
 }
 

@@ -1,6 +1,7 @@
 /* Works back from the values of a step towards its loop variables. A quantity is *known* if it is the same at
  * any two steps of one launch that give the same values. */
 #include "compiler/claims/steps.h"
+#include "compiler/digits/digits.h"
 #include "core/bits.h"
 
 enum { MOST_ROUNDS = 64, MOST_STRIDES_TRIED = 12 };
@@ -107,24 +108,22 @@ static bool splits_at(Recovery *recovery, Poly *p, Poly *stride) {
     return true;
 }
 
-/* The strides to try are what each unknown atom is multiplied by. */
+static bool is_unknown(void *recovery, Atom *atom) {
+    return !is_known_atom(recovery, atom);
+}
+
+/* The strides to try are those of the unknown atoms, and the sizes that all terms of such a stride share. */
 static bool splits(Recovery *recovery, Poly *p) {
     Context *ctx = recovery->ctx;
+    Digits digits = digits_in(ctx, p, is_unknown, recovery);
     WordSet tried = {0};
-    for (uint32_t i = 0; i < p->count && tried.used < MOST_STRIDES_TRIED; i++) {
-        for (uint32_t k = 0; k < factor_count(p->terms[i].atom); k++) {
-            Atom *factor = factor_at(p->terms[i].atom, k);
-            Poly *stride;
-            if (is_known_atom(recovery, factor))
-                continue;
-            poly_split(ctx, p, factor, &stride, NULL);
-            Poly *common = poly_of_term(ctx, NUM(1), poly_common_term(ctx, stride).atom);
-            Poly *strides[] = {stride, common};
-            for (size_t n = 0; n < COUNT_OF(strides); n++)
-                if (!unknown_terms(recovery, strides[n])->count &&
-                    set_add(ctx, &tried, (uintptr_t)strides[n]) && splits_at(recovery, p, strides[n]))
-                    return true;
-        }
+    for (uint32_t k = digits.count; k-- > 0 && tried.used < MOST_STRIDES_TRIED;) {
+        Poly *stride;
+        poly_split(ctx, p, digits.items[k].atom, &stride, NULL);
+        Poly *strides[] = {stride, poly_of_term(ctx, NUM(1), poly_common_term(ctx, stride).atom)};
+        for (size_t n = 0; n < COUNT_OF(strides); n++)
+            if (set_add(ctx, &tried, (uintptr_t)strides[n]) && splits_at(recovery, p, strides[n]))
+                return true;
     }
     return false;
 }

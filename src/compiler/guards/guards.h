@@ -85,6 +85,11 @@ sv_guard_list guards_since(Context *ctx, size_t since);
 void drop_implied_guards(Context *ctx, Guard *newest);
 void find_pins(Context *ctx, Guard *newest);
 
+/* terms.c */
+/* A class that holds every value of `number`. */
+Congruence proved_congruence(Context *ctx, Expr *number);
+sv_requirements in_lowest_terms(Context *ctx, sv_list conditions);
+
 /* speculate.c: guards that are true at the hints and leave every size room to vary. Neither records any. */
 /* Those with which `condition` is proved; false if none are found. */
 bool guards_to_prove(Context *ctx, Expr *condition, Exprs *guards);

@@ -1,16 +1,9 @@
 /* From an element of a base to the index of a view that holds it. Undoing the views one at a time gives the
  * simplest answer. Where one of them has no inverse, the last view's strides may still have one. */
+#include "compiler/digits/digits.h"
 #include "compiler/tensor/shape.h"
 #include "core/text.h"
 #include "engine/engine.h"
-
-/* One term index*step of a position, with 0 <= index < size. */
-typedef struct {
-    Expr *size, *step;
-    Expr **index;
-} Digit;
-
-typedef VEC(Digit) Digits;
 
 /* The index of one tensor, as it is being solved for. */
 typedef struct {
@@ -43,16 +36,8 @@ static Expr *where_filled(const Solver *solver, Expr *a, sv_kind relation, Expr 
     return unless_empty(solver->ctx, solver->sizes, expr_binary(solver->ctx, relation, a, b));
 }
 
-static void sort_by_step(const Solver *solver, Digits digits) {
-    for (uint32_t sorted = 1; sorted < digits.count; sorted++) {
-        Digit next = digits.items[sorted];
-        uint32_t k = sorted;
-        for (; k > 0 &&
-               is_expected(solver->ctx, where_filled(solver, next.step, SV_LE, digits.items[k - 1].step));
-             k--)
-            digits.items[k] = digits.items[k - 1];
-        digits.items[k] = next;
-    }
+static bool is_expected_no_longer(Context *ctx, Expr *a, Expr *b, const void *solver) {
+    return is_expected(ctx, where_filled(solver, a, SV_LE, b));
 }
 
 /* Positions are distinct if each step is longer than all the shorter ones can reach. Leaves the digits in
@@ -62,13 +47,13 @@ static bool nest_digits(const Solver *solver, Digits *digits) {
     Expr *one = literal(ctx, 1);
     Expr *reach = literal(ctx, 0);
     uint32_t kept = 0;
-    sort_by_step(solver, *digits);
+    sort_digits(ctx, *digits, is_expected_no_longer, solver);
     for (uint32_t k = 0; k < digits->count; k++) {
         Digit digit = digits->items[k];
         Expr *is_single = where_filled(solver, digit.size, SV_LE, one);
         if (!is_proved(ctx, is_single) &&
-            guard_if_expected(ctx, where_filled(solver, digit.step, SV_GT, reach))) {
-            reach = plus(ctx, reach, times(ctx, digit.step, minus(ctx, digit.size, one)));
+            guard_if_expected(ctx, where_filled(solver, digit.stride, SV_GT, reach))) {
+            reach = plus(ctx, reach, times(ctx, digit.stride, minus(ctx, digit.size, one)));
             digits->items[kept++] = digit;
         } else if (guard_if_expected(ctx, is_single)) {
             set_digit(solver, &digit, literal(ctx, 0));
@@ -86,11 +71,9 @@ static bool solve_digits(const Solver *solver, Expr *position, Digits digits) {
     if (!nest_digits(solver, &digits))
         return false;
     add_condition(solver, position, SV_GE, literal(ctx, 0));
-    for (uint32_t k = digits.count; k-- > 0;) {
-        Expr *step = at_least(ctx, digits.items[k].step, 1);
-        set_digit(solver, &digits.items[k], divided(ctx, position, step));
-        position = expr_binary(ctx, SV_MOD, position, step);
-    }
+    for (uint32_t k = digits.count; k-- > 0;)
+        set_digit(solver, &digits.items[k],
+                  take_digit(ctx, &position, at_least(ctx, digits.items[k].stride, 1), NULL));
     add_condition(solver, position, SV_EQ, literal(ctx, 0));
     return true;
 }
@@ -100,7 +83,7 @@ static bool solve_address(const Solver *solver, const Tensor *view, Expr *addres
     Digits digits = {0};
     for (size_t k = 0; k < rank_of(view); k++)
         VEC_PUSH(solver->ctx, digits,
-                 (Digit){layout->sizes.items[k], layout->strides.items[k], &solver->index[k]});
+                 (Digit){layout->strides.items[k], layout->sizes.items[k], .index = &solver->index[k]});
     return solve_digits(solver, minus(solver->ctx, address, layout->offset), digits);
 }
 
@@ -109,7 +92,8 @@ static bool solve_dimension(const Solver *solver, const Tensor *view, size_t dim
     Digits digits = {0};
     for (size_t k = 0; k < rank_of(view); k++)
         if (view->axes[k].along >> dim & 1)
-            VEC_PUSH(solver->ctx, digits, (Digit){view->axes[k].size, view->axes[k].step, &solver->index[k]});
+            VEC_PUSH(solver->ctx, digits,
+                     (Digit){view->axes[k].step, view->axes[k].size, .index = &solver->index[k]});
     return solve_digits(solver, minus(solver->ctx, position, view->corner[dim]), digits);
 }
 
@@ -121,7 +105,7 @@ static bool solve_axes(const Solver *solver, const Tensor *view, sv_list parent_
     Expr *zero = literal(solver->ctx, 0);
     for (size_t k = 0; k < rank_of(view); k++)
         if (!view->axes[k].along)
-            VEC_PUSH(solver->ctx, idle, (Digit){view->axes[k].size, zero, &solver->index[k]});
+            VEC_PUSH(solver->ctx, idle, (Digit){zero, view->axes[k].size, .index = &solver->index[k]});
     return solve_digits(solver, zero, idle);
 }
 

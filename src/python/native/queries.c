@@ -180,7 +180,32 @@ static PyObject *method_range(Context *self, PyObject *expr) {
     return Py_BuildValue("NN", optional_result(self, lo), optional_result(self, hi));
 }
 
+static PyObject *method_congruence(Context *self, PyObject *expr) {
+    sv_expr *modulus = NULL, *residue = NULL;
+    if (sv_congruence(scoped(self), expr_argument(self, expr), &modulus, &residue))
+        return raise_error(self);
+    return Py_BuildValue("NN", int_result(self, modulus), int_result(self, residue));
+}
+
+static PyObject *requirement_result(Context *self, const void *item) {
+    const sv_requirement *one = item;
+    return Py_BuildValue("Nn", expr_result(self, one->condition), (Py_ssize_t)one->source);
+}
+
+static PyObject *method_lowest_terms(Context *self, PyObject *conditions) {
+    sv_list given = list_argument(self, conditions);
+    sv_requirements found;
+    bool failed = PyErr_Occurred() || sv_lowest_terms(scoped(self), given.items, given.count, &found);
+    free_list(given);
+    return failed ? raise_error(self)
+                  : tuple_result(self, found.items, found.count, sizeof *found.items, requirement_result);
+}
+
 PyMethodDef query_methods[] = {
+    METHOD(congruence, METH_O,
+           "(modulus, residue) of every value. A modulus of 0 says that there is one value."),
+    METHOD(lowest_terms, METH_O,
+           "The same conditions, as multiples, ends and the rest, each with the position of its source."),
     METHOD(range, METH_O, "Bounds (lo, hi) in terms of the sizes, both included, with None for an open end."),
     PRIVATE_METHOD(declare, METH_VARARGS),
     PRIVATE_METHOD(declare_table, METH_VARARGS),

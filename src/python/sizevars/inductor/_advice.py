@@ -117,8 +117,7 @@ class _Dimension:
         context = size.context
         for guard in guards:
             context.assume(guard)
-        step = max((s for s in self._steps if context.prove(size % s == self._example % s)), default=1)
-        lo, hi = context.bounds(size)
+        step, (lo, hi) = context.congruence(size)[0] or 1, context.bounds(size)
         offset = self._example % step - step * (self._example < step)  # the root's example must not be 0
         return _Progression(
             step, offset, -((offset - (lo or 0)) // step), ((hi or _ENDLESS) - offset) // step

@@ -19,7 +19,7 @@ from .._context import Context
 from .._errors import UnsupportedError
 from .._expr import Expr, Kind
 from ..sympy import Converter, Node, function_name, rounded
-from ._floats import ROUNDINGS, FloatReader
+from ._floats import ROUNDINGS, fraction_of
 
 # C's and Triton's `%` truncates, and these are printed with it. As constants they fold as in Python.
 _TRUNCATING = {"ModularIndexing", "Mod"}
@@ -137,7 +137,7 @@ class Reader(Converter):
 
     def _read_exactly(self, node: Node, name: str) -> Expr:
         if name in ROUNDINGS and not self.is_for_kernel:
-            numerator, denominator = FloatReader(self.from_sympy, self._magnitude).fraction(node.args[0])
+            numerator, denominator = fraction_of(node.args[0], self.from_sympy, self._magnitude)
             if self.context.prove(denominator != 0):
                 return rounded(name, numerator, denominator)
         if name in _BITWISE and not self.is_for_kernel and self.keeps_calls_without is None:

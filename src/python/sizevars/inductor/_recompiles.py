@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from .._context import Context
@@ -62,30 +62,9 @@ def _holds(condition: Expr, values: Mapping[str, int]) -> bool:
         return False
 
 
-def _lowest_terms(context: Context, condition: Expr, given: list[Expr]) -> Expr:
-    """Dimensions are not negative. An equality that is given would replace a symbol, so none is taken."""
-    with context.scope(rollback=True):
-        for symbol in condition.symbols:
-            if _DIMENSION.search(str(symbol)):
-                context.assume(symbol >= 0)
-        for fact in given:
-            if fact.kind != Kind.EQ or any(side.kind == Kind.MOD for side in fact.operands):
-                context.assume(fact)
-        return context.simplify(condition)
-
-
-def _accepted(context: Context, conditions: list[Expr]) -> list[Expr]:
-    """Conditions that together say the same, each in terms of what the others leave open."""
-    kept = list(dict.fromkeys(map(str, conditions)))
-    remaining = [context.parse(text) for text in kept]
-    for position in reversed(range(len(remaining))):
-        condition = remaining.pop(position)
-        names = set(map(str, condition.symbols))
-        related = [other for other in remaining if set(map(str, other.symbols)) <= names]
-        plain = _lowest_terms(context, condition, related)
-        if plain.kind != Kind.TRUE:
-            remaining.insert(position, plain)
-    return remaining
+def _assume_dimensions(context: Context, names: Iterable[str]) -> None:
+    for name in filter(_DIMENSION.search, names):
+        context.assume(context.symbol(name) >= 0)
 
 
 def explain(manager: Any, arguments: Mapping[str, Any]) -> str | None:
@@ -97,13 +76,14 @@ def explain(manager: Any, arguments: Mapping[str, Any]) -> str | None:
     failed = next((guard for guard in known if not _holds(guard.condition, values)), None)
     if not failed:
         return None
+    _assume_dimensions(context, values)
     point = ", ".join(f"{symbol} = {values[str(symbol)]}" for symbol in failed.condition.symbols)
     lines = [
-        f"needs {_lowest_terms(context, failed.condition, [])}, but {point}",
+        f"needs {context.simplify(failed.condition)}, but {point}",
         f"because of: {failed.origin}",
     ]
     sizes = [guard.condition for guard in known if not _is_on_layout(guard.condition)]
     if 0 < len(sizes) <= _MOST_GUARDS:
-        accepted = ", ".join([*map(str, _accepted(context, sizes)), *unread])
+        accepted = ", ".join([*(str(condition) for condition, _ in context.lowest_terms(sizes)), *unread])
         lines.append(f"with the same layout it accepts: {accepted}")
     return _LOCAL.sub(r"\1", "\n  ".join(lines))

@@ -9,7 +9,7 @@ from typing import Any
 
 import onnx
 
-from .._context import Language
+from .._context import Context, Language
 from .._errors import ArgumentError, Error, LimitError, UnsupportedError
 from .._expr import Expr
 from . import (  # noqa: F401 (they fill the table)
@@ -24,7 +24,6 @@ from ._graph import ModelError, Walker, constants_of
 from ._inputs import NO_LABELS, has_fixed_shape, read_inputs
 from ._node import RULES, Node, Rule
 from ._prologue import prologue_of
-from ._requirements import in_lowest_terms
 from ._sizes import DataSize, Requirement, Shape, Sizes
 from ._types import labels_in
 from ._values import UnknownShape, Value
@@ -155,7 +154,13 @@ class Analysis:
     @functools.cached_property
     def requirements(self) -> list[Requirement]:
         """What the model needs of its inputs' dimensions, besides the facts."""
-        return in_lowest_terms(self._sizes.requirements, list(self._sizes.inputs), self._facts)
+        context, found = Context(), self._sizes.requirements  # in a new context no requirement is a fact
+        for name in self._sizes.inputs:
+            context.size(name)
+        for fact in self._facts:
+            context.assume(str(fact))
+        lowest = context.lowest_terms([str(one.condition) for one in found])
+        return [Requirement(condition, found[source].node) for condition, source in lowest]
 
     def prologue(self, language: Language = "python") -> str:
         """Code that checks the facts and the requirements. It returns the shapes of the outputs, with -1 for

@@ -12,8 +12,8 @@ import numpy
 from onnx import TensorProto, helper
 
 from .._errors import ShapeError
+from .._floats import Ratio, of_integer
 from . import _floats
-from ._floats import Ratio
 from ._node import Node, rule
 from ._sizes import Dim, Shape, Sizes
 from ._values import FLOAT_BITS, INTEGER_RANGES, MOST_ELEMENTS, UnknownShape, Value, count_of
@@ -227,7 +227,7 @@ def _cast_element(sizes: Sizes, element: Any, source: int, dtype: int) -> Any:
         return fitted(sizes, int(element), dtype) if math.isfinite(element) else None
     number = sizes.where(element, 1, 0) if source == TensorProto.BOOL else element
     if dtype in FLOAT_BITS:
-        return Ratio(number, 1, ((number, FLOAT_BITS[dtype]),))
+        return of_integer(number, FLOAT_BITS[dtype])
     return fitted(sizes, number, dtype)
 
 

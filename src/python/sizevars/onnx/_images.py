@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy
 
 from .._errors import ShapeError
-from ._floats import Ratio
+from .._floats import Ratio
 from ._node import Node, rule
 from ._sizes import Dim, Sizes
 from ._values import UnknownShape, Value

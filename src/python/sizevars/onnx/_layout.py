@@ -8,7 +8,7 @@ import numpy
 from onnx import TensorProto
 
 from .._errors import ShapeError
-from ._floats import Ratio
+from .._floats import Ratio
 from ._node import Node, replaced, rule
 from ._sizes import Dim, Shape, Sizes
 from ._values import INTEGER_RANGES, MOST_ELEMENTS, UnknownShape, Value, count_of
