@@ -12,7 +12,7 @@ bench: $(BUILD)/bench $(BUILD)/sizevars
 	$(BUILD)/bench --command=$(BUILD)/sizevars $(BENCH_FLAGS) $(BENCH_FILES)
 
 bench-deps: deps
-	@sh tests/deps.sh g++ libhalide14-0-dev libisl-dev libz3-dev
+	@sh tests/deps.sh g++ libhalide14-0-dev libisl-dev libz3-dev valgrind
 
 ifneq ($(filter bench-deps,$(MAKECMDGOALS)),)
 $(BENCH_OBJECTS) $(call objects_of,$(LIBRARY_SOURCES) $(CLI_SOURCES)): | bench-deps

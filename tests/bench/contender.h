@@ -1,6 +1,8 @@
 // The tools that are timed. Each gets a problem that is parsed and not yet loaded.
 #pragma once
 
+#include <valgrind/callgrind.h>
+
 #include <chrono>
 #include <optional>
 
@@ -24,9 +26,18 @@ Outcome run_z3(const Problem &problem);
 // growth.cpp: how our own time grows with the problem.
 void print_growth(int repeats);
 
+// instructions.cpp. `command` is this program with its arguments.
+void print_instructions(const std::vector<Query> &queries, std::vector<std::string> command);
+void run_for_counting(const std::vector<Query> &queries, size_t tool_count);
+
+// main.cpp: discards the output, and throws if it fails.
+void run_program(const std::vector<std::string> &command);
+
 template <typename Work> double microseconds_for(Work work) {
     auto start = std::chrono::steady_clock::now();
+    CALLGRIND_TOGGLE_COLLECT;
     work();
+    CALLGRIND_TOGGLE_COLLECT;
     return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
 }
 

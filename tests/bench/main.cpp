@@ -28,6 +28,9 @@ Times the simplify, prove and check queries of problem files. Each time is the b
   --plot=PATH     draw time against hard operations left, as SVG
   --slowest=N     list the N queries that take sizevars longest
   --command=PATH  also time `PATH simplify FILE...`, less its start-up
+  --width-32      say that the queries fit in 32 bits
+  --only=PART     print just `times`, `instructions` or `growth`
+  --count         run the simplify queries once, by class, for callgrind
 )";
 
 enum Tool { SIZEVARS, HALIDE, ISL, Z3, TOOL_COUNT };
@@ -39,8 +42,9 @@ constexpr struct {
 
 struct Options {
     int repeats = 5, tool_count = TOOL_COUNT, slowest = 0;
-    bool interleaves = false;
-    std::string command, plot;
+    bool interleaves = false, counts = false;
+    sv_index_width width = SV_WIDTH_OF_QUERY;
+    std::string command, plot, only;
     std::vector<std::string> paths;
 };
 
@@ -70,7 +74,7 @@ void measure(sv_context *ctx, Record &record, int tool) try {
 // they share whatever else slows the machine: a pass at a time, or a query at a time, which also empties the
 // processor's caches between two queries of one tool.
 void measure_all(std::vector<Record> &records, const Options &options) {
-    std::unique_ptr<sv_context, void (*)(sv_context *)> ctx(sv_create(nullptr), sv_destroy);
+    Context ctx = new_context();
     size_t batch = options.interleaves ? 1 : records.size();
     for (int pass = 0; pass < options.repeats; pass++)
         for (size_t first = 0; first < records.size(); first += batch)
@@ -151,20 +155,12 @@ void write_plot(const std::vector<Record> &records, const std::string &path) {
     std::fputs("</svg>\n", out.get());
 }
 
-void run_command(const std::string &command, const std::set<std::string> &paths) {
-    std::vector<const char *> arguments = {command.c_str(), "simplify"};
-    for (const std::string &path : paths)
-        arguments.push_back(path.c_str());
-    arguments.push_back(nullptr);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t child = 0;
-    int status =
-        posix_spawn(&child, arguments[0], &actions, nullptr, const_cast<char **>(arguments.data()), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (status != 0 || waitpid(child, &status, 0) != child || status != 0)
-        throw std::runtime_error(command + " failed");
+void run_command(const Options &options, const std::set<std::string> &paths) {
+    std::vector<std::string> command = {options.command, "simplify"};
+    if (options.width == SV_WIDTH_32)
+        command.emplace_back("--width=32");
+    command.insert(command.end(), paths.begin(), paths.end());
+    run_program(command);
 }
 
 // Start-up is the time that the command takes on an empty file.
@@ -174,8 +170,8 @@ void print_command_time(const std::vector<Record> &records, const Options &optio
         paths.insert(record.query.path);
     double whole = INFINITY, start_up = INFINITY;
     for (int pass = 0; pass < 3 * options.repeats; pass++) {
-        whole = std::min(whole, microseconds_for([&] { run_command(options.command, paths); }));
-        start_up = std::min(start_up, microseconds_for([&] { run_command(options.command, {"/dev/null"}); }));
+        whole = std::min(whole, microseconds_for([&] { run_command(options, paths); }));
+        start_up = std::min(start_up, microseconds_for([&] { run_command(options, {"/dev/null"}); }));
     }
     std::printf("The whole command on these files: %.2f ms after %.2f ms of start-up",
                 (whole - start_up) / 1000, start_up / 1000);
@@ -210,11 +206,17 @@ void run_task(const std::vector<Query> &queries, Task task, const Options &optio
 }
 
 bool read_options(int argc, char **argv, Options &options) {
-    static const option known[] = {
-        {"repeats", required_argument, nullptr, 'r'}, {"alone", no_argument, nullptr, 'a'},
-        {"slowest", required_argument, nullptr, 's'}, {"command", required_argument, nullptr, 'c'},
-        {"interleave", no_argument, nullptr, 'i'},    {"plot", required_argument, nullptr, 'p'},
-        {"help", no_argument, nullptr, 'h'},          {}};
+    static const option known[] = {{"repeats", required_argument, nullptr, 'r'},
+                                   {"alone", no_argument, nullptr, 'a'},
+                                   {"slowest", required_argument, nullptr, 's'},
+                                   {"command", required_argument, nullptr, 'c'},
+                                   {"interleave", no_argument, nullptr, 'i'},
+                                   {"plot", required_argument, nullptr, 'p'},
+                                   {"width-32", no_argument, nullptr, 'w'},
+                                   {"only", required_argument, nullptr, 'o'},
+                                   {"count", no_argument, nullptr, 'n'},
+                                   {"help", no_argument, nullptr, 'h'},
+                                   {}};
     for (int letter = 0; (letter = getopt_long(argc, argv, "", known, nullptr)) != -1;) {
         switch (letter) {
         case 'r': options.repeats = std::atoi(optarg); break;
@@ -223,6 +225,9 @@ bool read_options(int argc, char **argv, Options &options) {
         case 'p': options.plot = optarg; break;
         case 's': options.slowest = std::atoi(optarg); break;
         case 'c': options.command = optarg; break;
+        case 'w': options.width = SV_WIDTH_32; break;
+        case 'o': options.only = optarg; break;
+        case 'n': options.counts = true; break;
         case 'h': std::fputs(USAGE, stdout); std::exit(0);
         default: return false;
         }
@@ -232,6 +237,23 @@ bool read_options(int argc, char **argv, Options &options) {
 }
 
 } // namespace
+
+void run_program(const std::vector<std::string> &command) {
+    std::vector<const char *> arguments;
+    for (const std::string &word : command)
+        arguments.push_back(word.c_str());
+    arguments.push_back(nullptr);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t child = 0;
+    int status =
+        posix_spawnp(&child, arguments[0], &actions, nullptr, const_cast<char **>(arguments.data()), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (status != 0 || waitpid(child, &status, 0) != child || status != 0)
+        throw std::runtime_error(command[0] + " failed");
+}
+
 } // namespace bench
 
 int main(int argc, char **argv) try {
@@ -243,11 +265,18 @@ int main(int argc, char **argv) try {
     std::vector<bench::Query> queries;
     for (const std::string &path : options.paths)
         for (bench::Query &query : bench::read_queries(path))
-            queries.push_back(std::move(query));
-    bench::run_task(queries, bench::Task::Simplify, options);
-    bench::run_task(queries, bench::Task::Prove, options);
-    bench::run_task(queries, bench::Task::Check, options);
-    if (options.tool_count > 1)
+            queries.emplace_back(std::move(query)).width = options.width;
+    if (options.counts) {
+        bench::run_for_counting(queries, size_t(options.tool_count));
+        return 0;
+    }
+    auto prints = [&](const char *part) { return options.only.empty() || options.only == part; };
+    for (bench::Task task : {bench::Task::Simplify, bench::Task::Prove, bench::Task::Check})
+        if (prints("times"))
+            bench::run_task(queries, task, options);
+    if (options.tool_count > 1 && prints("instructions"))
+        bench::print_instructions(queries, {argv, argv + argc});
+    if (options.tool_count > 1 && prints("growth"))
         bench::print_growth(options.repeats);
     return 0;
 } catch (const std::runtime_error &error) {

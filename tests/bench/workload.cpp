@@ -75,6 +75,7 @@ std::vector<Query> read_queries(const std::string &path) {
 }
 
 Problem parse(sv_context *ctx, const Query &query) {
+    sv_set_index_width(ctx, query.width);
     sv_reset(ctx);
     Problem problem{ctx, query.task, {}, expression(ctx, query.text)};
     for (const Statement &s : query.setup) {

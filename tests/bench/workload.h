@@ -1,6 +1,7 @@
 // The queries of a problem file, each with the declarations and facts above it.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct Query {
     Task task;
     std::vector<Statement> setup;
     std::string text;
+    sv_index_width width = SV_WIDTH_OF_QUERY;
 };
 
 // A statement as expressions: a fact, or else a declaration.
@@ -36,6 +38,12 @@ struct Problem {
     std::vector<Step> setup;
     sv_expr *query;
 };
+
+using Context = std::unique_ptr<sv_context, void (*)(sv_context *)>;
+
+inline Context new_context() {
+    return {sv_create(nullptr), sv_destroy};
+}
 
 // Reads one statement a line, and throws on any but `case`, declarations, facts, `simplify`, `prove` and
 // `check`.
