@@ -21,12 +21,20 @@ def is_looser(ours, theirs):
     return any(a and b and (a[0] < b[0] or a[1] > b[1]) for a, b in zip(ours, theirs, strict=False))
 
 
+def is_other_advice(ours, theirs):
+    """Each allows a size that the other does not, as `min=6` and `2*d` do, so neither is the better."""
+    pairs = [(set(a), set(b)) for a, b in zip(ours, theirs, strict=False)]
+    return any(a - b for a, b in pairs) and any(b - a for a, b in pairs)
+
+
 def faults_of(program, ours, plain):
     has_no_graph = program.mode == "unguarded" and plain[0] == REFUSED  # so each call was compiled anew
     inputs = range(1 if has_no_graph else len(program.inputs))
     faults = {ours[i] for i in inputs if RANK[ours[i]] > RANK[plain[i]]}
     if plain.get("failed exports") == 2:  # its refusals say nothing of the inputs
         faults = {WRONG} if ours[0] == WRONG and not program.checks else set()
+    if is_other_advice(ours.get("advised", ()), plain.get("advised", ())):
+        faults.discard(REFUSED)
     faults.update(ours[i] for i in inputs if ours[i] == FIRED)
     did_more = any(ours[i] != plain[i] for i in inputs) or plain.get("graphs") == 0 < ours.get("graphs", 0)
     if not did_more:  # which may take more

@@ -83,24 +83,38 @@ def try_compiled(program):
 
 
 def export_with_advice(program):
-    """The exported program or None, and how many times the advice was followed."""
+    """The exported program or None, how many times the advice was followed, and the dimensions at the end."""
     module, example = Module(program.function()), arguments_for(*program.inputs[0])
     named = {d: Dim(f"d{d}", min=lo, max=hi) for d, lo, hi in program.dims}
     shapes = {"x": dict.fromkeys(named, Dim.AUTO) if program.mode == "auto" else named, "k": None}
     is_strict = "): w = " in program.source()  # only Dynamo lets a branch use a number from data
     for retries in range(2):
         try:
-            return torch.export.export(module, example, dynamic_shapes=shapes, strict=is_strict), retries
+            return (
+                torch.export.export(module, example, dynamic_shapes=shapes, strict=is_strict),
+                retries,
+                shapes["x"],
+            )
         except Exception as error:
             with contextlib.suppress(Exception):
                 advice = str(error).split("The error above")[0]
                 shapes = refine_dynamic_shapes_from_suggested_fixes(advice, shapes)
-    return None, 2
+    return None, 2, {}
+
+
+def small_sizes_of(dim):
+    if isinstance(dim, int):
+        return [dim]
+    if hasattr(dim, "root"):
+        return [size for size in map(dim.fn, small_sizes_of(dim.root)) if size < 256]
+    return [size for size in range(256) if dim.min <= size <= dim.max]
 
 
 def try_exported(program):
-    exported, retries = export_with_advice(program)
+    exported, retries, dims = export_with_advice(program)
     yield "failed exports", retries
+    if retries == 1 and program.mode != "auto":
+        yield "advised", [small_sizes_of(dim) for dim in dims.values()]
     if not exported:
         yield from ((position, REFUSED) for position in range(len(program.inputs)))
         return
