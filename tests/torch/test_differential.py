@@ -54,6 +54,14 @@ for program in [
         ("x = x[:u] * 2; w = k.max().item(); torch._check(u <= w); torch._check(w <= 1)",),
         checks=("u >= 0",),
     ),
+    Program(
+        "backward", "triton", (((5, 4), (7, 2)),),
+        (
+            "x = x[torch.arange(u + v) // 2 % x.shape[0]].reshape(-1, 2).t()",
+            "x = (x.new_zeros(3, torch.sym_int(x.shape[-1] / 4)) + x.sum()).reshape(-1, 12)",
+        ),
+        checks=("u >= 0",), recomputes=True,
+    ),
     Program("export", "cpp", (((4, 3), (0, 0)),), ("x = x.unfold(0, 4, 2)",), dims=((0, 0, 4096),)),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
     Program("subprocess", "cpp", (((12, 5), (2, 0)),), ("x = x + u",), checks=("u >= 0",)),

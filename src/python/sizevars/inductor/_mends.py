@@ -13,11 +13,21 @@ import sympy
 import torch
 from torch._dynamo.source import ConstantSource
 from torch._inductor import bounds, index_propagation, ir
-from torch._inductor.codegen import cpp
+from torch._inductor.codegen import common, cpp, triton
 from torch._inductor.virtualized import V
 from torch._subclasses import fake_impls
 from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode, ShapeEnv
-from torch.utils._sympy.functions import FloorDiv, Mod
+from torch.utils._sympy.functions import (
+    CeilToInt,
+    FloatTrueDiv,
+    FloorDiv,
+    FloorToInt,
+    IntTrueDiv,
+    Mod,
+    RoundToInt,
+    ToFloat,
+    TruncToInt,
+)
 from torch.utils._sympy.numbers import int_oo
 from torch.utils._sympy.symbol import SymT, symbol_is_type
 from torch.utils._sympy.value_ranges import ValueRanges
@@ -36,6 +46,7 @@ class _ThisThread(threading.local):
 
 
 THIS_THREAD = _ThisThread()
+_ROUNDINGS = TruncToInt, FloorToInt, CeilToInt, RoundToInt
 
 
 def _leaving_data_to_pytorch(nodes: Iterable[Any]) -> contextlib.AbstractContextManager[None]:
@@ -225,6 +236,29 @@ def _ordering_by_hints(original: Function) -> Function:
     return get_fill_order
 
 
+def _is_rounded_size(node: Node) -> bool:
+    """Whether it rounds a float of sizes, and the host can compute that at every launch."""
+    if not isinstance(node, _ROUNDINGS):
+        return False
+    kinds = SymT.SIZE, SymT.UNBACKED_INT, SymT.PRECOMPUTED_SIZE
+    calls = (call for call in node.atoms(sympy.Function) if not isinstance(call, (*_ROUNDINGS, ToFloat)))
+    return all(symbol_is_type(symbol, kinds) for symbol in node.free_symbols) and all(
+        isinstance(call, (IntTrueDiv, FloatTrueDiv, FloorDiv)) and call.args[1].is_nonzero for call in calls
+    )
+
+
+def _rounding_sizes_on_the_host(original: Function) -> Function:
+    """A size such as `int(n / 4)` enters an index where more loops fuse. Triton would divide it in float32."""
+
+    def rename_indexing(kernel: Any, index: Any) -> Any:
+        if isinstance(index, sympy.Expr) and isinstance(kernel, triton.TritonKernel):
+            rounded = sorted(filter(_is_rounded_size, index.atoms(sympy.Function)), key=str)
+            index = index.xreplace({size: V.graph.sizevars.lookup_precomputed_size(size) for size in rounded})
+        return original(kernel, index)
+
+    return rename_indexing
+
+
 WRAPPED: list[tuple[Any, str, Function]] = [
     (ShapeEnv, "guard_or_defer_runtime_assert", _keeping_checks_of_data),
     (ir.View, "_dynamic_reshape_indexer", _reshaping_data_plainly),
@@ -237,5 +271,6 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (bounds.BoundVars, "__init__", _bounding_empty_loops),
     (bounds.ValueRangeAnalysis, "truediv", _dividing_open_ranges),
     (cpp.CppScheduling, "try_loop_split", _splitting_only_evenly),
+    (common.Kernel, "rename_indexing", _rounding_sizes_on_the_host),
     (ir, "get_fill_order", _ordering_by_hints),
 ]
