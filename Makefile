@@ -1,6 +1,6 @@
 # `make` builds build/sizevars and the libraries. See README.md for the other targets.
 BUILD ?= build
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O3 -g
 OBJCOPY ?= objcopy
 
 ifneq ($(words $(BUILD)),1)

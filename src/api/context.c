@@ -184,8 +184,7 @@ Expr *checked_symbol(Context *ctx, Expr *expr) {
 
 Expr *symbol_named(Context *ctx, const char *name) {
     check_pointer(ctx, name, "a name");
-    name = symbol_spelling(ctx, name);
-    if (!is_symbol_name(name))
+    if (!is_symbol_name(name) && !is_symbol_name(name = symbol_spelling(ctx, name)))
         fail(ctx, SV_ERROR_ARGUMENT, "`%.100s` cannot be the name of a symbol", name);
     return expr_symbol(ctx, name, strlen(name));
 }

@@ -8,15 +8,14 @@
 enum { LONGEST_EXTENDED_NODE = 64 };
 enum { FIRST_INDEX_HASH = 1 };
 
-static Expr *allocate(Context *ctx, sv_kind kind, uint32_t count) {
+static inline Expr *allocate(Context *ctx, sv_kind kind, uint32_t count) {
     Expr *expr = arena_alloc(ctx, sizeof *expr + count * sizeof(Expr *));
-    *expr = (Expr){.kind = (uint8_t)kind,
-                   .count = count,
-                   .size = 1,
-                   .has_bitwise = has_trait(kind, IS_BITWISE),
-                   .has_shift = has_trait(kind, IS_SHIFT),
-                   .has_lookup = kind == SV_LOOKUP,
-                   .has_lazy = has_trait(kind, IS_LAZY)};
+    expr->kind = (uint8_t)kind;
+    expr->contents = expr->depth = 0;
+    expr->count = count;
+    expr->size = 1;
+    expr->visit = expr->normal_stamp = expr->answer_stamp = 0;
+    expr->assumed = NULL;
     return expr;
 }
 
@@ -151,40 +150,84 @@ static bool has_operands(const Expr *expr, Expr *const *operands, uint32_t count
     return true;
 }
 
+static void describe_operation(Expr *expr) {
+    sv_kind kind = expr->kind;
+    expr->has_bitwise |= has_trait(kind, IS_BITWISE);
+    expr->has_shift |= has_trait(kind, IS_SHIFT);
+    expr->has_lookup |= kind == SV_LOOKUP;
+    expr->has_lazy |= has_trait(kind, IS_LAZY);
+    expr->has_hard |= has_trait(kind, IS_CHOICE);
+    expr->is_nonlinear |= kind == SV_POW;
+}
+
+static Expr *create(Context *ctx, sv_kind kind, Expr *const *operands, uint32_t count, uint64_t hash) {
+    Expr *expr = allocate(ctx, kind, count);
+    uint64_t size = 1;
+    unsigned contents = 0;
+    unsigned depth = 0;
+    uint32_t literals = 0;
+    bool has_neutral = false;
+    for (uint32_t i = 0; i < count; i++) {
+        const Expr *operand = expr->operands[i] = operands[i];
+        contents |= operand->contents;
+        size += operand->size;
+        depth = operand->depth >= depth ? operand->depth + 1U : depth;
+        if (operand->kind == SV_INT) {
+            literals++;
+            has_neutral |= is_neutral(kind, operand, i);
+        }
+    }
+    if (depth > SV_MAX_DEPTH)
+        fail(ctx, SV_ERROR_LIMIT, "the expression nests more than %d deep", SV_MAX_DEPTH);
+    expr->contents = (uint16_t)contents;
+    expr->depth = (uint16_t)depth;
+    expr->size = size > UINT32_MAX ? UINT32_MAX : (uint32_t)size;
+    expr->has_neutral |= has_neutral;
+    if (kind == SV_MUL) {
+        expr->is_nonlinear |= count > literals + 1;
+    } else if (kind == SV_FLOORDIV || kind == SV_MOD) {
+        expr->has_hard = true;
+        expr->has_nested_division |= operands[0]->kind == SV_FLOORDIV;
+        expr->is_nonlinear |= operands[1]->kind != SV_INT;
+    } else if (kind != SV_ADD) {
+        describe_operation(expr);
+    }
+    table_insert(ctx, &ctx->state.exprs, &expr->entry, hash);
+    return expr;
+}
+
+static uint64_t hash_of_node(sv_kind kind, uint64_t operands) {
+    return hash_mix(operands, (uint64_t)kind << 32);
+}
+
+/* Of a later operand of a sum. x + -3*y is printed as x - 3*y, and has that hash. */
+static uint64_t hash_of_summand(Context *ctx, const Expr *summand) {
+    if (!has_negative_scale(summand))
+        return summand->kind == SV_NEG ? hash_mix(summand->operands[0]->entry.hash, 1) : summand->entry.hash;
+    uint64_t factors = expr_int(ctx, num_neg(ctx, summand->operands[0]->value))->entry.hash;
+    for (uint32_t i = 1; i < summand->count; i++)
+        factors += summand->operands[i]->entry.hash;
+    return hash_mix(hash_of_node(SV_MUL, factors), 1);
+}
+
 Expr *expr_node(Context *ctx, sv_kind kind, Expr *const *operands, uint32_t count) {
     if (count == 1 && has_trait(kind, TAKES_MORE))
         return operands[0];
     if (kind == SV_NEG && operands[0]->kind == SV_INT)
         return expr_int(ctx, num_neg(ctx, operands[0]->value));
-    uint64_t hash = hash_mix(kind, (uint64_t)count << 32);
+    uint64_t weight =
+        has_trait(kind, COMMUTES) && (count == 2 || !has_trait(kind, IS_CHOICE)) ? 1 : 0x9E3779B1;
+    uint64_t hash = 0;
     for (uint32_t i = 0; i < count; i++)
-        hash = hash_mix(hash, operands[i]->entry.hash);
+        hash = weight * hash +
+               (kind == SV_ADD && i > 0 ? hash_of_summand(ctx, operands[i]) : operands[i]->entry.hash);
+    hash = hash_of_node(kind, hash);
     for (Entry *entry = table_chain(&ctx->state.exprs, hash); entry; entry = entry->next) {
         Expr *known = (Expr *)entry;
         if (entry->hash == hash && known->kind == kind && has_operands(known, operands, count))
             return known;
     }
-    Expr *expr = allocate(ctx, kind, count);
-    uint64_t size = 1;
-    for (uint32_t i = 0; i < count; i++) {
-        expr->operands[i] = operands[i];
-        expr->has_local |= operands[i]->has_local;
-        expr->has_bitwise |= operands[i]->has_bitwise;
-        expr->has_shift |= operands[i]->has_shift;
-        expr->has_lookup |= operands[i]->has_lookup;
-        expr->has_lazy |= operands[i]->has_lazy;
-        expr->has_nested_division |=
-            operands[i]->has_nested_division ||
-            (i == 0 && has_trait(kind, IS_DIVISION) && operands[0]->kind == SV_FLOORDIV);
-        size += operands[i]->size;
-        if (operands[i]->depth >= expr->depth)
-            expr->depth = operands[i]->depth + 1;
-    }
-    if (expr->depth > SV_MAX_DEPTH)
-        fail(ctx, SV_ERROR_LIMIT, "the expression nests more than %d deep", SV_MAX_DEPTH);
-    expr->size = size > UINT32_MAX ? UINT32_MAX : (uint32_t)size;
-    table_insert(ctx, &ctx->state.exprs, &expr->entry, hash);
-    return expr;
+    return create(ctx, kind, operands, count, hash);
 }
 
 Expr *expr_from_stack(Context *ctx, sv_kind kind, uint32_t base) {
@@ -287,9 +330,14 @@ static Expr *expanded(Context *ctx, Expr *expr, bool also_fused, Stamp visit) {
         image = value ? expanded(ctx, value, also_fused, visit) : expr;
     } else if (expr->count > 0) {
         uint32_t base = ctx->state.operands.count;
-        for (uint32_t i = 0; i < expr->count; i++)
-            VEC_PUSH(ctx, ctx->state.operands, expanded(ctx, expr->operands[i], also_fused, visit));
-        image = expr_from_stack(ctx, expr->kind, base);
+        bool is_same = true;
+        for (uint32_t i = 0; i < expr->count; i++) {
+            Expr *operand = expanded(ctx, expr->operands[i], also_fused, visit);
+            is_same &= operand == expr->operands[i];
+            VEC_PUSH(ctx, ctx->state.operands, operand);
+        }
+        image = is_same ? expr : expr_from_stack(ctx, expr->kind, base);
+        ctx->state.operands.count = base;
     }
     expr->visit = visit;
     return expr->image = image;
@@ -304,13 +352,12 @@ Expr *in_declared_symbols(Context *ctx, Expr *expr) {
 }
 
 static void collect_symbols(Context *ctx, Expr *expr, Exprs *symbols, Stamp visit) {
-    if (expr->visit == visit)
-        return;
     expr->visit = visit;
     if (expr->kind == SV_SYMBOL)
         VEC_PUSH(ctx, *symbols, expr);
     for (uint32_t i = 0; i < expr->count; i++)
-        collect_symbols(ctx, expr->operands[i], symbols, visit);
+        if (expr->operands[i]->visit != visit && expr->operands[i]->kind != SV_INT)
+            collect_symbols(ctx, expr->operands[i], symbols, visit);
 }
 
 void expr_collect_symbols(Context *ctx, Expr *expr, Exprs *symbols) {

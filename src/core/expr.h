@@ -28,6 +28,8 @@ typedef struct {
     sv_symbol_kind kind;
     Range range;
     bool has_hint;
+    bool is_natural; /* an extent is plainly not negative */
+    bool has_steps;  /* a loop variable has its samples from when it is first entered */
     Num hint;
     Expr *extent; /* of a loop variable */
     const TableShape *table;
@@ -58,11 +60,19 @@ typedef struct Symbol {
 } Symbol;
 
 struct sv_expr {
-    Entry entry;
+    Entry entry; /* the hash ignores the order of operands that commute, so that costs can go by it */
     uint8_t kind;
-    bool has_local : 1; /* one of its symbols is local to a kernel */
-    bool has_bitwise : 1, has_shift : 1, has_lookup : 1, has_lazy : 1;
-    bool has_nested_division : 1; /* one whose dividend is a quotient */
+    union {
+        struct {
+            bool has_local : 1; /* one of its symbols is local to a kernel */
+            bool has_bitwise : 1, has_shift : 1, has_lookup : 1, has_lazy : 1;
+            bool has_hard : 1;            /* a division or a choice */
+            bool has_nested_division : 1; /* one whose dividend is a quotient */
+            bool has_neutral : 1;         /* an operand that does nothing, as in 0 + x */
+            bool is_nonlinear : 1;        /* it multiplies or divides by more than a literal */
+        };
+        uint16_t contents; /* all of those, which a node inherits from its operands */
+    };
     uint16_t depth;
     uint32_t count;
     uint32_t size; /* nodes when written out; saturates */
@@ -76,7 +86,7 @@ struct sv_expr {
         Num number;
         const void *note;
     };
-    Stamp normal_stamp, answer_stamp;
+    Stamp normal_stamp, hold_stamp, answer_stamp;
     Poly *normal;
     Expr *answer;
     Expr *assumed; /* True or False while a fact says so in these very words */
@@ -97,6 +107,20 @@ static inline bool expr_is_division(const Expr *expr) {
 
 static inline bool expr_is_int(const Expr *expr, int64_t small) {
     return expr->kind == SV_INT && num_is(expr->value, small);
+}
+
+/* Whether operand `index` of such a node does nothing. */
+static inline bool is_neutral(sv_kind kind, const Expr *operand, uint32_t index) {
+    if (kind == SV_ADD)
+        return expr_is_int(operand, 0);
+    return expr_is_int(operand, 1) &&
+           (kind == SV_MUL || (index == 1 && (kind == SV_FLOORDIV || kind == SV_POW)));
+}
+
+/* Whether a later operand of a sum, such as -3*x, is printed as subtracting a product. */
+static inline bool has_negative_scale(const Expr *operand) {
+    return operand->kind == SV_MUL && operand->operands[0]->kind == SV_INT &&
+           num_sign(operand->operands[0]->value) < 0;
 }
 
 static inline bool is_loop_symbol(const Expr *expr) {

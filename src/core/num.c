@@ -17,7 +17,13 @@ typedef struct {
 } Big;
 
 static const Big *big_of(Num a) {
-    return (const Big *)(uintptr_t)(a.bits - 1); // NOLINT(performance-no-int-to-ptr): a tagged pointer
+    return (const Big *)(uintptr_t)((a.bits < 0 ? -a.bits : a.bits) -
+                                    1); // NOLINT(performance-no-int-to-ptr): a tagged pointer
+}
+
+static Num num_of(const Big *big) {
+    int64_t tagged = (int64_t)(uintptr_t)big + 1;
+    return (Num){big->signed_size < 0 ? -tagged : tagged};
 }
 
 static _Noreturn void fail_too_big(Context *ctx) {
@@ -25,17 +31,19 @@ static _Noreturn void fail_too_big(Context *ctx) {
 }
 
 mpz_srcptr num_view(Num a, mpz_ptr view, mp_limb_t *limb) {
-    if (!num_is_small(a))
-        return mpz_roinit_n(view, big_of(a)->limbs, big_of(a)->signed_size);
     int64_t value = num_small_value(a);
     *limb = (mp_limb_t)(value < 0 ? -value : value);
-    return mpz_roinit_n(view, limb, value < 0 ? -1 : 1);
+    const Big *big = num_is_small(a) ? NULL : big_of(a);
+    const mpz_t read_only =
+        MPZ_ROINIT_N(big ? (mp_limb_t *)big->limbs : limb, big ? (int)big->signed_size : num_sign(a));
+    *view = *read_only;
+    return view;
 }
 
 Num num_from_mpz(Context *ctx, mpz_srcptr value) {
     if (mpz_fits_slong_p(value) && mpz_get_si(value) >= -SMALL_LIMIT && mpz_get_si(value) < SMALL_LIMIT)
         return NUM(mpz_get_si(value));
-    if (mpz_sizeinbase(value, 2) > SV_MAX_BITS)
+    if (mpz_size(value) * GMP_NUMB_BITS > SV_MAX_BITS && mpz_sizeinbase(value, 2) > SV_MAX_BITS)
         fail_too_big(ctx);
     size_t size = mpz_size(value);
     const mp_limb_t *limbs = mpz_limbs_read(value);
@@ -47,13 +55,13 @@ Num num_from_mpz(Context *ctx, mpz_srcptr value) {
     for (Entry *entry = table_chain(&ctx->state.numbers, hash); entry; entry = entry->next) {
         const Big *known = (const Big *)entry;
         if (known->signed_size == signed_size && memcmp(known->limbs, limbs, size * sizeof *limbs) == 0)
-            return (Num){(int64_t)(uintptr_t)known + 1};
+            return num_of(known);
     }
     Big *big = arena_alloc(ctx, sizeof *big + size * sizeof *limbs);
     big->signed_size = signed_size;
     memcpy(big->limbs, limbs, size * sizeof *limbs);
     table_insert(ctx, &ctx->state.numbers, &big->entry, hash);
-    return (Num){(int64_t)(uintptr_t)big + 1};
+    return num_of(big);
 }
 
 Num num_from_int64(Context *ctx, int64_t value) {
@@ -95,6 +103,8 @@ uint64_t big_hash(Num a) {
 }
 
 int big_compare(Num a, Num b) {
+    if (num_is_small(a) != num_is_small(b))
+        return num_is_small(a) ? -num_sign(b) : num_sign(a);
     mpz_t views[2];
     mp_limb_t limbs[2];
     int order = mpz_cmp(num_view(a, views[0], &limbs[0]), num_view(b, views[1], &limbs[1]));
@@ -167,10 +177,8 @@ void num_print(Context *ctx, Text *text, Num a) {
     text->count += (uint32_t)strlen(mpz_get_str(text->items + text->count, 10, view));
 }
 
-double num_to_double(Num a) {
+double big_to_double(Num a) {
     enum { MOST_BITS = 480 }; /* its square is finite too */
-    if (num_is_small(a))
-        return (double)num_small_value(a);
     mpz_t view;
     mp_limb_t limb = 0;
     return num_bit_length(a) > MOST_BITS ? 0x1p480 * num_sign(a) : mpz_get_d(num_view(a, view, &limb));

@@ -1,5 +1,6 @@
 /* Integers that never wrap. A Num is one word: twice a small value, or a tagged pointer to an interned big
- * one, so equal numbers have equal bits. Two more words stand for the open ends of a range. */
+ * one, negated if that is negative. So equal numbers have equal bits, and the word has the sign of the
+ * number. Two more words stand for the open ends of a range. */
 #ifndef SV_CORE_NUM_H
 #define SV_CORE_NUM_H
 
@@ -17,9 +18,9 @@ typedef struct {
 
 typedef enum { BIG_ADD, BIG_SUB, BIG_MUL, BIG_DIV, BIG_MOD, BIG_GCD, BIG_AND } BigOperation;
 
-Num big_compute(Context *ctx, BigOperation operation, Num a, Num b);
-int big_compare(Num a, Num b);
-uint64_t big_hash(Num a);
+__attribute__((cold)) Num big_compute(Context *ctx, BigOperation operation, Num a, Num b);
+__attribute__((cold, pure)) int big_compare(Num a, Num b);
+__attribute__((cold, pure)) uint64_t big_hash(Num a);
 
 Num num_from_int64(Context *ctx, int64_t value);
 /* `digits` is terminated and holds only digits of the base. */
@@ -28,8 +29,7 @@ bool num_to_int64(Num a, int64_t *value);
 /* A read-only view; `limb` is the storage for a small value. */
 mpz_srcptr num_view(Num a, mpz_ptr view, mp_limb_t *limb);
 Num num_from_mpz(Context *ctx, mpz_srcptr value);
-/* Of a finite number; beyond the range of a double, a large one with its sign. */
-double num_to_double(Num a);
+__attribute__((cold, pure)) double big_to_double(Num a);
 size_t num_bit_length(Num a);
 Num num_pow(Context *ctx, Num base, uint32_t exponent);
 void num_print(Context *ctx, Text *text, Num a);
@@ -44,6 +44,11 @@ static inline bool num_both_small(Num a, Num b) {
 
 static inline int64_t num_small_value(Num a) {
     return a.bits >> 1;
+}
+
+/* Of a finite number; beyond the range of a double, a large one with its sign. */
+static inline double num_to_double(Num a) {
+    return num_is_small(a) ? (double)num_small_value(a) : big_to_double(a);
 }
 
 static inline bool num_is_finite(Num a) {
@@ -69,13 +74,13 @@ static inline bool num_is_unit(Num a) {
 static inline bool num_less(Num a, Num b) {
     if (num_both_small(a, b))
         return a.bits < b.bits;
-    if (num_is_finite(a) && num_is_finite(b))
-        return big_compare(a, b) < 0;
-    return a.bits != b.bits && (a.bits == -INT64_MAX || b.bits == INT64_MAX);
+    if (a.bits == INT64_MAX || b.bits == -INT64_MAX)
+        return false;
+    return b.bits == INT64_MAX || a.bits == -INT64_MAX || big_compare(a, b) < 0;
 }
 
 static inline int num_sign(Num a) {
-    return num_is_big(a) ? big_compare(a, NUM(0)) : (a.bits > 0) - (a.bits < 0);
+    return a.bits < 0 ? -1 : a.bits != 0;
 }
 
 static inline Num num_min(Num a, Num b) {

@@ -21,13 +21,15 @@ enum { LARGEST_EXPONENT = 64 };
         return __VA_ARGS__;                                                                                  \
     }
 
-static Range loosened(Context *ctx, Range range) {
-    if (num_both_small(range.lo, range.hi))
-        return range;
+static Range within_a_word(Context *ctx, Range range) {
     Num most = num_from_int64(ctx, INT64_MAX);
     Num least = num_neg(ctx, most);
     return (Range){num_less(range.lo, least) ? NUM_MINUS_INFINITY : num_min(range.lo, most),
                    num_less(most, range.hi) ? NUM_INFINITY : num_max(range.hi, least)};
+}
+
+static inline Range loosened(Context *ctx, Range range) {
+    return num_is_big(range.lo) || num_is_big(range.hi) ? within_a_word(ctx, range) : range;
 }
 
 static Range power_interval(Context *ctx, Range base, Range exponent) {
@@ -141,6 +143,8 @@ Range int64_interval(Context *ctx) {
 }
 
 Range short_interval(Context *ctx, sv_kind kind, Range a, Range b) {
+    if (kind == SV_ADD)
+        return loosened(ctx, range_add(ctx, a, b));
     if (has_trait(kind, IS_DIVISION) && num_is(b.lo, 0) && num_is(b.hi, 0))
         return RANGE_ALL;
     return loosened(ctx, operators[kind].interval(ctx, loosened(ctx, a), loosened(ctx, b)));

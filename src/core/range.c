@@ -19,11 +19,20 @@ static Range span_of(Num a, Num b, Num c, Num d) {
     return (Range){num_min(num_min(a, b), num_min(c, d)), num_max(num_max(a, b), num_max(c, d))};
 }
 
+/* Of numbers that are not negative. */
+static Num product_of_ends(Context *ctx, Num a, Num b) {
+    if (num_is_finite(a) && num_is_finite(b))
+        return num_mul(ctx, a, b);
+    return num_is(a, 0) || num_is(b, 0) ? NUM(0) : NUM_INFINITY;
+}
+
 Range range_mul(Context *ctx, Range a, Range b) {
-    a = loosen(a);
-    b = loosen(b);
+    if (!num_both_small(a.lo, b.lo) || num_is_big(a.hi) || num_is_big(b.hi)) {
+        a = loosen(a);
+        b = loosen(b);
+    }
     if (num_sign(a.lo) >= 0 && num_sign(b.lo) >= 0)
-        return (Range){num_mul(ctx, a.lo, b.lo), num_mul(ctx, a.hi, b.hi)};
+        return (Range){num_mul(ctx, a.lo, b.lo), product_of_ends(ctx, a.hi, b.hi)};
     return span_of(num_mul(ctx, a.lo, b.lo), num_mul(ctx, a.lo, b.hi), num_mul(ctx, a.hi, b.lo),
                    num_mul(ctx, a.hi, b.hi));
 }
@@ -38,13 +47,17 @@ static Range negate(Context *ctx, Range range) {
     return range_scale(ctx, range, NUM(-1));
 }
 
-static Range div_by_positive(Context *ctx, Range dividend, Range divisor) {
-    return (Range){num_div(ctx, dividend.lo, num_sign(dividend.lo) < 0 ? divisor.lo : divisor.hi),
-                   num_div(ctx, dividend.hi, num_sign(dividend.hi) < 0 ? divisor.hi : divisor.lo)};
+static inline Range div_by_positive(Context *ctx, Range dividend, Range divisor) {
+    Num lo = num_is(dividend.lo, 0)
+                 ? dividend.lo
+                 : num_div(ctx, dividend.lo, num_sign(dividend.lo) < 0 ? divisor.lo : divisor.hi);
+    return (Range){lo, num_is_finite(dividend.hi)
+                           ? num_div(ctx, dividend.hi, num_sign(dividend.hi) < 0 ? divisor.hi : divisor.lo)
+                           : dividend.hi};
 }
 
-static Range mod_by_positive(Context *ctx, Range dividend, Range divisor) {
-    Num largest = num_sub(ctx, divisor.hi, NUM(1));
+static inline Range mod_by_positive(Context *ctx, Range dividend, Range divisor) {
+    Num largest = num_is_finite(divisor.hi) ? num_sub(ctx, divisor.hi, NUM(1)) : divisor.hi;
     return (Range){NUM(0), num_sign(dividend.lo) >= 0 ? num_min(largest, dividend.hi) : largest};
 }
 
@@ -66,11 +79,13 @@ static Range over_both_signs(Context *ctx, Range dividend, Range divisor, bool i
 }
 
 Range range_div(Context *ctx, Range dividend, Range divisor) {
-    return over_both_signs(ctx, dividend, divisor, false);
+    return num_sign(divisor.lo) > 0 ? div_by_positive(ctx, dividend, divisor)
+                                    : over_both_signs(ctx, dividend, divisor, false);
 }
 
 Range range_mod(Context *ctx, Range dividend, Range divisor) {
-    return over_both_signs(ctx, dividend, divisor, true);
+    return num_sign(divisor.lo) > 0 ? mod_by_positive(ctx, dividend, divisor)
+                                    : over_both_signs(ctx, dividend, divisor, true);
 }
 
 Range range_align(Context *ctx, Range range, Congruence congruence) {

@@ -42,7 +42,8 @@ static inline Range range_union(Range a, Range b) {
 }
 
 static inline Range range_add(Context *ctx, Range a, Range b) {
-    return (Range){num_add(ctx, a.lo, b.lo), num_add(ctx, a.hi, b.hi)};
+    bool is_open = !num_is_finite(a.hi) || !num_is_finite(b.hi);
+    return (Range){num_add(ctx, a.lo, b.lo), is_open ? NUM_INFINITY : num_add(ctx, a.hi, b.hi)};
 }
 
 static inline Range range_scale(Context *ctx, Range a, Num factor) {

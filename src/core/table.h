@@ -9,6 +9,12 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
     return hash ^ (hash >> 29);
 }
 
+/* For a hash that is a sum of others. */
+static inline uint64_t hash_spread(uint64_t hash) {
+    hash *= 0x9E3779B97F4A7C15U;
+    return hash ^ (hash >> 32);
+}
+
 uint64_t hash_bytes(const void *bytes, size_t length);
 
 static inline Entry *table_chain(const Table *table, uint64_t hash) {

@@ -15,18 +15,27 @@ typedef struct {
 
 typedef VEC(Firing) Firings;
 
+/* What a rewrite must pass, so that its result stays within the reach of the query. */
+typedef enum { NOT_HELD, HELD_BY_ESTIMATE, HELD_BY_PROOF } Holding;
+
+typedef struct Hold {
+    bool (*allows)(Context *ctx, struct Hold *hold, Poly *p, Poly *replaced);
+    Stamp stamps[3];  /* for each Holding; the first is 0 */
+    bool has_refused; /* every writing of some answer */
+} Hold;
+
 /* Enough to return the facts to an earlier state. */
 typedef struct {
     Stamp stamp;
-    uint32_t trail_length;
+    uint32_t trail_length, equation_count;
     uint16_t case_depth;    /* how many temporary assumptions are open */
     uint8_t revisit_depth;  /* how many of those only take a fact again */
     uint8_t broken_samples; /* bit k: sample point k breaks a fact */
-    bool has_congruences, has_equations, has_disequalities;
-    bool is_bare;        /* the facts stated so far are being left aside */
-    struct Reach *reach; /* while rewrites are held back: what their results must stay within */
-    /* The rewriting under that reach goes by the second stamp, while the facts have the first. */
-    Stamp held_at, held_stamp;
+    bool has_congruences, has_disequalities;
+    bool is_bare; /* the facts stated so far are being left aside */
+    uint8_t holding;
+    Hold *hold;       /* unless NOT_HELD */
+    Stamp hold_stamp; /* with `stamp`, it names what the results of rewriting depend on */
     Polys *wishes;    /* while speculating: the conditions that the prover has granted */
     Firings *firings; /* while explaining */
 } FactState;
@@ -47,7 +56,6 @@ typedef struct {
 
     uint32_t rewrite_depth, retry_depth;
     struct Spelling *spelling;
-    bool (*is_within_reach)(Context *ctx, struct Reach *reach, Poly *p); /* while rewrites are held back */
 } Engine;
 
 static inline Engine *engine_of(const Context *ctx) {

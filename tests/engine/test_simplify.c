@@ -102,6 +102,15 @@ static void facts_about_residues_are_used(void **state) {
     simplifies("size s in 8..; assume s % 8 == 0", "s // (s // 8)", "8");
     simplifies("size s in 8..; assume s % 8 == 0", "(s + x*(s // 8)) % (s // 8)", "0");
     simplifies("size s; assume s % 8 == 0", "8*(s // 8)", "s");
+    simplifies("size p; assume (p + 3) % 8 == 0; var v < 99; var l < 8",
+               "(8*v + l) % (p + 3) - 8*v % (p + 3)", "l");
+    simplifies("size s; assume s % 4 == 0; assume s // 4 % 9 == 0", "9*(s // 36) + s // 4", "2*(s // 4)");
+    simplifies("size s; size t; assume t % s == 0; assume s % 2 == 0", "2*(s // 2)*(t // s)", "t");
+    simplifies("size s in 8..; assume s % (s // 4) == 0; assume s // (s // 4) == 4", "s % 4 + s", "s");
+    const char *product = "size a in 1..; size b in 1..; var x < 9; var y < 99; assume a*b % 8 == 0";
+    simplifies(product, "x*a*b // (a*b // 8)", "8*x");
+    simplifies(product, "(x*a*b + y) % (a*b // 8)", "y % ((a*b) // 8)");
+    simplifies(product, "(x*a*b + y) % 4", "y % 4");
     simplifies("size a in 1..; size b in 1..; assume a % b == 0", "a // (a // b)", "b");
     simplifies("size a in 1..; size b in 1..; assume a % b == 0", "(a*x + y) % b", "y % b");
     simplifies("size n in 1..; size t in 1..; assume n % t == 0", "CeilDiv(n, t)", "n // t");
@@ -161,7 +170,7 @@ static void dividends_stay_non_negative(void **state) {
     simplifies("size s in 2..; var i < s*s; int n in -14..-2; width unbounded",
                "(1 % i)*((12 // n + i) // i // 4)", "(1 % i)*((-9*n*i - 12) // (-4*n*i) - 2)");
     simplifies("size s in 2..; var i < 30*s; width unbounded", "(s*(5*s + 1 - i) + (5*s + 1 - i) // 5) // 5",
-               "(1 - 5*s*(i - 30*s - 7) - i) // 25 - s*(5*s + 1)");
+               "(5*s*(30*s - i + 7) - i + 1) // 25 - s*(5*s + 1)");
 }
 
 static void min_and_max_follow_the_facts(void **state) {

@@ -42,8 +42,7 @@ static bool strides_line_up(Context *ctx, Poly *outer_stride, Poly *inner_stride
     Poly *span = poly_mul(ctx, inner_stride, normalise(ctx, inner_size));
     if (span == outer_stride)
         return true;
-    bool has_other_forms =
-        engine_of(ctx)->facts.has_equations || (span->kinds | outer_stride->kinds) >= KIND_BIT(ATOM_GROUP);
+    bool has_other_forms = has_equations(ctx) || (span->kinds | outer_stride->kinds) >= KIND_BIT(ATOM_GROUP);
     return has_other_forms && shows_zero(ctx, join_digits(ctx, poly_sub(ctx, outer_stride, span)), FEW_GOALS);
 }
 

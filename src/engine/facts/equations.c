@@ -15,7 +15,7 @@ void learn_equation(Context *ctx, Poly *zero, Term lead) {
     Link *link = arena_alloc(ctx, sizeof *link);
     *link = (Link){knowledge->equations, zero, lead};
     knowledge->equations = link;
-    engine_of(ctx)->facts.has_equations = true;
+    engine_of(ctx)->facts.equation_count++;
 }
 
 static bool divide_by_lead(Context *ctx, Term term, const Link *equation, Term *quotient) {
@@ -35,7 +35,7 @@ static bool applies_before(Context *ctx, const Poly *p, uint32_t end, const Link
 }
 
 const Link *equation_for(Context *ctx, const Poly *p, uint32_t index) {
-    for (uint32_t i = 0; engine_of(ctx)->facts.has_equations && i < p->count; i++) {
+    for (uint32_t i = 0; has_equations(ctx) && i < p->count; i++) {
         for (uint32_t k = 0; k < factor_count(p->terms[i].atom); k++) {
             const Knowledge *knowledge = factor_at(p->terms[i].atom, k)->knowledge;
             const Link *equation = knowledge ? knowledge->equations : NULL;

@@ -34,12 +34,6 @@ static inline FactState facts_mark(const Context *ctx) {
     return mark;
 }
 
-/* Names the facts together with whether rewrites are held back, for the results of rewriting. */
-static inline Stamp rewriting_stamp(const Context *ctx) {
-    const FactState *facts = &engine_of(ctx)->facts;
-    return !facts->reach ? facts->stamp : facts->stamp == facts->held_at ? facts->held_stamp : ~facts->stamp;
-}
-
 /* Opens a case: facts learnt from here on are dropped by facts_restore() of the result. */
 static inline FactState facts_open_case(Context *ctx) {
     FactState mark = facts_mark(ctx);
@@ -60,7 +54,7 @@ const Link *link_new(Context *ctx, const Link *next, Poly *poly);
 
 /* ranges.c */
 Range range_of_uncached(Context *ctx, Atom *atom);
-Range range_of(Context *ctx, const Poly *p);
+Range range_of_sum(Context *ctx, Poly *p);
 Congruence congruence_of(Context *ctx, const Poly *p);
 /* The least value of the table that `atom` reads, or with `side` 1 the greatest; NULL if there is none. */
 Poly *end_of_lookup(const Atom *atom, int side);
@@ -71,6 +65,19 @@ static inline Range range_of_atom(Context *ctx, Atom *atom) {
     return atom->range_stamp == engine_of(ctx)->facts.stamp ? atom->range : range_of_uncached(ctx, atom);
 }
 
+static inline Range range_of(Context *ctx, const Poly *p) {
+    if (poly_is_constant(p))
+        return (Range){p->constant, p->constant};
+    return p->range_stamp == engine_of(ctx)->facts.stamp ? p->range : range_of_sum(ctx, (Poly *)p);
+}
+
+/* ends.c */
+/* A bound of `p` at every step of the loops, with no loop variable in it; NULL if none is found. */
+Poly *end_over_loops(Context *ctx, Poly *p, bool is_upper);
+bool is_nonnegative_by_ends(Context *ctx, const Poly *p);
+/* Whether p <= times*ceiling, because each term of `p` is outweighed by multiples of itself. */
+bool is_termwise_below(Context *ctx, const Poly *p, Num times, const Poly *ceiling);
+
 /* learn.c: each returns false if it sees that no point is left. */
 bool learn_nonnegative(Context *ctx, Poly *p);
 bool learn_nonzero(Context *ctx, Poly *p);
@@ -79,6 +86,10 @@ bool learn_condition(Context *ctx, Poly *condition);
 bool is_stored_as_nonzero(Context *ctx, Poly *p);
 
 /* equations.c: equalities that are no replacements, such as s == 8*(s // 8), used only on request. */
+static inline bool has_equations(const Context *ctx) {
+    return engine_of(ctx)->facts.equation_count > 0;
+}
+
 void learn_equation(Context *ctx, Poly *zero, Term lead);
 /* Equation number `index` of those whose lead divides a term of `p`, or NULL. */
 const Link *equation_for(Context *ctx, const Poly *p, uint32_t index);

@@ -5,12 +5,13 @@
 static Range range_of_product(Context *ctx, Atom *product) {
     Range range = {NUM(1), NUM(1)};
     for (uint32_t i = 0; i < product->count; i++) {
+        bool is_first = i == 0;
         Range factor = range_of_atom(ctx, factor_at(product, i));
         if (i + 1 < product->count && factor_at(product, i) == factor_at(product, i + 1)) {
             factor = range_square(ctx, factor);
             i++;
         }
-        range = range_mul(ctx, range, factor);
+        range = is_first ? factor : range_mul(ctx, range, factor);
     }
     return range;
 }
@@ -76,19 +77,23 @@ Range range_of_uncached(Context *ctx, Atom *atom) {
 
 /* sum + coefficient*end, where an open `end` leaves the sum open too. */
 static inline Num add_end(Context *ctx, Num sum, Num coefficient, Num end, Num open) {
-    if (num_equal(sum, open) || !num_is_finite(end))
+    if (num_is(end, 0))
+        return sum;
+    if (!num_both_small(sum, end) && (num_equal(sum, open) || !num_is_finite(end)))
         return open;
     return num_add(ctx, sum, num_mul(ctx, coefficient, end));
 }
 
-Range range_of(Context *ctx, const Poly *p) {
+Range range_of_sum(Context *ctx, Poly *p) {
     Range range = {p->constant, p->constant};
-    for (const Term *term = p->terms; term < p->terms + p->count; term++) {
+    for (const Term *term = p->terms, *end = term + p->count; term < end; term++) {
         Range own = range_of_atom(ctx, term->atom);
         bool falls = num_sign(term->coefficient) < 0;
         range.lo = add_end(ctx, range.lo, term->coefficient, falls ? own.hi : own.lo, NUM_MINUS_INFINITY);
         range.hi = add_end(ctx, range.hi, term->coefficient, falls ? own.lo : own.hi, NUM_INFINITY);
     }
+    p->range = range;
+    p->range_stamp = engine_of(ctx)->facts.stamp;
     return range;
 }
 

@@ -1,5 +1,7 @@
 #include "engine/facts/samples.h"
 
+#include <string.h>
+
 #include "core/table.h"
 
 enum { ALL_BROKEN = (1 << SAMPLE_COUNT) - 1, FARTHEST_END = 1 << 20 };
@@ -21,6 +23,20 @@ static int64_t multiply(int64_t a, int64_t b) {
                : product;
 }
 
+/* At least 1; 64 for SAMPLE_UNKNOWN. */
+static int bits_of(int64_t value) {
+    return 64 - __builtin_clrsbll(value);
+}
+
+void samples_set(Atom *atom, Samples samples) {
+    int64_t any = 0;
+    for (int k = 0; k < SAMPLE_COUNT; k++) {
+        atom->samples[k] = samples.at[k];
+        any |= samples.at[k] < 0 ? ~samples.at[k] : samples.at[k];
+    }
+    atom->sample_bits = (uint8_t)bits_of(any);
+}
+
 /* A repeatable number in 0..count-1. */
 static int64_t scatter(const Atom *symbol, int point, int64_t count) {
     uint64_t random = hash_mix(hash_mix(symbol->hash, (uint64_t)point), 0) >> 32;
@@ -34,30 +50,28 @@ void samples_choose(Atom *symbol, Range range, const Num *hint) {
     int64_t hi = num_is_small(range.hi) ? num_small_value(range.hi) : INT64_C(1) << 62;
     int64_t anchor = sample_from(num_min(num_max(NUM(0), range.lo), range.hi));
     int64_t example = hint ? sample_from(*hint) : add(anchor, 2 + scatter(symbol, 0, 9));
-    int64_t wanted[SAMPLE_COUNT] = {
+    Samples wanted = {{
         example,
         hi < FARTHEST_END && !hint ? hi : add(example, hint ? 0 : scatter(symbol, 1, 40) - 20),
         lo > -FARTHEST_END ? lo : add(anchor, -1 - scatter(symbol, 2, 60)),
         hint ? multiply(example, 12) : add(anchor, scatter(symbol, 3, hi < FARTHEST_END ? 7 : 5000)),
-    };
+    }};
     for (int k = 0; k < SAMPLE_COUNT; k++) {
-        int64_t value = wanted[k] < lo ? lo : wanted[k];
-        symbol->samples[k] = wanted[k] == SAMPLE_UNKNOWN || anchor == SAMPLE_UNKNOWN ? SAMPLE_UNKNOWN
-                             : value > hi                                            ? hi
-                                                                                     : value;
+        int64_t value = wanted.at[k] < lo ? lo : wanted.at[k];
+        wanted.at[k] = wanted.at[k] == SAMPLE_UNKNOWN || anchor == SAMPLE_UNKNOWN ? SAMPLE_UNKNOWN
+                       : value > hi                                               ? hi
+                                                                                  : value;
     }
-    symbol->has_samples = true;
+    samples_set(symbol, wanted);
 }
 
 /* The first step, the last, and two between. */
 void samples_choose_in_loop(Atom *symbol, Samples extent) {
-    for (int k = 0; k < SAMPLE_COUNT; k++) {
-        if (k == 0 || extent.at[k] < 1)
-            symbol->samples[k] = 0;
-        else
-            symbol->samples[k] = k == 1 ? extent.at[k] - 1 : scatter(symbol, k, extent.at[k]);
-    }
-    symbol->has_samples = true;
+    Samples steps = {{0}};
+    for (int k = 1; k < SAMPLE_COUNT; k++)
+        if (extent.at[k] >= 1)
+            steps.at[k] = k == 1 ? extent.at[k] - 1 : scatter(symbol, k, extent.at[k]);
+    samples_set(symbol, steps);
 }
 
 static int64_t apply(AtomKind kind, int64_t a, int64_t b) {
@@ -110,10 +124,11 @@ static Samples samples_of_operation(Context *ctx, Atom *atom) {
         return samples_of_call(ctx, atom);
     Samples value;
     if (atom->kind == ATOM_PRODUCT) {
-        for (int k = 0; k < SAMPLE_COUNT; k++) {
-            value.at[k] = 1;
-            for (uint32_t i = 0; i < atom->count; i++)
-                value.at[k] = multiply(value.at[k], samples_of_atom(ctx, factor_at(atom, i))[k]);
+        memcpy(value.at, samples_of_atom(ctx, factor_at(atom, 0)), sizeof value.at);
+        for (uint32_t i = 1; i < atom->count; i++) {
+            const int64_t *factor = samples_of_atom(ctx, factor_at(atom, i));
+            for (int k = 0; k < SAMPLE_COUNT; k++)
+                value.at[k] = multiply(value.at[k], factor[k]);
         }
         return value;
     }
@@ -127,26 +142,36 @@ static Samples samples_of_operation(Context *ctx, Atom *atom) {
 }
 
 const int64_t *samples_of_atom(Context *ctx, Atom *atom) {
-    if (!atom->has_samples) {
-        Samples value = samples_of_operation(ctx, atom);
-        for (int k = 0; k < SAMPLE_COUNT; k++)
-            atom->samples[k] = value.at[k];
-        atom->has_samples = true;
-    }
+    if (!atom->sample_bits)
+        samples_set(atom, samples_of_operation(ctx, atom));
     return atom->samples;
 }
 
-Samples samples_of(Context *ctx, const Poly *p) {
-    Samples sum;
+Samples samples_of_constant(Num value) {
+    Samples samples;
     for (int k = 0; k < SAMPLE_COUNT; k++)
-        sum.at[k] = sample_from(p->constant);
-    for (uint32_t i = 0; i < p->count; i++) {
-        const int64_t *value = samples_of_atom(ctx, p->terms[i].atom);
-        int64_t coefficient = sample_from(p->terms[i].coefficient);
-        for (int k = 0; k < SAMPLE_COUNT; k++)
+        samples.at[k] = sample_from(value);
+    return samples;
+}
+
+/* A short sum of short terms cannot overflow, and needs no test. */
+const Samples *new_samples_of(Context *ctx, Poly *p) {
+    enum { SHORT_BITS = 56, SHORT_SUM = 64 };
+    Samples sum = samples_of_constant(p->constant);
+    bool is_short = p->count < SHORT_SUM && bits_of(sum.at[0]) <= SHORT_BITS;
+    for (const Term *term = p->terms, *end = term + p->count; term < end; term++) {
+        const int64_t *value =
+            term->atom->sample_bits ? term->atom->samples : samples_of_atom(ctx, term->atom);
+        int64_t coefficient = sample_from(term->coefficient);
+        is_short = is_short && term->atom->sample_bits + bits_of(coefficient) <= SHORT_BITS;
+        for (int k = 0; k < SAMPLE_COUNT && is_short; k++)
+            sum.at[k] += coefficient * value[k];
+        for (int k = 0; k < SAMPLE_COUNT && !is_short; k++)
             sum.at[k] = add(sum.at[k], multiply(coefficient, value[k]));
     }
-    return sum;
+    p->samples = arena_alloc(ctx, sizeof sum);
+    *p->samples = sum;
+    return p->samples;
 }
 
 static unsigned sign_of(int64_t value) {
@@ -180,9 +205,15 @@ Range samples_range(Context *ctx, const Poly *p) {
 }
 
 void samples_keep(Context *ctx, const Poly *p, unsigned signs) {
-    Samples value = samples_of(ctx, p);
+    /* A constant beyond every sample, as in n < 2**63, has the last word. */
+    bool is_outweighed = num_is_big(p->constant);
+    Samples value =
+        samples_of(ctx, is_outweighed ? poly_shift(ctx, (Poly *)p, num_neg(ctx, p->constant)) : p);
     for (int k = 0; k < SAMPLE_COUNT; k++)
-        if (!(sign_of(value.at[k]) & signs))
+        if (!(sign_of(!is_outweighed              ? value.at[k]
+                      : bits_of(value.at[k]) < 62 ? num_sign(p->constant)
+                                                  : SAMPLE_UNKNOWN) &
+              signs))
             engine_of(ctx)->facts.broken_samples |= (uint8_t)(1 << k);
 }
 

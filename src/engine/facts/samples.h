@@ -12,7 +12,7 @@
 /* Points 0 and 1 have every size at its hint. */
 enum { HINT_SAMPLE = 0, SAMPLES_OFF_HINTS = (1 << SAMPLE_COUNT) - 4 };
 
-typedef struct {
+typedef struct Samples {
     int64_t at[SAMPLE_COUNT];
 } Samples;
 
@@ -20,10 +20,17 @@ static inline bool is_sample_kept(const Context *ctx, int point) {
     return !(engine_of(ctx)->facts.broken_samples & (1 << point));
 }
 
+void samples_set(Atom *atom, Samples samples);
 /* `hint` may be NULL. */
 void samples_choose(Atom *symbol, Range range, const Num *hint);
 void samples_choose_in_loop(Atom *symbol, Samples extent);
-Samples samples_of(Context *ctx, const Poly *p);
+Samples samples_of_constant(Num value);
+const Samples *new_samples_of(Context *ctx, Poly *p);
+
+static inline Samples samples_of(Context *ctx, const Poly *p) {
+    return *(p->samples ? p->samples : new_samples_of(ctx, (Poly *)p));
+}
+
 const int64_t *samples_of_atom(Context *ctx, Atom *atom);
 
 /* The set of SV_NEGATIVE, SV_ZERO and SV_POSITIVE that `p` is seen to take. */

@@ -263,16 +263,18 @@ static Poly *map_monomial(Context *ctx, Mapping *mapping, Atom *atom) {
 Poly *poly_map(Context *ctx, Mapping *mapping, Poly *p) {
     Sum sum = sum_begin(ctx);
     sum.constant = p->constant;
-    bool changed = false;
+    uint32_t added = 0;
     for (uint32_t i = 0; i < p->count; i++) {
-        Poly *image = map_monomial(ctx, mapping, p->terms[i].atom);
-        changed |= poly_as_atom(image) != p->terms[i].atom;
-        sum_add(ctx, &sum, p->terms[i].coefficient, image);
+        Atom *atom = p->terms[i].atom;
+        const Poly *image =
+            atom->image_stamp == mapping->stamp ? atom->image : map_monomial(ctx, mapping, atom);
+        if (image == atom->as_poly && added == 0)
+            continue;
+        for (; added < i; added++)
+            sum_add_term(ctx, &sum, p->terms[added].coefficient, p->terms[added].atom);
+        sum_add(ctx, &sum, p->terms[added++].coefficient, image);
     }
-    if (changed)
-        return sum_finish(ctx, &sum);
-    sum_abandon(ctx, &sum);
-    return p;
+    return added ? sum_finish(ctx, &sum) : p;
 }
 
 Poly *atom_map_operands(Context *ctx, Mapping *mapping, Atom *atom,
@@ -282,9 +284,15 @@ Poly *atom_map_operands(Context *ctx, Mapping *mapping, Atom *atom,
     if (atom_is(atom, COMPARISON_KINDS))
         return poly_compare(ctx, atom->kind, transform(ctx, mapping, operand(atom, 0)));
     uint32_t base = engine_of(ctx)->values.count;
-    for (uint32_t i = 0; i < atom->count; i++)
-        VEC_PUSH(ctx, engine_of(ctx)->values, transform(ctx, mapping, operand(atom, i)));
-    return poly_of(ctx, atom_from_stack(ctx, atom->kind, base));
+    bool is_same = true;
+    for (uint32_t i = 0; i < atom->count; i++) {
+        Poly *image = operand(atom, i)->count ? transform(ctx, mapping, operand(atom, i)) : operand(atom, i);
+        is_same &= image == operand(atom, i);
+        VEC_PUSH(ctx, engine_of(ctx)->values, image);
+    }
+    atom = is_same ? atom : atom_from_stack(ctx, atom->kind, base);
+    engine_of(ctx)->values.count = base;
+    return poly_of(ctx, atom);
 }
 
 typedef struct {

@@ -14,8 +14,9 @@ enum {
     HIGHEST_LEVEL = (1 << 20) - 1
 };
 
-static Atom *allocate(Context *ctx, AtomKind kind, uint32_t count) {
+static inline Atom *allocate(Context *ctx, AtomKind kind, uint32_t count) {
     Atom *atom = arena_alloc(ctx, sizeof *atom + count * sizeof(Operand));
+    memset(&atom->as_poly, 0, offsetof(Atom, range) - offsetof(Atom, as_poly));
     atom->id = engine_of(ctx)->atom_count++;
     atom->hash = kind;
     atom->count = count;
@@ -23,12 +24,7 @@ static Atom *allocate(Context *ctx, AtomKind kind, uint32_t count) {
     atom->weight = 0;
     atom->kinds = (uint16_t)KIND_BIT(kind);
     atom->kind = (uint8_t)kind;
-    atom->contents = 0;
-    atom->has_samples = false;
-    atom->as_poly = NULL;
-    atom->quotient = NULL;
-    atom->knowledge = NULL;
-    atom->range_stamp = atom->normal_stamp = atom->image_stamp = atom->census_stamp = 0;
+    atom->contents = atom->sample_bits = 0;
     atom->value_stamp = atom->index_stamp = 0;
     return atom;
 }
@@ -66,6 +62,20 @@ Atom *atom_for_symbol(Context *ctx, Symbol *symbol, const Declaration *declarati
     return atom;
 }
 
+/* It takes the place of its whole in the order. */
+Atom *atom_for_part(Context *ctx, Atom *whole, Atom *quotient) {
+    Atom *atom = allocate(ctx, ATOM_SYMBOL, 2);
+    atom->count = 0;
+    atom->operands[0].factor = whole;
+    atom->operands[1].factor = quotient;
+    atom->symbol = whole->symbol;
+    atom->contents = HAS_PART | (quotient->contents & HAS_UNHINTED);
+    atom->order = whole->order;
+    atom->hash = hash_mix(quotient->hash, HAS_PART);
+    atom->entry = (Entry){NULL, hash_mix(atom->hash, atom->id)};
+    return atom;
+}
+
 Atom *atom_for_unknown(Context *ctx, uint32_t number) {
     Atom *atom = allocate(ctx, ATOM_SYMBOL, 0);
     atom->order = number;
@@ -94,7 +104,7 @@ static void describe_product(Atom *product) {
 
 static uint64_t depth_of(const Poly *p) {
     uint64_t depth = 0;
-    for (uint32_t i = 0; i < p->count; i++) {
+    for (uint32_t i = 0; (p->kinds & ~PLAIN_KINDS) && i < p->count; i++) {
         Atom *monomial = p->terms[i].atom;
         for (uint32_t k = 0; k < factor_count(monomial); k++) {
             uint64_t own = factor_at(monomial, k)->order >> DEPTH_SHIFT & DEPTH_MASK;
@@ -116,7 +126,7 @@ static void describe_operation(Context *ctx, Atom *atom) {
         level = own_level > level ? own_level : level;
         depth = own_depth > depth ? own_depth : depth;
         atom->contents |= p->contents;
-        atom->hash = hash_mix(atom->hash, p->hash);
+        atom->hash = hash_mix(atom->hash, poly_hash(p));
         weight += p->weight;
     }
     if (depth >= SV_MAX_DEPTH)
@@ -134,7 +144,7 @@ static void describe_operation(Context *ctx, Atom *atom) {
     atom->order = level << LEVEL_SHIFT | (depth + 1) << DEPTH_SHIFT | rank << RANK_SHIFT | atom->hash >> 32;
 }
 
-static bool has_operands(const Atom *atom, const Operand *operands, uint32_t count) {
+static inline bool has_operands(const Atom *atom, const Operand *operands, uint32_t count) {
     if (atom->count != count)
         return false;
     for (uint32_t i = 0; i < count; i++)
@@ -143,17 +153,7 @@ static bool has_operands(const Atom *atom, const Operand *operands, uint32_t cou
     return true;
 }
 
-Atom *atom_make(Context *ctx, AtomKind kind, const Operand *operands, uint32_t count) {
-    uint64_t hash = kind;
-    spend_fuel(ctx, count / 8);
-    for (uint32_t i = 0; i < count; i++)
-        hash = hash_mix(hash,
-                        kind == ATOM_PRODUCT ? operands[i].factor->entry.hash : operands[i].poly->entry.hash);
-    for (Entry *entry = table_chain(&engine_of(ctx)->atoms, hash); entry; entry = entry->next) {
-        Atom *known = (Atom *)entry;
-        if (entry->hash == hash && known->kind == kind && has_operands(known, operands, count))
-            return known;
-    }
+static Atom *create(Context *ctx, AtomKind kind, const Operand *operands, uint32_t count, uint64_t hash) {
     Atom *atom = allocate(ctx, kind, count);
     for (uint32_t i = 0; i < count; i++)
         atom->operands[i] = operands[i];
@@ -166,6 +166,26 @@ Atom *atom_make(Context *ctx, AtomKind kind, const Operand *operands, uint32_t c
     return atom;
 }
 
+/* Both kinds of operand begin with their Entry. */
+static inline Atom *find_or_create(Context *ctx, AtomKind kind, const Operand *operands, uint32_t count) {
+    uint64_t hash = kind;
+    for (uint32_t i = 0; i < count; i++)
+        hash = 33 * hash + ((const Entry *)operands[i].poly)->hash;
+    hash = hash_spread(hash);
+    for (Entry *entry = table_chain(&engine_of(ctx)->atoms, hash); entry; entry = entry->next) {
+        Atom *known = (Atom *)entry;
+        if (entry->hash == hash && known->kind == kind && has_operands(known, operands, count))
+            return known;
+    }
+    return create(ctx, kind, operands, count, hash);
+}
+
+Atom *atom_make(Context *ctx, AtomKind kind, const Operand *operands, uint32_t count) {
+    if (count >= 8)
+        spend_fuel(ctx, count / 8);
+    return find_or_create(ctx, kind, operands, count);
+}
+
 Atom *atom_unary(Context *ctx, AtomKind kind, Poly *a) {
     return atom_make(ctx, kind, &(Operand){a}, 1);
 }
@@ -175,12 +195,12 @@ bool belongs_first(const Poly *a, const Poly *b) {
         return a->count || (!b->count && num_less(a->constant, b->constant));
     if (a->terms[0].atom != b->terms[0].atom)
         return atom_above(b->terms[0].atom, a->terms[0].atom);
-    return a->hash <= b->hash;
+    return poly_hash(a) <= poly_hash(b);
 }
 
 Atom *atom_binary(Context *ctx, AtomKind kind, Poly *a, Poly *b) {
     bool swapped = (kind == ATOM_MIN || kind == ATOM_MAX) && !belongs_first(a, b);
-    return atom_make(ctx, kind, (Operand[]){{swapped ? b : a}, {swapped ? a : b}}, 2);
+    return find_or_create(ctx, kind, (Operand[]){{swapped ? b : a}, {swapped ? a : b}}, 2);
 }
 
 Atom *atom_where(Context *ctx, Poly *condition, Poly *then, Poly *otherwise) {
@@ -210,30 +230,45 @@ static Atom **factor_buffer(Context *ctx, uint32_t count) {
     return engine_of(ctx)->visited.items + engine_of(ctx)->visited.count;
 }
 
-static Atom *monomial_from(Context *ctx, Atom **factors, uint32_t count) {
+Atom *monomial_from(Context *ctx, Atom *const *factors, uint32_t count) {
     if (count <= 1)
         return count ? factors[0] : NULL;
     return atom_make(ctx, ATOM_PRODUCT, (const Operand *)factors, count);
 }
 
+static void check_degree(Context *ctx, uint32_t degree) {
+    if (degree > SV_MAX_DEGREE)
+        fail(ctx, SV_ERROR_LIMIT, "a product has more than %d symbolic factors", SV_MAX_DEGREE);
+}
+
+/* Into `count` factors that are in order. */
+static inline void insert_factors(Atom **factors, uint32_t count, Atom *monomial) {
+    for (uint32_t k = factor_count(monomial); k > 0; k--) {
+        Atom *factor = factor_at(monomial, k - 1);
+        for (; count > 0 && atom_above(factor, factors[count - 1]); count--)
+            factors[count - 1 + k] = factors[count - 1];
+        factors[count - 1 + k] = factor;
+    }
+}
+
+void push_factors_in_order(Context *ctx, uint32_t base, Atom *monomial) {
+    Atoms *stack = &engine_of(ctx)->visited;
+    check_degree(ctx, stack->count - base + factor_count(monomial));
+    VEC_RESERVE(ctx, *stack, factor_count(monomial));
+    insert_factors(stack->items + base, stack->count - base, monomial);
+    stack->count += factor_count(monomial);
+}
+
 Atom *monomial_mul(Context *ctx, Atom *a, Atom *b) {
     if (!a || !b)
         return a ? a : b;
-    uint32_t a_count = factor_count(a);
-    uint32_t b_count = factor_count(b);
-    if (a_count + b_count > SV_MAX_DEGREE)
-        fail(ctx, SV_ERROR_LIMIT, "a product has more than %d symbolic factors", SV_MAX_DEGREE);
-    Atom **factors = factor_buffer(ctx, a_count + b_count);
-    for (uint32_t i = 0, k = 0; i < a_count || k < b_count;) {
-        if (k == b_count || (i < a_count && atom_above(factor_at(a, i), factor_at(b, k)))) {
-            factors[i + k] = factor_at(a, i);
-            i++;
-        } else {
-            factors[i + k] = factor_at(b, k);
-            k++;
-        }
-    }
-    return monomial_from(ctx, factors, a_count + b_count);
+    Atom *factors[SV_MAX_DEGREE];
+    uint32_t count = factor_count(a);
+    check_degree(ctx, count + factor_count(b));
+    for (uint32_t i = 0; i < count; i++)
+        factors[i] = factor_at(a, i);
+    insert_factors(factors, count, b);
+    return atom_make(ctx, ATOM_PRODUCT, (const Operand *)factors, count + factor_count(b));
 }
 
 Atom *monomial_gcd(Context *ctx, Atom *a, Atom *b) {

@@ -66,7 +66,7 @@ uint32_t poly_hard_cost(Context *ctx, Poly *p) {
         }
     }
     stack->count = base;
-    p->hard = hard;
+    p->hard = hard <= UINT16_MAX ? (uint16_t)hard : 0;
     return hard;
 }
 

@@ -2,13 +2,21 @@
 #include "engine/poly/poly.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/table.h"
 
 /* A product of sums that could have more terms than this keeps its factors whole. */
 enum { LARGEST_EXPANSION = 512, LONGEST_INSERTION_SORT = 24 };
 
-static bool has_terms(const Poly *p, const Term *terms, uint32_t count) {
+uint64_t poly_hash(const Poly *p) {
+    uint64_t hash = num_hash(p->constant);
+    for (uint32_t i = 0; i < p->count; i++)
+        hash += (p->terms[i].atom->hash | 1) * (num_hash(p->terms[i].coefficient) + 1);
+    return hash_mix(hash, hash >> 32);
+}
+
+static inline bool has_terms(const Poly *p, const Term *terms, uint32_t count) {
     if (p->count != count)
         return false;
     for (uint32_t i = 0; i < count; i++)
@@ -17,41 +25,40 @@ static bool has_terms(const Poly *p, const Term *terms, uint32_t count) {
     return true;
 }
 
-static uint64_t hash_of_term(uint64_t atom_hash, Num coefficient) {
-    return (atom_hash | 1) * (num_hash(coefficient) + 1);
-}
-
-static Poly *create(Context *ctx, const Term *terms, uint32_t count, Num constant) {
+static inline Poly *create(Context *ctx, const Term *terms, uint32_t count, Num constant) {
     Poly *p = arena_alloc(ctx, sizeof *p + count * sizeof *terms);
+    memset(&p->count, 0, offsetof(Poly, joined) - offsetof(Poly, count));
     uint64_t weight = count ? 2 * ((uint64_t)count - num_is(constant, 0)) : 0;
     unsigned kinds = 0;
     unsigned contents = 0;
-    uint64_t hash = num_hash(constant);
     for (uint32_t i = 0; i < count; i++) {
+        const Atom *atom = terms[i].atom;
         p->terms[i] = terms[i];
-        hash += hash_of_term(terms[i].atom->hash, terms[i].coefficient);
-        kinds |= terms[i].atom->kinds;
-        contents |= terms[i].atom->contents;
-        weight += (uint64_t)terms[i].atom->weight + (num_is_unit(terms[i].coefficient) ? 0 : 2);
+        kinds |= atom->kinds;
+        contents |= atom->contents;
+        weight += (uint64_t)atom->weight + (num_is_unit(terms[i].coefficient) ? 0 : 2);
     }
-    p->hash = hash_mix(hash, hash >> 32);
     p->count = count;
     p->weight = weight < UINT32_MAX ? (uint32_t)weight : UINT32_MAX;
     p->kinds = (uint16_t)kinds;
     p->contents = (uint8_t)contents;
-    p->verdict_stamp = p->joined_stamp = 0;
-    p->hard = 0;
-    p->factors = NULL;
     p->constant = constant;
     return p;
 }
 
+/* An atom keeps its own polynomial, so that one is in no table. */
+Poly *new_poly_of(Context *ctx, Atom *atom) {
+    atom->as_poly = create(ctx, &(Term){NUM(1), atom}, 1, NUM(0));
+    atom->as_poly->entry.hash = atom->entry.hash;
+    return atom->as_poly;
+}
+
 /* The terms are in order, with no zero coefficient. */
-static Poly *intern(Context *ctx, const Term *terms, uint32_t count, Num constant) {
-    uint64_t hash = num_hash(constant);
+static inline Poly *find_or_create(Context *ctx, const Term *terms, uint32_t count, Num constant) {
+    uint64_t hash = (uint64_t)constant.bits;
     for (uint32_t i = 0; i < count; i++)
-        hash += hash_of_term(terms[i].atom->entry.hash, terms[i].coefficient);
-    hash = hash_mix(hash, hash >> 32);
+        hash += terms[i].atom->entry.hash * ((uint64_t)terms[i].coefficient.bits + 1);
+    hash = hash_spread(hash);
     spend_fuel(ctx, count + 1);
     ctx->work_done += count + 1;
     for (Entry *entry = table_chain(&engine_of(ctx)->polys, hash); entry; entry = entry->next) {
@@ -64,15 +71,25 @@ static Poly *intern(Context *ctx, const Term *terms, uint32_t count, Num constan
     return p;
 }
 
-void polys_init(Context *ctx) {
-    engine_of(ctx)->zero = intern(ctx, NULL, 0, NUM(0));
-    engine_of(ctx)->one = intern(ctx, NULL, 0, NUM(1));
+Poly *intern_constant(Context *ctx, Num value) {
+    return find_or_create(ctx, NULL, 0, value);
 }
 
-Poly *poly_constant(Context *ctx, Num value) {
-    if (num_is(value, 0) || num_is(value, 1))
-        return poly_bool(ctx, num_is(value, 1));
-    return intern(ctx, NULL, 0, value);
+static Poly *intern_sum(Context *ctx, const Term *terms, uint32_t count, Num constant) {
+    return find_or_create(ctx, terms, count, constant);
+}
+
+static inline Poly *intern(Context *ctx, const Term *terms, uint32_t count, Num constant) {
+    if (count == 0)
+        return poly_constant(ctx, constant);
+    if (count == 1 && num_is(constant, 0) && num_is(terms->coefficient, 1))
+        return poly_of(ctx, terms->atom);
+    return intern_sum(ctx, terms, count, constant);
+}
+
+void polys_init(Context *ctx) {
+    engine_of(ctx)->zero = intern_constant(ctx, NUM(0));
+    engine_of(ctx)->one = intern_constant(ctx, NUM(1));
 }
 
 Poly *poly_of_term(Context *ctx, Num coefficient, Atom *monomial) {
@@ -81,51 +98,61 @@ Poly *poly_of_term(Context *ctx, Num coefficient, Atom *monomial) {
     return intern(ctx, &(Term){coefficient, monomial}, 1, NUM(0));
 }
 
-Poly *poly_combine(Context *ctx, Num j, Poly *a, Num k, Poly *b, Num constant) {
-    uint32_t a_count = num_is(j, 0) ? 0 : a->count;
-    uint32_t b_count = num_is(k, 0) ? 0 : b->count;
-    constant =
-        num_add(ctx, constant, num_add(ctx, num_mul(ctx, j, a->constant), num_mul(ctx, k, b->constant)));
-    if (!b_count && num_is(j, 1))
-        return num_equal(constant, a->constant) ? a : intern(ctx, a->terms, a_count, constant);
-    if (!a_count && num_is(k, 1))
-        return num_equal(constant, b->constant) ? b : intern(ctx, b->terms, b_count, constant);
-    if (!a_count && !b_count)
-        return poly_constant(ctx, constant);
-    VEC_RESERVE(ctx, engine_of(ctx)->terms, (size_t)a_count + b_count);
-    Term *terms = engine_of(ctx)->terms.items + engine_of(ctx)->terms.count;
-    uint32_t count = 0;
-    const Term *left = a->terms;
-    const Term *right = b->terms;
-    const Term *left_end = left + a_count;
-    const Term *right_end = right + b_count;
-    while (left < left_end || right < right_end) {
-        Term term;
-        if (left < left_end && right < right_end && left->atom == right->atom) {
-            Num sum = num_add(ctx, num_mul(ctx, j, left->coefficient), num_mul(ctx, k, right->coefficient));
-            term = (Term){sum, left->atom};
-            left++;
-            right++;
-        } else if (right == right_end || (left < left_end && atom_above(left->atom, right->atom))) {
-            term = (Term){num_mul(ctx, j, left->coefficient), left->atom};
-            left++;
-        } else {
-            term = (Term){num_mul(ctx, k, right->coefficient), right->atom};
-            right++;
-        }
-        terms[count] = term;
-        count += !num_is(term.coefficient, 0);
-    }
-    return intern(ctx, terms, count, constant);
+/* Room for `count` terms above the top of the term stack. */
+static inline Term *term_buffer(Context *ctx, size_t count) {
+    VEC_RESERVE(ctx, engine_of(ctx)->terms, count);
+    return engine_of(ctx)->terms.items + engine_of(ctx)->terms.count;
 }
 
-void sum_add(Context *ctx, Sum *sum, Num k, const Poly *p) {
-    VEC_RESERVE(ctx, engine_of(ctx)->terms, p->count);
-    Term *terms = engine_of(ctx)->terms.items + engine_of(ctx)->terms.count;
-    for (uint32_t i = 0; i < p->count; i++)
-        terms[i] = (Term){num_mul(ctx, k, p->terms[i].coefficient), p->terms[i].atom};
-    engine_of(ctx)->terms.count += p->count;
-    sum->constant = num_add(ctx, sum->constant, num_mul(ctx, k, p->constant));
+static inline Term *copy_scaled(Context *ctx, Term *out, Num k, const Term *term, const Term *end) {
+    for (; term < end; term++)
+        *out++ = (Term){num_mul(ctx, k, term->coefficient), term->atom};
+    return out;
+}
+
+Poly *poly_affine(Context *ctx, Num k, Poly *a, Num constant) {
+    if (num_is(k, 1) && num_is(constant, 0))
+        return a;
+    constant = num_add(ctx, constant, num_mul(ctx, k, a->constant));
+    if (num_is(k, 1) || num_is(k, 0) || !a->count)
+        return intern(ctx, a->terms, num_is(k, 0) ? 0 : a->count, constant);
+    Term *terms = term_buffer(ctx, a->count);
+    copy_scaled(ctx, terms, k, a->terms, a->terms + a->count);
+    return intern(ctx, terms, a->count, constant);
+}
+
+static Poly *merge(Context *ctx, Num j, const Poly *a, Num k, const Poly *b, Num constant) {
+    Term *terms = term_buffer(ctx, (size_t)a->count + b->count);
+    Term *out = terms;
+    const Term *left = a->terms;
+    const Term *right = b->terms;
+    const Term *left_end = left + a->count;
+    const Term *right_end = right + b->count;
+    while (left < left_end && right < right_end) {
+        if (left->atom == right->atom) {
+            *out =
+                (Term){num_add(ctx, num_mul(ctx, j, left->coefficient), num_mul(ctx, k, right->coefficient)),
+                       left->atom};
+            out += !num_is(out->coefficient, 0);
+            left++;
+            right++;
+        } else if (atom_above(left->atom, right->atom)) {
+            *out++ = (Term){num_mul(ctx, j, left->coefficient), left->atom};
+            left++;
+        } else {
+            *out++ = (Term){num_mul(ctx, k, right->coefficient), right->atom};
+            right++;
+        }
+    }
+    out = copy_scaled(ctx, copy_scaled(ctx, out, j, left, left_end), k, right, right_end);
+    return intern(ctx, terms, (uint32_t)(out - terms), num_add(ctx, constant, num_mul(ctx, j, a->constant)));
+}
+
+Poly *poly_combine(Context *ctx, Num j, Poly *a, Num k, Poly *b, Num constant) {
+    if (!a->count || num_is(j, 0))
+        return poly_affine(ctx, k, b, num_add(ctx, constant, num_mul(ctx, j, a->constant)));
+    constant = num_add(ctx, constant, num_mul(ctx, k, b->constant));
+    return !b->count || num_is(k, 0) ? poly_affine(ctx, j, a, constant) : merge(ctx, j, a, k, b, constant);
 }
 
 static int compare_terms(const void *left, const void *right) {
@@ -134,36 +161,43 @@ static int compare_terms(const void *left, const void *right) {
     return atom_above(b, a) - atom_above(a, b);
 }
 
-static void sort_terms(Term *terms, uint32_t count) {
-    if (count > LONGEST_INSERTION_SORT) {
+/* A long sum is sorted first, so that each of its terms finds its place at once. */
+uint32_t sum_merge(Context *ctx, const Sum *sum) {
+    uint32_t count = engine_of(ctx)->terms.count - sum->base;
+    if (count <= 1)
+        return count;
+    Term *terms = engine_of(ctx)->terms.items + sum->base;
+    if (count > LONGEST_INSERTION_SORT)
         qsort(terms, count, sizeof *terms, compare_terms);
-        return;
+    Term *end = terms + 1;
+    for (const Term *next = end; next < terms + count; next++) {
+        Term term = *next;
+        Term *slot = end;
+        for (; slot > terms && atom_above(term.atom, slot[-1].atom); slot--)
+            *slot = slot[-1];
+        if (slot > terms && slot[-1].atom == term.atom) {
+            term.coefficient = num_add(ctx, term.coefficient, slot[-1].coefficient);
+            slot[-1] = term;
+            slot -= num_is(term.coefficient, 0);
+            const Term *rest = slot + 1 + num_is(term.coefficient, 0);
+            while (rest <= end)
+                *slot++ = *rest++;
+            end = slot;
+        } else {
+            *slot = term;
+            end++;
+        }
     }
-    for (uint32_t i = 1; i < count; i++) {
-        Term term = terms[i];
-        uint32_t slot = i;
-        for (; slot > 0 && atom_above(term.atom, terms[slot - 1].atom); slot--)
-            terms[slot] = terms[slot - 1];
-        terms[slot] = term;
-    }
+    engine_of(ctx)->terms.count = sum->base + (uint32_t)(end - terms);
+    return (uint32_t)(end - terms);
 }
 
 Poly *sum_finish(Context *ctx, const Sum *sum) {
     uint32_t count = engine_of(ctx)->terms.count - sum->base;
-    if (count == 0)
-        return poly_constant(ctx, sum->constant);
-    Term *terms = engine_of(ctx)->terms.items + sum->base;
-    sort_terms(terms, count);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count;) {
-        Term term = terms[i++];
-        for (; i < count && terms[i].atom == term.atom; i++)
-            term.coefficient = num_add(ctx, term.coefficient, terms[i].coefficient);
-        if (!num_is(term.coefficient, 0))
-            terms[kept++] = term;
-    }
+    count = count > 1 ? sum_merge(ctx, sum) : count;
     sum_abandon(ctx, sum);
-    return intern(ctx, terms, kept, sum->constant);
+    return count ? intern(ctx, engine_of(ctx)->terms.items + sum->base, count, sum->constant)
+                 : poly_constant(ctx, sum->constant);
 }
 
 /* A sum as one term: its common term times the rest, kept whole. */
@@ -178,11 +212,7 @@ static Poly *grouped(Context *ctx, Poly *p) {
                         monomial_mul(ctx, common.atom, atom_unary(ctx, ATOM_GROUP, rest)));
 }
 
-Poly *poly_add_product(Context *ctx, Poly *a, Num k, Poly *b, Poly *c) {
-    if (poly_is_constant(b))
-        return poly_combine(ctx, NUM(1), a, num_mul(ctx, k, b->constant), c, NUM(0));
-    if (poly_is_constant(c))
-        return poly_combine(ctx, NUM(1), a, num_mul(ctx, k, c->constant), b, NUM(0));
+static Poly *add_product_of_sums(Context *ctx, Poly *a, Num k, Poly *b, Poly *c) {
     uint64_t b_length = poly_length(b);
     uint64_t c_length = poly_length(c);
     if (b_length > 1 && c_length > 1 && b_length * c_length > LARGEST_EXPANSION) {
@@ -191,37 +221,66 @@ Poly *poly_add_product(Context *ctx, Poly *a, Num k, Poly *b, Poly *c) {
     }
     Sum sum = sum_begin(ctx);
     sum_add(ctx, &sum, NUM(1), a);
-    for (uint32_t i = 0; i < poly_length(b); i++) {
-        Term left = poly_term(b, i);
-        Num scale = num_mul(ctx, k, left.coefficient);
-        for (uint32_t n = 0; n < poly_length(c); n++) {
-            Term right = poly_term(c, n);
-            sum_add_term(ctx, &sum, num_mul(ctx, scale, right.coefficient),
-                         monomial_mul(ctx, left.atom, right.atom));
-        }
+    for (const Term *left = b->terms; left < b->terms + b->count; left++) {
+        Num scale = num_mul(ctx, k, left->coefficient);
+        for (const Term *right = c->terms; right < c->terms + c->count; right++)
+            sum_add_term(ctx, &sum, num_mul(ctx, scale, right->coefficient),
+                         monomial_mul(ctx, left->atom, right->atom));
+        if (!num_is(c->constant, 0))
+            sum_add_term(ctx, &sum, num_mul(ctx, scale, c->constant), left->atom);
     }
+    sum_add(ctx, &sum, num_mul(ctx, k, b->constant), c);
     return sum_finish(ctx, &sum);
 }
 
-Poly *poly_mul(Context *ctx, Poly *a, Poly *b) {
-    if (a == engine_of(ctx)->one || b == engine_of(ctx)->one)
-        return a == engine_of(ctx)->one ? b : a;
-    return poly_add_product(ctx, engine_of(ctx)->zero, NUM(1), a, b);
+Poly *poly_add_product(Context *ctx, Poly *a, Num k, Poly *b, Poly *c) {
+    if (b->count && c->count)
+        return add_product_of_sums(ctx, a, k, b, c);
+    Num factor = (b->count ? c : b)->constant;
+    return num_is(factor, 0)
+               ? a
+               : poly_combine(ctx, NUM(1), a, num_mul(ctx, k, factor), b->count ? b : c, NUM(0));
 }
 
-/* All the factors are grouped or none, so that a product has one form however it is ordered. */
+Poly *poly_mul(Context *ctx, Poly *a, Poly *b) {
+    if (a->count && b->count)
+        return add_product_of_sums(ctx, engine_of(ctx)->zero, NUM(1), a, b);
+    return a->count ? poly_scale(ctx, a, b->constant) : poly_scale(ctx, b, a->constant);
+}
+
+/* Multiplies the single terms among the values from `base` up, and leaves only the sums there. */
+static Term product_of_terms(Context *ctx, uint32_t base) {
+    Polys *stack = &engine_of(ctx)->values;
+    Atoms *factors = &engine_of(ctx)->visited;
+    uint32_t first = factors->count;
+    uint32_t kept = base;
+    Num coefficient = NUM(1);
+    for (uint32_t i = base; i < stack->count; i++) {
+        Poly *p = stack->items[i];
+        if (poly_length(p) > 1) {
+            stack->items[kept++] = p;
+            continue;
+        }
+        Term term = poly_term(p, 0);
+        coefficient = num_mul(ctx, coefficient, term.coefficient);
+        if (term.atom)
+            push_factors_in_order(ctx, first, term.atom);
+    }
+    stack->count = kept;
+    uint32_t count = factors->count - first;
+    factors->count = first;
+    return (Term){coefficient, count ? monomial_from(ctx, factors->items + first, count) : NULL};
+}
+
+/* All the sums are grouped or none, so that a product has one form however it is ordered. */
 Poly *poly_product_from_stack(Context *ctx, uint32_t base) {
     Polys *stack = &engine_of(ctx)->values;
+    Term term = product_of_terms(ctx, base);
     uint64_t terms = 1;
-    uint32_t sums = 0;
-    for (uint32_t i = base; i < stack->count; i++) {
-        if (poly_length(stack->items[i]) > 1) {
-            sums++;
-            terms = terms > LARGEST_EXPANSION ? terms : terms * poly_length(stack->items[i]);
-        }
-    }
-    bool blows_up = sums > 1 && terms > LARGEST_EXPANSION;
-    Poly *product = engine_of(ctx)->one;
+    for (uint32_t i = base; i < stack->count && terms <= LARGEST_EXPANSION; i++)
+        terms *= poly_length(stack->items[i]);
+    bool blows_up = stack->count > base + 1 && terms > LARGEST_EXPANSION;
+    Poly *product = poly_of_term(ctx, term.coefficient, term.atom);
     for (uint32_t i = base; i < stack->count; i++)
         product = poly_mul(ctx, product, blows_up ? grouped(ctx, stack->items[i]) : stack->items[i]);
     stack->count = base;

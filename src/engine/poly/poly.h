@@ -44,6 +44,7 @@ enum {
     HAS_INT = 16,
     HAS_LOOP = 32,
     HAS_CALL = 64,
+    HAS_PART = 128, /* a symbol that stands for a quotient of a size: see rewrite/parts.c */
     HAS_HARD = HAS_QUOTIENT | HAS_CHOICE,
     HAS_NO_HINT = HAS_UNHINTED | HAS_INT | HAS_LOOP,
 };
@@ -66,7 +67,8 @@ struct Atom {
     uint32_t weight;    /* an estimate of the operations needed; saturates */
     uint16_t kinds;     /* KIND_BIT of itself and of its factors */
     uint8_t kind, contents;
-    bool has_samples;
+    uint8_t sample_bits; /* the length of its longest sample; 0 until it has them */
+    /* From here to `range`, all is zero in a new atom. */
     Poly *as_poly;
     union {
         Symbol *symbol;
@@ -74,9 +76,12 @@ struct Atom {
         Poly *negation; /* of a condition, once known */
     };
     struct Knowledge *knowledge;
+    struct Estimate *estimate; /* once needed: see width/estimate.c */
     Stamp range_stamp, normal_stamp, image_stamp, census_stamp;
+    Stamp ends_stamp; /* four times that of the facts, and a bit for each end that is known */
     Range range;
-    Poly *normal;
+    Poly *ends[2];
+    Poly *normal; /* where rewrites are not held back */
     union {
         Poly *image;
         Expr *written;
@@ -99,17 +104,18 @@ typedef struct Term {
 
 struct Poly {
     Entry entry;
-    uint64_t hash; /* as for an atom */
     uint32_t count;
     uint32_t weight;
     uint16_t kinds;
     uint8_t contents;
     bool is_nonnegative; /* the prover's verdict, with so many goals and in this state */
     uint16_t verdict_goals;
-    Stamp verdict_stamp, joined_stamp;
+    uint16_t hard; /* its hard cost, once known and unless that is more; see census.h */
+    Stamp verdict_stamp, joined_stamp, range_stamp;
+    Polys *factors;          /* once known */
+    struct Samples *samples; /* the same */
     Poly *joined;
-    uint32_t hard;  /* its hard cost, once known; see census.h */
-    Polys *factors; /* once known */
+    Range range;
     Num constant;
     Term terms[]; /* in falling order */
 };
@@ -124,6 +130,20 @@ static inline bool atom_is(const Atom *atom, unsigned kinds) {
 
 static inline Poly *operand(const Atom *atom, uint32_t index) {
     return atom->operands[index].poly;
+}
+
+static inline bool is_part(const Atom *atom) {
+    return atom->kind == ATOM_SYMBOL && (atom->contents & HAS_PART);
+}
+
+/* The size, or the larger part, that a part is from. */
+static inline Atom *whole_of(const Atom *part) {
+    return part->operands[0].factor;
+}
+
+/* The quotient that it stands for. */
+static inline Atom *meaning_of(const Atom *part) {
+    return part->operands[1].factor;
 }
 
 /* What an atom computes from its first two operands; a comparison's second is 0. */
@@ -170,6 +190,7 @@ static inline bool poly_is_total(const Poly *p) {
 
 /* atom.c */
 Atom *atom_for_symbol(Context *ctx, Symbol *symbol, const Declaration *declaration, uint32_t loop_level);
+Atom *atom_for_part(Context *ctx, Atom *whole, Atom *quotient);
 /* A symbol with no name, above those of a lower `number`. */
 Atom *atom_for_unknown(Context *ctx, uint32_t number);
 Atom *atom_make(Context *ctx, AtomKind kind, const Operand *operands, uint32_t count);
@@ -183,6 +204,9 @@ Atom *atom_call(Context *ctx, sv_kind kind, Poly *a, Poly *b);
 /* Takes its operands off the value stack, from `base` up. */
 Atom *atom_from_stack(Context *ctx, AtomKind kind, uint32_t base);
 /* Monomials are atoms, with NULL for 1. */
+Atom *monomial_from(Context *ctx, Atom *const *factors, uint32_t count);
+/* Adds its factors to those on the atom stack from `base` up, which stay in order. */
+void push_factors_in_order(Context *ctx, uint32_t base, Atom *monomial);
 Atom *monomial_mul(Context *ctx, Atom *a, Atom *b);
 Atom *monomial_gcd(Context *ctx, Atom *a, Atom *b);
 bool product_divide(Context *ctx, Atom *a, Atom *divisor, Atom **quotient);
@@ -205,10 +229,15 @@ static inline bool monomial_has(Atom *monomial, const Atom *factor) {
 
 /* poly.c */
 void polys_init(Context *ctx);
-Poly *poly_constant(Context *ctx, Num value);
+/* By structure, as for an atom. */
+uint64_t poly_hash(const Poly *p);
+Poly *intern_constant(Context *ctx, Num value);
+Poly *new_poly_of(Context *ctx, Atom *atom);
 Poly *poly_of_term(Context *ctx, Num coefficient, Atom *monomial);
 /* j*a + k*b + constant */
 Poly *poly_combine(Context *ctx, Num j, Poly *a, Num k, Poly *b, Num constant);
+/* k*a + constant */
+Poly *poly_affine(Context *ctx, Num k, Poly *a, Num constant);
 Poly *poly_mul(Context *ctx, Poly *a, Poly *b);
 /* a + k*b*c */
 Poly *poly_add_product(Context *ctx, Poly *a, Num k, Poly *b, Poly *c);
@@ -216,13 +245,16 @@ Poly *poly_add_product(Context *ctx, Poly *a, Num k, Poly *b, Poly *c);
 Poly *poly_product_from_stack(Context *ctx, uint32_t base);
 
 static inline Poly *poly_of(Context *ctx, Atom *atom) {
-    if (!atom->as_poly)
-        atom->as_poly = poly_of_term(ctx, NUM(1), atom);
-    return atom->as_poly;
+    return atom->as_poly ? atom->as_poly : new_poly_of(ctx, atom);
 }
 
 static inline Poly *poly_bool(Context *ctx, bool value) {
     return value ? engine_of(ctx)->one : engine_of(ctx)->zero;
+}
+
+static inline Poly *poly_constant(Context *ctx, Num value) {
+    return num_is(value, 0) || num_is(value, 1) ? poly_bool(ctx, num_is(value, 1))
+                                                : intern_constant(ctx, value);
 }
 
 static inline Poly *poly_add(Context *ctx, Poly *a, Poly *b) {
@@ -231,11 +263,6 @@ static inline Poly *poly_add(Context *ctx, Poly *a, Poly *b) {
 
 static inline Poly *poly_sub(Context *ctx, Poly *a, Poly *b) {
     return a == b ? engine_of(ctx)->zero : poly_combine(ctx, NUM(1), a, NUM(-1), b, NUM(0));
-}
-
-/* k*a + constant */
-static inline Poly *poly_affine(Context *ctx, Num k, Poly *a, Num constant) {
-    return poly_combine(ctx, k, a, NUM(0), engine_of(ctx)->zero, constant);
 }
 
 static inline Poly *poly_scale(Context *ctx, Poly *a, Num k) {
@@ -271,7 +298,21 @@ static inline void sum_abandon(Context *ctx, const Sum *sum) {
     engine_of(ctx)->terms.count = sum->base;
 }
 
-void sum_add(Context *ctx, Sum *sum, Num k, const Poly *p);
+static inline void sum_add(Context *ctx, Sum *sum, Num k, const Poly *p) {
+    if (num_is(k, 0))
+        return;
+    uint32_t count = p->count;
+    VEC_RESERVE(ctx, engine_of(ctx)->terms, count);
+    Term *terms = engine_of(ctx)->terms.items + engine_of(ctx)->terms.count;
+    engine_of(ctx)->terms.count += count;
+    for (const Term *term = p->terms; term < p->terms + count; term++)
+        *terms++ = (Term){num_mul(ctx, k, term->coefficient), term->atom};
+    if (!num_is(p->constant, 0))
+        sum->constant = num_add(ctx, sum->constant, num_mul(ctx, k, p->constant));
+}
+
+/* Puts its terms in order, with each monomial once, and returns their number. */
+uint32_t sum_merge(Context *ctx, const Sum *sum);
 Poly *sum_finish(Context *ctx, const Sum *sum);
 
 /* algebra.c */

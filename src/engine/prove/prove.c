@@ -4,11 +4,14 @@
 #include "core/bisect.h"
 #include "engine/facts/samples.h"
 
-bool shows_at_least(Context *ctx, Poly *p, Num bound, Goals goals) {
-    Range range = range_of(ctx, p);
-    if (!num_less(range.lo, bound) || num_less(range.hi, bound))
-        return !num_less(range.lo, bound);
-    return shows_nonnegative(ctx, poly_shift(ctx, p, num_neg(ctx, bound)), goals);
+bool shows_gap_of_sums(Context *ctx, Poly *a, Poly *b, Num gap, Goals goals) {
+    Range above = range_of(ctx, a);
+    Range below = range_of(ctx, b);
+    if (num_is_finite(below.hi) && !num_less(above.lo, num_add(ctx, below.hi, gap)))
+        return true;
+    if (num_is_finite(above.hi) && num_less(num_sub(ctx, above.hi, gap), below.lo))
+        return false;
+    return shows_nonnegative(ctx, poly_combine(ctx, NUM(1), a, NUM(-1), b, num_neg(ctx, gap)), goals);
 }
 
 static bool reduces_to_zero(Context *ctx, Poly *p, int equations_left) {

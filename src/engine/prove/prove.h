@@ -15,7 +15,19 @@ bool shows_nonnegative(Context *ctx, Poly *p, Goals goals);
 bool holds_by_peeling(Context *ctx, Poly *condition);
 
 /* prove.c */
-bool shows_at_least(Context *ctx, Poly *p, Num bound, Goals goals);
+/* a - b >= gap */
+bool shows_gap_of_sums(Context *ctx, Poly *a, Poly *b, Num gap, Goals goals);
+
+static inline bool shows_gap(Context *ctx, Poly *a, Poly *b, Num gap, Goals goals) {
+    return a->count || b->count ? shows_gap_of_sums(ctx, a, b, gap, goals)
+                                : !num_less(a->constant, num_add(ctx, b->constant, gap));
+}
+
+static inline bool shows_at_least(Context *ctx, Poly *p, Num bound, Goals goals) {
+    return !num_less(range_of(ctx, p).lo, bound) ||
+           (p->count && shows_gap_of_sums(ctx, p, engine_of(ctx)->zero, bound, goals));
+}
+
 bool shows_zero(Context *ctx, Poly *p, Goals goals);
 bool shows_nonzero(Context *ctx, Poly *p, Goals goals);
 /* The tightest constant bounds that can be shown, starting from ones that are `known` to hold. */

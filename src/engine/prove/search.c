@@ -316,7 +316,7 @@ static bool search(Search *s, Poly *goal) {
         return true;
     if (s->steps_left <= 0 || s->depth >= DEEPEST_GOAL || !is_worth_trying(s->ctx, goal, range))
         return false;
-    if (is_granted(s->ctx, goal))
+    if (is_nonnegative_by_ends(s->ctx, goal) || is_granted(s->ctx, goal))
         return true;
     s->steps_left--;
     s->depth++;

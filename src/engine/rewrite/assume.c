@@ -5,7 +5,7 @@
 #include "engine/rewrite/rewrite.h"
 
 /* The newest facts about a symbol that are taken again when it is replaced. */
-enum { MOST_FACTS_REVISITED = 64, DEEPEST_REVISIT = 8 };
+enum { MOST_FACTS_REVISITED = 64, DEEPEST_REVISIT = 8, MOST_TERMS_TRIED = 16 };
 
 /* Earlier facts hold the symbol in atoms that no later query will produce, so they are taken again without
  * it. */
@@ -32,7 +32,11 @@ static bool revisit_facts(Context *ctx, const Symbol *symbol) {
 
 static bool replace_symbol(Context *ctx, Atom *symbol, Poly *value) {
     const Knowledge known = *symbol->knowledge;
+    if (known.replacement)
+        return true;
     facts_edit(ctx, symbol)->replacement = value;
+    for (const Link *equation = known.equations; equation; equation = equation->next)
+        engine_of(ctx)->facts.equation_count--;
     return (!num_is_finite(known.range.lo) ||
             learn_nonnegative(ctx, poly_shift(ctx, value, num_neg(ctx, known.range.lo)))) &&
            (!num_is_finite(known.range.hi) ||
@@ -51,8 +55,10 @@ static Poly *solve_for(Context *ctx, Poly *zero, Term term) {
     Poly *value = poly_combine(ctx, NUM(1), poly_of(ctx, atom), num_neg(ctx, term.coefficient), zero, NUM(0));
 
     unsigned gained = value->contents & ~atom->contents & HAS_NO_HINT;
-    if (gained > (atom->contents & HAS_NO_HINT) || poly_contains(ctx, value, atom))
+    if (gained > (atom->contents & HAS_NO_HINT))
         return NULL;
+    if (poly_contains(ctx, value, atom))
+        return atom->kind == ATOM_SYMBOL ? in_a_new_part(ctx, atom, value) : NULL;
     if (atom->kind == ATOM_SYMBOL ? value->contents & HAS_HARD : term.atom != zero->terms[0].atom)
         return NULL;
     return value;
@@ -66,14 +72,31 @@ static Term heaviest_term(const Poly *p) {
     return heaviest;
 }
 
-/* a % d == r also says a == d*(a // d) + r. */
-static void learn_exact_division(Context *ctx, const Atom *remainder, Num r) {
-    Poly *a = operand(remainder, 0);
-    Poly *d = operand(remainder, 1);
-    Poly *zero = poly_add_product(ctx, poly_shift(ctx, a, num_neg(ctx, r)), NUM(-1), d, build_div(ctx, a, d));
+/* NULL unless zero == 0 gives some symbol a value. */
+static Atom *solved_symbol(Context *ctx, Poly *zero, Poly **value) {
+    for (uint32_t i = 0; i < zero->count && i < MOST_TERMS_TRIED; i++)
+        if (zero->terms[i].atom->kind == ATOM_SYMBOL && (*value = solve_for(ctx, zero, zero->terms[i])))
+            return zero->terms[i].atom;
+    return NULL;
+}
+
+/* Where a % d is known to be r, a == d*(a // d) + r. */
+static bool learn_exact_division(Context *ctx, const Atom *division) {
+    Poly *a = operand(division, 0);
+    Poly *d = operand(division, 1);
+    Range r = range_of_atom(ctx, atom_binary(ctx, ATOM_MOD, a, d));
+    if (!range_is_point(r))
+        return true;
+    Poly *zero =
+        poly_add_product(ctx, poly_shift(ctx, a, num_neg(ctx, r.lo)), NUM(-1), d, build_div(ctx, a, d));
+    Poly *value;
+    Atom *symbol = solved_symbol(ctx, zero, &value);
+    if (symbol)
+        return replace_symbol(ctx, symbol, value);
     Term lead = poly_leading_term(a);
     if (lead.atom && num_equal(poly_coefficient(zero, lead.atom), lead.coefficient))
         learn_equation(ctx, zero, lead);
+    return true;
 }
 
 static bool learn_zero(Context *ctx, Poly *zero) {
@@ -84,15 +107,14 @@ static bool assume_value(Context *ctx, Poly *zero) {
     Atom *atom = zero->terms[0].atom;
     if (!learn_zero(ctx, zero))
         return false;
-    if (atom->kind == ATOM_MOD)
-        learn_exact_division(ctx, atom, num_neg(ctx, zero->constant));
+    if (atom_is(atom, DIVISION_KINDS))
+        return learn_exact_division(ctx, atom);
     if (atom->kind == ATOM_PRODUCT)
         learn_equation(ctx, zero, zero->terms[0]);
     return atom->kind != ATOM_SYMBOL || revisit_facts(ctx, atom->symbol);
 }
 
 static bool assume_zero(Context *ctx, Poly *zero) {
-    enum { MOST_TERMS_TRIED = 16 };
     if (zero->count == 1)
         return assume_value(ctx, zero);
     for (uint32_t i = 0; i < zero->count && i < MOST_TERMS_TRIED; i++) {

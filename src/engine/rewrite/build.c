@@ -1,4 +1,5 @@
 /* One operation at a time: fold what the facts decide, else apply the rules. */
+#include "engine/facts/samples.h"
 #include "engine/poly/census.h"
 #include "engine/rewrite/rules.h"
 
@@ -23,6 +24,19 @@ static Poly *end_of_chain(Context *ctx, Poly *p) {
     return p;
 }
 
+/* No fact gives any of them a value. */
+static bool has_only_free_symbols(const Poly *p) {
+    for (uint32_t i = 0; i < p->count; i++) {
+        for (uint32_t k = 0; k < factor_count(p->terms[i].atom); k++) {
+            const Atom *atom = factor_at(p->terms[i].atom, k);
+            if (atom->kind != ATOM_SYMBOL || atom->knowledge->replacement ||
+                range_is_point(atom->knowledge->range))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* NULL if the facts leave the atom as it is. */
 static Poly *settled(Context *ctx, Atom *atom) {
     Range range = range_of_atom(ctx, atom);
@@ -33,7 +47,7 @@ static Poly *settled(Context *ctx, Atom *atom) {
     }
     if (!atom->knowledge || !atom->knowledge->replacement)
         return NULL;
-    if (!may_rewrite(ctx))
+    if (!may_rewrite(ctx) || has_only_free_symbols(atom->knowledge->replacement))
         return atom->knowledge->replacement;
     engine_of(ctx)->rewrite_depth++;
     Poly *replacement = renormalise(ctx, end_of_chain(ctx, atom->knowledge->replacement));
@@ -49,35 +63,48 @@ Poly *build_settled(Context *ctx, Atom *atom) {
 /* While rewrites are held back, a rule's result must stay within the reach. The steps to it need not. */
 typedef struct {
     Chooser chooser;
-    struct Reach *reach;
-    Poly *rival; /* if not NULL, the result must also need fewer hard operations than this */
+    Holding holding;
+    Atom *subject;
+    bool must_gain; /* the result must also need fewer hard operations than the subject */
 } Filter;
 
 static bool passes_filter(Context *ctx, Chooser *chooser, Poly *result) {
     const Filter *filter = (const Filter *)chooser;
-    return (!filter->rival || poly_hard_cost(ctx, result) < poly_hard_cost(ctx, filter->rival)) &&
-           (!filter->reach || engine_of(ctx)->is_within_reach(ctx, filter->reach, result));
+    Poly *subject = poly_of(ctx, filter->subject);
+    if (filter->must_gain && poly_hard_cost(ctx, result) >= poly_hard_cost(ctx, subject))
+        return false;
+    set_holding(ctx, filter->holding);
+    bool passes = is_allowed(ctx, result, subject);
+    set_holding(ctx, NOT_HELD);
+    return passes;
 }
 
 static Poly *apply_rules(Context *ctx, Poly *(*rules)(Context *, Atom *, Chooser *), Atom *atom,
-                         Poly *rival) {
-    Filter filter = {{passes_filter}, engine_of(ctx)->facts.reach, rival};
-    engine_of(ctx)->facts.reach = NULL;
-    Poly *result = rules(ctx, atom, filter.reach || rival ? &filter.chooser : NULL);
-    engine_of(ctx)->facts.reach = filter.reach;
+                         bool must_gain) {
+    Filter filter = {{passes_filter}, set_holding(ctx, NOT_HELD), atom, must_gain};
+    Poly *result = rules(ctx, atom, filter.holding || must_gain ? &filter.chooser : NULL);
+    set_holding(ctx, filter.holding);
     return result;
 }
 
-/* No rule applies to the digits of a free symbol that passes through several periods. */
-static bool is_plain_digit(Context *ctx, const Atom *division) {
-    const Atom *symbol = poly_as_atom(operand(division, 0));
+/* No rule applies to a digit of one number that passes through several periods, unless a fact ties it. */
+static bool is_plain_digit(Context *ctx, Atom *division) {
+    Atom *number = poly_as_atom(operand(division, 0));
     const Poly *divisor = operand(division, 1);
-    if (!symbol || symbol->kind != ATOM_SYMBOL || divisor->count || !num_less(NUM(1), divisor->constant) ||
-        engine_of(ctx)->facts.wishes || engine_of(ctx)->facts.has_equations)
+    if (!number ||
+        (number->kind != ATOM_SYMBOL && (number->kind != ATOM_DIV || division->kind != ATOM_MOD)) ||
+        engine_of(ctx)->facts.wishes || (divisor->contents & HAS_LOOP))
         return false;
-    const Knowledge *known = symbol->knowledge;
-    return !known->extent && !known->inequalities && num_is(known->congruence.modulus, 1) &&
-           num_is(known->range.lo, 0) && num_less(divisor->constant, known->range.hi);
+    const Knowledge *known = number->knowledge;
+    Range range = range_of_atom(ctx, number);
+    Num least = range_of(ctx, divisor).lo;
+    if ((known && (known->equations || !num_is(known->congruence.modulus, 1))) || !num_less(NUM(1), least) ||
+        !num_is_finite(range.lo) || !num_less(num_add(ctx, range.lo, least), range.hi) ||
+        (divisor->count && !(number->contents & HAS_LOOP)))
+        return false;
+    Num quotient;
+    return (number->kind == ATOM_SYMBOL && !divisor->count && !known->extent && !known->inequalities) ||
+           !samples_quotient(ctx, operand(division, 0), divisor, &quotient);
 }
 
 /* Wherever a division is defined its divisor is not zero, which makes one that is never negative positive. */
@@ -95,13 +122,12 @@ static Poly *rewrite_division(Context *ctx, Atom *division) {
         facts_restore(ctx, mark);
         return NULL;
     }
-    Poly *result = apply_rules(ctx, rules_normal, division, NULL);
-    bool has_other_forms =
-        engine_of(ctx)->facts.has_equations ||
-        (operand(division, 0)->kinds & KIND_BIT(ATOM_DIV) && operand(division, 0)->count > 1);
+    Poly *result = apply_rules(ctx, rules_normal, division, false);
+    bool has_other_forms = has_equations(ctx) || (operand(division, 0)->kinds & KIND_BIT(ATOM_DIV) &&
+                                                  operand(division, 0)->count > 1);
     if (!result && has_other_forms && engine_of(ctx)->retry_depth < DEEPEST_RETRY) {
         engine_of(ctx)->retry_depth++;
-        result = apply_rules(ctx, rules_retry, division, poly_of(ctx, division));
+        result = apply_rules(ctx, rules_retry, division, true);
         engine_of(ctx)->retry_depth--;
     }
     facts_restore(ctx, mark);
@@ -127,29 +153,42 @@ static Poly *rewrite(Context *ctx, Atom *atom) {
         Poly *cut = atom->contents & HAS_CALL ? divide_bitwise(ctx, atom) : NULL;
         return cut ? cut : rewrite_division(ctx, atom);
     }
-    Poly *result = apply_rules(ctx, rules_normal, atom, NULL);
+    Poly *result = apply_rules(ctx, rules_normal, atom, false);
     if (!result && atom_is(atom, COMPARISON_KINDS) && (result = decide_comparison(ctx, atom)))
         note_firing(ctx, "proof", poly_of(ctx, atom), result);
     return result;
 }
 
-static Poly *build(Context *ctx, Atom *atom) {
-    /* A retry has fewer retries left, so its results are kept apart: answers must not depend on earlier
-     * queries. */
-    Stamp stamp = rewriting_stamp(ctx) * (DEEPEST_RETRY + 1) + engine_of(ctx)->retry_depth;
-    if (atom->normal_stamp == stamp)
-        return atom->normal;
+static Poly *build_anew(Context *ctx, Atom *atom) {
     Poly *result = settled(ctx, atom);
-    if (!result && !may_rewrite(ctx))
-        return poly_of(ctx, atom);
-    if (!result) {
+    if (!result && may_rewrite(ctx)) {
         engine_of(ctx)->rewrite_depth++;
         result = rewrite(ctx, atom);
         engine_of(ctx)->rewrite_depth--;
+        return result ? result : poly_of(ctx, atom);
     }
-    atom->normal = result ? result : poly_of(ctx, atom);
-    atom->normal_stamp = stamp;
-    return atom->normal;
+    return result;
+}
+
+/* What the rules give freely serves every query, and is seldom too wide. */
+static Poly *build(Context *ctx, Atom *atom) {
+    /* A retry has fewer retries left, so its results are kept apart: answers must not depend on earlier
+     * queries. */
+    Stamp stamp = engine_of(ctx)->facts.stamp * (DEEPEST_RETRY + 1) + engine_of(ctx)->retry_depth;
+    Poly *result = atom->normal;
+    if (atom->normal_stamp != stamp) {
+        Holding holding = set_holding(ctx, NOT_HELD);
+        result = build_anew(ctx, atom);
+        set_holding(ctx, holding);
+        if (!result)
+            return poly_of(ctx, atom);
+        atom->normal = result;
+        atom->normal_stamp = stamp;
+    }
+    if (!engine_of(ctx)->facts.holding || is_allowed(ctx, result, poly_of(ctx, atom)))
+        return result;
+    result = build_anew(ctx, atom);
+    return result ? result : poly_of(ctx, atom);
 }
 
 /* A division by 0 is defined nowhere, so any value will do. */

@@ -120,7 +120,7 @@ bool propose_remainder_scale(Context *ctx, Poly *division, Poly *sum, Poly **j) 
     Atom *quotient = poly_as_atom(division);
     bool has_dividend = shares_top_factor(operand(quotient, 0), sum);
     Atom *remainder = has_dividend ? NULL : remainder_in(sum, quotient);
-    if (!has_dividend && !remainder && !engine_of(ctx)->facts.has_equations)
+    if (!has_dividend && !remainder && !has_equations(ctx))
         return false;
     *j = poly_neg(ctx, poly_whole_part(ctx, cofactor_in(ctx, sum, quotient), operand(quotient, 1)));
     if (has_dividend || poly_is(*j, 0))
@@ -229,7 +229,7 @@ static Poly *spell_and_restore(Context *ctx, Poly *p) {
     spelling->mapping = (Mapping){spelt, fresh_stamp(ctx)};
     spelling->count = 0;
     Poly *spelt_out = poly_map(ctx, &spelling->mapping, p);
-    if (engine_of(ctx)->facts.has_equations)
+    if (has_equations(ctx))
         spelt_out = cheapest_by_equations(ctx, spelt_out);
     if (spelt_out == p || poly_hard_cost(ctx, spelt_out) >= hard)
         return NULL;
@@ -239,7 +239,7 @@ static Poly *spell_and_restore(Context *ctx, Poly *p) {
 }
 
 static Poly *join(Context *ctx, Poly *p) {
-    if (engine_of(ctx)->facts.has_equations)
+    if (has_equations(ctx))
         p = cheapest_by_equations(ctx, p);
     if (!(p->contents & HAS_QUOTIENT) || !has_fuel(ctx))
         return p;
@@ -259,7 +259,7 @@ static bool is_no_harder(Context *ctx, Chooser *chooser, Poly *result) {
 /* `p` with its digits joined, or NULL if that is too wide. */
 static Poly *join_if_allowed(Context *ctx, Poly *p) {
     Poly *joined = join(ctx, p);
-    for (int step = 0; joined && joined != p && !is_allowed(ctx, joined); step++) {
+    for (int step = 0; joined && !is_allowed(ctx, joined, p); step++) {
         CheaperThan no_harder = {{is_no_harder}, joined};
         joined = step < MOST_NARROWINGS ? rules_narrow(ctx, joined, &no_harder.chooser) : NULL;
         joined = joined ? restore_terms(ctx, joined) : NULL;
@@ -300,16 +300,22 @@ static Poly *join_by_roots(Context *ctx, Poly *p) {
     return sum_finish(ctx, &whole);
 }
 
+static Poly *join_in_best_way(Context *ctx, Poly *p) {
+    Poly *joined = p->count > LONGEST_JOINED_SUM && has_fuel(ctx) ? NULL : join_if_allowed(ctx, p);
+    /* The digits of one number may join where those of another are held back. */
+    Poly *in_parts =
+        !joined || (joined != p && engine_of(ctx)->facts.holding) ? join_by_roots(ctx, p) : joined;
+    return joined && !poly_is_cheaper(ctx, in_parts, joined) ? joined : in_parts;
+}
+
 Poly *join_digits(Context *ctx, Poly *p) {
-    if (!(p->contents & HAS_QUOTIENT) && !engine_of(ctx)->facts.has_equations)
+    if (!(p->contents & HAS_QUOTIENT) && !has_equations(ctx))
         return p;
-    if (p->joined_stamp != rewriting_stamp(ctx)) {
-        Poly *joined = p->count > LONGEST_JOINED_SUM && has_fuel(ctx) ? NULL : join_if_allowed(ctx, p);
-        /* The digits of one number may join where those of another are held back. */
-        Poly *in_parts =
-            !joined || (joined != p && engine_of(ctx)->facts.reach) ? join_by_roots(ctx, p) : joined;
-        p->joined = joined && !poly_is_cheaper(ctx, in_parts, joined) ? joined : in_parts;
-        p->joined_stamp = rewriting_stamp(ctx);
+    if (p->joined_stamp != engine_of(ctx)->facts.stamp) {
+        Holding holding = set_holding(ctx, NOT_HELD);
+        p->joined = join_in_best_way(ctx, p);
+        p->joined_stamp = engine_of(ctx)->facts.stamp;
+        set_holding(ctx, holding);
     }
-    return p->joined;
+    return is_allowed(ctx, p->joined, p) ? p->joined : join_in_best_way(ctx, p);
 }

@@ -2,13 +2,10 @@
 #include "engine/poly/census.h"
 #include "engine/rewrite/rules.h"
 
-static bool has_shape(const Poly *sum, Term term, const Atom *atom, Shape shape) {
-    switch (shape) {
-    case SHAPE_ALONE: return poly_as_atom(sum) == atom;
-    case SHAPE_ADDED: return term.atom == atom && num_is(term.coefficient, 1);
-    case SHAPE_SUBTRACTED: return term.atom == atom && num_is(term.coefficient, -1);
-    default: return true;
-    }
+static bool has_shape(const Poly *sum, Term term, Shape shape) {
+    if (shape == SHAPE_ALONE)
+        return poly_as_atom(sum) == term.atom;
+    return num_is(term.coefficient, shape == SHAPE_ADDED ? 1 : -1);
 }
 
 static bool is_factor_before(const Poly *sum, uint32_t end, const Atom *atom) {
@@ -19,19 +16,19 @@ static bool is_factor_before(const Poly *sum, uint32_t end, const Atom *atom) {
 }
 
 bool find_next_match(Context *ctx, Poly *sum, AtomKind kind, Shape shape, Match *match) {
-    for (; match->term < sum->count && has_fuel(ctx); match->term++, match->factor = 0) {
-        Term term = sum->terms[match->term];
-        while (match->factor < factor_count(term.atom)) {
-            Atom *atom = factor_at(term.atom, match->factor++);
-            if (atom->kind != kind || !has_shape(sum, term, atom, shape))
-                continue;
-            if (shape == SHAPE_SCALED && is_factor_before(sum, match->term, atom))
-                continue;
-            match->sum = sum;
-            match->atom = atom;
-            match->rest = NULL;
-            match->cofactor = shape == SHAPE_SCALED ? NULL : poly_constant(ctx, term.coefficient);
-            return true;
+    for (uint32_t i = match->term, k = match->factor; i < sum->count; i++, k = 0) {
+        Term term = sum->terms[i];
+        if (!(term.atom->kinds & KIND_BIT(kind)) ||
+            (shape != SHAPE_SCALED && (term.atom->kind != kind || !has_shape(sum, term, shape))))
+            continue;
+        while (k < factor_count(term.atom)) {
+            Atom *atom = factor_at(term.atom, k++);
+            if (atom->kind == kind && (shape != SHAPE_SCALED || !is_factor_before(sum, i, atom))) {
+                *match = (Match){
+                    i,   k, sum, atom, shape == SHAPE_SCALED ? NULL : poly_constant(ctx, term.coefficient),
+                    NULL};
+                return has_fuel(ctx);
+            }
         }
     }
     return false;

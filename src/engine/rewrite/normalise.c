@@ -147,41 +147,39 @@ static bool is_scaled(const Expr *expr) {
     return expr->kind == SV_MUL && expr->count == 2 && expr->operands[0]->kind == SV_INT;
 }
 
-/* Sums inside sums are taken apart, so that digits are joined once, with all their partners present. */
-static void add_to_sum(Context *ctx, Sum *sum, Num scale, Expr *expr) {
-    if (expr->kind == SV_INT) {
+static void add_to_sum(Context *ctx, Sum *sum, Expr *expr) {
+    Num scale = NUM(1);
+    for (; expr->kind == SV_NEG || is_scaled(expr); expr = expr->operands[expr->count - 1])
+        scale = expr->kind == SV_NEG ? num_neg(ctx, scale) : num_mul(ctx, scale, expr->operands[0]->value);
+    if (expr->kind == SV_INT)
         sum_add_term(ctx, sum, num_mul(ctx, scale, expr->value), NULL);
-    } else if (expr->kind == SV_NEG) {
-        add_to_sum(ctx, sum, num_neg(ctx, scale), expr->operands[0]);
-    } else if (is_scaled(expr)) {
-        add_to_sum(ctx, sum, num_mul(ctx, scale, expr->operands[0]->value), expr->operands[1]);
-    } else {
+    else
         sum_add(ctx, sum, scale, normalise(ctx, expr));
-    }
 }
 
 static Poly *normal_sum(Context *ctx, Expr *expr) {
     Sum sum = sum_begin(ctx);
     for (uint32_t i = 0; i < expr->count; i++)
-        add_to_sum(ctx, &sum, NUM(1), expr->operands[i]);
+        add_to_sum(ctx, &sum, expr->operands[i]);
     return join_digits(ctx, sum_finish(ctx, &sum));
 }
 
 /* A nested product is taken apart too, so that its sums are grouped alike however it is bracketed. */
-static void push_factors(Context *ctx, Expr *expr, bool is_outermost) {
-    if (expr->kind == SV_MUL && (is_outermost || expr->size <= 8 * SV_MAX_DEGREE)) {
-        for (uint32_t i = 0; i < expr->count; i++)
-            push_factors(ctx, expr->operands[i], false);
-    } else {
-        VEC_PUSH(ctx, engine_of(ctx)->values, normalise(ctx, expr));
+static void push_factors(Context *ctx, Expr *product) {
+    for (uint32_t i = 0; i < product->count; i++) {
+        Expr *factor = product->operands[i];
+        if (factor->kind == SV_MUL && factor->size <= 8 * SV_MAX_DEGREE)
+            push_factors(ctx, factor);
+        else
+            VEC_PUSH(ctx, engine_of(ctx)->values, normalise(ctx, factor));
     }
 }
 
 static Poly *normal_product(Context *ctx, Expr *expr) {
     uint32_t base = engine_of(ctx)->values.count;
-    push_factors(ctx, expr, true);
+    push_factors(ctx, expr);
     Poly *product = poly_product_from_stack(ctx, base);
-    return engine_of(ctx)->facts.has_equations ? join_digits(ctx, product) : product;
+    return has_equations(ctx) ? join_digits(ctx, product) : product;
 }
 
 static Poly *normal_power(Context *ctx, Expr *expr) {
@@ -217,17 +215,19 @@ static Poly *normal_extremum(Context *ctx, Expr *expr, uint32_t first, uint32_t 
     return expr->kind == SV_MIN ? build_min(ctx, a, b) : build_max(ctx, a, b);
 }
 
-static Poly *normal_comparison(Context *ctx, Expr *expr) {
-    Poly *left = normalise(ctx, expr->operands[0]);
-    Poly *right = normalise(ctx, expr->operands[1]);
-    int direction = expr->kind == SV_LT || expr->kind == SV_LE ? -1 : 1;
-    int gap = expr->kind == SV_LT || expr->kind == SV_GT;
+/* What the comparison holds against 0. */
+static Poly *difference_in(Context *ctx, Expr *comparison) {
+    Poly *left = normalise(ctx, comparison->operands[0]);
+    Poly *right = normalise(ctx, comparison->operands[1]);
+    int direction = comparison->kind == SV_LT || comparison->kind == SV_LE ? -1 : 1;
+    int gap = comparison->kind == SV_LT || comparison->kind == SV_GT;
     Poly *difference = poly_combine(ctx, NUM(direction), left, NUM(-direction), right, NUM(-gap));
-    if (left->count && right->count)
-        difference = join_digits(ctx, difference);
-    if (expr->kind == SV_EQ || expr->kind == SV_NE)
-        return build_comparison(ctx, expr->kind == SV_EQ ? ATOM_EQ : ATOM_NE, difference);
-    return build_comparison(ctx, ATOM_GE, difference);
+    return left->count && right->count ? join_digits(ctx, difference) : difference;
+}
+
+static Poly *normal_comparison(Context *ctx, Expr *expr) {
+    AtomKind kind = expr->kind == SV_EQ ? ATOM_EQ : expr->kind == SV_NE ? ATOM_NE : ATOM_GE;
+    return build_comparison(ctx, kind, difference_in(ctx, expr));
 }
 
 static void check_domain(Context *ctx, Expr *expr) {
@@ -286,10 +286,9 @@ static Poly *normal_form(Context *ctx, Expr *expr) {
     }
 }
 
-Poly *normalise(Context *ctx, Expr *expr) {
-    if (expr->normal_stamp != rewriting_stamp(ctx)) {
-        expr->normal = normal_form(ctx, expr);
-        expr->normal_stamp = rewriting_stamp(ctx);
-    }
+Poly *normalise_anew(Context *ctx, Expr *expr) {
+    expr->normal = normal_form(ctx, expr);
+    expr->normal_stamp = engine_of(ctx)->facts.stamp;
+    expr->hold_stamp = engine_of(ctx)->facts.hold_stamp;
     return expr->normal;
 }

@@ -70,6 +70,14 @@ bool propose_one_factor(Context *ctx, Cursor *cursor, Poly *a, Poly **g, Poly **
     return propose_exact_quotient(ctx, a, *g, rest);
 }
 
+/* As a*b == 8*q does for 4. A longer equation may too. */
+static bool brings_factor_of(Context *ctx, const Link *equation, Num d) {
+    const Poly *zero = equation->poly;
+    return zero->count > 2 ||
+           (zero->count == 2 &&
+            num_divides(ctx, d, zero->terms[zero->terms[0].atom == equation->lead.atom].coefficient));
+}
+
 /* Both operands through one equation: with s == 8*(s // 8), the pair of s // (s // 8) shows its common
  * factor. */
 bool propose_reduced_pair(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly **b, Poly **e) {
@@ -82,7 +90,7 @@ bool propose_reduced_pair(Context *ctx, Cursor *cursor, Poly *a, Poly *d, Poly *
             cursor->last = a;
             cursor->position = 0;
         } else if (meets_equation(is_in_divisor ? a : d, equation) ||
-                   (!d->count && equation->poly->count > 2)) {
+                   (!d->count && brings_factor_of(ctx, equation, d->constant))) {
             *b = reduce_by_equation(ctx, a, equation);
             *e = reduce_by_equation(ctx, d, equation);
             return true;

@@ -29,7 +29,15 @@ Poly *divide_bitwise(Context *ctx, Atom *division);
 
 /* normalise.c */
 Atom *atom_of_symbol(Context *ctx, Symbol *symbol);
-Poly *normalise(Context *ctx, Expr *expr);
+Poly *normalise_anew(Context *ctx, Expr *expr);
+
+static inline Poly *normalise(Context *ctx, Expr *expr) {
+    const FactState *facts = &engine_of(ctx)->facts;
+    return expr->normal_stamp == facts->stamp && expr->hold_stamp == facts->hold_stamp
+               ? expr->normal
+               : normalise_anew(ctx, expr);
+}
+
 /* Brings a polynomial up to date with the facts. */
 Poly *renormalise(Context *ctx, Poly *p);
 /* The same where `condition` holds; NULL if it is seen never to. */
@@ -41,6 +49,13 @@ bool assume_condition(Context *ctx, Poly *condition);
 bool assume_expr(Context *ctx, Expr *condition);
 /* Makes these very words true, and their negation false. */
 void mark_as_assumed(Context *ctx, Expr *condition);
+
+/* parts.c */
+/* For size == value, where the value has a quotient of that size: the value with a new symbol for the
+ * quotient. NULL if it is not of that form. */
+Poly *in_a_new_part(Context *ctx, Atom *size, Poly *value);
+/* An equal polynomial in the declared symbols. It is not normal. */
+Poly *without_parts(Context *ctx, Poly *p);
 
 /* join.c: cancels and shares quotients across the terms of a sum. */
 Poly *join_digits(Context *ctx, Poly *p);
@@ -65,10 +80,18 @@ Expr *lowest_terms(Context *ctx, Expr *expr);
 /* The normal form of a condition, after the trades that may decide it. */
 Poly *normal_condition(Context *ctx, Expr *condition);
 
-/* Whether a rewrite may give `p`. */
-static inline bool is_allowed(Context *ctx, Poly *p) {
-    return !engine_of(ctx)->facts.reach ||
-           engine_of(ctx)->is_within_reach(ctx, engine_of(ctx)->facts.reach, p);
+/* Whether a rewrite may give `p` for `replaced`. */
+static inline bool is_allowed(Context *ctx, Poly *p, Poly *replaced) {
+    const FactState *facts = &engine_of(ctx)->facts;
+    return !facts->holding || p == replaced || facts->hold->allows(ctx, facts->hold, p, replaced);
+}
+
+/* Returns what it was. */
+static inline Holding set_holding(Context *ctx, Holding holding) {
+    Holding was = engine_of(ctx)->facts.holding;
+    engine_of(ctx)->facts.holding = holding;
+    engine_of(ctx)->facts.hold_stamp = holding ? engine_of(ctx)->facts.hold->stamps[holding] : 0;
+    return was;
 }
 
 #endif

@@ -15,7 +15,7 @@ typedef struct {
 } Trade;
 
 static bool offer_whole(Context *ctx, Trade *trade, Poly *candidate) {
-    if (poly_is_cheaper(ctx, candidate, trade->whole) && is_allowed(ctx, candidate))
+    if (poly_is_cheaper(ctx, candidate, trade->whole) && is_allowed(ctx, candidate, trade->whole))
         trade->improved = candidate;
     return trade->improved != NULL;
 }
@@ -61,7 +61,7 @@ static bool by_dropping_inner(Context *ctx, Trade *trade, Atom *inner) {
 static uint64_t boundary_of(Context *ctx, Poly *condition) {
     const Atom *atom = poly_as_atom(condition);
     if (!atom || atom->count > 1)
-        return condition->hash + poly_not(ctx, condition)->hash;
+        return poly_hash(condition) + poly_hash(poly_not(ctx, condition));
     uint64_t boundary = 0;
     for (uint32_t i = 0; i < operand(atom, 0)->count; i++)
         boundary = hash_mix(boundary, operand(atom, 0)->terms[i].atom->hash);
@@ -119,7 +119,7 @@ static Poly *one_trade(Context *ctx, Poly *whole) {
     uint32_t kept = base;
     for (uint32_t i = base; i < end; i++)
         if (atom_is(stack->items[i], CHOICE_KINDS | CONDITION_KINDS) ||
-            (atom_is(stack->items[i], DIVISION_KINDS) && engine_of(ctx)->facts.has_equations))
+            (atom_is(stack->items[i], DIVISION_KINDS) && has_equations(ctx)))
             stack->items[kept++] = stack->items[i];
     uint32_t first = kept - base > MOST_ATOMS_TRIED ? kept - MOST_ATOMS_TRIED : base;
     Trade trade = {.whole = whole};
@@ -133,7 +133,7 @@ static Poly *one_trade(Context *ctx, Poly *whole) {
 
 static bool has_subjects(const Context *ctx, const Poly *p) {
     return (p->contents & HAS_CHOICE) || (p->kinds & CONDITION_KINDS) ||
-           ((p->contents & HAS_QUOTIENT) && engine_of(ctx)->facts.has_equations);
+           ((p->contents & HAS_QUOTIENT) && has_equations(ctx));
 }
 
 Poly *trade_for_cheaper(Context *ctx, Poly *p) {

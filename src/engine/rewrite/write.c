@@ -1,6 +1,7 @@
 #include "engine/rewrite/write.h"
 
-#include "engine/prove/prove.h"
+#include "engine/facts/samples.h"
+#include "engine/rewrite/rewrite.h"
 
 /* Longer sums are written term by term, as looking for their common factors takes quadratic time. */
 enum { LONGEST_FACTORED_SUM = 64 };
@@ -189,10 +190,22 @@ static Atom *commonest_factor(const Poly *p) {
     return commonest;
 }
 
-/* Takes the sign and the constant factor out of a factor of a product. */
-static Poly *primitive_part(Context *ctx, Poly *p, Num *scale) {
-    Num content = poly_common_term(ctx, p).coefficient;
-    if (num_sign(poly_leading_term(p).coefficient) < 0)
+/* The sign that a sum over the loops seems to keep, so that a flipped index stays n - 1 - i; or else 0. */
+static int usual_sign(Context *ctx, const Poly *p) {
+    bool has_sign[2] = {false, false};
+    for (uint32_t i = 0; i < poly_length(p); i++)
+        has_sign[num_sign(poly_term(p, i).coefficient) < 0] = true;
+    unsigned seen = has_sign[0] && has_sign[1] && (p->contents & HAS_LOOP)
+                        ? samples_signs(ctx, p) & ~(unsigned)SV_ZERO
+                        : 0;
+    return (seen == SV_POSITIVE) - (seen == SV_NEGATIVE);
+}
+
+/* Takes the constant factor out of a factor of a product, with `sign`, or if that is 0 with the leading one.
+ */
+static Poly *primitive_part(Context *ctx, Poly *p, int sign, Num *scale) {
+    Num content = num_gcd(ctx, p->constant, poly_content(ctx, p));
+    if ((sign ? sign : num_sign(poly_leading_term(p).coefficient)) < 0)
         content = num_neg(ctx, content);
     bool saves_nothing = poly_length(p) > 1;
     for (uint32_t i = 0; i < p->count; i++)
@@ -219,8 +232,10 @@ static Poly *add_factored_part(Writer *w, Poly *p, Atom *factor) {
         rest = less;
     }
     Num scale = NUM(1);
-    Expr *left = write_poly(w, primitive_part(ctx, outer, &scale));
-    Expr *right = write_poly(w, primitive_part(ctx, sum, &scale));
+    Expr *left = write_poly(w, primitive_part(ctx, outer, 0, &scale));
+    int sign = usual_sign(ctx, sum);
+    bool would_need_minus = poly_is(rest, 0) && sign * num_sign(scale) < 0;
+    Expr *right = write_poly(w, primitive_part(ctx, sum, would_need_minus ? 0 : sign, &scale));
     add_part(ctx, scale, flattened(ctx, SV_MUL, left, right));
     return rest;
 }
@@ -327,7 +342,7 @@ static Expr *write_poly(Writer *w, Poly *p) {
 
 Written write_in_style(Context *ctx, Poly *p, bool is_condition, Style style) {
     Written written = {0};
-    p = dress(ctx, p, style.lift, &written);
+    p = without_parts(ctx, dress(ctx, p, style.lift, &written));
     Writer writer = {ctx, fresh_stamp(ctx), style, &written};
     written.expr = is_condition ? write_truth(&writer, p) : write_poly(&writer, p);
     return written;

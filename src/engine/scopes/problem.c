@@ -108,7 +108,7 @@ static void state_name(Context *ctx, const Clause *clause) {
     Poly *value = normalise(ctx, clause->value);
     scopes_declare(ctx, clause->expr, &(Declaration){.kind = SV_SIZE_SYMBOL, .range = range_of(ctx, value)});
     Samples samples = samples_of(ctx, value);
-    memcpy(clause->expr->symbol->declaration->atom->samples, samples.at, sizeof samples.at);
+    samples_set(clause->expr->symbol->declaration->atom, samples);
     scopes_assume_unchecked(ctx, expr_binary(ctx, SV_EQ, clause->expr, clause->value));
 }
 

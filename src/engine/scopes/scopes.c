@@ -72,9 +72,13 @@ void scopes_set_aside(Context *ctx, Premises premises) {
 }
 
 /* Where a loop is provably empty there is no point, and any facts will do. */
-static void enter_loop(Context *ctx, const Declaration *loop) {
+static void enter_loop(Context *ctx, Declaration *loop) {
     Poly *extent = normalise(ctx, loop->extent);
-    (void)learn_nonnegative(ctx, poly_shift(ctx, extent, NUM(-1)));
+    if (!loop->has_steps)
+        samples_choose_in_loop(loop->atom, samples_of(ctx, extent));
+    loop->has_steps = true;
+    if (num_sign(range_of(ctx, extent).lo) <= 0)
+        (void)learn_nonnegative(ctx, poly_shift(ctx, extent, NUM(-1)));
     Num last = num_sub(ctx, range_of(ctx, extent).hi, NUM(1));
     Knowledge *knowledge = facts_edit(ctx, loop->atom);
     knowledge->range.hi = num_max(num_min(knowledge->range.hi, last), knowledge->range.lo);
@@ -120,9 +124,10 @@ Exprs visible_loops(const Context *ctx) {
     return (Exprs){.items = count ? scopes->loops.items + scopes->hidden_loops : NULL, .count = count};
 }
 
-void mention_symbols(Context *ctx, Expr *expr, Premise premise) {
+bool mention_symbols(Context *ctx, Expr *expr, Premise premise) {
     Exprs *stack = &ctx->state.operands;
     uint32_t base = stack->count;
+    bool has_only_sizes = true;
     expr_collect_symbols(ctx, expr, stack);
     for (; stack->count > base; stack->count--) {
         Symbol *symbol = stack->items[stack->count - 1]->symbol;
@@ -130,7 +135,9 @@ void mention_symbols(Context *ctx, Expr *expr, Premise premise) {
         VEC_PUSH(ctx, scopes_of(ctx)->mentioned, symbol->expr);
         *mention = (Mention){symbol->mentions, premise};
         symbol->mentions = mention;
+        has_only_sizes &= is_size_symbol(symbol->expr);
     }
+    return has_only_sizes;
 }
 
 void state_premise(Context *ctx, Premise premise) {
@@ -139,19 +146,41 @@ void state_premise(Context *ctx, Premise premise) {
         mention_symbols(ctx, premise.expr, premise);
 }
 
-/* A literal extent is only a range, which needs no entering. */
+/* The range of a short expression of sums, products and quotients by positive numbers, from those of its
+ * symbols; all numbers for any other. */
+static Range plain_range(Context *ctx, Expr *expr) {
+    enum { LARGEST_PLAIN = 64 };
+    if (expr->kind == SV_INT)
+        return (Range){expr->value, expr->value};
+    if (expr->kind == SV_SYMBOL)
+        return expr->symbol->declaration && !table_of(expr) ? expr->symbol->declaration->range : RANGE_ALL;
+    if (expr->size > LARGEST_PLAIN ||
+        (expr->kind != SV_ADD && expr->kind != SV_MUL && !expr_is_division(expr)))
+        return RANGE_ALL;
+    Range range = plain_range(ctx, expr->operands[0]);
+    for (uint32_t i = 1; i < expr->count && num_is_finite(range.lo); i++) {
+        Range next = plain_range(ctx, expr->operands[i]);
+        bool is_plain = expr_is_division(expr) ? num_sign(next.lo) > 0 : num_is_finite(next.lo);
+        range = is_plain ? short_interval(ctx, expr->kind, range, next) : RANGE_ALL;
+    }
+    return range;
+}
+
+/* A literal extent is only a range, which needs no entering. One that is plainly natural is not read until
+ * then. */
 static void place_loop(Context *ctx, Expr *symbol, Declaration *loop) {
-    Scopes *scopes = scopes_of(ctx);
-    Poly *extent = normalise(ctx, loop->extent);
-    if (num_sign(range_of(ctx, extent).hi) < 0)
+    loop->is_natural = num_sign(plain_range(ctx, loop->extent).lo) >= 0;
+    if (!loop->is_natural && num_sign(range_of(ctx, normalise(ctx, loop->extent)).hi) < 0)
         fail_on(ctx, loop->extent, SV_ERROR_CONTRADICTION, "the extent of `%s` is negative",
                 symbol->symbol->name);
-    samples_choose_in_loop(loop->atom, samples_of(ctx, extent));
-    if (loop->extent->kind == SV_INT) {
-        loop->atom->knowledge->range.hi = num_max(NUM(0), num_sub(ctx, extent->constant, NUM(1)));
+    loop->has_steps = loop->extent->kind == SV_INT;
+    if (loop->has_steps) {
+        samples_choose_in_loop(loop->atom, samples_of_constant(loop->extent->value));
+        loop->atom->knowledge->range.hi = num_max(NUM(0), num_sub(ctx, loop->extent->value, NUM(1)));
         return;
     }
-    VEC_PUSH(ctx, scopes->inner, {symbol, .kind = PREMISE_SYMBOL});
+    samples_set(loop->atom, samples_of_constant(NUM(0)));
+    VEC_PUSH(ctx, scopes_of(ctx)->inner, {symbol, .kind = PREMISE_SYMBOL});
 }
 
 /* Its ends hold outside the loops too. */
@@ -170,8 +199,7 @@ void declare_symbol(Context *ctx, Expr *symbol, const Declaration *declaration) 
     const char *name = symbol->symbol->name;
     bool is_loop = declaration->kind == SV_LOOP_SYMBOL;
     if (is_loop && declaration->extent->kind != SV_INT) {
-        mention_symbols(ctx, declaration->extent, (Premise){symbol, .kind = PREMISE_SYMBOL});
-        if (!has_only_sizes(ctx, declaration->extent))
+        if (!mention_symbols(ctx, declaration->extent, (Premise){symbol, .kind = PREMISE_SYMBOL}))
             enter_loops(ctx);
     }
     if (symbol->symbol->declaration || symbol->symbol->alias || symbol->symbol->formula)
@@ -249,18 +277,9 @@ static void declare_and_record(Context *ctx, Expr *symbol, const Declaration *de
     scopes_record(ctx, (Record){.restate = restate_declaration, .subject = symbol});
 }
 
-static bool is_plainly_natural(const Expr *expr) {
-    if (expr->kind == SV_SYMBOL)
-        return expr->symbol->declaration && num_sign(expr->symbol->declaration->range.lo) >= 0;
-    for (uint32_t i = 0; i < expr->count; i++)
-        if (expr->operands[i]->count > 0 || !is_plainly_natural(expr->operands[i]))
-            return false;
-    return expr->kind == SV_INT ? num_sign(expr->value) >= 0 : expr->kind == SV_ADD || expr->kind == SV_MUL;
-}
-
 void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) {
     declare_and_record(ctx, symbol, declaration);
-    if (declaration->extent && !symbol->has_local && !is_plainly_natural(declaration->extent))
+    if (declaration->extent && !symbol->has_local && !symbol->symbol->declaration->is_natural)
         promise_at_launch(ctx, expr_binary(ctx, SV_GE, declaration->extent, expr_int(ctx, NUM(0))),
                           declaration->origin);
 }

@@ -92,8 +92,8 @@ Exprs visible_loops(const Context *ctx);
 void declare_symbol(Context *ctx, Expr *symbol, const Declaration *declaration);
 /* The same for a user's, which is a premise. */
 void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration);
-/* Notes that `premise` uses the symbols of `expr`. */
-void mention_symbols(Context *ctx, Expr *expr, Premise premise);
+/* Notes that `premise` uses the symbols of `expr`, and tells whether all of them are sizes. */
+bool mention_symbols(Context *ctx, Expr *expr, Premise premise);
 /* Lists it, and no more. */
 void state_premise(Context *ctx, Premise premise);
 /* False if it is seen that no point is left. */

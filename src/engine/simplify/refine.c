@@ -8,8 +8,6 @@
 #include "engine/solve/solve.h"
 
 enum { MOST_POINTS = 16, LARGEST_REFINED = 400, SHARE_OF_FUEL = 16, MOST_PREMISES = 24 };
-/* In a long answer with products, a guess is nearly always wrong, and slow to refute. */
-enum { LARGEST_SHORT_ANSWER = 20, SHARE_FOR_A_LONG_ANSWER = 400 };
 
 /* Its value at each point at which it is evaluated. */
 typedef struct {
@@ -79,13 +77,6 @@ static bool is_hard(const Expr *expr) {
     return expr->count && (has_trait(expr->kind, IS_DIVISION | IS_CHOICE));
 }
 
-static bool has_hard_part(const Expr *expr) {
-    for (uint32_t i = 0; i < expr->count && !is_hard(expr); i++)
-        if (has_hard_part(expr->operands[i]))
-            return true;
-    return is_hard(expr);
-}
-
 static Expr *guess_for(Refiner *refiner, Expr *part) {
     Context *ctx = refiner->ctx;
     const Observations *seen = observations_of(refiner, part);
@@ -116,10 +107,8 @@ static Expr *proved_guess(Refiner *refiner, Expr *part, Expr *bypass) {
         if (refiner->effort == FOR_A_PERSON && holds(ctx, expr_negate(ctx, differs), FOR_A_PERSON))
             return guess;
         inquiry_prepare(refiner->inquiry, differs);
-        if (is_nonlinear(refiner->inquiry) && refiner->whole->size > LARGEST_SHORT_ANSWER &&
-            refiner->effort < FOR_A_PERSON) {
-            refiner->spared += grant_fuel(ctx, ctx->options.fuel / SHARE_FOR_A_LONG_ANSWER);
-        }
+        if (is_nonlinear(refiner->inquiry) && refiner->effort < FOR_A_PERSON)
+            break;
         Solvability outcome = inquire(refiner->inquiry, differs);
         if (outcome != HAS_POINT)
             return outcome == NO_POINT ? guess : NULL;
@@ -130,7 +119,7 @@ static Expr *proved_guess(Refiner *refiner, Expr *part, Expr *bypass) {
 
 static Expr *refined(Refiner *refiner, Expr *expr, Expr *bypass) {
     Context *ctx = refiner->ctx;
-    if (expr->count == 0 || (!expr_is_condition(expr) && !has_hard_part(expr)))
+    if (expr->count == 0 || (!expr_is_condition(expr) && !expr->has_hard))
         return expr;
     Expr **image = NOTE_FOR(ctx, &refiner->images, expr, bypass, Expr *);
     if (*image)
@@ -173,10 +162,12 @@ static bool refine_whole(Context *ctx, void *data) {
     return true;
 }
 
-/* Without facts, the rewriter has done what this could. */
+/* Without facts, the rewriter has done what this could. With products, a guess is nearly always wrong, and
+ * slow to refute. */
 Expr *refine(Context *ctx, Expr *expr, Effort effort) {
-    if (expr->size > LARGEST_REFINED || (!expr_is_condition(expr) && !has_hard_part(expr)) ||
-        (effort < FOR_A_PERSON && !expr_find_symbol_failing(ctx, expr, has_no_fact)) ||
+    if (expr->size > LARGEST_REFINED || (!expr_is_condition(expr) && !expr->has_hard) ||
+        (effort < FOR_A_PERSON &&
+         (expr->is_nonlinear || !expr_find_symbol_failing(ctx, expr, has_no_fact))) ||
         expr_find_symbol_failing(ctx, expr, is_declared_plainly))
         return expr;
     Refiner refiner = {

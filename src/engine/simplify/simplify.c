@@ -78,6 +78,7 @@ static Candidate best_writing(Context *ctx, Poly *p, Candidate *input, Reach *re
     static const Style styles[] = {{.lift = true, .absorb = true}, {.lift = true}, {.absorb = true}, {0}};
     Candidate best = {0};
     Style used = {0};
+    bool is_refused = false;
     for (size_t i = 0; i < COUNT_OF(styles); i++) {
         if ((!styles[i].lift && !used.lift) || (!styles[i].absorb && !used.absorb))
             if (i > 0)
@@ -92,39 +93,31 @@ static Candidate best_writing(Context *ctx, Poly *p, Candidate *input, Reach *re
                           written.has_signed_dividend ? NOT_COUNTED : 0, i == 0};
         if (input->cost.operations == SIZE_MAX)
             input->cost = expr_cost(ctx, &input->expr, 1);
-        if (may_replace(ctx, &next, input) && (!best.expr || is_better(ctx, &next, &best)) &&
-            (!reach || fits_in_some_order(ctx, reach, p, styles[i], input->expr, &next)))
-            best = next;
+        if (may_replace(ctx, &next, input) && (!best.expr || is_better(ctx, &next, &best))) {
+            if (!reach || fits_in_some_order(ctx, reach, p, styles[i], input->expr, &next))
+                best = next;
+            else
+                is_refused = true;
+        }
         bool is_in_bits = input->expr->has_bitwise || input->expr->has_shift;
         if (best.expr && !is_in_bits && (used.lift || used.absorb) &&
             best.cost.hard <= poly_hard_cost(ctx, p))
             break;
     }
+    if (is_refused && !best.expr)
+        reach->hold.has_refused = true;
     return best;
-}
-
-static Poly *improve_within(Context *ctx, Expr *expr, Reach *reach) {
-    FactState mark = facts_mark(ctx);
-    if (reach->held_at != mark.stamp) {
-        reach->held_at = mark.stamp;
-        reach->held_stamp = fresh_stamp(ctx);
-        reach->verdicts = (Table){0};
-    }
-    engine_of(ctx)->is_within_reach = is_poly_within_reach;
-    engine_of(ctx)->facts.reach = reach;
-    engine_of(ctx)->facts.held_at = reach->held_at;
-    engine_of(ctx)->facts.held_stamp = reach->held_stamp;
-    Poly *p = improve(ctx, expr);
-    facts_restore(ctx, mark);
-    return p;
 }
 
 /* One round on `current`, whose polynomial was `previous` if it is an answer; else `current` itself. */
 static Candidate next_candidate(Context *ctx, Candidate *current, Poly **previous, Reach *reach) {
     /* A plain polynomial has one form. */
-    if (*previous && !((*previous)->kinds & ~PLAIN_KINDS) && !engine_of(ctx)->facts.has_equations)
+    if (*previous && !((*previous)->kinds & ~PLAIN_KINDS) && !has_equations(ctx))
         return *current;
-    Poly *p = reach ? improve_within(ctx, current->expr, reach) : improve(ctx, current->expr);
+    /* Some fuel is kept for judging, or a search that spent it all would lose its gains. */
+    int64_t spared = grant_fuel(ctx, reach ? ctx->fuel - ctx->fuel / 8 : ctx->fuel);
+    Poly *p = improve(ctx, current->expr);
+    ctx->is_held_back |= return_fuel(ctx, spared);
     if (p == *previous && current->is_first_choice)
         return *current;
     *previous = p;
@@ -158,59 +151,19 @@ Expr *simplify_unbounded(Context *ctx, Expr *expr) {
 
 /* ---- Staying within the reach ---- */
 
-static Expr *narrow_answer(Context *ctx, Table *answers, Expr *part, Reach *reach);
-
-/* An operand that is evaluated only under a condition reaches nothing elsewhere, so it is its own query. */
-static Expr *with_narrow_operands(Context *ctx, Table *answers, Expr *expr, Reach *reach) {
-    if (expr->count == 0)
-        return expr;
-    Expr **operands = NEW_ARRAY(ctx, Expr *, expr->count);
-    for (uint32_t i = 0; i < expr->count; i++) {
-        Expr *operand = computed_operand(expr, i);
-        if (i > 0 && has_trait(expr->kind, IS_LAZY)) {
-            FactState mark = facts_open_case(ctx);
-            operands[i] = simplify_exactly(ctx, operand);
-            facts_restore(ctx, mark);
-        } else {
-            operands[i] = narrow_answer(ctx, answers, operand, reach);
-        }
-        if (operand != expr->operands[i])
-            operands[i] = expr_unary(ctx, SV_NEG, operands[i]);
-    }
-    return expr_node(ctx, expr->kind, operands, expr->count);
-}
-
-static Expr *narrow_answer(Context *ctx, Table *answers, Expr *part, Reach *reach) {
-    if (part->count == 0 || !has_fuel(ctx))
-        return part;
-    Expr **answer = NOTE_FOR(ctx, answers, part, NULL, Expr *);
-    if (*answer)
-        return *answer;
-    *answer = simplify_unbounded(ctx, part);
-    if (*answer != part && !is_within_reach(ctx, reach, *answer, true))
-        *answer = simplify_in_rounds(ctx, with_narrow_operands(ctx, answers, part, reach), reach);
-    return *answer;
-}
-
-/* If the cheapest form is too wide, the rewrites are held back: once on the expression as it is, and once on
- * the answers for its operands, which keeps the gains that pass through a wide form on their way. */
+/* The estimate mostly keeps the rewrites within the reach. Where no writing of their result is then shown to
+ * be, each of them must be. */
 static Expr *cheapest_within(Context *ctx, Expr *expr, Reach *reach) {
-    /* Some fuel is kept for judging, or a search that spent it all would lose its gains. */
-    int64_t spared = grant_fuel(ctx, ctx->fuel - ctx->fuel / 8);
-    Expr *cheapest = simplify_unbounded(ctx, expr);
-    ctx->is_held_back |= return_fuel(ctx, spared);
-    if (cheapest == expr || is_within_reach(ctx, reach, cheapest, true))
-        return cheapest;
+    FactState mark = facts_mark(ctx);
+    hold_rewrites(ctx, reach, HELD_BY_ESTIMATE);
+    reach->hold.has_refused = false;
     Expr *answer = simplify_in_rounds(ctx, expr, reach);
-    if (expr_cost(ctx, &answer, 1).hard <= expr_cost(ctx, &cheapest, 1).hard)
-        return answer;
-    spared = grant_fuel(ctx, ctx->fuel / 2);
-    Expr *by_parts = with_narrow_operands(ctx, &(Table){0}, expr, reach);
-    by_parts = by_parts == expr ? answer : simplify_in_rounds(ctx, by_parts, reach);
-    ctx->is_held_back |= return_fuel(ctx, spared);
-    return cheaper_of(ctx, answer, by_parts) != answer && is_within_reach(ctx, reach, by_parts, true)
-               ? by_parts
-               : answer;
+    if (reach->hold.has_refused && has_fuel(ctx)) {
+        hold_rewrites(ctx, reach, HELD_BY_PROOF);
+        answer = simplify_in_rounds(ctx, answer, reach);
+    }
+    facts_restore(ctx, mark);
+    return answer;
 }
 
 Expr *simplify_within(Context *ctx, Expr *expr, Reach *reach) {
@@ -228,23 +181,15 @@ Expr *simplify_exactly(Context *ctx, Expr *expr) {
     return simplify_within(ctx, expr, &reach);
 }
 
-static bool is_neutral(const Expr *expr, uint32_t index) {
-    Expr *operand = computed_operand(expr, index);
-    if (expr->kind == SV_ADD)
-        return expr_is_int(operand, 0);
-    return expr_is_int(operand, 1) &&
-           (expr->kind == SV_MUL || (index == 1 && (expr->kind == SV_FLOORDIV || expr->kind == SV_POW)));
-}
-
 /* Where the query's own spelling is kept, this still takes out each `0 +` and `1*`. */
 static Expr *without_neutrals(Context *ctx, Expr *expr, Stamp visit) {
-    if (expr->count == 0 || expr->visit == visit)
-        return expr->count ? expr->image : expr;
+    if (!expr->has_neutral || expr->visit == visit)
+        return expr->has_neutral ? expr->image : expr;
     Exprs *stack = &ctx->state.operands;
     uint32_t base = stack->count;
     bool is_same = true;
     for (uint32_t i = 0; i < expr->count; i++) {
-        if (!is_neutral(expr, i) || (i + 1 == expr->count && stack->count == base))
+        if (!is_neutral(expr->kind, expr->operands[i], i) || (i + 1 == expr->count && stack->count == base))
             VEC_PUSH(ctx, *stack, without_neutrals(ctx, expr->operands[i], visit));
         is_same = is_same && stack->count == base + i + 1 && stack->items[base + i] == expr->operands[i];
     }

@@ -1,11 +1,12 @@
 /* Judges an answer against the reach of its query: one verdict for each value on the way, as it is written.
  */
 #include "core/walk.h"
+#include "engine/points/points.h"
 #include "engine/rewrite/rewrite.h"
 #include "engine/rewrite/write.h"
 #include "engine/width/reach.h"
 
-enum { LARGEST_GLANCED = 4096, DEEPEST_CASE = 12, LONGEST_PROVED_CHAIN = 32 };
+enum { LARGEST_GLANCED = 4096, DEEPEST_CASE = 12, LONGEST_PROVED_CHAIN = 32, LONGEST_TRIED_EXACTLY = 2 };
 
 /* The least number of a word has no negation in it, so a magnitude must stay a little below the reach. */
 #define MOST_HELD_LOAD 0.999
@@ -26,37 +27,7 @@ typedef struct {
     const Expr *step_count; /* of fused loops, whose constant extents are sizes too */
 } Judge;
 
-/* ---- By intervals alone ---- */
-
-static bool glance(Context *ctx, Expr *expr, Range word, Range *range) {
-    if (expr->kind == SV_SYMBOL)
-        *range = expr->symbol->definition ? range_of(ctx, normalise(ctx, expr))
-                                          : range_of_atom(ctx, atom_of_symbol(ctx, expr->symbol));
-    else
-        *range = expr->kind == SV_INT ? (Range){expr->value, expr->value} : (Range){NUM(0), NUM(1)};
-    for (uint32_t i = 0; i < expr->count; i++) {
-        Range next;
-        if (!glance(ctx, expr->operands[i], word, &next))
-            return false;
-        bool is_first = expr->count > 1 && i <= (expr->kind == SV_WHERE);
-        if (expr->kind == SV_MOD && i > 0 && num_equal(range->lo, word.lo))
-            return false; /* its quotient by -1 would not fit */
-        *range = is_first ? next : short_interval(ctx, expr->kind, i ? *range : next, next);
-        if (!range_is_within(*range, word))
-            return false;
-    }
-    return range_is_within(*range, word);
-}
-
 /* ---- Heights ---- */
-
-static double lesser(double a, double b) {
-    return a < b ? a : b;
-}
-
-static double greater(double a, double b) {
-    return a < b ? b : a;
-}
 
 static bool is_nonnegative(Height height) {
     return num_sign(height.range.lo) >= 0;
@@ -83,6 +54,13 @@ static bool is_slack_granted(const Judge *judge, Range range) {
 static bool is_acceptable(const Judge *judge, Height height) {
     return height.is_held ||
            (height.load <= judge->reach->most_load && is_slack_granted(judge, height.range));
+}
+
+/* Facts that bound a value mostly keep the query in its word too, and then the search for slack is in vain.
+ */
+static bool is_likely_acceptable(const Judge *judge, Height height) {
+    return height.is_held || ((judge->reach->passed_bits >= 0 || !num_is_finite(height.range.hi)) &&
+                              is_acceptable(judge, height));
 }
 
 /* The height of an operation, from those of its operands. A unary one has the same operand twice. */
@@ -133,66 +111,153 @@ static Height height_of_operation(const Judge *judge, sv_kind kind, Height a, He
     return combined(judge, result, result);
 }
 
-/* From the normal form, with no search. */
-static Height height_at_a_glance(const Judge *judge, Expr *expr, Height known) {
-    Poly *p = normalise(judge->ctx, expr);
-    Height height = combined(judge, known, (Height){range_of(judge->ctx, p), false, INFINITY});
-    if (!height.is_held && is_reached(judge->ctx, judge->reach, p))
-        height = combined(judge, height, (Height){RANGE_ALL, true, 1});
-    /* The query may fit in 64 bits, so slack will take a bound. */
-    if (judge->reach->passed_bits == 32 && !range_is_within(height.range, INT32_INTERVAL))
-        height.range = proved_range(judge->ctx, p, height.range);
-    if (height.load > 1 && expr->kind == SV_SYMBOL && is_named_by_query(judge->ctx, judge->reach, expr))
-        height.load = 1;
-    return height;
+/* ---- By intervals alone ---- */
+
+typedef struct {
+    Height height;
+    bool is_within; /* so is every value on the way to it */
+    bool has_loop;
+    Poly *value; /* once needed */
+} Note;
+
+static Note *new_note(const Judge *judge, Expr *expr);
+
+static inline Note *note_of(const Judge *judge, Expr *expr) {
+    return expr->visit == judge->visit ? (Note *)expr->note : new_note(judge, expr);
+}
+
+static void describe_symbol(Context *ctx, Expr *symbol, Note *note) {
+    Poly *value = symbol->symbol->definition ? normalise(ctx, symbol) : NULL;
+    Atom *atom = value ? NULL : atom_of_symbol(ctx, symbol->symbol);
+    note->height.range = value ? range_of(ctx, value) : range_of_atom(ctx, atom);
+    note->has_loop = (value ? value->contents : atom->contents) & HAS_LOOP;
+}
+
+static void describe_operation(const Judge *judge, Expr *expr, Note *note) {
+    Range word = judge->reach->word;
+    Range range = {NUM(0), NUM(1)};
+    judge->ctx->fuel -= expr->count / NODES_FOR_A_UNIT;
+    for (uint32_t i = 0; i < expr->count; i++) {
+        Expr *operand = expr->operands[i];
+        const Note *below = operand->kind == SV_INT ? NULL : note_of(judge, operand);
+        Range next = below ? below->height.range : (Range){operand->value, operand->value};
+        note->is_within &= (below ? below->is_within : range_is_within(next, word)) &&
+                           (i < 2 || range_is_within(range, word));
+        note->has_loop |= below && below->has_loop;
+        /* The quotient of the least number by -1 would not fit. */
+        note->is_within &= expr->kind != SV_MOD || i == 0 || num_less(word.lo, range.lo);
+        bool is_first = expr->count > 1 && i <= (expr->kind == SV_WHERE);
+        range = is_first ? next : short_interval(judge->ctx, expr->kind, i ? range : next, next);
+    }
+    note->height.range = range;
+}
+
+static Note *new_note(const Judge *judge, Expr *expr) {
+    Note *note = arena_alloc(judge->ctx, sizeof *note);
+    *note = (Note){{{expr->value, expr->value}, false, INFINITY}, true, false, NULL};
+    if (expr->kind == SV_SYMBOL)
+        describe_symbol(judge->ctx, expr, note);
+    else if (expr->kind != SV_INT)
+        describe_operation(judge, expr, note);
+    note->is_within &= range_is_within(note->height.range, judge->reach->word);
+    expr->note = note;
+    expr->visit = judge->visit;
+    return note;
+}
+
+/* ---- Comparing with the query ---- */
+
+static Poly *combined_value(Context *ctx, sv_kind kind, Poly *a, Poly *b) {
+    return (kind == SV_ADD ? poly_add : poly_mul)(ctx, a, b);
+}
+
+/* An answer's sums need no joining, so they are only multiplied out. */
+static Poly *value_of(const Judge *judge, Expr *expr) {
+    Context *ctx = judge->ctx;
+    if ((expr->kind != SV_ADD && expr->kind != SV_MUL && expr->kind != SV_NEG) ||
+        expr->count > LONGEST_PROVED_CHAIN)
+        return normalise(ctx, expr);
+    Note *note = note_of(judge, expr);
+    if (!note->value) {
+        Poly *value = value_of(judge, expr->operands[0]);
+        for (uint32_t i = 1; i < expr->count; i++)
+            value = combined_value(ctx, expr->kind, value, value_of(judge, expr->operands[i]));
+        note->value = expr->kind == SV_NEG ? poly_neg(ctx, value) : value;
+    }
+    return note->value;
 }
 
 static Height height_from_load(double load) {
     return (Height){RANGE_ALL, load <= MOST_HELD_LOAD, load};
 }
 
+/* From its range, and from the values of the query at the same step. */
+static Height height_at_a_glance(const Judge *judge, Poly *p, Height known) {
+    Context *ctx = judge->ctx;
+    Height height = combined(judge, known, (Height){range_of(ctx, p), false, INFINITY});
+    if (!height.is_held && (is_value_reached(ctx, judge->reach, p) ||
+                            (is_nonnegative(height) && is_below_a_value(ctx, judge->reach, p))))
+        return combined(judge, height, (Height){RANGE_ALL, true, 1});
+    if (!height.is_held && !is_nonnegative(height) && is_nonnegative_by_ends(ctx, p))
+        height.range.lo = num_min(NUM(0), height.range.hi);
+    return height;
+}
+
 /* The height of the part of `p` above zero; `most` is a bound of it. */
-static Height upper_height(const Judge *judge, Poly *p, Num most) {
+static Height upper_height(const Judge *judge, Poly *p, Num most, bool searches) {
     Context *ctx = judge->ctx;
     Reach *reach = judge->reach;
     Height height =
         combined(judge, (Height){{NUM(0), num_max(most, NUM(0))}, false, INFINITY}, UNKNOWN_HEIGHT);
     if (height.is_held)
         return height;
-    if (is_below_reach(ctx, reach, p, 1, false))
-        return (Height){height.range, true, 1};
-    if (shows_at_least(ctx, poly_neg(ctx, p), num_neg(ctx, reach->word.hi), FEW_GOALS))
+    if (searches && num_is_finite(most) &&
+        shows_at_least(ctx, poly_neg(ctx, p), num_neg(ctx, reach->word.hi), FEW_GOALS))
         return combined(judge, height, (Height){{NUM(0), reach->word.hi}, true, INFINITY});
+    if (is_below_reach(ctx, reach, p, 1, false, searches))
+        return (Height){height.range, true, 1};
     if (!reach->has_slack)
         return height;
     Num constant = num_max(p->constant, NUM(1));
     if (!num_less(NUM(LEAST_REACH), constant) &&
-        is_below_reach(ctx, reach, poly_shift(ctx, p, num_neg(ctx, constant)), 1, true))
+        is_below_reach(ctx, reach, poly_shift(ctx, p, num_neg(ctx, constant)), 1, true, searches))
         height.load = 1 + as_double(constant) / LEAST_REACH;
-    else if (is_below_reach(ctx, reach, p, 2, true))
+    else if (is_below_reach(ctx, reach, p, 2, true, searches))
         height.load = 2;
     return height;
 }
 
-static Height height_by_proof(const Judge *judge, Expr *expr, Height known) {
+static Height height_by_ceilings(const Judge *judge, Poly *p, Height known, bool searches) {
     Context *ctx = judge->ctx;
-    Poly *p = normalise(ctx, expr);
-    known = combined(judge, known, height_from_load(load_as_combination(ctx, judge->reach, p)));
-    if (is_acceptable(judge, known))
-        return known;
-    if (!is_nonnegative(known) && shows_nonnegative(ctx, p, FEW_GOALS))
-        known.range.lo = num_min(NUM(0), known.range.hi);
-    Height above = upper_height(judge, p, known.range.hi);
+    Height above = upper_height(judge, p, known.range.hi, searches);
     Height below = {.is_held = true};
     if (!is_nonnegative(known) && (above.is_held || above.load <= judge->reach->most_load)) {
         /* -1 - p fits where p does, but its magnitude is one less. */
-        below =
-            upper_height(judge, poly_affine(ctx, NUM(-1), p, NUM(-1)), num_sub(ctx, NUM(-1), known.range.lo));
+        below = upper_height(judge, poly_affine(ctx, NUM(-1), p, NUM(-1)),
+                             num_sub(ctx, NUM(-1), known.range.lo), searches);
         below.load += 1.0 / LEAST_REACH;
     }
     Range range = {NUM_MINUS_INFINITY, above.range.hi};
     return combined(judge, known,
                     (Height){range, above.is_held && below.is_held, greater(above.load, below.load)});
+}
+
+static Height height_by_proof(const Judge *judge, Poly *p, Height known) {
+    Context *ctx = judge->ctx;
+    known = combined(judge, known, height_from_load(load_as_combination(ctx, judge->reach, p)));
+    if (is_likely_acceptable(judge, known))
+        return known;
+    if (!is_nonnegative(known) && shows_nonnegative(ctx, p, FEW_GOALS))
+        known.range.lo = num_min(NUM(0), known.range.hi);
+    /* A search that fails is dear, so for a long sum with slack it seeks the weakest bound that will do. */
+    if (p->count > LONGEST_TRIED_EXACTLY && !num_is_finite(known.range.hi) &&
+        is_slack_granted(judge, known.range)) {
+        bool is_within =
+            is_below_reach(ctx, judge->reach, p, 2, true, true) &&
+            (is_nonnegative(known) || is_below_reach(ctx, judge->reach, poly_neg(ctx, p), 2, true, true));
+        return combined(judge, known, height_from_load(is_within ? 2 : INFINITY));
+    }
+    return height_by_ceilings(judge, p, known, true);
 }
 
 /* ---- The exception ---- */
@@ -211,10 +276,12 @@ static bool uses_open_sizes_once(const Judge *judge, const Expr *expr, bool is_c
 
 /* A product of sizes that have no upper end, none used twice, counts as the number of elements of a tensor.
  */
-static bool is_element_count(const Judge *judge, Expr *expr, Range range) {
+static bool is_element_count(const Judge *judge, Expr *expr, uint32_t count, Range range) {
+    if (expr->kind != SV_MUL || expr->size > LARGEST_GLANCED || !judge->reach->has_slack)
+        return false;
     WordSet used = {0};
-    return expr->kind == SV_MUL && expr->size <= LARGEST_GLANCED && judge->reach->has_slack &&
-           uses_open_sizes_once(judge, expr, expr == judge->step_count, &used) && used.used > 0 &&
+    expr = expr_node(judge->ctx, SV_MUL, expr->operands, count);
+    return uses_open_sizes_once(judge, expr, expr == judge->step_count, &used) && used.used > 0 &&
            is_slack_granted(judge, range);
 }
 
@@ -222,20 +289,63 @@ static bool is_element_count(const Judge *judge, Expr *expr, Range range) {
 
 static bool judge_value(Judge *judge, Expr *expr, Height *height);
 
-static bool is_settled(const Judge *judge, Expr *expr, Height *height) {
-    if (is_acceptable(judge, *height) || is_element_count(judge, expr, height->range))
+/* For the first `count` operands of `expr`, or all of it, whose value is `p`. The cheaper tests come first.
+ */
+static bool is_value_settled(const Judge *judge, Expr *expr, uint32_t count, Poly *p, Height *height) {
+    Context *ctx = judge->ctx;
+    *height = height_at_a_glance(judge, p, *height);
+    if (height->is_held || (judge->reach->passed_bits > 0 && is_acceptable(judge, *height)))
         return true;
-    *height = height_by_proof(judge, expr, *height);
-    return is_acceptable(judge, *height);
+    bool may_count_elements = !(p->contents & (HAS_LOOP | HAS_INT));
+    if (may_count_elements && !num_is_finite(height->range.hi) &&
+        is_element_count(judge, expr, count, height->range))
+        return true;
+    *height = height_by_ceilings(judge, p, *height, false);
+    if (is_likely_acceptable(judge, *height))
+        return true;
+    expr = count < expr->count ? expr_node(ctx, expr->kind, expr->operands, count) : expr;
+    Poly *normal = normalise(ctx, expr);
+    *height = normal == p ? *height : height_at_a_glance(judge, normal, *height);
+    if (!height->is_held) {
+        Height **proved = NOTE_FOR(ctx, &reached_values(ctx, judge->reach)->heights, normal, NULL, Height *);
+        if (!*proved) {
+            Height *found = NEW(ctx, Height);
+            *found = height_by_proof(judge, normal, *height);
+            *proved = found;
+        }
+        *height = combined(judge, *height, **proved);
+    }
+    if (is_acceptable(judge, *height) || is_element_count(judge, expr, count, height->range))
+        return true;
+    if (judge->reach->passed_bits != 32)
+        return false;
+    /* The query may fit in 64 bits, so slack takes a bound. */
+    *height = combined(judge, *height, (Height){proved_range(ctx, normal, height->range), false, INFINITY});
+    return is_acceptable(judge, *height) || is_element_count(judge, expr, count, height->range);
 }
 
-/* The operands from `first` on cannot take a sum or a product towards zero. */
-static uint32_t start_of_rising_operands(Context *ctx, const Expr *chain) {
-    uint32_t first = chain->count;
-    while (first > 0 && shows_at_least(ctx, normalise(ctx, chain->operands[first - 1]),
-                                       NUM(chain->kind == SV_MUL), FEW_GOALS))
-        first--;
-    return first;
+static bool is_settled(const Judge *judge, Expr *expr, Height *height) {
+    if (!height->is_held && height->load > 1 && expr->kind == SV_SYMBOL && judge->reach->has_slack &&
+        is_named_by_query(judge->ctx, judge->reach, expr))
+        height->load = 1;
+    return height->is_held || is_value_settled(judge, expr, expr->count, value_of(judge, expr), height);
+}
+
+/* Whether the operand cannot take a sum or a product towards zero. An index that starts at 0 mostly does. */
+static bool is_rising(const Judge *judge, const Expr *chain, Expr *operand) {
+    Num least = NUM(chain->kind == SV_MUL);
+    const Note *note = note_of(judge, operand);
+    Range range = note->height.range;
+    if (!num_less(range.lo, least) || num_sign(range.hi) <= 0 || (num_is(range.lo, 0) && note->has_loop))
+        return !num_less(range.lo, least);
+    return shows_at_least(judge->ctx, value_of(judge, operand), least, FEW_GOALS);
+}
+
+/* The operands from the result on are all rising. */
+static uint32_t start_of_rising(const Judge *judge, const Expr *chain, uint32_t end) {
+    while (end > 0 && is_rising(judge, chain, chain->operands[end - 1]))
+        end--;
+    return end;
 }
 
 /* What the height of a whole says of a part that lies between it and zero. */
@@ -243,45 +353,71 @@ static Height height_of_part(Height whole) {
     return (Height){range_union(whole.range, (Range){NUM(0), NUM(0)}), whole.is_held, whole.load};
 }
 
-static bool judge_operand_of_chain(Judge *judge, Expr *chain, uint32_t index, Height *height) {
-    Expr *operand = computed_operand(chain, index);
-    if (operand == chain->operands[index])
-        return judge_value(judge, operand, height);
-    *height = UNKNOWN_HEIGHT;
+/* What the height of a whole sum or product says of its operands and its partial results. */
+typedef struct {
+    Expr *expr;
+    uint32_t rising; /* the operands from here on are all rising */
+    uint32_t index;  /* of a product: the one factor that may be 0, if that is how it is; or its count */
+    Height part;     /* of what lies between the whole and zero */
+    Height any_partial;
+    Poly *value; /* of the first `summed` operands */
+    uint32_t summed;
+} Chain;
+
+static Chain chain_of(const Judge *judge, Expr *expr, Height *height) {
+    Chain chain = {expr, start_of_rising(judge, expr, expr->count), expr->count,
+                   .any_partial = UNKNOWN_HEIGHT};
+    if (expr->kind == SV_MUL && chain.rising > 0 && start_of_rising(judge, expr, chain.rising - 1) == 0)
+        chain.index = chain.rising - 1;
+    if ((chain.rising < expr->count || chain.index < expr->count) && !height->is_held &&
+        (note_of(judge, expr)->has_loop || !is_element_count(judge, expr, expr->count, height->range)))
+        (void)is_settled(judge, expr, height);
+    chain.part = height_of_part(*height);
+    if (chain.rising == 0)
+        chain.any_partial = chain.part;
+    else if (expr->kind == SV_ADD && expr->count > LONGEST_PROVED_CHAIN)
+        chain.any_partial = height_from_load(load_of_partial_sums(judge->ctx, judge->reach, expr));
+    return chain;
+}
+
+static bool judge_operand(Judge *judge, const Chain *chain, uint32_t index, Height *height) {
+    Expr *operand = computed_operand(chain->expr, index);
+    bool is_subtracted = operand != chain->expr->operands[index];
+    *height = !is_subtracted && (chain->rising == 0 || chain->index == index) ? chain->part : UNKNOWN_HEIGHT;
     if (!judge_value(judge, operand, height))
         return false;
-    *height = height_of_operation(judge, SV_NEG, *height, *height);
+    if (is_subtracted)
+        *height = height_of_operation(judge, SV_NEG, *height, *height);
     return true;
 }
 
+/* For the first `count` operands, but not all. */
+static bool is_partial_settled(const Judge *judge, Chain *chain, uint32_t count, Height *partial) {
+    Expr *expr = chain->expr;
+    *partial = combined(judge, *partial, chain->any_partial);
+    if (!partial->is_held && count >= chain->rising && (expr->kind == SV_MUL || is_nonnegative(*partial)))
+        *partial = combined(judge, *partial, chain->part);
+    if (partial->is_held || count > LONGEST_PROVED_CHAIN)
+        return is_acceptable(judge, *partial);
+    for (; chain->summed < count; chain->summed++) {
+        Poly *next = value_of(judge, expr->operands[chain->summed]);
+        chain->value = chain->summed ? combined_value(judge->ctx, expr->kind, chain->value, next) : next;
+    }
+    return is_value_settled(judge, expr, count, chain->value, partial);
+}
+
 /* A sum or a product is taken from the left. `height` is what is known of the whole. */
-static bool judge_chain(Judge *judge, Expr *chain, Height *height) {
-    Context *ctx = judge->ctx;
-    uint32_t rising = start_of_rising_operands(ctx, chain);
-    if (rising < chain->count && !is_element_count(judge, chain, height->range))
-        (void)is_settled(judge, chain, height);
-    Height part = rising == 0 ? height_of_part(*height) : UNKNOWN_HEIGHT;
-    Height any_partial = part;
-    if (rising > 0 && chain->kind == SV_ADD && chain->count > 2)
-        any_partial = height_from_load(load_of_partial_sums(ctx, judge->reach, chain));
-    Height partial = any_partial;
-    if (!judge_value(judge, chain->operands[0], &partial))
+static bool judge_chain(Judge *judge, Expr *expr, Height *height) {
+    Chain chain = chain_of(judge, expr, height);
+    Height partial;
+    if (!judge_operand(judge, &chain, 0, &partial))
         return false;
-    for (uint32_t count = 2; count <= chain->count; count++) {
-        Height next = part;
-        if (!judge_operand_of_chain(judge, chain, count - 1, &next))
+    for (uint32_t count = 2; count <= expr->count; count++) {
+        Height next;
+        if (!judge_operand(judge, &chain, count - 1, &next))
             return false;
-        partial = combined(judge, height_of_operation(judge, chain->kind, partial, next),
-                           count < chain->count ? any_partial : part);
-        if (count >= rising && (chain->kind == SV_MUL || is_nonnegative(partial)))
-            partial = combined(judge, partial, height_of_part(*height));
-        if (count == chain->count || is_acceptable(judge, partial))
-            continue;
-        if (count > LONGEST_PROVED_CHAIN)
-            return false;
-        Expr *prefix = expr_node(ctx, chain->kind, chain->operands, count);
-        partial = height_at_a_glance(judge, prefix, partial);
-        if (!is_settled(judge, prefix, &partial))
+        partial = height_of_operation(judge, expr->kind, partial, next);
+        if (count < expr->count && !is_partial_settled(judge, &chain, count, &partial))
             return false;
     }
     *height = combined(judge, *height, partial);
@@ -367,22 +503,18 @@ static bool judge_new_value(Judge *judge, Expr *expr, Height *height) {
  */
 static bool judge_value(Judge *judge, Expr *expr, Height *height) {
     Context *ctx = judge->ctx;
-    if (expr->visit == judge->visit) {
-        *height = combined(judge, *height, *(const Height *)expr->note);
+    Note *note = note_of(judge, expr);
+    *height = combined(judge, *height, note->height);
+    if (note->is_within || (expr->count == 0 && height->is_held))
         return true;
-    }
     if (ctx->fuel-- <= 0)
         return false;
-    *height = expr_is_condition(expr) ? (Height){{NUM(0), NUM(1)}, true, 0}
-                                      : height_at_a_glance(judge, expr, *height);
-    if (expr->count == 0 ? height->is_held : is_reached(ctx, judge->reach, expr))
-        return true;
-    if (!judge_new_value(judge, expr, height))
+    if (is_reached(ctx, judge->reach, expr))
+        *height = combined(judge, *height, (Height){RANGE_ALL, true, 1});
+    else if (!judge_new_value(judge, expr, height))
         return false;
-    Height *note = arena_alloc(ctx, sizeof *note);
-    *note = *height;
-    expr->note = note;
-    expr->visit = judge->visit;
+    note->height = *height;
+    note->is_within = true;
     return true;
 }
 
@@ -398,15 +530,14 @@ static bool run_trial(Context *ctx, void *data) {
     Expr *expr = trial->expr;
     if (!expr)
         expr = write_in_style(ctx, trial->p, trial->p->kinds & CONDITION_KINDS, (Style){0}).expr;
-    Range range;
-    if (expr->size <= LARGEST_GLANCED && glance(ctx, expr, trial->reach->word, &range))
-        return true;
     Judge judge = {ctx, trial->reach, fresh_stamp(ctx), trial->is_extent ? expr : NULL};
+    if (note_of(&judge, expr)->is_within)
+        return true;
     Height height = trial->equals_query ? (Height){RANGE_ALL, true, 1} : UNKNOWN_HEIGHT;
     if (!judge_value(&judge, expr, &height))
         return false;
-    return !trial->is_extent || height.is_held || is_element_count(&judge, expr, height.range) ||
-           is_below_reach(ctx, trial->reach, poly_shift(ctx, normalise(ctx, expr), NUM(-1)), 1, true);
+    return !trial->is_extent || height.is_held || is_element_count(&judge, expr, expr->count, height.range) ||
+           is_below_reach(ctx, trial->reach, poly_shift(ctx, normalise(ctx, expr), NUM(-1)), 1, true, true);
 }
 
 /* A trial is no part of the answer: it fires no rule for an explanation, and in its case a
@@ -415,7 +546,8 @@ static bool passes(Context *ctx, Trial trial) {
     if (!num_is_finite(trial.reach->word.hi))
         return true;
     FactState mark = facts_open_case(ctx);
-    engine_of(ctx)->facts.reach = NULL;
+    if (engine_of(ctx)->facts.holding)
+        set_holding(ctx, HELD_BY_ESTIMATE);
     engine_of(ctx)->facts.firings = NULL;
     bool is_within = holds_within_limits(ctx, run_trial, &trial);
     facts_restore(ctx, mark);
@@ -432,10 +564,23 @@ bool is_extent_within_reach(Context *ctx, Reach *reach, Expr *extent) {
 
 bool is_poly_within_reach(Context *ctx, Reach *reach, Poly *p) {
     enum { UNTRIED, WITHIN, BEYOND };
-    int *verdict = engine_of(ctx)->facts.stamp == reach->held_at
-                       ? NOTE_FOR(ctx, &reach->verdicts, p, NULL, int)
-                       : &(int){UNTRIED};
+    Holding holding = set_holding(ctx, engine_of(ctx)->facts.holding ? HELD_BY_ESTIMATE : NOT_HELD);
+    int *verdict = NOTE_FOR(ctx, &reached_values(ctx, reach)->verdicts, p, NULL, int);
+    set_holding(ctx, holding);
     if (*verdict == UNTRIED)
         *verdict = passes(ctx, (Trial){.reach = reach, .p = p, .equals_query = true}) ? WITHIN : BEYOND;
     return *verdict == WITHIN;
+}
+
+static bool allows(Context *ctx, Hold *hold, Poly *p, Poly *replaced) {
+    Reach *reach = (Reach *)hold;
+    return seems_within_reach(ctx, reach, p, replaced) &&
+           (engine_of(ctx)->facts.holding != HELD_BY_PROOF || is_poly_within_reach(ctx, reach, p));
+}
+
+void hold_rewrites(Context *ctx, Reach *reach, Holding holding) {
+    if (!reach->hold.allows)
+        reach->hold = (Hold){allows, {0, fresh_stamp(ctx), fresh_stamp(ctx)}, false};
+    engine_of(ctx)->facts.hold = &reach->hold;
+    set_holding(ctx, num_is_finite(reach->word.hi) ? holding : NOT_HELD);
 }

@@ -1,19 +1,11 @@
-/* Collects what a query reaches, and compares other values with that. */
+/* Collects what a query reaches. */
 #include "engine/width/reach.h"
-
-#include <stdlib.h>
 
 #include "core/walk.h"
 #include "engine/rewrite/rewrite.h"
 #include "engine/scopes/scopes.h"
 
-enum {
-    LONGEST_SPLIT_CHAIN = 16,
-    MOST_CEILINGS = 256,
-    MOST_EXTENTS = 16,
-    MOST_PROOFS = 6,
-    LONGEST_COMBINATION = 3
-};
+enum { LONGEST_SPLIT_CHAIN = 16, MOST_CEILINGS = 256, MOST_EXTENTS = 16 };
 
 Reach exact_reach_of(Context *ctx, Expr *const *queries, size_t count) {
     Range word = ctx->width == SV_WIDTH_UNBOUNDED ? RANGE_ALL
@@ -53,7 +45,7 @@ static void collect_parts(Context *ctx, Expr *expr, WordSet *seen, Exprs *parts)
     }
 }
 
-static ReachedValues *values_in_this_state(Context *ctx, Reach *reach) {
+ReachedValues *reached_values(Context *ctx, Reach *reach) {
     Stamp facts = engine_of(ctx)->facts.stamp;
     if (reach->first && reach->first->facts == facts)
         return reach->first;
@@ -63,14 +55,12 @@ static ReachedValues *values_in_this_state(Context *ctx, Reach *reach) {
     values->facts = facts;
     for (size_t i = 0; i < reach->query_count; i++)
         collect_parts(ctx, reach->queries[i], &values->seen, &values->parts);
-    for (uint32_t i = 0; i < values->parts.count; i++)
-        set_add(ctx, &values->seen, (uintptr_t)normalise(ctx, values->parts.items[i]));
     ctx->fuel -= values->parts.count;
     return *(reach->first ? &reach->latest : &reach->first) = values;
 }
 
-bool is_reached(Context *ctx, Reach *reach, const void *expr_or_poly) {
-    return set_has(&values_in_this_state(ctx, reach)->seen, (uintptr_t)expr_or_poly);
+bool is_reached(Context *ctx, Reach *reach, const Expr *expr) {
+    return set_has(&reached_values(ctx, reach)->seen, (uintptr_t)expr);
 }
 
 /* ---- Ceilings ---- */
@@ -78,30 +68,44 @@ bool is_reached(Context *ctx, Reach *reach, const void *expr_or_poly) {
 typedef struct {
     Context *ctx;
     ReachedValues *values;
-    WordSet listed;
+    Polys *list;
 } Listing;
 
-static void add_ceiling(Listing *listing, Poly *p, bool is_extent) {
-    Context *ctx = listing->ctx;
-    if (num_less(NUM(INT32_MAX / 2), range_of(ctx, p).hi) && set_add(ctx, &listing->listed, (uintptr_t)p))
-        VEC_PUSH(ctx, listing->values->ceilings, (Ceiling){p, samples_of(ctx, p), is_extent});
+static void add_ceiling(Listing *listing, Poly *p) {
+    if ((p->count || num_less(NUM(LEAST_REACH), num_abs(listing->ctx, p->constant))) &&
+        set_add(listing->ctx, &listing->values->seen, (uintptr_t)p) && listing->list->count < MOST_CEILINGS)
+        VEC_PUSH(listing->ctx, *listing->list, p);
 }
 
-/* A word that holds v holds -1 - v too. */
-static void add_value(Listing *listing, Poly *p, bool is_extent) {
-    add_ceiling(listing, p, is_extent);
-    if (num_less(range_of(listing->ctx, p).lo, NUM(INT32_MIN / 2)))
-        add_ceiling(listing, poly_affine(listing->ctx, NUM(-1), p, NUM(-1)), is_extent);
+/* A term such as 4*x has no normal form yet, and is mostly below its sum. */
+static bool is_scaled(const Expr *part) {
+    return part->kind == SV_NEG || (part->kind == SV_MUL && part->count == 2 &&
+                                    part->operands[0]->kind == SV_INT && part->operands[1]->has_hard);
 }
 
 static void add_parts(Listing *listing, Exprs parts) {
+    for (uint32_t i = 0; i < parts.count; i++)
+        if (parts.items[i]->kind == SV_INT
+                ? num_less(NUM(LEAST_REACH), num_abs(listing->ctx, parts.items[i]->value))
+                : !is_scaled(parts.items[i]))
+            add_ceiling(listing, normalise(listing->ctx, parts.items[i]));
+}
+
+static void add_partial_results(Listing *listing, Exprs parts) {
     Context *ctx = listing->ctx;
-    for (uint32_t i = 0; i < parts.count && i < MOST_CEILINGS; i++) {
+    for (uint32_t i = 0; i < parts.count && listing->list->count < MOST_CEILINGS; i++) {
         Expr *part = parts.items[i];
-        add_value(listing, normalise(ctx, part), false);
-        bool is_chain = (part->kind == SV_ADD || part->kind == SV_MUL) && part->count <= LONGEST_SPLIT_CHAIN;
-        for (uint32_t count = 2; is_chain && count < part->count; count++)
-            add_value(listing, normalise(ctx, expr_node(ctx, part->kind, part->operands, count)), false);
+        if (is_scaled(part))
+            add_ceiling(listing, normalise(ctx, part));
+        if ((part->kind != SV_ADD && part->kind != SV_MUL) || part->count < 3 ||
+            part->count > LONGEST_SPLIT_CHAIN)
+            continue;
+        Poly *partial = normalise(ctx, part->operands[0]);
+        for (uint32_t k = 1; k + 1 < part->count; k++) {
+            partial =
+                (part->kind == SV_ADD ? poly_add : poly_mul)(ctx, partial, normalise(ctx, part->operands[k]));
+            add_ceiling(listing, partial);
+        }
     }
 }
 
@@ -133,102 +137,102 @@ static bool is_defined_at_every_step(Context *ctx, Exprs all_parts) {
     return !has_lazy_part || !may_divide_by_zero;
 }
 
-/* The query does not compute an extent, only a variable that stays below it. */
-static Exprs parts_at_step(Listing *listing, Expr *query, Exprs vars, Exprs step) {
-    Context *ctx = listing->ctx;
-    WordSet seen = {0};
-    Exprs parts = {0};
-    for (uint32_t i = 0; i < vars.count; i++) {
-        set_add(ctx, &seen, (uintptr_t)step.items[i]);
-        if (set_has(&listing->values->seen, (uintptr_t)vars.items[i]))
-            VEC_PUSH(ctx, parts, step.items[i]);
-    }
-    collect_parts(ctx, expr_substitute(ctx, query, vars.items, step.items, vars.count), &seen, &parts);
-    return parts;
-}
-
-/* An index is mostly largest at the last step of its loops, and a flipped one at the first. */
-static void add_corners(Listing *listing, Expr *query) {
-    Context *ctx = listing->ctx;
+/* The free loops of a query, or none if it may not be evaluated at their other steps. */
+static Exprs movable_loops_of(Context *ctx, Expr *query) {
     Exprs all_parts = subexpressions_of(ctx, (Exprs){.items = &query, .count = 1});
     Exprs vars = {0};
-    Exprs steps[2] = {{0}, {0}};
     for (uint32_t i = 0; i < all_parts.count; i++) {
         Expr *var = all_parts.items[i];
         if (var->has_local && var->kind == SV_SYMBOL && var->symbol->definition)
-            return; /* a temporary would stay at this step */
-        if (!is_free_loop(var))
-            continue;
-        VEC_PUSH(ctx, vars, var);
-        VEC_PUSH(ctx, steps[0], expr_sub(ctx, var->symbol->declaration->extent, expr_int(ctx, NUM(1))));
-        VEC_PUSH(ctx, steps[1], expr_int(ctx, NUM(0)));
+            return (Exprs){0}; /* a temporary would stay at this step */
+        if (is_free_loop(var))
+            VEC_PUSH(ctx, vars, var);
     }
-    if (vars.count == 0 || !has_fuel(ctx) || !is_defined_at_every_step(ctx, all_parts))
+    return vars.count && has_fuel(ctx) && is_defined_at_every_step(ctx, all_parts) ? vars : (Exprs){0};
+}
+
+static Expr *end_of_loop(Context *ctx, const Expr *var, bool is_last) {
+    return is_last ? expr_sub(ctx, var->symbol->declaration->extent, expr_int(ctx, NUM(1)))
+                   : expr_int(ctx, NUM(0));
+}
+
+/* The query does not compute an extent, only a variable that stays below it. */
+static void add_corner(Listing *listing, Expr *query, Exprs vars, bool is_last) {
+    Context *ctx = listing->ctx;
+    Expr **step = NEW_ARRAY(ctx, Expr *, vars.count);
+    WordSet seen = {0};
+    Exprs parts = {0};
+    for (uint32_t i = 0; i < vars.count; i++) {
+        step[i] = end_of_loop(ctx, vars.items[i], is_last);
+        set_add(ctx, &seen, (uintptr_t)step[i]);
+        if (set_has(&listing->values->seen, (uintptr_t)vars.items[i]))
+            VEC_PUSH(ctx, parts, step[i]);
+    }
+    collect_parts(ctx, expr_substitute(ctx, query, vars.items, step, vars.count), &seen, &parts);
+    parts.count = parts.count < MOST_CEILINGS ? parts.count : MOST_CEILINGS;
+    add_parts(listing, parts);
+    add_partial_results(listing, parts);
+}
+
+/* An index is mostly largest at the last step of its loops, and a flipped one at the first. */
+static void add_corners(Listing *listing, const Reach *reach) {
+    for (size_t i = 0; i < reach->query_count && listing->list->count < MOST_CEILINGS; i++) {
+        Exprs vars = movable_loops_of(listing->ctx, reach->queries[i]);
+        for (int corner = 0; corner < 2 && vars.count > 0; corner++)
+            add_corner(listing, reach->queries[i], vars, corner == 0);
+    }
+}
+
+static bool falls_with(const Poly *p, const Atom *var) {
+    for (uint32_t i = 0; i < p->count; i++)
+        if (monomial_has(p->terms[i].atom, var))
+            return num_sign(p->terms[i].coefficient) < 0;
+    return false;
+}
+
+/* A query with no lazy operator evaluates each of its parts at every step. */
+static void add_summit(Listing *listing, Reach *reach) {
+    Context *ctx = listing->ctx;
+    for (size_t i = 0; i < reach->query_count; i++) {
+        Expr *query = reach->queries[i];
+        Expr *summit = query->has_lazy ? NULL : summit_of(ctx, reach);
+        Exprs vars = summit && expr_uses(ctx, query, summit) ? movable_loops_of(ctx, query) : (Exprs){0};
+        if (vars.count == 0)
+            continue;
+        Expr **step = NEW_ARRAY(ctx, Expr *, vars.count);
+        for (uint32_t k = 0; k < vars.count; k++)
+            step[k] =
+                end_of_loop(ctx, vars.items[k],
+                            !falls_with(normalise(ctx, summit), atom_of_symbol(ctx, vars.items[k]->symbol)));
+        add_ceiling(listing, normalise(ctx, expr_substitute(ctx, summit, vars.items, step, vars.count)));
         return;
-    for (size_t corner = 0; corner < COUNT_OF(steps); corner++)
-        add_parts(listing, parts_at_step(listing, query, vars, steps[corner]));
-}
-
-static double sampled_height(const Ceiling *ceiling) {
-    double height = 0;
-    for (int k = 0; k < SAMPLE_COUNT; k++)
-        height += ceiling->samples.at[k] == SAMPLE_UNKNOWN ? 0x1p63 : (double)ceiling->samples.at[k];
-    return height;
-}
-
-static int by_falling_height(const void *a, const void *b) {
-    double left = sampled_height(a);
-    double right = sampled_height(b);
-    if (left != right)
-        return left < right ? 1 : -1;
-    uint64_t left_hash = ((const Ceiling *)a)->value->hash;
-    uint64_t right_hash = ((const Ceiling *)b)->value->hash;
-    return (left_hash > right_hash) - (left_hash < right_hash);
-}
-
-static void list_ceilings(Context *ctx, const Reach *reach, ReachedValues *values) {
-    Listing listing = {.ctx = ctx, .values = values};
-    add_parts(&listing, values->parts);
-    for (size_t i = 0; i < reach->query_count && values->ceilings.count < MOST_CEILINGS; i++)
-        add_corners(&listing, reach->queries[i]);
-    Exprs loops = visible_loops(ctx);
-    for (uint32_t i = loops.count; reach->has_slack && i-- > 0 && i + MOST_EXTENTS >= loops.count;)
-        add_ceiling(&listing, normalise(ctx, loops.items[i]->symbol->declaration->extent), true);
-    if (values->ceilings.count > 1)
-        qsort(values->ceilings.items, values->ceilings.count, sizeof(Ceiling), by_falling_height);
-    values->has_ceilings = true;
-}
-
-static bool is_seen_above(const Context *ctx, Samples value, const Ceiling *ceiling, int times) {
-    for (int k = 0; k < SAMPLE_COUNT; k++)
-        if (is_sample_kept(ctx, k) && value.at[k] != SAMPLE_UNKNOWN &&
-            ceiling->samples.at[k] != SAMPLE_UNKNOWN && value.at[k] / times > ceiling->samples.at[k])
-            return true;
-    return false;
-}
-
-/* A glance at the ranges under every ceiling comes before a proof under the highest few. */
-bool is_below_reach(Context *ctx, Reach *reach, Poly *p, int times, bool counts_extents) {
-    ReachedValues *values = values_in_this_state(ctx, reach);
-    if (!values->has_ceilings)
-        list_ceilings(ctx, reach, values);
-    Samples sampled = samples_of(ctx, p);
-    Poly *rooms[MOST_PROOFS];
-    int room_count = 0;
-    for (uint32_t i = 0; i < values->ceilings.count && has_fuel(ctx); i++) {
-        const Ceiling *ceiling = &values->ceilings.items[i];
-        if ((ceiling->is_extent && !counts_extents) || is_seen_above(ctx, sampled, ceiling, times))
-            continue;
-        Poly *room = poly_combine(ctx, NUM(times), ceiling->value, NUM(-1), p, NUM(0));
-        if (num_sign(range_of(ctx, room).lo) >= 0)
-            return true;
-        if (room_count < MOST_PROOFS)
-            rooms[room_count++] = room;
     }
-    for (int i = 0; i < room_count; i++)
-        if (shows_nonnegative(ctx, rooms[i], FEW_GOALS))
-            return true;
-    return false;
+}
+
+static void add_extents(Listing *listing) {
+    Context *ctx = listing->ctx;
+    Exprs loops = visible_loops(ctx);
+    for (uint32_t i = loops.count; i-- > 0 && i + MOST_EXTENTS >= loops.count;)
+        VEC_PUSH(ctx, *listing->list, normalise(ctx, loops.items[i]->symbol->declaration->extent));
+}
+
+Polys ceilings_of(Context *ctx, Reach *reach, Tier tier) {
+    ReachedValues *values = reached_values(ctx, reach);
+    if (values->listed & 1U << tier)
+        return values->ceilings[tier];
+    values->listed |= 1U << tier;
+    Listing listing = {ctx, values, &values->ceilings[tier]};
+    if (tier == CEILINGS_OF_PARTS)
+        add_parts(&listing, values->parts);
+    else if (tier == CEILINGS_OF_PARTIAL_RESULTS)
+        add_partial_results(&listing, values->parts);
+    else if (tier == CEILINGS_OF_THE_SUMMIT)
+        add_summit(&listing, reach);
+    else if (tier == CEILINGS_AT_CORNERS)
+        add_corners(&listing, reach);
+    else if (reach->has_slack)
+        add_extents(&listing);
+    return values->ceilings[tier];
 }
 
 bool is_named_by_query(Context *ctx, Reach *reach, const Expr *symbol) {
@@ -241,62 +245,4 @@ bool is_named_by_query(Context *ctx, Reach *reach, const Expr *symbol) {
             set_add(ctx, &reach->names, (uintptr_t)parts.items[k]);
     }
     return set_has(&reach->names, (uintptr_t)symbol);
-}
-
-/* ---- Combinations ---- */
-
-/* Cancels the first term of p with that of a value w. With the coefficients c and d, p = (c/d)*w + rest/d. */
-static double load_in_steps(Context *ctx, const ReachedValues *values, Poly *p, double best, int steps) {
-    double by_range = magnitude_of(range_of(ctx, p)) / LEAST_REACH;
-    best = by_range < best ? by_range : best;
-    for (uint32_t i = 0;
-         p->count && steps > 0 && i < values->parts.count && i < MOST_CEILINGS && has_fuel(ctx); i++) {
-        Poly *value = normalise(ctx, values->parts.items[i]);
-        Num c = p->terms[0].coefficient;
-        Num d = poly_coefficient(value, p->terms[0].atom);
-        if (num_is(d, 0))
-            continue;
-        double scale = fabs(as_double(d));
-        double share = fabs(as_double(c)) / scale;
-        if (!num_both_small(c, d) || share >= best)
-            continue;
-        Poly *rest = poly_combine(ctx, d, p, num_neg(ctx, c), value, NUM(0));
-        double limit = (best - share) * scale;
-        double load = load_in_steps(ctx, values, rest, limit, steps - 1);
-        best = load < limit ? share + load / scale : best;
-    }
-    return best;
-}
-
-double load_as_combination(Context *ctx, Reach *reach, Poly *p) {
-    const double useless = 3;
-    double load = load_in_steps(ctx, values_in_this_state(ctx, reach), p, useless, LONGEST_COMBINATION);
-    return load < useless ? load : INFINITY;
-}
-
-static double ratio_of_terms(Context *ctx, const Expr *sum, const Expr *other) {
-    Poly *first = normalise(ctx, sum->operands[0]);
-    Poly *other_first = normalise(ctx, other->operands[0]);
-    Num c = poly_term(first, 0).coefficient;
-    Num d = poly_term(other_first, 0).coefficient;
-    if (!num_both_small(c, d) || num_is(d, 0))
-        return INFINITY;
-    for (uint32_t i = 0; i + 1 < sum->count; i++)
-        if (!poly_is(poly_combine(ctx, d, normalise(ctx, sum->operands[i]), num_neg(ctx, c),
-                                  normalise(ctx, other->operands[i]), NUM(0)),
-                     0))
-            return INFINITY;
-    return fabs(as_double(c) / as_double(d));
-}
-
-double load_of_partial_sums(Context *ctx, Reach *reach, const Expr *sum) {
-    Exprs parts = values_in_this_state(ctx, reach)->parts;
-    double best = INFINITY;
-    for (uint32_t i = 0; i < parts.count && i < MOST_CEILINGS; i++) {
-        if (parts.items[i]->kind == SV_ADD && parts.items[i]->count + 1 >= sum->count) {
-            double ratio = ratio_of_terms(ctx, sum, parts.items[i]);
-            best = ratio < best ? ratio : best;
-        }
-    }
-    return best;
 }

@@ -12,23 +12,30 @@
 /* Twice this still fits in 32 bits, so it may stand in for a smaller reach. */
 #define LEAST_REACH (INT32_MAX / 2)
 
-/* A polynomial that is never above the reach. */
-typedef struct {
-    Poly *value;
-    Samples samples;
-    bool is_extent; /* it counts only where slack does */
-} Ceiling;
+/* A ceiling is a polynomial that is never above the reach. They are listed by tier, as far as needed. */
+typedef enum {
+    CEILINGS_OF_PARTS,
+    CEILINGS_OF_PARTIAL_RESULTS,
+    CEILINGS_OF_THE_SUMMIT, /* the highest part, at the step where it is likely greatest */
+    CEILINGS_OF_EXTENTS,    /* they count only where slack does */
+    CEILINGS_AT_CORNERS,    /* every part, at the first and the last step */
+    CEILING_TIERS
+} Tier;
 
 /* What the query reaches in one state of the facts. */
 typedef struct {
     Stamp facts;
     Exprs parts;  /* those that are surely evaluated */
-    WordSet seen; /* they and their normal forms */
-    bool has_ceilings;
-    VEC(Ceiling) ceilings; /* largest first */
+    WordSet seen; /* they, and the ceilings but for the extents */
+    Polys ceilings[CEILING_TIERS];
+    unsigned listed; /* a bit for each tier */
+    Table verdicts;  /* on the results of rewrites */
+    Table heights;   /* of the values that have taken a proof */
+    Poly *last_used; /* the ceiling that is tried first */
 } ReachedValues;
 
 typedef struct Reach {
+    Hold hold;
     Expr *const *queries;
     size_t query_count;
     Range word;      /* what always fits */
@@ -37,18 +44,27 @@ typedef struct Reach {
     int passed_bits; /* 0, 32 or 64: the widest word that the query is seen to overflow; -1 until sought */
     WordSet names;   /* once needed */
     ReachedValues *first, *latest;
-    Stamp held_at, held_stamp; /* see FactState */
-    Table verdicts;            /* on polynomials, while the facts are at `held_at` */
+    struct {
+        Stamp facts;
+        double height;
+        Expr *summit; /* the first part that is that high, or the sum that it is a term of */
+    } estimate;
 } Reach;
 
 static inline double as_double(Num a) {
     return num_is_small(a) ? (double)num_small_value(a) : INFINITY;
 }
 
+static inline double lesser(double a, double b) {
+    return a < b ? a : b;
+}
+
+static inline double greater(double a, double b) {
+    return a < b ? b : a;
+}
+
 static inline double magnitude_of(Range range) {
-    double lo = fabs(as_double(range.lo));
-    double hi = fabs(as_double(range.hi));
-    return lo > hi ? lo : hi;
+    return greater(fabs(as_double(range.lo)), fabs(as_double(range.hi)));
 }
 
 /* reach.c */
@@ -56,19 +72,33 @@ static inline double magnitude_of(Range range) {
 Reach reach_of(Context *ctx, Expr *const *queries, size_t count);
 /* With no slack, so that an answer may be worked on again without the slack adding up. */
 Reach exact_reach_of(Context *ctx, Expr *const *queries, size_t count);
-/* Whether the query surely computes this expression, or this normal form. */
-bool is_reached(Context *ctx, Reach *reach, const void *expr_or_poly);
-/* Whether `p` is shown never to exceed `times` the reach. */
-bool is_below_reach(Context *ctx, Reach *reach, Poly *p, int times, bool counts_extents);
-
+ReachedValues *reached_values(Context *ctx, Reach *reach);
+Polys ceilings_of(Context *ctx, Reach *reach, Tier tier);
+/* Whether the query surely computes this very expression. */
+bool is_reached(Context *ctx, Reach *reach, const Expr *expr);
 /* Whether the query has this symbol, even if only in a definition, or in an arm that is not chosen. */
 bool is_named_by_query(Context *ctx, Reach *reach, const Expr *symbol);
+
+/* compare.c */
+/* Whether the query surely computes a value with this normal form. */
+bool is_value_reached(Context *ctx, Reach *reach, const Poly *p);
+/* Whether `p` is, term by term, below a value of the query at the same step. */
+bool is_below_a_value(Context *ctx, Reach *reach, const Poly *p);
+/* Whether `p` is shown never to exceed `times` the reach: by its greatest value, or with `searches` by a
+ * proof. */
+bool is_below_reach(Context *ctx, Reach *reach, Poly *p, int times, bool counts_extents, bool searches);
 /* The least factor found for which the magnitude of `p` is at most that many times the reach, by writing `p`
  * as a combination of the query's values. It needs no sign, and may be infinite. */
 double load_as_combination(Context *ctx, Reach *reach, Poly *p);
 /* The same for all the partial results of `sum` at once, if its terms are those of a sum of the query, scaled
  * alike. */
 double load_of_partial_sums(Context *ctx, Reach *reach, const Expr *sum);
+
+/* estimate.c */
+/* False if `p` looks too wide, and wider than the part of the query that it replaces. It proves nothing. */
+bool seems_within_reach(Context *ctx, Reach *reach, const Poly *p, const Poly *replaced);
+/* The part of the queries that looks highest. */
+Expr *summit_of(Context *ctx, Reach *reach);
 
 /* overflow.c */
 /* The widest word, of 32 or 64 bits, that one of the queries overflows at some point that is found; or 0. */
@@ -82,5 +112,7 @@ bool is_within_reach(Context *ctx, Reach *reach, Expr *expr, bool equals_query);
 bool is_extent_within_reach(Context *ctx, Reach *reach, Expr *extent);
 /* The same for a polynomial that stands for a part of the query. */
 bool is_poly_within_reach(Context *ctx, Reach *reach, Poly *p);
+/* Holds the rewrites to the reach, until the facts are restored. */
+void hold_rewrites(Context *ctx, Reach *reach, Holding holding);
 
 #endif

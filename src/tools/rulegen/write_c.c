@@ -244,9 +244,11 @@ static void check(Writer *w, Expr *condition) {
         require(w, CODE(w, "shows_%s(ctx, poly_sub(ctx, %s, %s), FEW_GOALS)",
                         condition->kind == SV_EQ ? "zero" : "nonzero", left, right));
     } else if (expr_is_comparison(condition)) {
-        long constant;
-        const char *difference = difference_of(w, condition, &constant);
-        require(w, CODE(w, "shows_at_least(ctx, %s, NUM(%ld), FEW_GOALS)", difference, -constant));
+        bool falls = condition->kind == SV_LT || condition->kind == SV_LE;
+        const char *greater = value_of(w, condition->operands[falls]);
+        const char *lesser = value_of(w, condition->operands[!falls]);
+        require(w, CODE(w, "shows_gap(ctx, %s, %s, NUM(%d), FEW_GOALS)", greater, lesser,
+                        condition->kind == SV_LT || condition->kind == SV_GT));
     } else {
         reject(w, "not supported as a condition", condition);
     }
