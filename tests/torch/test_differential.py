@@ -62,6 +62,11 @@ for program in [
         ),
         checks=("u >= 0",), recomputes=True,
     ),
+    Program(
+        "dynamic", "cpp", (((5, 3), (7, 2)), ((5, 4), (2, 2))),
+        ("x = x[:, :u].expand(3, -1, -1).repeat_interleave(2, 1)", "x = x.reshape(6, -1).t().flatten()"),
+        checks=("u >= 0",),
+    ),
     Program("export", "cpp", (((4, 3), (0, 0)),), ("x = x.unfold(0, 4, 2)",), dims=((0, 0, 4096),)),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
     Program("subprocess", "cpp", (((12, 5), (2, 0)),), ("x = x + u",), checks=("u >= 0",)),

@@ -14,6 +14,7 @@ import torch
 from torch._dynamo.source import ConstantSource
 from torch._inductor import bounds, index_propagation, ir
 from torch._inductor.codegen import common, cpp, triton
+from torch._inductor.sizevars import SizeVarAllocator
 from torch._inductor.virtualized import V
 from torch._subclasses import fake_impls
 from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode, ShapeEnv
@@ -65,9 +66,22 @@ def _keeping_checks_of_data(original: Function) -> Function:
     return assert_at_run_time
 
 
+class _NoMatchError(AssertionError):
+    """Inductor catches this, and then reshapes by way of one flat dimension."""
+
+
+def _asserting_no_match_of_data(original: Function) -> Function:
+    def check_equals(allocator: Any, left: Any, right: Any) -> Any:
+        if THIS_THREAD.leaves_all_to_pytorch and not allocator.statically_known_equals(left, right):
+            raise _NoMatchError
+        return original(allocator, left, right)
+
+    return check_equals
+
+
 def _reshaping_data_plainly(original: Function) -> Function:
     """Inductor matches the sizes of a reshape by divisibility, and where it overshoots, it asserts that they
-    are equal. That is never checked of sizes from data, and a stronger proof overshoots more often."""
+    are equal. Of sizes from data that is believed and never checked, so only a match that is shown counts."""
 
     def reshape_indexer(old_size: Any, new_size: Any, *arguments: Any) -> Any:
         # PyTorch alone may not see that there is no element, and then finds no match.
@@ -76,7 +90,7 @@ def _reshaping_data_plainly(original: Function) -> Function:
         try:
             with _leaving_data_to_pytorch([*old_size, *new_size]):
                 return original(old_size, new_size, *arguments)
-        except GuardOnDataDependentSymNode:
+        except (GuardOnDataDependentSymNode, _NoMatchError):
             if len(old_size) != 1:
                 raise
         # Inductor would now copy the tensor, but one dimension splits with no matching.
@@ -262,6 +276,7 @@ def _rounding_sizes_on_the_host(original: Function) -> Function:
 WRAPPED: list[tuple[Any, str, Function]] = [
     (ShapeEnv, "guard_or_defer_runtime_assert", _keeping_checks_of_data),
     (ir.View, "_dynamic_reshape_indexer", _reshaping_data_plainly),
+    (SizeVarAllocator, "check_equals", _asserting_no_match_of_data),
     (fake_impls, "_compute_stride", _viewing_data_plainly),
     (ShapeEnv, "_evaluate_expr", _unifying_equal_sizes),
     (ShapeEnv, "create_symbol", _keeping_a_root_of_one),
