@@ -28,10 +28,10 @@ typedef struct {
     sv_symbol_kind kind;
     Range range;
     bool has_hint;
-    bool is_natural; /* an extent is plainly not negative */
-    bool has_steps;  /* a loop variable has its samples from when it is first entered */
+    bool has_steps; /* a loop variable has its samples from when it is first entered */
     Num hint;
-    Expr *extent; /* of a loop variable */
+    Expr *extent;     /* of a loop variable */
+    Num least_extent; /* by its plain interval */
     const TableShape *table;
     Poly *table_ends[2];
     const char *origin;

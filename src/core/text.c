@@ -11,10 +11,6 @@ void text_add_span(Context *ctx, Text *text, const char *start, size_t length) {
     text->items[text->count] = '\0';
 }
 
-void text_add(Context *ctx, Text *text, const char *string) {
-    text_add_span(ctx, text, string, strlen(string));
-}
-
 /* Measures first, so that no va_list is open when the arena fails. */
 #define APPEND_FORMATTED(ctx, text, format)                                                                  \
     do {                                                                                                     \

@@ -180,6 +180,24 @@ Range declared_interval(Context *ctx, Table *known, Expr *expr) {
     return interval_of(ctx, known, expr, NULL);
 }
 
+Range plain_interval(Context *ctx, const Expr *expr) {
+    enum { LARGEST_PLAIN = 64 };
+    if (expr->kind == SV_INT)
+        return (Range){expr->value, expr->value};
+    if (expr->kind == SV_SYMBOL)
+        return expr->symbol->declaration ? expr->symbol->declaration->range : RANGE_ALL;
+    if (expr->size > LARGEST_PLAIN ||
+        (expr->kind != SV_ADD && expr->kind != SV_MUL && !expr_is_division(expr)))
+        return RANGE_ALL;
+    Range range = plain_interval(ctx, expr->operands[0]);
+    for (uint32_t i = 1; i < expr->count && num_is_finite(range.lo); i++) {
+        Range next = plain_interval(ctx, expr->operands[i]);
+        bool is_plain = expr_is_division(expr) ? num_sign(next.lo) > 0 : num_is_finite(next.lo);
+        range = is_plain ? short_interval(ctx, expr->kind, range, next) : RANGE_ALL;
+    }
+    return range;
+}
+
 /* ---- Names for shared parts ---- */
 
 typedef struct {

@@ -46,6 +46,9 @@ _Noreturn void fail_undefined(Context *ctx, Expr *expr);
 Range interval_of(Context *ctx, Table *known, Expr *expr, Range (*narrow)(Context *, Expr *, Range));
 /* The same by the declarations alone. */
 Range declared_interval(Context *ctx, Table *known, Expr *expr);
+/* The same for a short expression of sums, products and quotients by positive numbers, which is defined
+ * everywhere. Any other has no lower end. */
+Range plain_interval(Context *ctx, const Expr *expr);
 /* The condition, itself always defined, under which all of `expr` has a value; NULL if it always has. */
 Expr *definedness_of(Context *ctx, Expr *expr);
 /* The same where a negative index is outside its tensor. */

@@ -124,9 +124,13 @@ static bool surely_starts_case(const char *line) {
 }
 
 static size_t brackets_open_after_line(const char *line, size_t open) {
-    for (; *line != '\n' && !starts_remark(line); line += step_length(line))
+    for (;; line += step_length(line)) {
+        while (is_word_character(*line) || *line == ' ')
+            line++;
+        if (*line == '\n' || starts_remark(line))
+            return open;
         open = brackets_open_after(*line, open);
-    return open;
+    }
 }
 
 /* ---- Statements: each starts at `reader->next` ---- */

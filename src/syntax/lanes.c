@@ -55,8 +55,10 @@ static const char *take_range(Lane *lane, const char *inside) {
 /* Returns the end of the call; NULL if it has a mistake, or there is none. */
 static const char *take_call(Lane *lane, const char *start) {
     static const char *const functions[] = {"arange", "program_id", "num_programs"};
-    const char *name = starts_with(start, "tl.") ? start + strlen("tl.") : start;
+    const char *name = *start == 't' && starts_with(start, "tl.") ? start + strlen("tl.") : start;
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+        if (*name != *functions[i])
+            continue;
         const char *inside = after_token(after_token(name, functions[i]), "(");
         if (inside) {
             lane->function = functions[i];

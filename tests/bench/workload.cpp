@@ -66,10 +66,10 @@ std::vector<Query> read_queries(const std::string &path) {
             queries.push_back({path, line, Task::Check, setup, rest});
         else if (keyword == "simplify" || keyword == "prove")
             queries.push_back({path, line, keyword == "prove" ? Task::Prove : Task::Simplify, setup, rest});
-        else if (!text.empty() && !read_statement(keyword, rest, setup.emplace_back()))
-            throw std::runtime_error(
-                path + ":" + std::to_string(line) +
-                ": expected case, size, var, int, assume, simplify, prove or check, on one line");
+        else if (!text.empty() && !read_statement(keyword, rest, setup.emplace_back())) {
+            setup.pop_back();
+            queries.push_back({path, line, Task::Simplify, setup, text});
+        }
     }
     return queries;
 }

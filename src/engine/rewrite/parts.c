@@ -56,6 +56,7 @@ Poly *in_a_new_part(Context *ctx, Atom *size, Poly *value) {
 typedef struct {
     Mapping mapping;
     const Atom *spared; /* the part that is merged last; may be NULL */
+    const Atom *kept;   /* and the one that is not merged in this sum */
     Atom *left_over[MOST_LEFT_OVER];
     uint32_t left_over_count;
 } Merging;
@@ -93,6 +94,8 @@ static Merger best_merger(Context *ctx, const Merging *merging, Term term) {
     Merger best = {NULL};
     Merger last = {NULL};
     for (uint32_t k = 0; k < factor_count(term.atom); k++) {
+        if (factor_at(term.atom, k) == merging->kept)
+            continue;
         Merger next = merger_of(ctx, term, factor_at(term.atom, k));
         if (factor_at(term.atom, k) == merging->spared)
             last = next;
@@ -117,13 +120,31 @@ static void add_merged(Context *ctx, const Merging *merging, Sum *sum, Term term
     sum_add(ctx, sum, NUM(1), poly_mul(ctx, multiple, lead));
 }
 
-static Poly *merged(Context *ctx, Mapping *mapping, Poly *p) {
-    if (!(p->contents & HAS_PART))
-        return p;
+static Poly *merged_terms(Context *ctx, const Merging *merging, const Poly *p) {
     Sum sum = sum_begin(ctx);
     for (uint32_t i = 0; i < poly_length(p); i++)
-        add_merged(ctx, (const Merging *)mapping, &sum, poly_term(p, i));
-    return poly_map(ctx, mapping, sum_finish(ctx, &sum));
+        add_merged(ctx, merging, &sum, poly_term(p, i));
+    return sum_finish(ctx, &sum);
+}
+
+static const Atom *first_part_in(const Poly *p) {
+    for (uint32_t i = 0; i < p->count; i++)
+        for (uint32_t k = 0; k < factor_count(p->terms[i].atom); k++)
+            if (is_part(factor_at(p->terms[i].atom, k)))
+                return factor_at(p->terms[i].atom, k);
+    return NULL;
+}
+
+/* A part that is left over in one term stays in the others too, so that it can be taken out of the sum. */
+static Poly *merged(Context *ctx, Mapping *mapping, Poly *p) {
+    Merging *merging = (Merging *)mapping;
+    if (!(p->contents & HAS_PART))
+        return p;
+    Poly *wholes = merged_terms(ctx, merging, p);
+    merging->kept = wholes != p && p->count > 1 ? first_part_in(wholes) : NULL;
+    wholes = merging->kept ? merged_terms(ctx, merging, p) : wholes;
+    merging->kept = NULL;
+    return poly_map(ctx, mapping, wholes);
 }
 
 /* The d that makes d*p whole, if `p` is one part of a multiple of d, and a constant; or else 1. */

@@ -49,6 +49,13 @@ static Expr *write_product(Writer *w, Atom *product) {
             written = expr_binary(ctx, SV_POW, written, expr_int(ctx, NUM(end - start)));
         push_operand(ctx, SV_MUL, written);
     }
+    Exprs *stack = &ctx->state.operands;
+    for (uint32_t i = base, k = stack->count - 1;
+         w->style.is_ordered && (product->contents & HAS_LOOP) && i < k; i++, k--) {
+        Expr *first = stack->items[i];
+        stack->items[i] = stack->items[k];
+        stack->items[k] = first;
+    }
     return expr_from_stack(ctx, SV_MUL, base);
 }
 
@@ -236,7 +243,8 @@ static Poly *add_factored_part(Writer *w, Poly *p, Atom *factor) {
     int sign = usual_sign(ctx, sum);
     bool would_need_minus = poly_is(rest, 0) && sign * num_sign(scale) < 0;
     Expr *right = write_poly(w, primitive_part(ctx, sum, would_need_minus ? 0 : sign, &scale));
-    add_part(ctx, scale, flattened(ctx, SV_MUL, left, right));
+    bool swaps = w->style.is_ordered && !(outer->contents & HAS_LOOP) && (sum->contents & HAS_LOOP);
+    add_part(ctx, scale, flattened(ctx, SV_MUL, swaps ? right : left, swaps ? left : right));
     return rest;
 }
 
@@ -337,7 +345,7 @@ static Expr *write_poly(Writer *w, Poly *p) {
         if (!num_is_unit(engine_of(ctx)->terms.items[parts.terms + i].coefficient))
             gather_equal_coefficients(ctx, parts, i);
     Expr *sum = write_parts(ctx, parts, p->constant);
-    return w->style.subtracts_early && num_sign(p->constant) < 0 ? with_constant_second(ctx, sum) : sum;
+    return w->style.is_ordered && num_sign(p->constant) < 0 ? with_constant_second(ctx, sum) : sum;
 }
 
 Written write_in_style(Context *ctx, Poly *p, bool is_condition, Style style) {

@@ -7,9 +7,10 @@
 /* The first two choices can stop two divisions from sharing a quotient, so a caller may need to try without
  * them. */
 typedef struct {
-    bool lift;            /* add whole periods to a dividend that may be negative */
-    bool absorb;          /* write (s + 7) // 8 - 1 as (s - 1) // 8 */
-    bool subtracts_early; /* write x + j - 1 as x - 1 + j, whose values on the way stay below the total */
+    bool lift;   /* add whole periods to a dividend that may be negative */
+    bool absorb; /* write (s + 7) // 8 - 1 as (s - 1) // 8 */
+    /* Write x + j - 1 as x - 1 + j, and m*n*i as i*m*n, whose values on the way stay below the total. */
+    bool is_ordered;
 } Style;
 
 typedef struct {

@@ -146,31 +146,11 @@ void state_premise(Context *ctx, Premise premise) {
         mention_symbols(ctx, premise.expr, premise);
 }
 
-/* The range of a short expression of sums, products and quotients by positive numbers, from those of its
- * symbols; all numbers for any other. */
-static Range plain_range(Context *ctx, Expr *expr) {
-    enum { LARGEST_PLAIN = 64 };
-    if (expr->kind == SV_INT)
-        return (Range){expr->value, expr->value};
-    if (expr->kind == SV_SYMBOL)
-        return expr->symbol->declaration && !table_of(expr) ? expr->symbol->declaration->range : RANGE_ALL;
-    if (expr->size > LARGEST_PLAIN ||
-        (expr->kind != SV_ADD && expr->kind != SV_MUL && !expr_is_division(expr)))
-        return RANGE_ALL;
-    Range range = plain_range(ctx, expr->operands[0]);
-    for (uint32_t i = 1; i < expr->count && num_is_finite(range.lo); i++) {
-        Range next = plain_range(ctx, expr->operands[i]);
-        bool is_plain = expr_is_division(expr) ? num_sign(next.lo) > 0 : num_is_finite(next.lo);
-        range = is_plain ? short_interval(ctx, expr->kind, range, next) : RANGE_ALL;
-    }
-    return range;
-}
-
 /* A literal extent is only a range, which needs no entering. One that is plainly natural is not read until
  * then. */
 static void place_loop(Context *ctx, Expr *symbol, Declaration *loop) {
-    loop->is_natural = num_sign(plain_range(ctx, loop->extent).lo) >= 0;
-    if (!loop->is_natural && num_sign(range_of(ctx, normalise(ctx, loop->extent)).hi) < 0)
+    loop->least_extent = plain_interval(ctx, loop->extent).lo;
+    if (num_sign(loop->least_extent) < 0 && num_sign(range_of(ctx, normalise(ctx, loop->extent)).hi) < 0)
         fail_on(ctx, loop->extent, SV_ERROR_CONTRADICTION, "the extent of `%s` is negative",
                 symbol->symbol->name);
     loop->has_steps = loop->extent->kind == SV_INT;
@@ -279,7 +259,7 @@ static void declare_and_record(Context *ctx, Expr *symbol, const Declaration *de
 
 void scopes_declare(Context *ctx, Expr *symbol, const Declaration *declaration) {
     declare_and_record(ctx, symbol, declaration);
-    if (declaration->extent && !symbol->has_local && !symbol->symbol->declaration->is_natural)
+    if (declaration->extent && !symbol->has_local && num_sign(symbol->symbol->declaration->least_extent) < 0)
         promise_at_launch(ctx, expr_binary(ctx, SV_GE, declaration->extent, expr_int(ctx, NUM(0))),
                           declaration->origin);
 }

@@ -62,15 +62,35 @@ static bool is_better(Context *ctx, Candidate *a, Candidate *b) {
     return a->cost.operations < b->cost.operations;
 }
 
-/* If the candidate is too wide, it is given the other order of its sums, which costs the same. */
-static bool fits_in_some_order(Context *ctx, Reach *reach, Poly *p, Style style, Expr *input,
-                               Candidate *next) {
-    if (is_within_reach(ctx, reach, next->expr, true))
-        return true;
-    Expr *usual = next->expr;
-    style.subtracts_early = true;
-    next->expr = in_bits_like(ctx, write_in_style(ctx, p, expr_is_condition(input), style).expr, input);
-    return next->expr != usual && is_within_reach(ctx, reach, next->expr, true);
+static Candidate candidate_in_style(Context *ctx, Poly *p, const Expr *input, Style style, Style *used) {
+    Written written = write_in_style(ctx, p, expr_is_condition(input), style);
+    Expr *expr = in_bits_like(ctx, written.expr, input);
+    used->lift |= written.used.lift;
+    used->absorb |= written.used.absorb;
+    return (Candidate){expr, expr == input ? (sv_cost){0} : expr_cost(ctx, &expr, 1),
+                       written.has_signed_dividend || expr->has_bitwise || expr->has_shift ? NOT_COUNTED : 0,
+                       false};
+}
+
+typedef struct {
+    Speller speller;
+    Candidate *input;
+} Replacer;
+
+static Expr *spell_if_it_may_replace(Context *ctx, Speller *speller, Poly *p, Style style) {
+    Candidate *input = ((Replacer *)speller)->input;
+    Candidate next = candidate_in_style(ctx, p, input->expr, style, &(Style){0});
+    return may_replace(ctx, &next, input) ? next.expr : NULL;
+}
+
+/* If the candidate is too wide, it gives way to a narrower writing. */
+static bool fit_to_reach(Context *ctx, Reach *reach, Poly *p, Style style, Candidate *input,
+                         Candidate *next) {
+    Expr *narrow = writing_within_reach(ctx, reach, next->expr, p, style,
+                                        &(Replacer){{spell_if_it_may_replace}, input}.speller);
+    if (narrow && narrow != next->expr)
+        *next = (Candidate){narrow, expr_cost(ctx, &narrow, 1), NOT_COUNTED, next->is_first_choice};
+    return narrow != NULL;
 }
 
 /* The best way to write `p` that may replace the input; its expression is NULL if there is none. */
@@ -83,18 +103,14 @@ static Candidate best_writing(Context *ctx, Poly *p, Candidate *input, Reach *re
         if ((!styles[i].lift && !used.lift) || (!styles[i].absorb && !used.absorb))
             if (i > 0)
                 continue;
-        Written written = write_in_style(ctx, p, expr_is_condition(input->expr), styles[i]);
-        written.expr = in_bits_like(ctx, written.expr, input->expr);
-        written.has_signed_dividend |= written.expr->has_bitwise || written.expr->has_shift;
-        if (written.expr == input->expr)
+        Candidate next = candidate_in_style(ctx, p, input->expr, styles[i], &used);
+        if (next.expr == input->expr)
             return *input;
-        used = (Style){.lift = used.lift || written.used.lift, .absorb = used.absorb || written.used.absorb};
-        Candidate next = {written.expr, expr_cost(ctx, &written.expr, 1),
-                          written.has_signed_dividend ? NOT_COUNTED : 0, i == 0};
+        next.is_first_choice = i == 0;
         if (input->cost.operations == SIZE_MAX)
             input->cost = expr_cost(ctx, &input->expr, 1);
         if (may_replace(ctx, &next, input) && (!best.expr || is_better(ctx, &next, &best))) {
-            if (!reach || fits_in_some_order(ctx, reach, p, styles[i], input->expr, &next))
+            if (!reach || fit_to_reach(ctx, reach, p, styles[i], input, &next))
                 best = next;
             else
                 is_refused = true;

@@ -2,7 +2,7 @@
 #include "engine/rewrite/rewrite.h"
 #include "engine/width/reach.h"
 
-enum { MOST_PROOFS = 3, LONGEST_COMBINATION = 3 };
+enum { MOST_PROOFS = 2, LONGEST_COMBINATION = 3 };
 
 /* ---- At the same step ---- */
 
@@ -78,25 +78,36 @@ double load_of_partial_sums(Context *ctx, Reach *reach, const Expr *sum) {
 
 typedef struct {
     Poly *p, *greatest;
-    Samples samples; /* of the greatest value */
+    Samples samples;
     int times;
     /* The highest ceilings that are not seen to be too low. */
     Poly *highest[MOST_PROOFS];
     double heights[MOST_PROOFS];
 } Comparison;
 
-/* Less than 0 if the value is seen above the ceiling. */
-static double sampled_height(Context *ctx, const Comparison *comparison, const Poly *ceiling) {
+static inline bool is_seen_above(Context *ctx, const Comparison *comparison, const Poly *ceiling) {
+    Samples samples = samples_of(ctx, ceiling);
+    for (int k = 0; k < SAMPLE_COUNT; k++)
+        if (comparison->samples.at[k] > samples.at[k] && samples.at[k] != SAMPLE_UNKNOWN &&
+            is_sample_kept(ctx, k))
+            return true;
+    return false;
+}
+
+static double sampled_height(Context *ctx, const Poly *ceiling) {
     Samples samples = samples_of(ctx, ceiling);
     double height = 1;
-    for (int k = 0; k < SAMPLE_COUNT; k++) {
-        int64_t own = comparison->samples.at[k];
-        if (is_sample_kept(ctx, k) && own != SAMPLE_UNKNOWN && samples.at[k] != SAMPLE_UNKNOWN &&
-            (double)own > (double)samples.at[k] * comparison->times)
-            return -1;
+    for (int k = 0; k < SAMPLE_COUNT; k++)
         height += fabs((double)samples.at[k]);
-    }
     return height;
+}
+
+/* Divided by `times`. */
+static void take_samples(Context *ctx, Comparison *comparison, const Poly *value) {
+    comparison->samples = samples_of(ctx, value);
+    for (int k = 0; k < SAMPLE_COUNT; k++)
+        if (comparison->samples.at[k] != SAMPLE_UNKNOWN)
+            comparison->samples.at[k] /= comparison->times;
 }
 
 static Poly *by_all_equations(Context *ctx, Poly *p) {
@@ -109,43 +120,42 @@ static Poly *by_all_equations(Context *ctx, Poly *p) {
 
 static bool is_greatest_below(Context *ctx, const Comparison *comparison, Poly *ceiling) {
     Num times = NUM(comparison->times);
-    return !(ceiling->contents & HAS_LOOP) && sampled_height(ctx, comparison, ceiling) > 0 &&
+    return !is_seen_above(ctx, comparison, ceiling) &&
            (is_termwise_below(ctx, comparison->greatest, times, ceiling) ||
             (has_equations(ctx) && is_termwise_below(ctx, by_all_equations(ctx, comparison->greatest), times,
                                                      by_all_equations(ctx, ceiling))));
 }
 
-/* `last_used` is no extent. */
+static Polys ceilings_in_sizes(Context *ctx, Reach *reach, Tier tier) {
+    (void)ceilings_of(ctx, reach, tier);
+    return reached_values(ctx, reach)->in_sizes[tier];
+}
+
 static bool is_below_by_ends(Context *ctx, Reach *reach, Comparison *comparison, bool counts_extents) {
     static const Tier tiers[] = {CEILINGS_OF_PARTS, CEILINGS_OF_EXTENTS, CEILINGS_OF_THE_SUMMIT,
                                  CEILINGS_OF_PARTIAL_RESULTS};
-    ReachedValues *values = reached_values(ctx, reach);
     comparison->greatest = end_over_loops(ctx, comparison->p, true);
     if (!comparison->greatest)
         return false;
-    comparison->samples = samples_of(ctx, comparison->greatest);
-    if (values->last_used && is_greatest_below(ctx, comparison, values->last_used))
-        return true;
+    take_samples(ctx, comparison, comparison->greatest);
     for (size_t k = 0; k < COUNT_OF(tiers); k++) {
-        bool is_extent = tiers[k] == CEILINGS_OF_EXTENTS;
-        Polys ceilings = is_extent && !counts_extents ? (Polys){0} : ceilings_of(ctx, reach, tiers[k]);
-        for (uint32_t i = 0; i < ceilings.count && has_fuel(ctx); i++) {
-            if (ceilings.items[i] != values->last_used &&
-                is_greatest_below(ctx, comparison, ceilings.items[i])) {
-                values->last_used = is_extent ? values->last_used : ceilings.items[i];
+        Polys ceilings = tiers[k] == CEILINGS_OF_EXTENTS && !counts_extents
+                             ? (Polys){0}
+                             : ceilings_in_sizes(ctx, reach, tiers[k]);
+        for (uint32_t i = 0; i < ceilings.count && has_fuel(ctx); i++)
+            if (is_greatest_below(ctx, comparison, ceilings.items[i]))
                 return true;
-            }
-        }
     }
     return false;
 }
 
 /* If a glance does not tell, the ceiling is kept while it is among the highest. */
 static bool is_below_at_a_glance(Context *ctx, Comparison *comparison, Poly *ceiling) {
-    double height =
-        num_less(NUM(LEAST_REACH), range_of(ctx, ceiling).hi) ? sampled_height(ctx, comparison, ceiling) : -1;
-    if (height < 0 || is_termwise_below(ctx, comparison->p, NUM(comparison->times), ceiling))
-        return height >= 0;
+    if (is_seen_above(ctx, comparison, ceiling) || !num_less(NUM(LEAST_REACH), range_of(ctx, ceiling).hi))
+        return false;
+    if (is_termwise_below(ctx, comparison->p, NUM(comparison->times), ceiling))
+        return true;
+    double height = sampled_height(ctx, ceiling);
     for (int i = 0; i < MOST_PROOFS; i++) {
         if (comparison->heights[i] < height) {
             Poly *lower = comparison->highest[i];
@@ -161,7 +171,7 @@ static bool is_below_at_a_glance(Context *ctx, Comparison *comparison, Poly *cei
 
 /* A word that holds v holds -1 - v too. */
 static bool is_below_by_search(Context *ctx, Reach *reach, Comparison comparison, Tier first, Tier last) {
-    comparison.samples = samples_of(ctx, comparison.p);
+    take_samples(ctx, &comparison, comparison.p);
     for (Tier tier = first; tier <= last; tier++) {
         Polys ceilings = ceilings_of(ctx, reach, tier);
         for (uint32_t i = 0; i < ceilings.count && has_fuel(ctx); i++) {

@@ -91,7 +91,10 @@ static Estimate estimate_of_operation(Context *ctx, Atom *atom) {
     Estimate own = {0};
     for (uint32_t i = 0; i < atom->count - (atom->kind == ATOM_CALL); i++) {
         Estimate next = estimate_of(ctx, operand(atom, i));
-        own.peak = greater(own.peak, peak_of_operand(ctx, operand(atom, i), next));
+        /* A comparison is written with terms on both sides. */
+        own.peak =
+            greater(own.peak, atom_is(atom, COMPARISON_KINDS) ? next.peak
+                                                              : peak_of_operand(ctx, operand(atom, i), next));
         own.span = i <= (atom->kind == ATOM_WHERE)
                        ? next.span
                        : span_of_operation(operator_of(atom), own.span, next.span);
@@ -187,8 +190,9 @@ Expr *summit_of(Context *ctx, Reach *reach) {
     return reach->estimate.summit;
 }
 
+/* It is the rules on quotients that multiply a value up. */
 bool seems_within_reach(Context *ctx, Reach *reach, const Poly *p, const Poly *replaced) {
-    double peak = estimate_of(ctx, p).peak / TOLERANCE;
+    double peak = p->contents & HAS_QUOTIENT ? estimate_of(ctx, p).peak / TOLERANCE : 0;
     return !(peak > 0 && peak > estimate_of(ctx, replaced).peak &&
              peak > beyond_the_word(ctx, estimated_reach(ctx, reach)));
 }

@@ -3,7 +3,6 @@
 #include "core/walk.h"
 #include "engine/points/points.h"
 #include "engine/rewrite/rewrite.h"
-#include "engine/rewrite/write.h"
 #include "engine/width/reach.h"
 
 enum { LARGEST_GLANCED = 4096, DEEPEST_CASE = 12, LONGEST_PROVED_CHAIN = 32, LONGEST_TRIED_EXACTLY = 2 };
@@ -24,6 +23,7 @@ typedef struct {
     Context *ctx;
     Reach *reach;
     Stamp visit;
+    bool searches;
     const Expr *step_count; /* of fused loops, whose constant extents are sizes too */
 } Judge;
 
@@ -301,8 +301,8 @@ static bool is_value_settled(const Judge *judge, Expr *expr, uint32_t count, Pol
         is_element_count(judge, expr, count, height->range))
         return true;
     *height = height_by_ceilings(judge, p, *height, false);
-    if (is_likely_acceptable(judge, *height))
-        return true;
+    if (is_likely_acceptable(judge, *height) || !judge->searches)
+        return is_likely_acceptable(judge, *height);
     expr = count < expr->count ? expr_node(ctx, expr->kind, expr->operands, count) : expr;
     Poly *normal = normalise(ctx, expr);
     *height = normal == p ? *height : height_at_a_glance(judge, normal, *height);
@@ -521,16 +521,13 @@ static bool judge_value(Judge *judge, Expr *expr, Height *height) {
 typedef struct {
     Reach *reach;
     Expr *expr;
-    Poly *p; /* if `expr` is still to be written */
-    bool equals_query, is_extent;
+    bool equals_query, is_extent, is_plain;
 } Trial;
 
 static bool run_trial(Context *ctx, void *data) {
     const Trial *trial = data;
     Expr *expr = trial->expr;
-    if (!expr)
-        expr = write_in_style(ctx, trial->p, trial->p->kinds & CONDITION_KINDS, (Style){0}).expr;
-    Judge judge = {ctx, trial->reach, fresh_stamp(ctx), trial->is_extent ? expr : NULL};
+    Judge judge = {ctx, trial->reach, fresh_stamp(ctx), !trial->is_plain, trial->is_extent ? expr : NULL};
     if (note_of(&judge, expr)->is_within)
         return true;
     Height height = trial->equals_query ? (Height){RANGE_ALL, true, 1} : UNKNOWN_HEIGHT;
@@ -540,47 +537,26 @@ static bool run_trial(Context *ctx, void *data) {
            is_below_reach(ctx, trial->reach, poly_shift(ctx, normalise(ctx, expr), NUM(-1)), 1, true, true);
 }
 
-/* A trial is no part of the answer: it fires no rule for an explanation, and in its case a
- * divisor of zero is no error. */
-static bool passes(Context *ctx, Trial trial) {
-    if (!num_is_finite(trial.reach->word.hi))
+bool passes_aside(Context *ctx, const Reach *reach, bool (*test)(Context *, void *), void *data) {
+    if (!num_is_finite(reach->word.hi))
         return true;
     FactState mark = facts_open_case(ctx);
     if (engine_of(ctx)->facts.holding)
         set_holding(ctx, HELD_BY_ESTIMATE);
     engine_of(ctx)->facts.firings = NULL;
-    bool is_within = holds_within_limits(ctx, run_trial, &trial);
+    bool is_within = holds_within_limits(ctx, test, data);
     facts_restore(ctx, mark);
     return is_within;
 }
 
 bool is_within_reach(Context *ctx, Reach *reach, Expr *expr, bool equals_query) {
-    return passes(ctx, (Trial){.reach = reach, .expr = expr, .equals_query = equals_query});
+    return passes_aside(ctx, reach, run_trial, &(Trial){reach, expr, .equals_query = equals_query});
 }
 
 bool is_extent_within_reach(Context *ctx, Reach *reach, Expr *extent) {
-    return passes(ctx, (Trial){.reach = reach, .expr = extent, .is_extent = true});
+    return passes_aside(ctx, reach, run_trial, &(Trial){reach, extent, .is_extent = true});
 }
 
-bool is_poly_within_reach(Context *ctx, Reach *reach, Poly *p) {
-    enum { UNTRIED, WITHIN, BEYOND };
-    Holding holding = set_holding(ctx, engine_of(ctx)->facts.holding ? HELD_BY_ESTIMATE : NOT_HELD);
-    int *verdict = NOTE_FOR(ctx, &reached_values(ctx, reach)->verdicts, p, NULL, int);
-    set_holding(ctx, holding);
-    if (*verdict == UNTRIED)
-        *verdict = passes(ctx, (Trial){.reach = reach, .p = p, .equals_query = true}) ? WITHIN : BEYOND;
-    return *verdict == WITHIN;
-}
-
-static bool allows(Context *ctx, Hold *hold, Poly *p, Poly *replaced) {
-    Reach *reach = (Reach *)hold;
-    return seems_within_reach(ctx, reach, p, replaced) &&
-           (engine_of(ctx)->facts.holding != HELD_BY_PROOF || is_poly_within_reach(ctx, reach, p));
-}
-
-void hold_rewrites(Context *ctx, Reach *reach, Holding holding) {
-    if (!reach->hold.allows)
-        reach->hold = (Hold){allows, {0, fresh_stamp(ctx), fresh_stamp(ctx)}, false};
-    engine_of(ctx)->facts.hold = &reach->hold;
-    set_holding(ctx, num_is_finite(reach->word.hi) ? holding : NOT_HELD);
+bool is_plainly_within_reach(Context *ctx, Reach *reach, Expr *expr) {
+    return passes_aside(ctx, reach, run_trial, &(Trial){reach, expr, .equals_query = true, .is_plain = true});
 }

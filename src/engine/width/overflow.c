@@ -100,7 +100,38 @@ static bool has_few_facts(const Context *ctx, const Expr *symbol) {
     return count <= MOST_FACTS;
 }
 
+/* It has no upper end, and bears only on loops that are never empty and that nothing else bears on. */
+static bool is_free_size(const Expr *expr) {
+    if (!is_size_symbol(expr) || expr->symbol->definition ||
+        num_is_finite(expr->symbol->declaration->range.hi))
+        return false;
+    for (const Mention *mention = expr->symbol->mentions; mention; mention = mention->next) {
+        const Expr *loop = is_declaration(mention->premise) ? mention->premise.expr : NULL;
+        if (!loop || !is_loop_symbol(loop) || loop->symbol->mentions ||
+            num_sign(loop->symbol->declaration->least_extent) <= 0)
+            return false;
+    }
+    return true;
+}
+
+/* A query that is defined everywhere, and evaluates a size that can be anything, needs no search. */
+static bool evaluates_a_free_size(Context *ctx, Expr *const *queries, size_t count) {
+    Exprs parts = subexpressions_of(ctx, (Exprs){(Expr **)queries, .count = (uint32_t)count});
+    bool has_free_size = false;
+    for (uint32_t i = 0; i < parts.count; i++) {
+        const Expr *part = parts.items[i];
+        if (part->has_lazy || part->has_local || (part->kind == SV_SYMBOL && part->symbol->definition) ||
+            (has_trait(part->kind, IS_PARTIAL) &&
+             (!expr_is_division(part) || num_sign(plain_interval(ctx, part->operands[1]).lo) <= 0)))
+            return false;
+        has_free_size = has_free_size || is_free_size(part);
+    }
+    return has_free_size;
+}
+
 int bits_overflowed_by(Context *ctx, Expr *const *queries, size_t count) {
+    if (evaluates_a_free_size(ctx, queries, count))
+        return 64;
     Search search = {.ctx = ctx};
     for (size_t i = 0; i < count; i++) {
         VEC_PUSH(ctx, search.queries, in_declared_symbols(ctx, queries[i]));

@@ -232,6 +232,9 @@ Polys ceilings_of(Context *ctx, Reach *reach, Tier tier) {
         add_corners(&listing, reach);
     else if (reach->has_slack)
         add_extents(&listing);
+    for (uint32_t i = 0; i < listing.list->count; i++)
+        if (!(listing.list->items[i]->contents & HAS_LOOP))
+            VEC_PUSH(ctx, values->in_sizes[tier], listing.list->items[i]);
     return values->ceilings[tier];
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/set.h"
 #include "engine/facts/samples.h"
+#include "engine/rewrite/write.h"
 
 /* Twice this still fits in 32 bits, so it may stand in for a smaller reach. */
 #define LEAST_REACH (INT32_MAX / 2)
@@ -28,10 +29,10 @@ typedef struct {
     Exprs parts;  /* those that are surely evaluated */
     WordSet seen; /* they, and the ceilings but for the extents */
     Polys ceilings[CEILING_TIERS];
-    unsigned listed; /* a bit for each tier */
-    Table verdicts;  /* on the results of rewrites */
-    Table heights;   /* of the values that have taken a proof */
-    Poly *last_used; /* the ceiling that is tried first */
+    Polys in_sizes[CEILING_TIERS]; /* those of them with no loop variable */
+    unsigned listed;               /* a bit for each tier */
+    Table verdicts;                /* on the results of rewrites */
+    Table heights;                 /* of the values that have taken a proof */
 } ReachedValues;
 
 typedef struct Reach {
@@ -100,6 +101,10 @@ bool seems_within_reach(Context *ctx, Reach *reach, const Poly *p, const Poly *r
 /* The part of the queries that looks highest. */
 Expr *summit_of(Context *ctx, Reach *reach);
 
+/* careful.c */
+/* Equal to `p`, and not normal. Its writing may cost more, but seldom needs a search to be judged. */
+Poly *in_careful_form(Context *ctx, Reach *reach, Poly *p);
+
 /* overflow.c */
 /* The widest word, of 32 or 64 bits, that one of the queries overflows at some point that is found; or 0. */
 int bits_overflowed_by(Context *ctx, Expr *const *queries, size_t count);
@@ -108,9 +113,24 @@ int bits_overflowed_by(Context *ctx, Expr *const *queries, size_t count);
 /* Whether every value on the way to `expr` is shown to be within the reach. With `equals_query`, its own
  * value is one that the query has. */
 bool is_within_reach(Context *ctx, Reach *reach, Expr *expr, bool equals_query);
+/* The same for a value of the query, where that needs no search. */
+bool is_plainly_within_reach(Context *ctx, Reach *reach, Expr *expr);
 /* The same for the extent of a new loop, whose variable then counts as reached. */
 bool is_extent_within_reach(Context *ctx, Reach *reach, Expr *extent);
-/* The same for a polynomial that stands for a part of the query. */
+/* Runs a test of width. That is no part of the answer: it fires no rule for an explanation, and in its case a
+ * divisor of zero is no error. */
+bool passes_aside(Context *ctx, const Reach *reach, bool (*test)(Context *, void *), void *data);
+
+/* hold.c */
+typedef struct Speller {
+    Expr *(*spell)(Context *ctx, struct Speller *speller, Poly *p,
+                   Style style); /* NULL if that will not do */
+} Speller;
+
+/* `usual`, which is `p` in that style and a value of the query, or a narrower writing of it; NULL if none is
+ * shown to be within the reach. */
+Expr *writing_within_reach(Context *ctx, Reach *reach, Expr *usual, Poly *p, Style style, Speller *speller);
+/* Whether some writing of `p` is, where it stands for a part of the query. */
 bool is_poly_within_reach(Context *ctx, Reach *reach, Poly *p);
 /* Holds the rewrites to the reach, until the facts are restored. */
 void hold_rewrites(Context *ctx, Reach *reach, Holding holding);
