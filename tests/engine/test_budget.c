@@ -6,7 +6,8 @@
 
 #include "support/check.h"
 
-/* In a step, `K` stands for its number. `q` and `d` are `p` and `c` one step earlier. */
+/* In a step, `K` stands for its number, and `J` for the one before. `q` and `d` are `p` and `c` one step
+ * earlier. */
 static const char *const number_steps[] = {"Where(p < K, p + 1, p // 2)",
                                            "Where(p + 1 >= n, p + 1 - n, p + 1)",
                                            "(p + p // 3) % 1000",
@@ -32,11 +33,18 @@ static const char *const condition_steps[] = {"Where(c, i != K, n > K)",
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+static int write_step(char *text, const char *step, int number) {
+    int length = 0;
+    for (; *step; step++)
+        length += *step == 'K' || *step == 'J' ? sprintf(text + length, "%d", number - (*step == 'J'))
+                                               : sprintf(text + length, "%c", *step);
+    return length;
+}
+
 static void run_step(sv_context *ctx, const char *name, const char *earlier, const char *step, int number) {
     char text[200];
     int length = snprintf(text, sizeof text, "let z = %s\nlet %s = ", name, name);
-    for (; *step; step++)
-        length += *step == 'K' ? sprintf(text + length, "%d", number) : sprintf(text + length, "%c", *step);
+    length += write_step(text + length, step, number);
     (void)sprintf(text + length, "\nlet %s = z", earlier);
     assert_int_equal(sv_run(ctx, text, NULL), SV_OK);
 }
@@ -117,6 +125,33 @@ static void a_long_ring_buffer_is_checked(void **state) {
     sv_destroy(ctx);
 }
 
+/* Each is at twice the depth at which it once took minutes. */
+static void deep_chains_take_little_memory(void **state) {
+    (void)state;
+    static const struct {
+        const char *start, *step, *query;
+        int depth;
+    } chains[] = {
+        {"size n in 1..\nvar i < n\nlet p = i", "let p = Where(p < K, p + 1, p // 2)", "p", 32},
+        {"size n\nvar i < n\nlet c = i < 5", "let c = Where(c, i != K, n > K)", "prove c", 60},
+        {"size n = 64 in 1..\nvar i < n\nlet c = i < 5", "let c = (c and i != K) or (c and n > K)", "prove c",
+         48},
+        {"size n\ninput y0 [n]", "size nK\ninput xK [nK]\ntensor yK = broadcast_any(yJ, xK)", "", 40},
+    };
+    for (size_t i = 0; i < COUNT_OF(chains); i++) {
+        char text[4000];
+        int length = sprintf(text, "%s\n", chains[i].start);
+        for (int k = 1; k <= chains[i].depth; k++) {
+            length += write_step(text + length, chains[i].step, k);
+            text[length++] = '\n';
+        }
+        (void)sprintf(text + length, "%s", chains[i].query);
+        sv_context *ctx = sv_create(&(sv_options){.max_bytes = 100 << 20});
+        assert_int_equal(sv_run(ctx, text, &(sv_run_options){.compacts = true}), SV_OK);
+        sv_destroy(ctx);
+    }
+}
+
 static void a_formula_that_doubles_is_refused(void **state) {
     (void)state;
     sv_context *ctx = context_with("let f(x) = (x + 1) // 2");
@@ -176,6 +211,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_query_on_a_deep_chain_passes_its_budget),
         cmocka_unit_test(a_long_ring_buffer_is_checked),
+        cmocka_unit_test(deep_chains_take_little_memory),
         cmocka_unit_test(a_formula_that_doubles_is_refused),
         cmocka_unit_test(the_flag_says_that_more_fuel_could_help),
         cmocka_unit_test(another_thread_cancels_a_query),

@@ -4,7 +4,7 @@
 #include "engine/rewrite/rules.h"
 
 /* Rules build their right sides through these functions again; this bounds the stack that they use. */
-enum { DEEPEST_REWRITE = 40, DEEPEST_RETRY = 2 };
+enum { DEEPEST_REWRITE = 40 };
 
 static bool may_rewrite(const Context *ctx) {
     return has_fuel(ctx) && engine_of(ctx)->rewrite_depth < DEEPEST_REWRITE;

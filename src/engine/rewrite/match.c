@@ -1,4 +1,5 @@
 /* Run-time support for the generated rules. */
+#include "engine/facts/samples.h"
 #include "engine/poly/census.h"
 #include "engine/rewrite/rules.h"
 
@@ -47,10 +48,25 @@ Poly *match_rest(Context *ctx, Match *match) {
     return match->rest;
 }
 
+static bool is_seen_false(Context *ctx, const Poly *excuse, const Poly *claim) {
+    Samples excused = samples_of(ctx, excuse);
+    Samples claimed = samples_of(ctx, claim);
+    for (int k = 0; k < SAMPLE_COUNT; k++)
+        if (is_sample_kept(ctx, k) && excused.at[k] == 0 && claimed.at[k] == 0)
+            return true;
+    return false;
+}
+
+/* The claim is rewritten in a case, by rules that may ask the same of its parts. So that counts as a retry.
+ */
 bool holds_unless(Context *ctx, Poly *excuse, Poly *claim) {
-    if (poly_is_constant(claim))
+    enum { HEAVIEST_CLAIM = 40 };
+    if (poly_is_constant(claim) || ((claim->contents & HAS_CHOICE) && claim->weight > HEAVIEST_CLAIM) ||
+        engine_of(ctx)->retry_depth == DEEPEST_RETRY || is_seen_false(ctx, excuse, claim))
         return poly_is(claim, 1);
+    engine_of(ctx)->retry_depth++;
     Poly *there = renormalise_if(ctx, poly_not(ctx, excuse), claim);
+    engine_of(ctx)->retry_depth--;
     return !there || poly_is(there, 1);
 }
 

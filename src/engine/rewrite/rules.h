@@ -4,6 +4,9 @@
 
 #include "engine/rewrite/rewrite.h"
 
+/* How many trials of another form, or of a case, may lie inside each other. */
+enum { DEEPEST_RETRY = 2 };
+
 /* Decides whether a rule's result is taken; without one, every result is. */
 typedef struct Chooser {
     bool (*accepts)(Context *ctx, struct Chooser *chooser, Poly *result);

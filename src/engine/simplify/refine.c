@@ -7,7 +7,13 @@
 #include "engine/simplify/simplify.h"
 #include "engine/solve/solve.h"
 
-enum { MOST_POINTS = 16, LARGEST_REFINED = 400, SHARE_OF_FUEL = 16, MOST_PREMISES = 24 };
+enum {
+    MOST_POINTS = 16,
+    LARGEST_REFINED = 400,
+    LARGEST_WITH_PRODUCTS = 20,
+    SHARE_OF_FUEL = 16,
+    MOST_PREMISES = 24
+};
 
 /* Its value at each point at which it is evaluated. */
 typedef struct {
@@ -19,6 +25,7 @@ typedef struct {
     Context *ctx;
     Expr *whole;
     Effort effort;
+    bool tries_products;
     Exprs parts;
     Table observations, images;
     uint32_t point_count;
@@ -107,7 +114,7 @@ static Expr *proved_guess(Refiner *refiner, Expr *part, Expr *bypass) {
         if (refiner->effort == FOR_A_PERSON && holds(ctx, expr_negate(ctx, differs), FOR_A_PERSON))
             return guess;
         inquiry_prepare(refiner->inquiry, differs);
-        if (is_nonlinear(refiner->inquiry) && refiner->effort < FOR_A_PERSON)
+        if (is_nonlinear(refiner->inquiry) && !refiner->tries_products)
             break;
         Solvability outcome = inquire(refiner->inquiry, differs);
         if (outcome != HAS_POINT)
@@ -162,18 +169,41 @@ static bool refine_whole(Context *ctx, void *data) {
     return true;
 }
 
-/* Without facts, the rewriter has done what this could. With products, a guess is nearly always wrong, and
- * slow to refute. */
+static bool has_no_inner_fact(const Context *ctx, const Expr *symbol) {
+    (void)ctx;
+    const Mention *mention = symbol->symbol->mentions;
+    while (mention && (is_declaration(mention->premise) || holds_outside_loops(mention->premise)))
+        mention = mention->next;
+    return !mention;
+}
+
+static bool has_choice(const Expr *expr) {
+    for (uint32_t i = 0; i < expr->count; i++)
+        if (has_choice(expr->operands[i]))
+            return true;
+    return has_trait(expr->kind, IS_CHOICE);
+}
+
+/* With products a guess is nearly always wrong, and slow to refute. The rules do as well with quotients,
+ * unless a fact is about the loops. */
+static bool is_worth_products(Context *ctx, Expr *expr) {
+    return expr->size <= LARGEST_WITH_PRODUCTS &&
+           (has_choice(expr) || expr_find_symbol_failing(ctx, expr, has_no_inner_fact));
+}
+
+/* Without facts, the rewriter has done what this could. */
 Expr *refine(Context *ctx, Expr *expr, Effort effort) {
     if (expr->size > LARGEST_REFINED || (!expr_is_condition(expr) && !expr->has_hard) ||
-        (effort < FOR_A_PERSON &&
-         (expr->is_nonlinear || !expr_find_symbol_failing(ctx, expr, has_no_fact))) ||
-        expr_find_symbol_failing(ctx, expr, is_declared_plainly))
+        (effort < FOR_A_PERSON && !expr_find_symbol_failing(ctx, expr, has_no_fact)))
+        return expr;
+    bool tries_products = effort == FOR_A_PERSON || is_worth_products(ctx, expr);
+    if ((expr->is_nonlinear && !tries_products) || expr_find_symbol_failing(ctx, expr, is_declared_plainly))
         return expr;
     Refiner refiner = {
         .ctx = ctx,
         .whole = expr,
         .effort = effort,
+        .tries_products = tries_products,
         .spared = grant_fuel(ctx, effort < FOR_A_PERSON ? ctx->fuel / SHARE_OF_FUEL : ctx->fuel / 2)};
     FactState mark = facts_open_case(ctx);
     (void)holds_within_limits(ctx, refine_whole, &refiner);

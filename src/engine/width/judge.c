@@ -289,39 +289,46 @@ static bool is_element_count(const Judge *judge, Expr *expr, uint32_t count, Ran
 
 static bool judge_value(Judge *judge, Expr *expr, Height *height);
 
-/* For the first `count` operands of `expr`, or all of it, whose value is `p`. The cheaper tests come first.
- */
-static bool is_value_settled(const Judge *judge, Expr *expr, uint32_t count, Poly *p, Height *height) {
+static Height proved_height(const Judge *judge, Poly *normal, Height known) {
     Context *ctx = judge->ctx;
-    *height = height_at_a_glance(judge, p, *height);
-    if (height->is_held || (judge->reach->passed_bits > 0 && is_acceptable(judge, *height)))
-        return true;
-    bool may_count_elements = !(p->contents & (HAS_LOOP | HAS_INT));
-    if (may_count_elements && !num_is_finite(height->range.hi) &&
-        is_element_count(judge, expr, count, height->range))
-        return true;
-    *height = height_by_ceilings(judge, p, *height, false);
-    if (is_likely_acceptable(judge, *height) || !judge->searches)
-        return is_likely_acceptable(judge, *height);
-    expr = count < expr->count ? expr_node(ctx, expr->kind, expr->operands, count) : expr;
-    Poly *normal = normalise(ctx, expr);
-    *height = normal == p ? *height : height_at_a_glance(judge, normal, *height);
-    if (!height->is_held) {
-        Height **proved = NOTE_FOR(ctx, &reached_values(ctx, judge->reach)->heights, normal, NULL, Height *);
-        if (!*proved) {
-            Height *found = NEW(ctx, Height);
-            *found = height_by_proof(judge, normal, *height);
-            *proved = found;
-        }
-        *height = combined(judge, *height, **proved);
+    Height **proved = NOTE_FOR(ctx, &reached_values(ctx, judge->reach)->heights, normal, NULL, Height *);
+    if (!*proved) {
+        Height *found = NEW(ctx, Height);
+        *found = height_at_a_glance(judge, normal, known);
+        *found = found->is_held ? *found : height_by_proof(judge, normal, *found);
+        *proved = found;
     }
-    if (is_acceptable(judge, *height) || is_element_count(judge, expr, count, height->range))
+    return combined(judge, known, **proved);
+}
+
+static bool is_settled_by_search(const Judge *judge, Expr *expr, Height *height) {
+    Poly *normal = normalise(judge->ctx, expr);
+    *height = proved_height(judge, normal, *height);
+    if (is_acceptable(judge, *height) || is_element_count(judge, expr, expr->count, height->range))
         return true;
     if (judge->reach->passed_bits != 32)
         return false;
     /* The query may fit in 64 bits, so slack takes a bound. */
-    *height = combined(judge, *height, (Height){proved_range(ctx, normal, height->range), false, INFINITY});
-    return is_acceptable(judge, *height) || is_element_count(judge, expr, count, height->range);
+    *height =
+        combined(judge, *height, (Height){proved_range(judge->ctx, normal, height->range), false, INFINITY});
+    return is_acceptable(judge, *height) || is_element_count(judge, expr, expr->count, height->range);
+}
+
+/* For the first `count` operands of `expr`, whose value is `p`. The cheaper tests come first. */
+static bool is_value_settled(const Judge *judge, Expr *expr, uint32_t count, Poly *p, Height *height) {
+    *height = height_at_a_glance(judge, p, *height);
+    if (height->is_held || (judge->reach->passed_bits > 0 && is_acceptable(judge, *height)))
+        return true;
+    bool is_open_size = !(p->contents & (HAS_LOOP | HAS_INT)) && !num_is_finite(height->range.hi);
+    if (is_open_size && is_element_count(judge, expr, count, height->range))
+        return true;
+    *height = height_by_ceilings(judge, p, *height, false);
+    if (is_likely_acceptable(judge, *height))
+        return true;
+    return judge->searches &&
+           is_settled_by_search(
+               judge, count < expr->count ? expr_node(judge->ctx, expr->kind, expr->operands, count) : expr,
+               height);
 }
 
 static bool is_settled(const Judge *judge, Expr *expr, Height *height) {
