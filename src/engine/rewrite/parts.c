@@ -147,17 +147,18 @@ static Poly *merged(Context *ctx, Mapping *mapping, Poly *p) {
     return poly_map(ctx, mapping, wholes);
 }
 
-/* The d that makes d*p whole, if `p` is one part of a multiple of d, and a constant; or else 1. */
+/* The least k that makes k*p whole, if `p` is a constant and a multiple of one part; or else 1. */
 static Num scale_to_whole(Context *ctx, const Poly *p) {
-    Atom *atom = p->count == 1 && num_is_unit(p->terms[0].coefficient) ? p->terms[0].atom : NULL;
+    Atom *atom = p->count == 1 ? p->terms[0].atom : NULL;
     if (!atom || !is_part(atom))
         return NUM(1);
     Atom *whole = atom;
     while (is_part(whole))
         whole = whole_of(whole);
     const Poly *value = build_settled(ctx, whole);
-    return value->count == 1 && value->terms[0].atom == atom ? num_abs(ctx, value->terms[0].coefficient)
-                                                             : NUM(1);
+    Num d = value->count == 1 && value->terms[0].atom == atom ? num_abs(ctx, value->terms[0].coefficient)
+                                                              : NUM(1);
+    return num_div(ctx, d, num_gcd(ctx, d, p->terms[0].coefficient));
 }
 
 /* With s = 4*q, q // 3 is s // 12, q < 3 is s < 12, and q % 3 == 0 is s % 12 == 0. */
@@ -165,9 +166,10 @@ static Atom *scaled_to_whole(Context *ctx, Atom *atom) {
     Poly *p = operand(atom, 0);
     const Atom *inner = atom->kind != ATOM_GE && atom_is(atom, COMPARISON_KINDS) ? poly_as_atom(p) : NULL;
     const Atom *division = atom->kind == ATOM_DIV ? atom : inner && inner->kind == ATOM_MOD ? inner : NULL;
-    if (division ? operand(division, 1)->count > 0 : !atom_is(atom, COMPARISON_KINDS))
+    if (division ? operand(division, 0)->count && operand(division, 1)->count
+                 : !atom_is(atom, COMPARISON_KINDS))
         return atom;
-    Num d = scale_to_whole(ctx, division ? operand(division, 0) : p);
+    Num d = scale_to_whole(ctx, division ? operand(division, !operand(division, 0)->count) : p);
     if (!division) {
         bool is_upper = atom->kind == ATOM_GE && num_sign(p->terms[0].coefficient) < 0;
         return atom_unary(ctx, atom->kind,

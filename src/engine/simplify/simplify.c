@@ -167,19 +167,64 @@ Expr *simplify_unbounded(Context *ctx, Expr *expr) {
 
 /* ---- Staying within the reach ---- */
 
-/* The estimate mostly keeps the rewrites within the reach. Where no writing of their result is then shown to
- * be, each of them must be. */
-static Expr *cheapest_within(Context *ctx, Expr *expr, Reach *reach) {
+static Expr *held_answer(Context *ctx, Expr *expr, Reach *reach, Holding holding) {
     FactState mark = facts_mark(ctx);
-    hold_rewrites(ctx, reach, HELD_BY_ESTIMATE);
+    hold_rewrites(ctx, reach, holding);
     reach->hold.has_refused = false;
     Expr *answer = simplify_in_rounds(ctx, expr, reach);
-    if (reach->hold.has_refused && has_fuel(ctx)) {
-        hold_rewrites(ctx, reach, HELD_BY_PROOF);
-        answer = simplify_in_rounds(ctx, answer, reach);
-    }
     facts_restore(ctx, mark);
     return answer;
+}
+
+static Expr *narrow_answer(Context *ctx, Table *answers, Expr *part, Reach *reach);
+
+/* An operand that is evaluated only under a condition reaches nothing elsewhere, so it is its own query. */
+static Expr *with_narrow_operands(Context *ctx, Table *answers, Expr *expr, Reach *reach) {
+    if (expr->count == 0)
+        return expr;
+    Expr **operands = NEW_ARRAY(ctx, Expr *, expr->count);
+    for (uint32_t i = 0; i < expr->count; i++) {
+        Expr *operand = computed_operand(expr, i);
+        if (i > 0 && has_trait(expr->kind, IS_LAZY)) {
+            FactState mark = facts_open_case(ctx);
+            operands[i] = simplify_exactly(ctx, operand);
+            facts_restore(ctx, mark);
+        } else {
+            operands[i] = narrow_answer(ctx, answers, operand, reach);
+        }
+        if (operand != expr->operands[i])
+            operands[i] = expr_unary(ctx, SV_NEG, operands[i]);
+    }
+    return expr_node(ctx, expr->kind, operands, expr->count);
+}
+
+static Expr *narrow_answer(Context *ctx, Table *answers, Expr *part, Reach *reach) {
+    if (part->count == 0 || !has_fuel(ctx))
+        return part;
+    Expr **answer = NOTE_FOR(ctx, answers, part, NULL, Expr *);
+    if (!*answer) {
+        *answer = held_answer(ctx, part, reach, HELD_BY_ESTIMATE);
+        if (reach->hold.has_refused)
+            *answer = held_answer(ctx, with_narrow_operands(ctx, answers, part, reach), reach, HELD_BY_PROOF);
+    }
+    return *answer;
+}
+
+/* The estimate mostly keeps the rewrites within the reach. Where no writing of their result is then shown to
+ * be, each of them must be. If it is multiplying out that goes too far, the operands are answered apart. */
+static Expr *cheapest_within(Context *ctx, Expr *expr, Reach *reach) {
+    Expr *answer = held_answer(ctx, expr, reach, HELD_BY_ESTIMATE);
+    if (reach->hold.has_refused && has_fuel(ctx))
+        answer = held_answer(ctx, answer, reach, HELD_BY_PROOF);
+    if (!reach->hold.has_refused)
+        return answer;
+    int64_t spared = grant_fuel(ctx, ctx->fuel / 2);
+    Expr *by_parts = with_narrow_operands(ctx, &(Table){0}, expr, reach);
+    by_parts = by_parts == expr ? answer : held_answer(ctx, by_parts, reach, HELD_BY_PROOF);
+    ctx->is_held_back |= return_fuel(ctx, spared);
+    return cheaper_of(ctx, answer, by_parts) != answer && is_within_reach(ctx, reach, by_parts, true)
+               ? by_parts
+               : answer;
 }
 
 Expr *simplify_within(Context *ctx, Expr *expr, Reach *reach) {
