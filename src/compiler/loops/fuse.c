@@ -88,6 +88,7 @@ static Expr *declare_temporary(Context *ctx, Search *search, Expr *extent) {
     Expr *var = expr_symbol(ctx, name, strlen(name));
     declare_symbol(ctx, var,
                    &(Declaration){.kind = SV_LOOP_SYMBOL, .range = {NUM(0), NUM_INFINITY}, .extent = extent});
+    enter_loops(ctx);
     return var;
 }
 
