@@ -1,6 +1,6 @@
 # `make` builds build/sizevars and the libraries. See README.md for the other targets.
 BUILD ?= build
-CFLAGS ?= -O3 -g
+CFLAGS ?= -O2 -g
 OBJCOPY ?= objcopy
 
 ifneq ($(words $(BUILD)),1)

@@ -93,6 +93,16 @@ static void loops_fuse_through_divisions_and_conditions(void **state) {
     fuses("var i < 5; var j < 6", "6*i + j, i < 3", "i j < 30; j, j < 18");
 }
 
+static void a_fused_variable_has_its_extent(void **state) {
+    (void)state;
+    fuses("size n in 2..; var i < 2*n; var j < 360", "10*(j // 60) + 60*(i % n) + j % 10, 360*i + j",
+          "i j < 720*n; j % 10 + 10*(j // 60 % (6*n)), j");
+    fuses(
+        "size b in 2..; size h in 16..17179869183; size w in 16..17179869183; let n = (h // 8)*(w // 8) + 1;"
+        "assume 6*b*n <= 2147483647; assume 96*n <= 2147483647; var i < 6*b*n; var j < n",
+        "n*i + j", "i j < 6*b*((h // 8)*(w // 8) + 1)*((h // 8)*(w // 8) + 1); j");
+}
+
 static void matching_strides_are_not_enough(void **state) {
     (void)state;
     fuses("var i < 5; var j < 6", "6*i + j, j % 6", "i < 5; j < 6; 6*i + j, j");
@@ -373,6 +383,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loops_that_line_up_fuse),
         cmocka_unit_test(loops_fuse_through_divisions_and_conditions),
+        cmocka_unit_test(a_fused_variable_has_its_extent),
         cmocka_unit_test(matching_strides_are_not_enough),
         cmocka_unit_test(only_loops_that_always_run_once_are_dropped),
         cmocka_unit_test(empty_loops_stay_empty),

@@ -47,23 +47,23 @@ static void holds_figures(const char *name, size_t most_left, uint64_t work) {
 
 static void indices_of_models(void **state) {
     (void)state;
-    holds_figures("models-simplify", 473, 221365);
+    holds_figures("models-simplify", 470, 54190);
 }
 
 static void chains_of_views(void **state) {
     (void)state;
-    holds_figures("views-simplify", 411, 391135);
+    holds_figures("views-simplify", 396, 77144);
 }
 
 static void conditions_of_models(void **state) {
     (void)state;
-    holds_figures("models-prove", 127, 163624);
+    holds_figures("models-prove", 127, 110002);
 }
 
 static void claims(void **state) {
     (void)state;
-    holds_figures("claims-linear", 0, 541601);
-    holds_figures("claims-symbolic", 0, 4777458);
+    holds_figures("claims-linear", 0, 534657);
+    holds_figures("claims-symbolic", 0, 4724094);
 }
 
 int main(void) {

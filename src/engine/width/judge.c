@@ -301,6 +301,16 @@ static Height proved_height(const Judge *judge, Poly *normal, Height known) {
     return combined(judge, known, **proved);
 }
 
+/* The facts often bound the factors of a product, and not what they multiply out to. */
+static Range proved_range_by_factors(Context *ctx, Expr *expr, Range known) {
+    Range product = expr->kind == SV_MUL ? (Range){NUM(1), NUM(1)} : RANGE_ALL;
+    for (uint32_t i = 0; expr->kind == SV_MUL && i < expr->count; i++)
+        product = short_interval(ctx, SV_MUL, product,
+                                 proved_range(ctx, normalise(ctx, expr->operands[i]), RANGE_ALL));
+    return range_is_within(product, int64_interval(ctx)) ? product
+                                                         : proved_range(ctx, normalise(ctx, expr), known);
+}
+
 static bool is_settled_by_search(const Judge *judge, Expr *expr, Height *height) {
     Poly *normal = normalise(judge->ctx, expr);
     *height = proved_height(judge, normal, *height);
@@ -309,8 +319,8 @@ static bool is_settled_by_search(const Judge *judge, Expr *expr, Height *height)
     if (judge->reach->passed_bits != 32)
         return false;
     /* The query may fit in 64 bits, so slack takes a bound. */
-    *height =
-        combined(judge, *height, (Height){proved_range(judge->ctx, normal, height->range), false, INFINITY});
+    *height = combined(judge, *height,
+                       (Height){proved_range_by_factors(judge->ctx, expr, height->range), false, INFINITY});
     return is_acceptable(judge, *height) || is_element_count(judge, expr, expr->count, height->range);
 }
 
