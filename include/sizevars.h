@@ -411,8 +411,9 @@ typedef struct {
 sv_status sv_lowest_terms(sv_context *ctx, sv_expr *const *conditions, size_t count, sv_requirements *result);
 
 /* ---- Width ----
- * Every expression that a call hands out is no wider than the query: it overflows a 32- or 64-bit kernel only
- * if the query does. docs/width.md has the exact promise. */
+ * Every expression that a call hands out is no wider than the query: if the facts or the stated width keep
+ * the query within 32 or 64 bits, they keep the answer there too. Otherwise a value may be up to twice the
+ * query's. docs/width.md has the exact promise. */
 
 typedef enum {
     SV_WIDTH_OF_QUERY, /* the default, for a kernel whose index type is not known yet */
@@ -728,8 +729,9 @@ const sv_finding *sv_check_injective(sv_context *ctx, sv_list values, const sv_c
  * `extent` - 1. The extent uses sizes and tables alone. */
 const sv_finding *sv_check_covers(sv_context *ctx, sv_expr *value, sv_expr *extent,
                                   const sv_check_options *options);
-/* Looks for a point at which `condition` is defined and true: the verdict is on the claim that there is none.
- * With a point for a condition and one for its opposite, an SV_UNKNOWN of sv_prove() means that it varies. */
+/* Looks for a point at which `condition` is defined and true: SV_PROVED says that there is none.
+ * It explains sv_prove(), so the guards are facts to it. With a point for a condition and one for its
+ * opposite, an SV_UNKNOWN of sv_prove() means that it varies. */
 const sv_finding *sv_find_example(sv_context *ctx, sv_expr *condition, const sv_check_options *options);
 
 /* ---- Vector lanes and index width ---- */

@@ -97,6 +97,9 @@ static void an_entered_nest_gives_the_names_their_new_meaning(void **state) {
     replies_with("var i < 64; enter kernel i // 2, 3*(i // 2); bounds tmp0; lanes 2 i tmp0; pop; bounds tmp0",
                  "groups [[i]] sizes [64] indices [tmp0, 3*tmp0] precomputed [] temporaries [tmp0 = i // "
                  "2]\n0..31\nuniform\n..\n");
+    replies_with("var i < 3; var j < 4; enter loops 4*i + j; injective j % 9",
+                 "groups [[i, j]] sizes [12] indices [j]\n"
+                 "refuted at [i = 0, j = 0] and [i = 2, j = 9]: collision at [0]\n");
     replies_with("enter; enter - 1; rollback", "enter\nenter - 1\nrollback\n");
 }
 

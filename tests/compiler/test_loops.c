@@ -103,6 +103,14 @@ static void a_fused_variable_has_its_extent(void **state) {
         "n*i + j", "i j < 6*b*((h // 8)*(w // 8) + 1)*((h // 8)*(w // 8) + 1); j");
 }
 
+static void a_count_does_not_overflow_where_a_loop_is_empty(void **state) {
+    (void)state;
+    const char *batch = "size n in 0..64; size h in 1..65536; size w in 1..65536; assume n*h*w < 2**31;"
+                        "var b < n; var y < h; var x < w";
+    fuses(batch, "(b*h + y)*w + x, b", "b < n; y x < Where(n > 0, h*w, 0); b*w*h + x, b");
+    fuses(batch, "(b*h + y)*w + x", "b y x < n*h*w; x");
+}
+
 static void matching_strides_are_not_enough(void **state) {
     (void)state;
     fuses("var i < 5; var j < 6", "6*i + j, j % 6", "i < 5; j < 6; 6*i + j, j");
@@ -384,6 +392,7 @@ int main(void) {
         cmocka_unit_test(loops_that_line_up_fuse),
         cmocka_unit_test(loops_fuse_through_divisions_and_conditions),
         cmocka_unit_test(a_fused_variable_has_its_extent),
+        cmocka_unit_test(a_count_does_not_overflow_where_a_loop_is_empty),
         cmocka_unit_test(matching_strides_are_not_enough),
         cmocka_unit_test(only_loops_that_always_run_once_are_dropped),
         cmocka_unit_test(empty_loops_stay_empty),

@@ -180,8 +180,11 @@ static void a_range_stays_within_the_width(void **state) {
     (void)state;
     const char *query =
         "size a in 1..2147483646; size b in 1..1073741822; size k in 0..30; range a // b // 2**k + b";
+    command_answers("--width=32", query, "b + a // b // 2**k..b + a // b // 2**k\n");
+    query = "int a in 1..2147483646; int b in 1..1073741822; int k in 0..30; range a // b // 2**k + b";
     command_answers("--width=32", query, "1..2147483647\n");
     replies_with(query, "1..2147483647\n");
+    replies_with("size n in 1..1000000000; var i < n; range 3*i", "0..3*(n - 1)\n");
     replies_with("int k in 0..1099511627776; range k", "0..1099511627776\n");
 }
 

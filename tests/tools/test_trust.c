@@ -64,6 +64,8 @@ static void sampling_stays_within_the_limit_on_numbers(void **state) {
     outputs(0, "1 formulas from seed 5607245, 1 with an answer to test, 0 findings", NULL, "fuzz", "--seed",
             "5607245", "--count", "1");
     outputs(0, "1 with an answer to test, 0 findings", NULL, "fuzz", "--seed", "4681437", "--count", "1");
+    outputs(0, "0 findings", NULL, "fuzz", "--seed", "1400409", "--count",
+            "1"); /* a dividend with a huge constant */
 }
 
 static void each_claim_is_an_obligation(void **state) {

@@ -148,7 +148,7 @@ static void describe_collision(Steps *steps, Expr *written, sv_finding *finding)
     for (size_t i = 0; i < finding->at.count; i++)
         if (!is_of_other_step(finding->at.items[i].symbol))
             VEC_PUSH(ctx, first, finding->at.items[i]);
-    finding->at = (sv_definitions){first.items, first.count};
+    finding->at = in_names_of(ctx, (sv_definitions){first.items, first.count}, written);
     finding->parts = named_parts(ctx, written);
     Exprs place = {0};
     for (uint32_t i = 0; i < steps->values.count; i++) {
@@ -161,7 +161,7 @@ static void describe_collision(Steps *steps, Expr *written, sv_finding *finding)
         Expr *symbol = steps->step_symbols.items[i];
         symbol->symbol->trial_value = at_other_step(steps, symbol, "'")->symbol->trial_value;
     }
-    finding->other = describe_point(ctx, steps->step_symbols, (Exprs){0});
+    finding->other = in_names_of(ctx, describe_point(ctx, steps->step_symbols, (Exprs){0}), written);
     finding->other_parts = named_parts(ctx, written);
 }
 

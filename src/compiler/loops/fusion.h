@@ -29,7 +29,8 @@ typedef struct {
     Exprs dropped;
     Expr **formulas;
     size_t formula_count;
-    Reach reach; /* of the formulas and the extents as given */
+    Reach reach;   /* of the formulas and the extents as given */
+    Reach extents; /* of those alone */
 } Fusion;
 
 /* The nest in scope, with its loops of extent 1 dropped. */

@@ -73,6 +73,7 @@ Fusion read_nest(Context *ctx, sv_list formulas, const sv_fusion_options *option
                      .formulas = NEW_ARRAY(ctx, Expr *, formulas.count),
                      .formula_count = formulas.count,
                      .reach = reach_of_nest(ctx, formulas, vars)};
+    fusion.extents = reach_of(ctx, fusion.reach.queries + formulas.count, vars.count);
     for (size_t i = 0; i < formulas.count; i++)
         fusion.formulas[i] = formulas.items[i];
     leave_loops(ctx);
@@ -99,12 +100,36 @@ static Expr *times(Context *ctx, Expr *a, Expr *b) {
     return expr_is_int(b, 1) ? a : expr_is_int(a, 1) ? b : expr_binary(ctx, SV_MUL, a, b);
 }
 
+static bool fits_where_empty(Context *ctx, Fusion *fusion, Expr *size, Expr *has_step) {
+    FactState mark = facts_open_case(ctx);
+    bool fits =
+        !assume_expr(ctx, expr_negate(ctx, has_step)) || is_extent_within_reach(ctx, &fusion->extents, size);
+    facts_restore(ctx, mark);
+    return fits;
+}
+
+/* An empty nest evaluates no formula, so only the old extents vouch for a count there. Any count will do. */
+static Expr *safe_where_empty(Context *ctx, Fusion *fusion, Expr *size) {
+    Exprs needed = {0};
+    for (const Loop *loop = fusion->loops; loop < fusion->loops + fusion->old_vars.count; loop++) {
+        if (num_sign(loop->name->symbol->declaration->least_extent) > 0 || !has_only_sizes(ctx, loop->extent))
+            continue;
+        Expr *has_step = expr_binary(ctx, SV_GT, loop->extent, expr_int(ctx, NUM(0)));
+        if (!holds(ctx, has_step, FOR_A_RULE) && !fits_where_empty(ctx, fusion, size, has_step))
+            VEC_PUSH(ctx, needed, has_step);
+    }
+    return needed.count == 0 ? size
+                             : expr_where(ctx, expr_node(ctx, SV_AND, needed.items, needed.count), size,
+                                          expr_int(ctx, NUM(0)));
+}
+
 /* A size that is within the reach only as a product of sizes is not multiplied out. */
 static Expr *written_size(Context *ctx, Fusion *fusion, const Loop *last, Expr *simplest) {
     enter_loops(ctx);
     bool is_within = is_extent_within_reach(ctx, &fusion->reach, simplest);
     leave_loops(ctx);
-    return is_within ? simplest : count_of_steps(ctx, NULL, last);
+    fusion->extents.passed_bits = fusion->reach.passed_bits;
+    return safe_where_empty(ctx, fusion, is_within ? simplest : count_of_steps(ctx, NULL, last));
 }
 
 /* Each member is a digit of the fused variable, and weighs the product of the extents inside it. */

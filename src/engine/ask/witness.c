@@ -68,16 +68,9 @@ static Solvability meet_other_premises(Context *ctx, Region *region) {
     return HAS_POINT;
 }
 
-/* A fused variable takes the place of the one whose name it has. */
 static sv_definitions point_of(Context *ctx, Region *region, Expr *condition) {
-    Exprs asked = {0};
-    expr_collect_symbols(ctx, expand_definitions(ctx, condition), &asked);
-    for (Expr **symbol = region->symbols.items;
-         condition->has_local && symbol < region->symbols.items + region->symbols.count; symbol++)
-        for (uint32_t k = 0; k < asked.count; k++)
-            *symbol = asked.items[k]->symbol->namesake == *symbol ? asked.items[k] : *symbol;
     VEC_PUSH(ctx, region->premises, in_declared_symbols(ctx, condition));
-    return describe_point(ctx, region->symbols, region->premises);
+    return in_names_of(ctx, describe_point(ctx, region->symbols, region->premises), condition);
 }
 
 /* A table's shape ties it to its sizes, but they do not lead to it. NULL if the region has gained none. */

@@ -32,3 +32,21 @@ sv_definitions describe_point(Context *ctx, Exprs symbols, Exprs readers) {
     }
     return (sv_definitions){point.items, point.count};
 }
+
+sv_definitions in_names_of(Context *ctx, sv_definitions point, Expr *query) {
+    if (!query->has_local)
+        return point;
+    Exprs asked = {0};
+    expr_collect_symbols(ctx, expand_definitions(ctx, query), &asked);
+    Definitions named = {0};
+    for (size_t i = 0; i < point.count; i++) {
+        sv_definition item = point.items[i];
+        Num value;
+        for (uint32_t k = 0; k < asked.count; k++)
+            if (asked.items[k]->symbol->namesake == point.items[i].symbol &&
+                evaluate_at_point(ctx, in_declared_symbols(ctx, asked.items[k]), &value))
+                item = (sv_definition){asked.items[k], expr_int(ctx, value)};
+        VEC_PUSH(ctx, named, item);
+    }
+    return (sv_definitions){named.items, named.count};
+}

@@ -48,6 +48,8 @@ Expr *pinned_here(Context *ctx, Exprs symbols);
 /* describe.c */
 /* The point as a person reads it: `symbols`, but for a table the values that `readers` take from it. */
 sv_definitions describe_point(Context *ctx, Exprs symbols, Exprs readers);
+/* The current point, where each fused variable of `query` takes the place of the one whose name it has. */
+sv_definitions in_names_of(Context *ctx, sv_definitions point, Expr *query);
 
 /* explore.c: tries points of a sorted region until `test` holds at one. Adds those tried to `count`. */
 typedef struct {

@@ -85,6 +85,18 @@ static bool is_beyond(Context *ctx, Expr *a, int side, Expr *b) {
     return holds(ctx, expr_binary(ctx, side > 0 ? SV_GE : SV_LE, a, b), FOR_A_COMPILER);
 }
 
+/* NULL if it uses more than sizes, or is too wide. 3*n - 3 may be where 3*(n - 1) is not. */
+static Expr *narrow_guess(Context *ctx, const Choice *choice, Expr *guess) {
+    Reach reach = reach_of(ctx, choice->computed.items, choice->computed.count);
+    Expr *simplest = safe_answer(ctx, simplify_unbounded(ctx, guess), guess);
+    if (!has_only_sizes(ctx, simplest))
+        return NULL;
+    if (is_within_reach(ctx, &reach, simplest, false))
+        return simplest;
+    guess = simplify_exactly(ctx, guess);
+    return has_only_sizes(ctx, guess) && is_within_reach(ctx, &reach, guess, false) ? guess : NULL;
+}
+
 /* A later guess must be nowhere looser than the best. */
 static void offer(Context *ctx, Choice *choice, Expr *guess) {
     if (!guess || has_zero_divisor(ctx, guess))
@@ -92,10 +104,8 @@ static void offer(Context *ctx, Choice *choice, Expr *guess) {
     Expr *defined = definedness_of(ctx, guess);
     if (defined && !holds(ctx, defined, FOR_A_COMPILER))
         return;
-    guess = safe_answer(ctx, simplify_unbounded(ctx, guess), guess);
-    Reach reach = reach_of(ctx, choice->computed.items, choice->computed.count);
-    if (has_only_sizes(ctx, guess) && is_beyond(ctx, guess, choice->side, choice->expr) &&
-        is_within_reach(ctx, &reach, guess, false) &&
+    guess = narrow_guess(ctx, choice, guess);
+    if (guess && is_beyond(ctx, guess, choice->side, choice->expr) &&
         (!choice->best || (!is_beyond(ctx, guess, choice->side, choice->best) &&
                            is_beyond(ctx, choice->best, choice->side, guess))))
         choice->best = guess;

@@ -49,21 +49,22 @@ static Poly *with_flips(Context *ctx, Mapping *mapping, Poly *p) {
 }
 
 /* (s + 7) // 8 as (s - 1) // 8 + 1, unless the query has that dividend too. */
-static Poly *with_lower_dividend(Context *ctx, Reach *reach, Atom *quotient) {
+static bool is_lowered(Context *ctx, Reach *reach, const Atom *quotient) {
     Poly *a = operand(quotient, 0);
     Poly *d = operand(quotient, 1);
-    if (d->count || num_sign(d->constant) <= 0 || num_sign(a->constant) <= 0 ||
-        num_less(range_of(ctx, a).lo, d->constant) || range_is_within(range_of(ctx, a), reach->word) ||
-        is_value_reached(ctx, reach, a))
-        return NULL;
-    return poly_shift(ctx, poly_of(ctx, atom_binary(ctx, ATOM_DIV, poly_sub(ctx, a, d), d)), NUM(1));
+    return !d->count && num_sign(d->constant) > 0 && num_sign(a->constant) > 0 &&
+           !num_less(range_of(ctx, a).lo, d->constant) && !range_is_within(range_of(ctx, a), reach->word) &&
+           !is_value_reached(ctx, reach, a);
 }
 
 static Poly *careful(Context *ctx, Mapping *mapping, Atom *atom) {
-    Poly *lower = atom->kind == ATOM_DIV ? with_lower_dividend(ctx, ((Care *)mapping)->reach, atom) : NULL;
-    if (lower)
-        return poly_map(ctx, mapping, lower);
-    return atom_map_operands(ctx, mapping, atom, atom_is(atom, DIVISION_KINDS) ? with_flips : poly_map);
+    bool lowers = atom->kind == ATOM_DIV && is_lowered(ctx, ((Care *)mapping)->reach, atom);
+    if (lowers)
+        atom =
+            atom_binary(ctx, ATOM_DIV, poly_sub(ctx, operand(atom, 0), operand(atom, 1)), operand(atom, 1));
+    Poly *image =
+        atom_map_operands(ctx, mapping, atom, atom_is(atom, DIVISION_KINDS) ? with_flips : poly_map);
+    return poly_shift(ctx, image, NUM(lowers));
 }
 
 Poly *in_careful_form(Context *ctx, Reach *reach, Poly *p) {
