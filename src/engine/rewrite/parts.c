@@ -69,7 +69,7 @@ typedef struct {
 
 /* The largest whole of `part` that divides the term. */
 static Merger merger_of(Context *ctx, Term term, Atom *part) {
-    Merger largest = {NULL};
+    Merger largest = {0};
     for (Atom *whole = part; is_part(whole);) {
         whole = whole_of(whole);
         Poly *value = build_settled(ctx, whole);
@@ -91,8 +91,8 @@ static bool is_better(Context *ctx, Term a, Term b) {
 }
 
 static Merger best_merger(Context *ctx, const Merging *merging, Term term) {
-    Merger best = {NULL};
-    Merger last = {NULL};
+    Merger best = {0};
+    Merger last = {0};
     for (uint32_t k = 0; k < factor_count(term.atom); k++) {
         if (factor_at(term.atom, k) == merging->kept)
             continue;
@@ -108,7 +108,7 @@ static Merger best_merger(Context *ctx, const Merging *merging, Term term) {
 /* With s = d*q + r, the term t*d*q is t*(s - r). */
 static void add_merged(Context *ctx, const Merging *merging, Sum *sum, Term term) {
     Merger merger =
-        term.atom && (term.atom->contents & HAS_PART) ? best_merger(ctx, merging, term) : (Merger){NULL};
+        term.atom && (term.atom->contents & HAS_PART) ? best_merger(ctx, merging, term) : (Merger){0};
     if (!merger.whole) {
         sum_add_term(ctx, sum, term.coefficient, term.atom);
         return;

@@ -3,6 +3,8 @@
 #ifndef SV_TOOLS_FUZZER_MEMO_H
 #define SV_TOOLS_FUZZER_MEMO_H
 
+#include <stdio.h> /* before gmp.h, which then declares gmp_fprintf */
+
 #include <gmp.h>
 
 #include "sizevars.h"

@@ -262,7 +262,7 @@ def _is_rounded_size(node: Node) -> bool:
 
 
 def _rounding_sizes_on_the_host(original: Function) -> Function:
-    """A size such as `int(n / 4)` enters an index where more loops fuse. Triton would divide it in float32."""
+    """A size such as `int(n / 4)` enters an index where more loops fuse. Triton would divide in float32."""
 
     def rename_indexing(kernel: Any, index: Any) -> Any:
         if isinstance(index, sympy.Expr) and isinstance(kernel, triton.TritonKernel):
