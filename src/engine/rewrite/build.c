@@ -103,7 +103,8 @@ static bool is_plain_digit(Context *ctx, Atom *division) {
         (divisor->count && !(number->contents & HAS_LOOP)))
         return false;
     Num quotient;
-    return (number->kind == ATOM_SYMBOL && !divisor->count && !known->extent && !known->inequalities) ||
+    return (number->kind == ATOM_SYMBOL && known && !divisor->count && !known->extent &&
+            !known->inequalities) ||
            !samples_quotient(ctx, operand(division, 0), divisor, &quotient);
 }
 
