@@ -105,6 +105,7 @@ static void facts_about_residues_are_used(void **state) {
     simplifies("size p; assume (p + 3) % 8 == 0; var v < 99; var l < 8",
                "(8*v + l) % (p + 3) - 8*v % (p + 3)", "l");
     simplifies("size s; assume s % 4 == 0; assume s // 4 % 9 == 0", "9*(s // 36) + s // 4", "2*(s // 4)");
+    simplifies("size s; assume s % 32 == 0", "(s - 4) // 4 + 1", "s // 4");
     simplifies("size s; size t; assume t % s == 0; assume s % 2 == 0", "2*(s // 2)*(t // s)", "t");
     simplifies("size s in 8..; assume s % (s // 4) == 0; assume s // (s // 4) == 4", "s % 4 + s", "s");
     const char *product = "size a in 1..; size b in 1..; var x < 9; var y < 99; assume a*b % 8 == 0";

@@ -57,6 +57,7 @@ typedef struct {
     Mapping mapping;
     const Atom *spared; /* the part that is merged last; may be NULL */
     const Atom *kept;   /* and the one that is not merged in this sum */
+    bool coarsens;      /* a part that is left over takes up its coefficient where it can */
     Atom *left_over[MOST_LEFT_OVER];
     uint32_t left_over_count;
 } Merging;
@@ -105,11 +106,42 @@ static Merger best_merger(Context *ctx, const Merging *merging, Term term) {
     return best.whole ? best : last;
 }
 
+/* The size that `part` comes from, as d*part + r; the coefficient is 1 if it has no such form. */
+static Term outermost_whole(Context *ctx, Atom *part, Num *rest) {
+    Atom *whole = part;
+    while (is_part(whole))
+        whole = whole_of(whole);
+    const Poly *value = build_settled(ctx, whole);
+    *rest = value->constant;
+    return (Term){value->count == 1 && value->terms[0].atom == part ? value->terms[0].coefficient : NUM(1),
+                  whole};
+}
+
+/* With s = 32*q, the term 4*q*t is (s // 8)*t. */
+static Term coarsened(Context *ctx, Term term) {
+    Num k = num_abs(ctx, term.coefficient);
+    for (uint32_t i = 0; num_less(NUM(1), k) && i < factor_count(term.atom); i++) {
+        Atom *part = factor_at(term.atom, i);
+        Num rest = NUM(1);
+        Term whole = is_part(part) ? outermost_whole(ctx, part, &rest) : term;
+        Atom *others;
+        if (!num_is(rest, 0) || !num_less(k, whole.coefficient) || !num_divides(ctx, k, whole.coefficient) ||
+            !monomial_divide(ctx, term.atom, part, &others))
+            continue;
+        Poly *quotient = poly_of(ctx, atom_binary(ctx, ATOM_DIV, poly_of(ctx, whole.atom),
+                                                  poly_constant(ctx, num_div(ctx, whole.coefficient, k))));
+        return (Term){NUM(num_sign(term.coefficient)),
+                      (others ? poly_mul(ctx, poly_of(ctx, others), quotient) : quotient)->terms[0].atom};
+    }
+    return term;
+}
+
 /* With s = d*q + r, the term t*d*q is t*(s - r). */
 static void add_merged(Context *ctx, const Merging *merging, Sum *sum, Term term) {
     Merger merger =
         term.atom && (term.atom->contents & HAS_PART) ? best_merger(ctx, merging, term) : (Merger){0};
     if (!merger.whole) {
+        term = merging->coarsens && term.atom ? coarsened(ctx, term) : term;
         sum_add_term(ctx, sum, term.coefficient, term.atom);
         return;
     }
@@ -152,12 +184,7 @@ static Num scale_to_whole(Context *ctx, const Poly *p) {
     Atom *atom = p->count == 1 ? p->terms[0].atom : NULL;
     if (!atom || !is_part(atom))
         return NUM(1);
-    Atom *whole = atom;
-    while (is_part(whole))
-        whole = whole_of(whole);
-    const Poly *value = build_settled(ctx, whole);
-    Num d = value->count == 1 && value->terms[0].atom == atom ? num_abs(ctx, value->terms[0].coefficient)
-                                                              : NUM(1);
+    Num d = num_abs(ctx, outermost_whole(ctx, atom, &(Num){0}).coefficient);
     return num_div(ctx, d, num_gcd(ctx, d, p->terms[0].coefficient));
 }
 
@@ -200,6 +227,10 @@ Poly *without_parts(Context *ctx, Poly *p) {
         return p;
     Merging first = {.mapping = {without_part, fresh_stamp(ctx)}};
     Poly *best = merged(ctx, &first.mapping, p);
+    if (first.left_over_count > 0) {
+        Poly *coarse = merged(ctx, &(Merging){{without_part, fresh_stamp(ctx)}, .coarsens = true}.mapping, p);
+        best = coarse == best || poly_hard_cost(ctx, coarse) <= poly_hard_cost(ctx, best) ? coarse : best;
+    }
     for (uint32_t i = 0; first.left_over_count > 1 && i < first.left_over_count; i++) {
         Merging next = {.mapping = {without_part, fresh_stamp(ctx)}, .spared = first.left_over[i]};
         Poly *other = merged(ctx, &next.mapping, p);
