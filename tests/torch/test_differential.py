@@ -78,7 +78,7 @@ for program in [
     outcome = trials.outcome_of(program, True)
     assert all(outcome[i] == "right" for i in range(len(program.inputs))), (program, outcome)
     assert not outcome.get("idle adapter") and (
-        (program.checks and program.mode != "static") or not outcome["wide kernels"]
+        (program.checks and program.mode != "static") or not outcome.get("wide kernels")
     )
 """
 
