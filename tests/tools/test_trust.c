@@ -66,6 +66,13 @@ static void sampling_stays_within_the_limit_on_numbers(void **state) {
     outputs(0, "1 with an answer to test, 0 findings", NULL, "fuzz", "--seed", "4681437", "--count", "1");
 }
 
+/* An equality rewrites the product of two divisors, and neither of them alone. */
+static void a_quotient_is_shared_under_an_equality(void **state) {
+    (void)state;
+    outputs(0, "1 with an answer to test, 0 findings", NULL, "fuzz", "--seed", "1488469", "--count", "1");
+    outputs(0, "1 with an answer to test, 0 findings", NULL, "fuzz", "--seed", "1574497", "--count", "1");
+}
+
 /* An equality gives a dividend a constant that is a huge multiple of its divisor. */
 static void a_dividend_is_lowered_only_once(void **state) {
     (void)state;
@@ -164,6 +171,7 @@ int main(void) {
         cmocka_unit_test(check_finds_narrow_counterexamples),
         cmocka_unit_test(a_rival_is_held_to_its_answers),
         cmocka_unit_test(sampling_stays_within_the_limit_on_numbers),
+        cmocka_unit_test(a_quotient_is_shared_under_an_equality),
         cmocka_unit_test(a_dividend_is_lowered_only_once),
         cmocka_unit_test(each_claim_is_an_obligation),
         cmocka_unit_test(a_guard_is_checked_outside_the_loops),

@@ -19,13 +19,13 @@ static bool is_natural(Context *ctx, Expr *value) {
 /* x // a // b is x // (a*b) unless b is negative. */
 static Expr **carrier_of(Context *ctx, Sharing *sharing, Expr *division) {
     Expr *dividend = division->operands[0];
-    Poly *divisor = normalise(ctx, division->operands[1]);
+    Expr *divisor = division->operands[1];
     for (Expr *outer = division; dividend->kind == SV_FLOORDIV && is_natural(ctx, outer->operands[1]);) {
         outer = dividend;
-        divisor = poly_mul(ctx, divisor, normalise(ctx, outer->operands[1]));
+        divisor = expr_binary(ctx, SV_MUL, outer->operands[1], divisor);
         dividend = outer->operands[0];
     }
-    return NOTE_FOR(ctx, &sharing->carriers, normalise(ctx, dividend), divisor, Expr *);
+    return NOTE_FOR(ctx, &sharing->carriers, normalise(ctx, dividend), normalise(ctx, divisor), Expr *);
 }
 
 /* A remainder is dearer to rewrite than a quotient, and a longer dividend leaves a smaller divisor. */

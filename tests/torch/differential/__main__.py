@@ -39,6 +39,8 @@ def faults_of(program, ours, plain):
     did_more = any(ours[i] != plain[i] for i in inputs) or plain.get("graphs") == 0 < ours.get("graphs", 0)
     if not did_more:  # which may take more
         faults.update(key for key in COUNTS if key in plain and ours.get(key, 0) > plain[key])
+    if ours.get("graphs", 0) <= plain.get("compilations", 0):  # plain PyTorch tried to make them too
+        faults.discard("graphs")
     if program.mode == "auto" and is_looser(ours.get("ranges", ()), plain.get("ranges", ())):
         faults.add("looser ranges")
     return faults

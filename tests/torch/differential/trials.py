@@ -10,6 +10,7 @@ import warnings
 import interpreted_triton
 import torch
 from models import use_vector_kernels
+from torch._dynamo.convert_frame import FRAME_COMPILE_COUNTER
 from torch._dynamo.utils import counters
 from torch._inductor import compile_fx, config
 from torch.export import Dim
@@ -79,6 +80,8 @@ def try_compiled(program):
     for position, given in enumerate(program.inputs):
         yield position, verdict(compiled, eager, arguments_for(*given))
     yield "graphs", counters["stats"]["unique_graphs"]
+    if sum(FRAME_COMPILE_COUNTER.values()) > counters["stats"]["unique_graphs"]:
+        yield "compilations", sum(FRAME_COMPILE_COUNTER.values())  # some of which failed
     yield "wide kernels", interpreted_triton.Kernel.launched.count("i64")
 
 
