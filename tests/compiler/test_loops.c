@@ -109,6 +109,12 @@ static void a_count_does_not_overflow_where_a_loop_is_empty(void **state) {
                         "var b < n; var y < h; var x < w";
     fuses(batch, "(b*h + y)*w + x, b", "b < n; y x < Where(n > 0, h*w, 0); b*w*h + x, b");
     fuses(batch, "(b*h + y)*w + x", "b y x < n*h*w; x");
+    fuses("size n in 1..64; size h in 1..65536; size w in 1..65536; assume (n - 1)*h*w < 2**31;"
+          "var a < n; var b < a; var y < h; var x < w",
+          "(b*h + y)*w + x, b", "a < n; b < a; y < h; x < w; w*(h*b + y) + x, b");
+    fuses("size n in 1..64; size h in 1..65536; size w in 1..65536;"
+          "assume (n - 1)*h*w < 2**31; var b < 64; var y < h; var x < w; mask n > 1",
+          "(b*h + y)*w + x, b", "b < 64; y < h; x < w; w*(h*b + y) + x, b");
 }
 
 static void matching_strides_are_not_enough(void **state) {

@@ -20,6 +20,7 @@ typedef struct {
     /* Where there is a mask: each temporary, and its value in the declared variables. */
     Exprs fused, flat;
     bool has_mask;
+    bool may_be_idle; /* it may have no step, at sizes that no condition on the extents picks out */
     uint32_t temporaries, round;
 } Search;
 
@@ -140,6 +141,20 @@ static bool is_within_reach_of_mask(Context *ctx, Search *search, Expr *var, con
     return is_within;
 }
 
+/* Where no step is taken no formula is evaluated, so only the old extents vouch for the count. */
+static bool is_count_within_reach(Context *ctx, Search *search, Expr *count) {
+    Fusion *nest = &search->nest;
+    if (!is_extent_within_reach(ctx, &nest->reach, count))
+        return false;
+    if (!search->may_be_idle)
+        return true;
+    leave_loops(ctx);
+    nest->extents.passed_bits = nest->reach.passed_bits;
+    bool is_within = is_extent_within_reach(ctx, &nest->extents, count);
+    enter_loops(ctx);
+    return is_within;
+}
+
 static void accept_trial(Search *search) {
     Expr **spare = search->nest.formulas;
     search->nest.formulas = search->trial;
@@ -157,7 +172,7 @@ static bool try_fusing(Context *ctx, Search *search, Loop *outer, Loop *inner) {
     VEC_PUSH(ctx, search->retired, inner->var);
     /* Most pairs fail on cost, which is the quicker test. */
     if (!rewrite_formulas(ctx, search, digits, simplify_unbounded) ||
-        !is_extent_within_reach(ctx, &search->nest.reach, count_of_steps(ctx, outer, inner)) ||
+        !is_count_within_reach(ctx, search, count_of_steps(ctx, outer, inner)) ||
         !rewrite_formulas(ctx, search, digits, simplify_again) ||
         !is_within_reach_of_mask(ctx, search, var, outer, inner)) {
         search->retired.count -= 2;
@@ -208,11 +223,25 @@ static bool has_mask(Context *ctx) {
     return false;
 }
 
+/* A mask may leave out every step, and so may a loop whose extent uses more than sizes. */
+static bool may_be_idle(Context *ctx) {
+    const Premises *inner = &scopes_of(ctx)->inner;
+    for (uint32_t i = 0; i < inner->count; i++) {
+        const Declaration *loop =
+            is_declaration(inner->items[i]) ? inner->items[i].expr->symbol->declaration : NULL;
+        if (loop ? num_sign(loop->least_extent) <= 0 && !has_only_sizes(ctx, loop->extent)
+                 : inner->items[i].kind == PREMISE_MASK)
+            return true;
+    }
+    return has_mask(ctx);
+}
+
 Nest *fuse_loops(Context *ctx, sv_list formulas, const sv_fusion_options *options) {
     Checkpoint checkpoint = scopes_checkpoint(ctx);
     Search search = {.nest = read_nest(ctx, formulas, options),
                      .trial = NEW_ARRAY(ctx, Expr *, formulas.count),
-                     .has_mask = has_mask(ctx)};
+                     .has_mask = has_mask(ctx),
+                     .may_be_idle = may_be_idle(ctx)};
     enter_loops(ctx);
     simplify_formulas(ctx, &search);
     for (bool has_fused = true; has_fused;) {
