@@ -35,6 +35,7 @@ extern "C" {
 #define SV_MAX_RANK 64          /* dimensions of a tensor */
 #define SV_MAX_ARGUMENTS 1000   /* arguments, or returns, of an operator's schema */
 #define SV_MAX_PRINTED 16000000 /* nodes in code that is written out */
+#define SV_MAX_IN_ARMS 500000   /* nodes in its large arms, once for each arm around them */
 #define SV_MAX_EXPANDED 100000  /* distinct nodes that the use of a `let` with parameters gives */
 
 /* An expression with more nodes than this is printed with names for its shared parts. */
@@ -379,7 +380,8 @@ enum { SV_NEGATIVE = 1, SV_ZERO = 2, SV_POSITIVE = 4 };
 
 /* The cheapest equal expression found: fewest hard operations, then fewest operations. It never costs more
  * than `expr`, and is no wider. Unless that or the fuel has held it back, simplifying it again changes
- * nothing. Conditions are simplified too. */
+ * nothing. Conditions are simplified too. A quotient by a size keeps the spelling that an earlier answer of
+ * the scope gave it, and the cost is then counted beside that answer. */
 sv_expr *sv_simplify(sv_context *ctx, sv_expr *expr);
 /* SV_PROVED if true at every point, SV_REFUTED if false at every point. On failure, SV_UNKNOWN. */
 sv_status sv_prove(sv_context *ctx, sv_expr *condition, sv_verdict *verdict);

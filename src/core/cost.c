@@ -31,8 +31,7 @@ static uint64_t divisor_product(const Expr *divisor) {
     return product;
 }
 
-/* x // c and x % c need one quotient, and so do x // a % b and x // (a*b). */
-static uint64_t quotient_of(const Expr *division) {
+uint64_t hash_of_quotient(const Expr *division) {
     uint64_t divisor = divisor_product(division->operands[1]);
     const Expr *dividend = division->operands[0];
     for (; dividend->kind == SV_FLOORDIV; dividend = dividend->operands[0])
@@ -58,7 +57,7 @@ static void visit(Tally *tally, Expr *expr) {
     uint32_t operations = expr->count == 1 || expr->kind == SV_WHERE ? 1 : expr->count - 1;
     tally->cost.operations += operations;
     if (has_trait(expr->kind, IS_CHOICE | IS_DIVISION))
-        tally->cost.hard += expr_is_division(expr) ? first_sight(tally, quotient_of(expr)) : operations;
+        tally->cost.hard += expr_is_division(expr) ? first_sight(tally, hash_of_quotient(expr)) : operations;
     for (uint32_t i = 0; i < expr->count; i++) {
         Expr *operand = expr->operands[i];
         if (operand->count > 0 && expr->kind == SV_ADD && i > 0)

@@ -62,6 +62,7 @@ typedef struct Symbol {
 struct sv_expr {
     Entry entry; /* the hash ignores the order of operands that commute, so that costs can go by it */
     uint8_t kind;
+    bool is_answer_given; /* `answer` has gone to the user */
     union {
         struct {
             bool has_local : 1; /* one of its symbols is local to a kernel */
@@ -206,6 +207,8 @@ bool expr_trace(Context *ctx, Expr *expr, Lookup lookup, const void *data, Range
 
 /* The cost of docs/language.md, counted over the distinct subexpressions of all `count` expressions. */
 sv_cost expr_cost(Context *ctx, Expr *const *exprs, size_t count);
+/* x // c and x % c need one quotient, and so do x // a % b and x // (a*b). */
+uint64_t hash_of_quotient(const Expr *division);
 /* The first, unless the second costs less. */
 Expr *cheaper_of(Context *ctx, Expr *a, Expr *b);
 

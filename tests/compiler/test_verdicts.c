@@ -147,6 +147,17 @@ static void one_quotient_is_one_division(void **state) {
                  "[tmp0 = i // c]\n");
 }
 
+static void one_quotient_has_one_spelling_across_answers(void **state) {
+    (void)state;
+    replies_with(DIGITS "; i % c; i // c % b; i // c // b", "i % c\ni // c % b\ni // c // b\n");
+    replies_with(DIGITS "; i // c % b; 2*(i // (c*b))", "i // c % b\n2*(i // c // b)\n");
+    replies_with(DIGITS "; i // c // b; i // c % b", "i // (b*c)\ni // c - b*(i // (b*c))\n");
+    /* A closed scope, a division by literals and one of sizes leave no trace. */
+    replies_with(DIGITS "; push; i // c % b; pop; i // c // b", "i // c % b\ni // (b*c)\n");
+    replies_with(DIGITS "; i // 3 % 5; i // 3 // 5", "i // 3 % 5\ni // 15\n");
+    replies_with(DIGITS "; n // c % b; n // c // b", "n // c % b\nn // (b*c)\n");
+}
+
 static void a_rounded_up_quotient_has_one_spelling(void **state) {
     (void)state;
     replies_with(
@@ -224,6 +235,7 @@ int main(void) {
         cmocka_unit_test(thread_ids_are_unsigned),
         cmocka_unit_test(a_divisor_keeps_its_guard),
         cmocka_unit_test(one_quotient_is_one_division),
+        cmocka_unit_test(one_quotient_has_one_spelling_across_answers),
         cmocka_unit_test(a_rounded_up_quotient_has_one_spelling),
         cmocka_unit_test(triton_widens_a_load),
         cmocka_unit_test(an_assertion_says_that_it_is_defined),

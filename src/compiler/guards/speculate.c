@@ -187,7 +187,7 @@ bool guards_to_prove(Context *ctx, Expr *condition, Exprs *guards) {
 
 Expr *simplify_speculating(Context *ctx, Expr *expr) {
     if (!ctx->options.speculate || guards_of(ctx)->is_frozen || fact_broken_by_hints(ctx))
-        return simplify(ctx, expr);
+        return simplify_for_user(ctx, expr);
     int64_t spared = grant_fuel(ctx, ctx->fuel / 2);
     Exprs guards = guards_to_simplify(ctx, expr);
     if (return_fuel(ctx, spared) || ctx->is_held_back) {
@@ -199,7 +199,7 @@ Expr *simplify_speculating(Context *ctx, Expr *expr) {
     /* The plain run has found no divisor that is always zero, and one that our own guards make so is no
      * error. */
     FactState mark = facts_open_case(ctx);
-    Expr *answer = simplify(ctx, expr);
+    Expr *answer = simplify_for_user(ctx, expr);
     facts_restore(ctx, mark);
     return answer;
 }

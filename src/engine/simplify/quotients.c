@@ -99,6 +99,7 @@ static Expr *shared(Context *ctx, Sharing *sharing, Expr *expr) {
 
 typedef struct {
     Exprs exprs;
+    Exprs computed; /* divisions that are at hand, and so the carriers of their quotients */
     bool spells_remainders;
 } Request;
 
@@ -108,14 +109,25 @@ static bool share_in_all(Context *ctx, void *data) {
     WordSet seen = {0};
     for (uint32_t i = 0; i < request->exprs.count; i++)
         choose_carriers(ctx, &sharing, request->exprs.items[i], &seen);
+    for (uint32_t i = 0; i < request->computed.count; i++)
+        *carrier_of(ctx, &sharing, request->computed.items[i]) = request->computed.items[i];
     for (uint32_t i = 0; i < request->exprs.count; i++)
         request->exprs.items[i] = shared(ctx, &sharing, request->exprs.items[i]);
     return true;
 }
 
-void share_quotients(Context *ctx, Exprs exprs, bool spells_remainders) {
+static void share(Context *ctx, Request request) {
     /* Inside a case, a divisor that is zero is no error: its arm may never be chosen. */
     FactState mark = facts_open_case(ctx);
-    (void)holds_within_limits(ctx, share_in_all, &(Request){exprs, spells_remainders});
+    (void)holds_within_limits(ctx, share_in_all, &request);
     facts_restore(ctx, mark);
+}
+
+void share_quotients(Context *ctx, Exprs exprs, bool spells_remainders) {
+    share(ctx, (Request){exprs, .spells_remainders = spells_remainders});
+}
+
+Expr *sharing_quotients_with(Context *ctx, Expr *expr, Exprs computed) {
+    share(ctx, (Request){{&expr, 1, 1}, computed, true});
+    return expr;
 }

@@ -305,6 +305,15 @@ Expr *simplify(Context *ctx, Expr *expr) {
         Reach reach = reach_of(ctx, &expr, 1);
         expr->answer = simplify_fully(ctx, expr, &reach, FOR_A_COMPILER);
         expr->answer_stamp = engine_of(ctx)->facts.stamp;
+        expr->is_answer_given = false;
     }
+    return expr->answer;
+}
+
+Expr *simplify_for_user(Context *ctx, Expr *expr) {
+    Expr *answer = simplify(ctx, expr);
+    if (!expr->is_answer_given)
+        expr->answer = spelt_as_before(ctx, answer, expr);
+    expr->is_answer_given = true;
     return expr->answer;
 }

@@ -10,10 +10,19 @@
  * must be spelt out for that takes more operations, and is left unless `spells_remainders`. */
 void share_quotients(Context *ctx, Exprs exprs, bool spells_remainders);
 
+/* The same for one expression, with the spellings of divisions that are computed elsewhere. */
+Expr *sharing_quotients_with(Context *ctx, Expr *expr, Exprs computed);
+
+/* spellings.c */
+/* The answer to `query`, with each quotient spelt as in the earlier answers of the scope. */
+Expr *spelt_as_before(Context *ctx, Expr *answer, Expr *query);
+
 /* simplify.c */
 /* The cheapest form found that is no wider than `expr`; see reach.h. */
 Expr *simplify(Context *ctx, Expr *expr);
-/* The same with no slack, for an expression that may have used it up. */
+/* The same, spelt like the earlier answers that the user has in this scope. */
+Expr *simplify_for_user(Context *ctx, Expr *expr);
+/* As simplify(), with no slack, for an expression that may have used it up. */
 Expr *simplify_exactly(Context *ctx, Expr *expr);
 /* The same for an expression that is within `reach`, and equals a value of its query. */
 Expr *simplify_within(Context *ctx, Expr *expr, Reach *reach);

@@ -147,17 +147,56 @@ static bool is_costlier(sv_context *ctx, sv_expr *answer, sv_expr *query) {
     return after.hard != before.hard ? after.hard > before.hard : after.operations > before.operations;
 }
 
-/* The facts are taken back and given again, so that no cached answer stands in for the work. An answer that
- * was held back by the query's width has another width itself, and promises nothing. */
+/* So that no earlier answer stands in for the work, or lends its spelling. */
+static bool starts_afresh(const Problem *problem) {
+    sv_expr *refused = NULL;
+    return sv_rollback(problem->ctx) == SV_OK && sv_push(problem->ctx) == SV_OK &&
+           problem_load(problem, &refused) == SV_OK;
+}
+
+/* An answer that was held back by the query's width has another width itself, and promises nothing. */
 static bool is_stable(const Problem *problem, sv_expr *answer) {
     sv_context *ctx = problem->ctx;
-    sv_expr *refused = NULL;
-    if (sv_set_index_width(ctx, SV_WIDTH_UNBOUNDED) == SV_OK && sv_simplify(ctx, problem->query) != answer)
-        return true;
-    if (sv_rollback(ctx) != SV_OK || sv_push(ctx) != SV_OK || problem_load(problem, &refused) != SV_OK)
+    if (!starts_afresh(problem))
         return false;
     const char *first = sv_print(ctx, answer), *second = sv_print(ctx, sv_simplify(ctx, answer));
-    return first && second && strcmp(first, second) == 0;
+    return (first && second && strcmp(first, second) == 0) ||
+           (starts_afresh(problem) && sv_set_index_width(ctx, SV_WIDTH_UNBOUNDED) == SV_OK &&
+            sv_simplify(ctx, problem->query) != answer);
+}
+
+static Finding verify_in_kernel(Verifier *verifier, const Problem *problem, sv_expr *answer) {
+    Finding finding = compare_values(verifier, problem, answer);
+    for (int i = 0; i < verifier->point_count && !finding.fault; i++) {
+        if (is_too_wide_at(verifier, &verifier->points[i], answer))
+            return fault(FAULT_WIDER, sv_print(problem->ctx, answer), &verifier->points[i]);
+        if (is_unsafe_at(verifier, &verifier->points[i], answer))
+            return fault(FAULT_UNSAFE, sv_print(problem->ctx, answer), &verifier->points[i]);
+    }
+    return finding;
+}
+
+/* Asks for each quotient by a product, or of a quotient, in the other spelling. Returns how many there are.
+ */
+static int ask_other_spellings(sv_context *ctx, sv_expr *expr) {
+    int asked = 0;
+    for (size_t i = 0; i < sv_operand_count(expr); i++)
+        asked += ask_other_spellings(ctx, sv_operand(expr, i));
+    if (sv_kind_of(expr) != SV_FLOORDIV && sv_kind_of(expr) != SV_MOD)
+        return asked;
+    sv_expr *a = sv_operand(expr, 0), *d = sv_operand(expr, 1);
+    sv_expr *other =
+        sv_kind_of(a) == SV_FLOORDIV ? sv_floordiv(ctx, sv_operand(a, 0), sv_mul(ctx, sv_operand(a, 1), d))
+        : sv_kind_of(d) == SV_MUL    ? sv_modular_indexing(ctx, a, sv_operand(d, 0), sv_operand(d, 1))
+                                     : NULL;
+    return asked + (other && sv_simplify(ctx, other));
+}
+
+static Finding verify_after_other_spellings(Verifier *verifier, const Problem *problem, sv_expr *answer) {
+    sv_expr *respelt = starts_afresh(problem) && ask_other_spellings(problem->ctx, answer)
+                           ? sv_simplify(problem->ctx, problem->query)
+                           : NULL;
+    return respelt ? verify_in_kernel(verifier, problem, respelt) : passed(verifier, false);
 }
 
 static Finding verify_simplify(Verifier *verifier, const Problem *problem) {
@@ -166,7 +205,7 @@ static Finding verify_simplify(Verifier *verifier, const Problem *problem) {
     if (!answer)
         return query_refusal(verifier, problem);
     bool is_final = !sv_ran_out_of_fuel(ctx);
-    Finding finding = compare_values(verifier, problem, answer);
+    Finding finding = verify_in_kernel(verifier, problem, answer);
     if (finding.fault)
         return finding;
     if (!survives_printing(verifier, problem, problem->query) ||
@@ -174,18 +213,13 @@ static Finding verify_simplify(Verifier *verifier, const Problem *problem) {
         return fault(FAULT_MISPRINTED, sv_print(ctx, answer), NULL);
     if (is_costlier(ctx, answer, problem->query))
         return fault(FAULT_COSTLIER, sv_print(ctx, answer), NULL);
-    for (int i = 0; i < verifier->point_count; i++) {
-        if (is_too_wide_at(verifier, &verifier->points[i], answer))
-            return fault(FAULT_WIDER, sv_print(ctx, answer), &verifier->points[i]);
-        if (is_unsafe_at(verifier, &verifier->points[i], answer))
-            return fault(FAULT_UNSAFE, sv_print(ctx, answer), &verifier->points[i]);
-    }
     finding = verify_code(verifier, problem, answer);
     if (finding.fault)
         return finding;
     if (is_final && verifier->point_count > 0 && !is_stable(problem, answer))
         return fault(FAULT_UNSTABLE, sv_print(ctx, answer), NULL);
-    return finding;
+    Finding respelt = verify_after_other_spellings(verifier, problem, answer);
+    return respelt.fault ? respelt : finding;
 }
 
 /* `signs` are those that the library leaves open for the query's value. */
