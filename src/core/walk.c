@@ -218,34 +218,40 @@ static void visit_arm(Context *ctx, Table *usages, Expr *part, const Expr *first
         visit_arm(ctx, usages, part->operands[k], first_arm, is_second, budget);
 }
 
+static void pass_usage_down(Context *ctx, Table *usages, const Expr *part, Usage usage) {
+    enum { NODES_OF_AN_ARM = 200 };
+    for (int side = 0; side < 2 && part->kind == SV_WHERE && usage.is_always_evaluated; side++)
+        visit_arm(ctx, usages, part->operands[1 + side], part->operands[1], side, &(int){NODES_OF_AN_ARM});
+    for (uint32_t k = 0; k < part->count; k++) {
+        Usage *below = NOTE_FOR(ctx, usages, part->operands[k], NULL, Usage);
+        below->copies = below->copies + usage.copies < UINT32_MAX ? below->copies + usage.copies : UINT32_MAX;
+        below->is_always_evaluated |=
+            usage.is_always_evaluated && (k == 0 || !has_trait(part->kind, IS_LAZY));
+    }
+}
+
 /* The negation in a - b is no operation of its own. */
-Exprs parts_to_name(Context *ctx, Expr *expr, bool is_code) {
-    enum { SMALLEST_NAMED = 8, NODES_OF_AN_ARM = 200 };
+Exprs parts_to_name(Context *ctx, Expr *expr, const Naming *naming) {
+    enum { SMALLEST_NAMED = 8 };
     Exprs parts = expr->size > SV_LARGEST_TREE ? subexpressions_of(ctx, (Exprs){&expr, 1, 1}) : (Exprs){0};
     Table usages = {0};
     uint32_t first = parts.count;
-    uint64_t written = 0;
+    if (naming->work && *naming->work > SV_MAX_IN_ARMS)
+        fail(ctx, SV_ERROR_LIMIT, "written out, the arms of the expression have more than %d nodes",
+             SV_MAX_IN_ARMS);
     for (uint32_t i = parts.count; i-- > 0;) {
         Expr *part = parts.items[i];
         Usage usage = part == expr ? (Usage){1, true, NULL} : *NOTE_FOR(ctx, &usages, part, NULL, Usage);
-        if (usage.copies > 1 && part->size >= SMALLEST_NAMED && part->kind != SV_NEG &&
-            (usage.is_always_evaluated || !is_code)) {
+        if (!usage.copies || (naming->has_name && naming->has_name(ctx, naming->data, part)))
+            continue;
+        if (naming->work)
+            ++*naming->work;
+        if (usage.copies > 1 && usage.copies > naming->most_copies && part->size >= SMALLEST_NAMED &&
+            part->kind != SV_NEG && (usage.is_always_evaluated || !naming->is_lazy)) {
             parts.items[--first] = part;
             usage.copies = 1;
         }
-        written += usage.copies;
-        for (int side = 0; side < 2 && part->kind == SV_WHERE && usage.is_always_evaluated; side++)
-            visit_arm(ctx, &usages, part->operands[1 + side], part->operands[1], side,
-                      &(int){NODES_OF_AN_ARM});
-        for (uint32_t k = 0; k < part->count; k++) {
-            Usage *below = NOTE_FOR(ctx, &usages, part->operands[k], NULL, Usage);
-            below->copies =
-                below->copies + usage.copies < UINT32_MAX ? below->copies + usage.copies : UINT32_MAX;
-            below->is_always_evaluated |=
-                usage.is_always_evaluated && (k == 0 || !has_trait(part->kind, IS_LAZY));
-        }
+        pass_usage_down(ctx, &usages, part, usage);
     }
-    if (is_code && written > SV_MAX_PRINTED)
-        fail(ctx, SV_ERROR_LIMIT, "written out, the expression has more than %d nodes", SV_MAX_PRINTED);
     return first < parts.count ? (Exprs){parts.items + first, .count = parts.count - first} : (Exprs){0};
 }

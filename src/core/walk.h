@@ -14,10 +14,20 @@ void *note_for(Context *ctx, Table *notes, const Entry *key, const Entry *qualif
 /* The distinct subexpressions of `roots`, each after its operands. */
 Exprs subexpressions_of(Context *ctx, Exprs roots);
 
+typedef struct {
+    bool is_lazy;         /* a name computes its part at once, so one that may be skipped gets none */
+    uint32_t most_copies; /* a part that is written no more often than this gets none; 0 stands for 1 */
+    /* If not NULL, tells the parts that have a name already. */
+    bool (*has_name)(Context *ctx, void *data, const Expr *part);
+    void *data;
+    /* If not NULL, counts the parts seen over all arms, and fails past SV_MAX_IN_ARMS. Arms that share a part
+     * only with each other each write it again, so that can grow exponentially. */
+    uint64_t *work;
+} Naming;
+
 /* The parts that are worth a name where `expr` is written out, each after its operands: none unless it has
- * more than SV_LARGEST_TREE nodes. With `is_code`, only those that are always evaluated get one, and it fails
- * if more than SV_MAX_PRINTED nodes are left. */
-Exprs parts_to_name(Context *ctx, Expr *expr, bool is_code);
+ * more than SV_LARGEST_TREE nodes. */
+Exprs parts_to_name(Context *ctx, Expr *expr, const Naming *naming);
 
 /* a - b is stored as a + (-b), but it computes b. */
 static inline Expr *computed_operand(const Expr *expr, uint32_t index) {

@@ -7,32 +7,11 @@
 #include "emit/steps.h"
 #include "engine/engine.h"
 
-/* Temporaries go inside the one expression. In C that takes a statement expression of GCC and Clang. */
-static void write_listing(Context *ctx, Text *text, Listing listing, sv_language language) {
-    static const char *const frames[][3] = {[SV_PYTHON] = {"(", "", ")[-1]"},
-                                            [SV_C] = {"__extension__ ({ ", "", "; })"},
-                                            [SV_CPP] = {"[&] { ", "return ", "; }()"}};
-    if (listing.temporaries.count == 0 || language > SV_CPP) {
-        text_add(ctx, text, listing.value);
-        return;
-    }
-    text_add(ctx, text, frames[language][0]);
-    for (uint32_t i = 0; i < listing.temporaries.count; i++) {
-        Temporary temporary = listing.temporaries.items[i];
-        if (language == SV_PYTHON)
-            text_format(ctx, text, "%s := %s, ", temporary.name, temporary.value);
-        else
-            text_format(ctx, text, "%s%s = %s; ", temporary.type, temporary.name, temporary.value);
-    }
-    text_format(ctx, text, "%s%s%s", frames[language][1], listing.value, frames[language][2]);
-}
-
 static void emit(Context *ctx, Text *text, Expr *expr, sv_language language, bool fits_32_bits) {
     /* Inside a case, a divisor that the facts make zero is no error: its arm may never be chosen. */
     FactState mark = facts_open_case(ctx);
     share_quotients(ctx, (Exprs){&expr, 1, 1}, true);
-    write_listing(ctx, text, listing_of(&(Lowering){ctx, language, .fits_32_bits = fits_32_bits}, expr),
-                  language);
+    text_add(ctx, text, code_of(&(Lowering){ctx, language, .fits_32_bits = fits_32_bits}, expr));
     facts_restore(ctx, mark);
 }
 

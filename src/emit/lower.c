@@ -2,7 +2,6 @@
  * computed in enough bits, and in Triton does not divide by zero in an arm that is not chosen. */
 #include <string.h>
 
-#include "core/text.h"
 #include "core/walk.h"
 #include "emit/emit.h"
 #include "emit/steps.h"
@@ -361,14 +360,18 @@ Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
     Context *ctx = lowering->ctx;
     if (is_beyond_reach(lowering, expr))
         expr = fold_constants(ctx, expr_binary(ctx, expr->kind, expr_int(ctx, NUM(0)), expr->operands[1]));
-    bool is_named = lowering->named.count && *NOTE_FOR(ctx, &lowering->named, expr, NULL, bool);
-    Code *code = NOTE_FOR(ctx, &lowering->lowered, expr, expr->count && !is_named ? bypass : NULL, Code);
+    if (temporary_of(lowering, expr))
+        return *temporary_of(lowering, expr);
+    Code *code = NOTE_FOR(ctx, &lowering->lowered, expr, expr->count ? bypass : NULL, Code);
     if (code->expr)
         return *code;
     check_spelling(lowering, expr);
     Code *operands = NEW_ARRAY(ctx, Code, expr->count);
-    for (uint32_t i = 0; i < expr->count; i++)
-        operands[i] = lower(lowering, expr->operands[i], operand_bypass(lowering, expr, i, bypass));
+    for (uint32_t i = 0; i < expr->count; i++) {
+        bool may_be_skipped = i > 0 && has_trait(expr->kind, IS_LAZY) && lowering->language != SV_TRITON;
+        operands[i] = (may_be_skipped && expr->operands[i]->size > SV_LARGEST_TREE ? lower_as_block : lower)(
+            lowering, expr->operands[i], operand_bypass(lowering, expr, i, bypass));
+    }
     if (expr->kind == SV_INT)
         *code = lower_literal(lowering, expr);
     else if (expr->kind == SV_SYMBOL)
@@ -380,45 +383,4 @@ Code lower(Lowering *lowering, Expr *expr, Expr *bypass) {
     else
         *code = lower_operation(lowering, expr, operands, bypass);
     return *code;
-}
-
-static const char *text_of(const Lowering *lowering, Code code) {
-    Text text = {0};
-    print_in_dialect(lowering->ctx, &text, code.expr, target_of(lowering->language)->forms);
-    return text.items;
-}
-
-/* From here on the part is read by its name, under any bypass. */
-static Temporary temporary_for(Lowering *lowering, Expr *part, uint32_t number) {
-    Context *ctx = lowering->ctx;
-    Code value = lower(lowering, part, NULL);
-    Temporary temporary = {expr_is_condition(part) ? "const int " : "const int64_t ",
-                           format_string(ctx, "sv_part%u", number), text_of(lowering, value)};
-    Code name = verbatim(lowering, temporary.name, !expr_is_condition(part));
-    name.range = value.range;
-    name.helpers = value.helpers;
-    *NOTE_FOR(ctx, &lowering->lowered, part, NULL, Code) = name;
-    *NOTE_FOR(ctx, &lowering->named, part, NULL, bool) = true;
-    return temporary;
-}
-
-/* Triton has no way to name a value inside an expression. */
-Listing listing_of(Lowering *lowering, Expr *expr) {
-    Context *ctx = lowering->ctx;
-    Listing listing = {0};
-    expr = lowering->language == SV_PYTHON ? expr : fold_constants(ctx, expr);
-    Exprs parts = parts_to_name(ctx, expr, true);
-    if (lowering->language == SV_TRITON && expr->size > SV_MAX_PRINTED)
-        fail(ctx, SV_ERROR_LIMIT,
-             "as one expression of Triton, this has more than %d nodes; a kernel names its shared parts",
-             SV_MAX_PRINTED);
-    for (uint32_t i = 0; i < parts.count && lowering->language != SV_TRITON; i++) {
-        VEC_PUSH(ctx, listing.temporaries,
-                 temporary_for(lowering, parts.items[i], lowering->first_temporary + i));
-        listing.helpers |= lower(lowering, parts.items[i], NULL).helpers;
-    }
-    Code code = lower(lowering, expr, NULL);
-    listing.value = text_of(lowering, code);
-    listing.helpers |= code.helpers;
-    return listing;
 }

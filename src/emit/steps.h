@@ -22,6 +22,9 @@ enum {
     CODE_UNARY_CALL,     /* the first operand is the function */
     CODE_BINARY_CALL,
     CODE_FLAGGED_CALL, /* a binary one that may report an overflow */
+    CODE_BINDING,      /* a name and its value; in Triton also the bindings before it */
+    CODE_BINDINGS,     /* two runs of those */
+    CODE_BLOCK,        /* the bindings, and a value that uses them; in Triton also the name of their tuple */
     CODE_KIND_COUNT,
 };
 
@@ -56,15 +59,17 @@ typedef struct Lowering {
      * gives, and it reports an overflow. Returns the code for the symbol. */
     const char *(*read_symbol)(void *reader, const Expr *symbol, Range *range);
     void *reader;
-    Table lowered, named;
-    uint32_t first_temporary; /* its number */
+    Table lowered;           /* under the temporaries in scope */
+    Table names;             /* the code for each of those */
+    uint32_t next_temporary; /* its number */
+    uint64_t parts_seen;
 } Lowering;
 
 typedef struct {
-    const char *type, *name, *value; /* `type` is for C and C++, and ends in a space */
+    const char *name, *value;
 } Temporary;
 
-/* The temporaries come first, in their order. */
+/* For statements: the temporaries come first, in their order. */
 typedef struct {
     VEC(Temporary) temporaries;
     const char *value;
@@ -79,11 +84,19 @@ const Target *target_of(sv_language language);
 Expr *fold_constants(Context *ctx, Expr *expr);
 
 /* lower.c */
-Listing listing_of(Lowering *lowering, Expr *expr);
 /* `bypass` is as in core/walk.h. */
 Code lower(Lowering *lowering, Expr *expr, Expr *bypass);
 Code code_node(const Lowering *lowering, int kind, const Code *operands, uint32_t count);
 Code verbatim(const Lowering *lowering, const char *text, bool is_wide);
+
+/* temporaries.c */
+/* The code for `part` if it is a temporary in scope, and else NULL. */
+const Code *temporary_of(Lowering *lowering, const Expr *part);
+/* The same as lower(), with the shared parts of a large `expr` as temporaries inside the one expression. */
+Code lower_as_block(Lowering *lowering, Expr *expr, Expr *bypass);
+/* The whole of `expr` as one expression, or as statements and an expression. */
+const char *code_of(Lowering *lowering, Expr *expr);
+Listing listing_of(Lowering *lowering, Expr *expr);
 
 /* checked.c */
 /* For an operation on numbers, in C or C++. */

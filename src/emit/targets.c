@@ -18,6 +18,9 @@ static const Target python = {
             [SV_LOG2] = {"((@0).bit_length() - 1)", PRECEDENCE_ATOM},
             [SV_NEXT_POW2] = {"(1 << (max(@0, 1) - 1).bit_length())", PRECEDENCE_ATOM},
             [SV_LOOKUP] = {"@0[@1]", PRECEDENCE_ATOM},
+            [CODE_BINDING] = {"@0 := @1, ", PRECEDENCE_ATOM},
+            [CODE_BINDINGS] = {"@0@1", PRECEDENCE_ATOM},
+            [CODE_BLOCK] = {"(@0@1)[-1]", PRECEDENCE_ATOM},
         },
     .preamble = "",
 };
@@ -39,6 +42,8 @@ static const Target python = {
     [CODE_WIDEN] = {"(int64_t)$0", PRECEDENCE_POWER}, \
     [CODE_WRAPPING_SHIFT] = {"(int64_t)((uint64_t)$0 << $1)", PRECEDENCE_POWER}, \
     [SV_LOOKUP] = {"(int64_t)@0[@1]", PRECEDENCE_POWER}, \
+    [CODE_BINDING] = {"const int64_t @0 = @1; ", PRECEDENCE_ATOM}, \
+    [CODE_BINDINGS] = {"@0@1", PRECEDENCE_ATOM}, \
     POWER_FORMS, \
     CALL_FORMS
 
@@ -72,6 +77,8 @@ static const Target c = {
             [SV_MIN] = {"(#0 < #1 ? #0 : #1)", PRECEDENCE_ATOM},
             [SV_MAX] = {"(#0 > #1 ? #0 : #1)", PRECEDENCE_ATOM},
             [CODE_FLAGGED_CALL] = {"@0(&sv_overflow, @1, @2)", PRECEDENCE_ATOM},
+            /* A statement expression of GCC and Clang. */
+            [CODE_BLOCK] = {"__extension__ ({ @0@1; })", PRECEDENCE_POWER},
             [SV_TRUE] = {"1", PRECEDENCE_ATOM},
             [SV_FALSE] = {"0", PRECEDENCE_ATOM},
         },
@@ -96,6 +103,7 @@ static const Target cpp = {
             [SV_MIN] = {"std::min<int64_t>", PRECEDENCE_ATOM},
             [SV_MAX] = {"std::max<int64_t>", PRECEDENCE_ATOM},
             [CODE_FLAGGED_CALL] = {"@0(@1, @2)", PRECEDENCE_ATOM},
+            [CODE_BLOCK] = {"[&] { @0return @1; }()", PRECEDENCE_POWER},
             [SV_TRUE] = {"true", PRECEDENCE_ATOM},
             [SV_FALSE] = {"false", PRECEDENCE_ATOM},
         },
@@ -139,6 +147,8 @@ static const Target triton = {
             [CODE_TO_32_BITS] = {"tl.cast(@0, tl.int32)", PRECEDENCE_ATOM},
             [SV_LOOKUP] = {"tl.load(@0 + $1)", PRECEDENCE_ATOM},
             [CODE_MASKED_LOOKUP] = {"tl.load(@0 + $1, mask=@2, other=0)", PRECEDENCE_ATOM},
+            [CODE_BINDING] = {"[@0 + (@1,) for @0 in @2]", PRECEDENCE_ATOM},
+            [CODE_BLOCK] = {"[@1 for @2 in @0][0]", PRECEDENCE_ATOM},
             POWER_FORMS,
             CALL_FORMS,
         },

@@ -210,7 +210,7 @@ static const char *prefix_of_names(Context *ctx, Expr *expr) {
 }
 
 void print_expr(Context *ctx, Text *text, const Expr *expr) {
-    Exprs parts = parts_to_name(ctx, (Expr *)expr, false);
+    Exprs parts = parts_to_name(ctx, (Expr *)expr, &(Naming){0});
     const char *prefix = parts.count ? prefix_of_names(ctx, (Expr *)expr) : NULL;
     Table names = {0};
     for (uint32_t i = 0; i < parts.count; i++)

@@ -22,6 +22,7 @@ class LongChains(unittest.TestCase):
     """Each step uses the one before it twice, so only temporaries keep the code short."""
 
     STEPS = 40
+    FLAGS = ()
     STEP = "let p = Where(c > 0, 7*p % 1009, p + 1)\n"
     TEXT = "size a\nsize c\ninput x [a, c]\nlet p = a\n" + STEP * STEPS
 
@@ -46,8 +47,36 @@ class LongChains(unittest.TestCase):
             else:
                 body = f'int64_t a = 1000, c = 77; printf("%lld", (long long)({code}));'
                 program = f"#include <stdint.h>\n#include <stdio.h>\nint main(void) {{ {body} }}\n"
-                value = int(compile_and_run(language, program))
+                value = int(compile_and_run(language, program, self.FLAGS))
             self.assertEqual(value, self.expected(1000, 77))
+
+
+class LongChainsInOneArm(LongChains):
+    """The chain divides by `c`, which is 0 where it is skipped."""
+
+    STEP = "let p = Where(p % 2 == 0, (7*p + 1009 // c) % 1009, p + 1)\n"
+    TEXT = (
+        "size a\nsize c\ninput x [a, c]\nlet p = a\n"
+        + STEP * LongChains.STEPS
+        + "let p = Where(c > 0, p, 77777)\n"
+    )
+
+    def expected(self, a, c):
+        for _ in range(self.STEPS if c else 0):
+            a = (7 * a + 1009 // c) % 1009 if a % 2 == 0 else a + 1
+        return a if c else 77777
+
+
+class LongChainsInNestedArms(LongChains):
+    FLAGS = ("-fno-sanitize=all",)  # with the sanitizer, GCC takes exponential time on nested divisions
+    TEXT = "size a\nsize c\ninput x [a, c]\nlet p = a\n" + "".join(
+        map("let p = Where(c > {}, (p*p + p // c) % 1009, 3)\n".format, range(LongChains.STEPS, 0, -1))
+    )
+
+    def expected(self, a, c):
+        for k in range(self.STEPS, 0, -1):
+            a = (a * a + a // c) % 1009 if c > k else 3
+        return a
 
 
 class RandomProblems(unittest.TestCase):

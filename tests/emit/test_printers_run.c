@@ -10,7 +10,7 @@
 #include "tools/fuzzer/generate.h"
 #include "tools/fuzzer/sample.h"
 
-enum { PROBLEMS = 400, SAMPLED_POINTS = 12, MOST_POINTS = 256, TABLE_LENGTH = 8 };
+enum { PROBLEMS = 400, SAMPLED_POINTS = 12, MOST_POINTS = 256, TABLE_LENGTH = 8, CHAIN_STEPS = 110 };
 
 #define STRICTLY "-Wall -Wextra -Werror -fsanitize=undefined -fno-sanitize-recover=all"
 
@@ -56,6 +56,8 @@ typedef struct {
     Oracle oracle;
     Point points[MOST_POINTS];
     int point_count, formula_count;
+    /* If not NULL, the value of a formula whose tree is too large for the oracle. */
+    long (*value_at)(long a, long b);
     mpz_t expected;
 } Program;
 
@@ -100,6 +102,11 @@ static double largest_value(Program *program, const Point *point, sv_expr *expr)
 }
 
 static bool can_compute(Program *program, const Point *point, sv_expr *expr) {
+    if (program->value_at) {
+        mpz_set_si(program->expected,
+                   program->value_at(mpz_get_si(point->values[0]), mpz_get_si(point->values[1])));
+        return true;
+    }
     bool fits = largest_value(program, point, expr) < 9e18;
     for (int i = 0; i < program->oracle.problem->symbol_count; i++)
         fits &= mpz_sizeinbase(point->values[i], 2) < 64;
@@ -385,11 +392,41 @@ static void add_formulas_on_bits(Program *program) {
     program->oracle.problem = NULL;
 }
 
+static long value_of_chain(long a, long b) {
+    for (int i = 0; i < CHAIN_STEPS && b != 0; i++)
+        a = ((a * a + a / b - (a % b != 0 && (a < 0) != (b < 0))) % 1009 + 1009) % 1009;
+    return a;
+}
+
+/* Each step uses the one before it three times, and is skipped where its divisor is 0. */
+static void add_long_chain(Program *program) {
+    sv_context *ctx = program->ctx;
+    sv_reset(ctx);
+    sv_expr *a = sv_symbol(ctx, "a"), *b = sv_symbol(ctx, "b"), *chain = a;
+    Problem problem = {.ctx = ctx, .symbol_count = 2, .symbols = {{.symbol = a}, {.symbol = b}}};
+    for (int i = 0; i < CHAIN_STEPS; i++)
+        chain = sv_mod(ctx, sv_add(ctx, sv_mul(ctx, chain, chain), sv_floordiv(ctx, chain, b)),
+                       sv_int(ctx, 1009));
+    chain = sv_where(ctx, sv_parse(ctx, "b != 0"), chain, a);
+    const char *text = sv_print_as(ctx, chain, program->language);
+    assert_non_null(text);
+    assert_in_range(strlen(text), 100, 1000 * CHAIN_STEPS);
+    program->oracle.problem = &problem;
+    place_on_grid(program, (const long[]){65536}, 1, (const long[]){0, -3}, 2);
+    write_function(program, &problem, text);
+    program->value_at = value_of_chain;
+    write_rows(program, &problem, chain);
+    program->value_at = NULL;
+    program->formula_count++;
+    program->oracle.problem = NULL;
+}
+
 static void write_program(Program *program) {
     fprintf(program->out, "%s%s%s", targets[program->language].opening, sv_preamble(program->language),
             is_compiled(program) ? c_checker : python_checker);
     add_awkward_formulas(program);
     add_formulas_on_bits(program);
+    add_long_chain(program);
     add_random_formulas(program);
     if (!is_compiled(program))
         return;

@@ -39,18 +39,32 @@ static Expr *what_skips(Context *ctx, Expr *lazy, uint32_t index) {
     return runs_if_true ? expr_negate(ctx, condition) : condition;
 }
 
+static bool *covered_flag(Planner *planner, const Expr *part) {
+    return NOTE_FOR(planner->ctx, &planner->covered, part, NULL, bool);
+}
+
+static bool is_covered(Context *ctx, void *planner, const Expr *part) {
+    (void)ctx;
+    return ((Planner *)planner)->covered.count && *covered_flag(planner, part);
+}
+
 static void search_divisors(Planner *planner, Expr *expr, Expr *bypass, Expr *outer, const char *origin) {
     Context *ctx = planner->ctx;
     bool *is_searched = expr->count ? NOTE_FOR(ctx, &planner->searched, expr, bypass, bool) : NULL;
-    if (!is_searched || *is_searched || *NOTE_FOR(ctx, &planner->searched, expr, outer, bool))
+    if (!is_searched || *is_searched || *NOTE_FOR(ctx, &planner->searched, expr, outer, bool) ||
+        is_covered(ctx, planner, expr))
         return;
     *is_searched = true;
     Expr *operand_bypass = bypass;
     for (uint32_t i = 0; i < expr->count; i++) {
-        if (i > 0 && has_trait(expr->kind, IS_LAZY))
+        bool may_be_skipped = i > 0 && has_trait(expr->kind, IS_LAZY);
+        if (may_be_skipped)
             operand_bypass = unless_bypassed(ctx, expr->kind == SV_WHERE ? bypass : operand_bypass,
                                              what_skips(ctx, expr, i));
-        search_divisors(planner, expr->operands[i], operand_bypass, outer, origin);
+        if (may_be_skipped && expr->operands[i]->size > SV_LARGEST_TREE)
+            check_divisors(planner, expr->operands[i], operand_bypass, origin);
+        else
+            search_divisors(planner, expr->operands[i], operand_bypass, outer, origin);
     }
     if (!expr_is_division(expr)) {
         Expr *domain = domain_of(ctx, expr);
@@ -76,8 +90,13 @@ void add_check(Planner *planner, Check check) {
 
 /* A shared part that is always evaluated is checked first, and so not again in each arm. */
 void check_divisors(Planner *planner, Expr *expr, Expr *bypass, const char *origin) {
-    Exprs parts = parts_to_name(planner->ctx, expr, true);
-    for (uint32_t i = 0; i < parts.count; i++)
+    Naming naming = {.is_lazy = true, .has_name = is_covered, .data = planner, .work = &planner->parts_seen};
+    Exprs parts = parts_to_name(planner->ctx, expr, &naming);
+    for (uint32_t i = 0; i < parts.count; i++) {
         search_divisors(planner, parts.items[i], bypass, bypass, origin);
+        *covered_flag(planner, parts.items[i]) = true;
+    }
     search_divisors(planner, expr, bypass, bypass, origin);
+    for (uint32_t i = 0; i < parts.count; i++)
+        *covered_flag(planner, parts.items[i]) = false;
 }

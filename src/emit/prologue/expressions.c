@@ -40,13 +40,13 @@ static const char *read_symbol(void *reader, const Expr *symbol, Range *range) {
 
 Spelled spell_value(Writer *writer, Expr *expr) {
     Lowering lowering = {writer->ctx, writer->language, .read_symbol = read_symbol, .reader = writer,
-                         .first_temporary = writer->temporaries};
+                         .next_temporary = writer->temporaries};
     Listing listing = listing_of(&lowering, expr);
     for (uint32_t i = 0; i < listing.temporaries.count; i++) {
         Temporary temporary = listing.temporaries.items[i];
-        write_variable(writer, temporary.type, temporary.name, temporary.value);
+        write_variable(writer, "const int64_t ", temporary.name, temporary.value);
     }
-    writer->temporaries += listing.temporaries.count;
+    writer->temporaries = lowering.next_temporary;
     writer->helpers |= listing.helpers;
     return (Spelled){listing.value, may_set_flag(listing.helpers)};
 }

@@ -18,6 +18,8 @@ typedef struct {
     Plan plan;
     VEC(Claim) claims;
     Table sizes, intervals, settled, searched;
+    Table covered; /* the shared parts whose divisors have been checked for all of the current arm */
+    uint64_t parts_seen;
 } Planner;
 
 /* checks.c */
