@@ -392,3 +392,25 @@ def test_the_command(tmp_path):
         assert (
             done.returncode == 1 and done.stderr.startswith(f"{given}: ") and "Traceback" not in done.stderr
         )
+
+
+def sum_of_inputs(count):
+    inputs = ", ".join(f"float[n{k}, 2] x{k}" for k in range(count))
+    lines = ["s0 = Identity(x0)", *(f"s{k} = Add(s{k - 1}, x{k})" for k in range(1, count))]
+    return parse(f"g ({inputs}) => (float[?, ?] s{count - 1}) {{\n" + "\n".join(lines) + "}")
+
+
+def test_a_broadcast_of_many_unrelated_sizes_names_each_once():
+    size = texts_of(Analysis(sum_of_inputs(24)).model, "s23")[0]
+    assert len(size) < 24 * 30
+    points = [{f"n{k}": n for k, n in enumerate(sizes)} for sizes in itertools.product([0, 1, 3], repeat=5)]
+    assert not list(disagreements(sum_of_inputs(5), points))
+
+
+def test_a_thousand_pieces_are_joined():
+    inputs = ", ".join(f"float[n{k}] x{k}" for k in range(1024))
+    pieces = ", ".join(f"x{k}" for k in range(1024))
+    model = parse(f"g ({inputs}) => (float[?] y) {{ y = Concat<axis = 0>({pieces}) }}")
+    assert sorted(texts_of(Analysis(model).model, "y")[0].split(" + ")) == sorted(
+        f"n{k}" for k in range(1024)
+    )

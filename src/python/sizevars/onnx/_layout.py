@@ -151,8 +151,9 @@ def joined(node: Node, parts: list[Value], axis: int) -> Value:
         if len(other) != len(shape):
             raise ShapeError(f"the ranks differ: {len(shape)} and {len(other)}")
         for k, size in enumerate(other):
-            shape[k] = shape[k] + size if k == axis else sizes.require_equal(shape[k], size, "the sizes")
-    shape[axis] = sizes.simplify(shape[axis]) if len(shapes) == len(parts) else sizes.new_name(shape[axis])
+            shape[k] = shape[k] if k == axis else sizes.require_equal(shape[k], size, "the sizes")
+    known = sizes.sum(other[axis] for other in shapes)
+    shape[axis] = known if len(shapes) == len(parts) else sizes.new_name(known)
     count = count_of(shape)
     elements = _joined_elements(sizes, parts, axis) if count is not None and count <= MOST_ELEMENTS else None
     return Value(shape, elements, dtype=parts[0].dtype)
@@ -182,7 +183,7 @@ def _concat(node: Node) -> Value:
 
 def split(node: Node, axis: int, lengths: list[Dim]) -> list[Value]:
     shape = node.shape()
-    node.sizes.require_equal(sum(lengths), shape[axis], "the sum of the parts and the whole")
+    node.sizes.require_equal(node.sizes.sum(lengths), shape[axis], "the sum of the parts and the whole")
     parts: list[Value] = []
     start: Dim = 0
     for length in lengths:

@@ -16,6 +16,9 @@ Truth: TypeAlias = "bool | Expr"
 Shape: TypeAlias = "tuple[Dim, ...]"
 
 
+_MOST_REASONED_ABOUT = 3  # unrelated sizes in one broadcast; the cases double with each
+
+
 class Impossible(ShapeError):
     """It is proved that a node's sizes never agree."""
 
@@ -50,6 +53,7 @@ class Sizes:
         self._path: list[Expr | None] = []  # the conditions of the branches in hand; None if data decides
         self._simplified: dict[int, Dim] = {}
         self._handles: dict[int, Expr] = {}
+        self._broadcast_from: dict[int, dict[int, Expr]] = {}  # the sizes that a choice among them is made of
 
     # ---- Arithmetic ----
 
@@ -103,6 +107,15 @@ class Sizes:
     def max(self, a: Dim, b: Dim) -> Dim:
         return max(a, b) if isinstance(a, int) and isinstance(b, int) else self.context.max(a, b)
 
+    def sum(self, terms: Iterable[Dim]) -> Dim:
+        listed = list(terms)
+        numbers = [term for term in listed if isinstance(term, int)]
+        return (
+            sum(numbers)
+            if len(numbers) == len(listed)
+            else self.simplify(self.context.build(Kind.ADD, listed))
+        )
+
     def product(self, factors: Iterable[Dim]) -> Dim:
         constant, symbolic = 1, []
         for factor in factors:
@@ -150,6 +163,9 @@ class Sizes:
             raise Impossible(otherwise) from None
         self._simplified.clear()
         self.facts_learnt += 1
+        self._list_requirement(needed)
+
+    def _list_requirement(self, needed: Dim) -> None:
         branches = [branch for branch in self._path if branch is not None]
         whole = self.any(*map(self.negate, branches), self.context.expr(needed))
         if len(branches) == len(self._path) and not self.depends_on_data(whole):
@@ -175,7 +191,7 @@ class Sizes:
     @contextlib.contextmanager
     def branch(self, condition: Expr | None) -> Iterator[None]:
         """What is learnt in the block is forgotten after it. With None, data decides whether it runs."""
-        outside, self._simplified = self._simplified, {}
+        outside, self._simplified = (self._simplified, dict(self._broadcast_from)), {}
         self._path.append(None if condition is None or self.depends_on_data(condition) else condition)
         try:
             with self.context.scope():
@@ -184,7 +200,7 @@ class Sizes:
                 yield
         finally:
             self._path.pop()
-            self._simplified = outside
+            self._simplified, self._broadcast_from = outside
 
     def broadcast(self, a: Dim, b: Dim) -> Dim:
         """Takes no side on whether a size is 1."""
@@ -192,13 +208,36 @@ class Sizes:
             return a
         if isinstance(a, int) and a == 1:
             return b
+        of_a, of_b = self._sources_of(a), self._sources_of(b)
+        sources = of_a | of_b
+        if len(sources) in (len(of_a), len(of_b)):
+            return a if len(sources) == len(of_a) else b
         a_stays, b_stays = self.any(a == b, b == 1), self.any(a == b, a == 1)
+        if len(sources) > _MOST_REASONED_ABOUT and not any(map(self.depends_on_data, (a, b))):
+            self._list_requirement(self.any(a_stays, a == 1))
+            return self._first_not_one(sources)
         self.require(self.any(a_stays, a == 1), f"the sizes {a} and {b} do not broadcast")
         if self.holds(a_stays) or self.holds(b_stays):
             return self.simplify(a if self.holds(a_stays) else b)
         if self.depends_on_data(a) or self.depends_on_data(b):
             return self.new_name()  # along a residual stream, the choices would nest without end
-        return self.simplify(self.where(a == 1, b, a))
+        size = self.simplify(self.where(a == 1, b, a))
+        if isinstance(size, Expr) and size.kind == Kind.WHERE:
+            self._broadcast_from[size._address] = sources
+        return size
+
+    def _sources_of(self, size: Dim) -> dict[int, Expr]:
+        expr = self.context.expr(size)
+        return self._broadcast_from.get(expr._address, {expr._address: expr})
+
+    def _first_not_one(self, sources: dict[int, Expr]) -> Expr:
+        """Each source is written once. A choice between two earlier choices would double with every node."""
+        *others, size = sources.values()
+        for other in reversed(others):
+            size = self.context.where(other == 1, size, other)
+        self._broadcast_from[size._address] = sources
+        self._simplified[size._address] = size = self._handles.setdefault(size._address, size)
+        return size
 
     def broadcast_shapes(self, a: Shape, b: Shape) -> Shape:
         if len(a) < len(b):
