@@ -109,6 +109,20 @@ static void a_guard_that_keeps_a_divisor_from_zero_stays(void **state) {
     sv_destroy(ctx);
 }
 
+/* Each link divides by the one before it, so the cases in which the last has a value double with each. */
+static void an_assertion_on_a_chain_of_guarded_divisors_stays_whole(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("size a = 5 in 0..50");
+    sv_expr *link = sv_parse(ctx, "a"), *hole = sv_parse(ctx, "x");
+    for (int i = 0; i < 12; i++)
+        link = sv_substitute(ctx, sv_parse(ctx, "Where(x != 0 and a % x > 1, x - a, a + 7) % 89"), &hole,
+                             &link, 1);
+    assert_int_equal(sv_assert_at_run_time(ctx, sv_build(ctx, SV_NE, (sv_expr *[]){link, sv_int(ctx, 1)}, 2)),
+                     SV_OK);
+    assert_int_equal(all_guards(ctx).count, 1);
+    sv_destroy(ctx);
+}
+
 static void pinning_names_its_guards(void **state) {
     (void)state;
     sv_context *ctx = context_with("size n = 8; size m = 3");
@@ -311,6 +325,7 @@ int main(void) {
         cmocka_unit_test(every_guard_is_zero_or_positive),
         cmocka_unit_test(implied_guards_are_dropped_until_a_rollback),
         cmocka_unit_test(a_guard_that_keeps_a_divisor_from_zero_stays),
+        cmocka_unit_test(an_assertion_on_a_chain_of_guarded_divisors_stays_whole),
         cmocka_unit_test(pinning_names_its_guards),
         cmocka_unit_test(a_size_without_a_hint_is_never_guarded),
         cmocka_unit_test(the_named_guards_do_what_they_say),

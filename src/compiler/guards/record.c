@@ -131,10 +131,16 @@ static void record_where_defined(Context *ctx, Expr *asked, bool is_assertion) {
     }
 }
 
-/* An assertion also says that it has a value, which its lowest terms may no longer say. */
+/* An assertion also says that it has a value, which its lowest terms may no longer say. Where that takes many
+ * words, it is kept as it was asked. */
 void record_guard(Context *ctx, Expr *asked, bool is_assertion) {
-    record_where_defined(ctx, asked, is_assertion);
     Expr *defined = is_assertion ? definedness_of(ctx, asked) : NULL;
+    leave_loops(ctx);
+    if (defined && defined->size > LARGEST_CASE && normalise(ctx, asked)->count) {
+        append(ctx, asked, normalise(ctx, asked), asked, true);
+        return;
+    }
+    record_where_defined(ctx, asked, is_assertion);
     if (defined && !holds(ctx, defined, FOR_A_COMPILER))
         record_where_defined(ctx, defined, true);
 }
