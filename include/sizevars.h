@@ -166,6 +166,7 @@ typedef enum {
     SV_LOG2,        /* rounded down; undefined below 1 */
     SV_NEXT_POW2,   /* the least of 1, 2, 4, ... that is no less than the operand */
     SV_LOOKUP,      /* table, index: the value there; undefined outside the table */
+    SV_RECIPROCAL,  /* of d, to n bits: 2**n*NextPow2(d)/Max(d, 1) rounded up, less 2**n */
 } sv_kind;
 
 /* A literal. Larger ones come from sv_parse(). */
@@ -681,6 +682,100 @@ sv_expr *sv_lookup_precomputed_size(sv_context *ctx, sv_expr *expr);
 /* The precomputed sizes in scope, oldest first. */
 sv_status sv_precomputed_sizes(sv_context *ctx, sv_definitions *sizes);
 
+/* ---- Plans for a launch ----
+ * docs/plans.md shows how a host runs one. A plan records no guard. */
+
+typedef struct {
+    int64_t lanes; /* of a vector: a power of two; 0 is 1 */
+    /* If not 0, the host runs the innermost loop in blocks of so many steps, and masks the last one. */
+    int64_t block;
+    size_t reduced;         /* so many of the innermost loops are a reduction */
+    bool keeps_loops;       /* none is fused or split */
+    bool has_one_variant;   /* the one that needs no test */
+    sv_definitions example; /* literals for sizes that have no hint; like hints, they only steer */
+    SV_SPARE;
+} sv_plan_options;
+
+/* Loops that take the same steps as the declared ones. As with sv_nest, a new variable is a symbol of its
+ * own, which lasts until the scope ends. */
+typedef struct {
+    sv_list vars, sizes; /* outermost first */
+    size_t reduced;      /* so many of them are the reduction */
+    sv_list indices;     /* the formulas over `vars` */
+    sv_list old_values;  /* each loop variable in scope, in terms of `vars` */
+    sv_list new_values;  /* each of `vars`, in terms of the loop variables in scope */
+} sv_loops;
+
+/* Splits a loop v < n into n // d outer steps and d inner ones, where that saves a division of the formulas
+ * and n is proved to be a multiple of d. The innermost loop keeps at least `lanes` steps at the hints. The
+ * steps keep their order. `options` may be NULL. */
+const sv_loops *sv_split_at_divisors(sv_context *ctx, sv_list formulas, const sv_plan_options *options);
+
+/* A temporary of a plan. It may use those before it. */
+typedef struct {
+    sv_expr *symbol, *value;
+    size_t depth;     /* it is computed inside so many of the loops */
+    bool is_uniform;  /* in all the lanes of a vector */
+    bool is_unsigned; /* it is a division, and neither operand is negative */
+    /* If not NULL, the value n // d is n*(2**(bits - 1) + multiplier) >> (bits - 1 + shift). Both are
+     * precomputed. */
+    sv_expr *multiplier, *shift;
+} sv_placed_value;
+
+typedef enum {
+    SV_LANES_UNKNOWN,
+    SV_LANES_UNIFORM,    /* one value in all lanes */
+    SV_LANES_CONTIGUOUS, /* lane k has the value of lane 0, plus k */
+} sv_lane_pattern;
+
+typedef struct {
+    sv_expr *index;
+    sv_lane_pattern pattern;
+    /* If not NULL, `index` is start + lane, and `start` is a multiple of `alignment`, the number of lanes. */
+    sv_expr *start, *lane;
+    int64_t alignment;
+} sv_placed_access;
+
+/* One way to compute the accesses. */
+typedef struct {
+    sv_list test; /* conditions on sizes, to be tried in order, under which it is right */
+    int bits;     /* of a signed type that holds every value inside the loops: 32 or 64 */
+    bool has_vectors;
+    const int64_t *lanes; /* for each loop: 1, or a number of lanes that divides its extent */
+    sv_list masks; /* for each loop, the condition that a step of a block is inside it; True if all are */
+    sv_definitions precomputed; /* those that the loops, the test and the code use */
+    const sv_placed_value *values;
+    size_t value_count;
+    const sv_placed_access *accesses; /* one for each that was given */
+    size_t access_count;
+} sv_variant;
+
+typedef struct {
+    const sv_loops *loops;
+    sv_list sizes;              /* the extents to run, over the precomputed sizes */
+    const sv_variant *variants; /* the fastest first; the last has no test */
+    size_t count;
+    sv_definitions precomputed; /* those of all the variants */
+    sv_expr *choice; /* the place of the first whose test holds: a literal, or one more precomputed size */
+} sv_plan;
+
+/* Fuses the loops as sv_simplify_kernel() does, splits them at their divisors, and gives the variants of
+ * their body. Every precomputed size is defined at all sizes, so sv_prologue() can compute it. `options` may
+ * be NULL. */
+const sv_plan *sv_plan_kernel(sv_context *ctx, const sv_access *accesses, size_t count,
+                              const sv_plan_options *options);
+/* A condition on sizes under which `number` is negative at no step, and which is true at the hints or at the
+ * example of `options`. False if none is found. */
+sv_expr *sv_test_for_natural(sv_context *ctx, sv_expr *number, const sv_plan_options *options);
+
+typedef struct {
+    const char *const *values, *const *accesses, *const *masks; /* one for each of the variant's */
+} sv_variant_code;
+
+/* The code of a variant, in its own type. In C and C++, a reciprocal of 64 bits needs `unsigned __int128`. */
+const sv_variant_code *sv_print_variant(sv_context *ctx, const sv_plan *plan, size_t variant,
+                                        sv_language language);
+
 /* ---- Claims ----
  * SV_PROVED means at all sizes that the declarations and facts allow. A claim that needs a guard or an
  * assertion is SV_PROVED_IF, and so is any after an element has been read of a view that was made under one.
@@ -737,12 +832,6 @@ const sv_finding *sv_check_covers(sv_context *ctx, sv_expr *value, sv_expr *exte
 const sv_finding *sv_find_example(sv_context *ctx, sv_expr *condition, const sv_check_options *options);
 
 /* ---- Vector lanes and index width ---- */
-
-typedef enum {
-    SV_LANES_UNKNOWN,
-    SV_LANES_UNIFORM,    /* one value in all lanes */
-    SV_LANES_CONTIGUOUS, /* lane k has the value of lane 0, plus k */
-} sv_lane_pattern;
 
 /* The pattern that is proved for every block of `lanes` steps of `var` that starts at a multiple of `lanes`,
  * over the steps that are within the loop. An `int` may differ from lane to lane. */

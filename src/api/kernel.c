@@ -1,8 +1,10 @@
-/* Kernels, precomputed sizes, vector lanes and index width. */
+/* Kernels and their plans, precomputed sizes, vector lanes and index width. */
 #include "compiler/kernel/kernel.h"
 
 #include "api/boundary.h"
 #include "compiler/guards/guards.h"
+#include "compiler/plan/plan.h"
+#include "core/bits.h"
 #include "engine/engine.h"
 #include "syntax/print.h"
 
@@ -18,30 +20,87 @@ static void check_reduction(Context *ctx, Expr *index, size_t reduced) {
                         expr_string(ctx, index), loops.items[k]->symbol->name);
 }
 
-static Expr *checked_access(Context *ctx, sv_access access, const sv_fusion_options *options) {
+static Expr *checked_access(Context *ctx, sv_access access, size_t reduced) {
     if ((unsigned)access.kind > SV_INDEX_EXPR)
         fail(ctx, SV_ERROR_ARGUMENT, "%d is not a kind of access", (int)access.kind);
     Expr *index = checked_formula(ctx, access.index);
-    if (access.kind == SV_REDUCTION && options)
-        check_reduction(ctx, index, options->reduced);
+    if (access.kind == SV_REDUCTION)
+        check_reduction(ctx, index, reduced);
     return index;
+}
+
+/* Begins the work on them. A plan takes that of several queries. */
+static sv_list checked_indices(Context *ctx, const sv_access *accesses, size_t count, size_t reduced,
+                               size_t least_work) {
+    if (count > 0)
+        check_pointer(ctx, accesses, "a list of accesses");
+    Exprs indices = {0};
+    size_t size = scopes_of(ctx)->inner.count + least_work;
+    for (size_t i = 0; i < count; i++) {
+        VEC_PUSH(ctx, indices, checked_access(ctx, accesses[i], reduced));
+        size += accesses[i].index->size;
+    }
+    begin_work(ctx, size);
+    enter_loops(ctx);
+    return list_of(indices);
 }
 
 const sv_kernel *sv_simplify_kernel(sv_context *ctx, const sv_access *accesses, size_t count,
                                     const sv_fusion_options *options) {
     ENTER(ctx, NULL);
     CHECK_SPARE(ctx, options);
-    if (count > 0)
-        check_pointer(ctx, accesses, "a list of accesses");
-    Exprs indices = {0};
-    size_t size = scopes_of(ctx)->inner.count;
-    for (size_t i = 0; i < count; i++) {
-        VEC_PUSH(ctx, indices, checked_access(ctx, accesses[i], options));
-        size += accesses[i].index->size;
-    }
-    begin_work(ctx, size);
-    enter_loops(ctx);
-    return simplify_kernel(ctx, list_of(indices), options);
+    return simplify_kernel(ctx, checked_indices(ctx, accesses, count, options ? options->reduced : 0, 0),
+                           options);
+}
+
+enum { WORK_OF_A_PLAN = 1200, MOST_LANES = 1 << 16 };
+
+static sv_plan_options checked_plan_options(Context *ctx, const sv_plan_options *given) {
+    CHECK_SPARE(ctx, given);
+    sv_plan_options options = given ? *given : (sv_plan_options){0};
+    options.lanes += options.lanes == 0;
+    if (options.lanes < 1 || options.lanes > MOST_LANES || !num_is_pow2(ctx, NUM(options.lanes)))
+        fail(ctx, SV_ERROR_ARGUMENT, "the number of lanes must be a power of two, up to %d", MOST_LANES);
+    if (options.block < 0 || options.block > INT32_MAX)
+        fail(ctx, SV_ERROR_ARGUMENT, "a block has 0 to %d steps", INT32_MAX);
+    if (options.example.count)
+        check_pointer(ctx, options.example.items, "an example");
+    for (size_t i = 0; i < options.example.count; i++)
+        if (checked_symbol(ctx, options.example.items[i].symbol) &&
+            checked(ctx, options.example.items[i].value)->kind != SV_INT)
+            fail(ctx, SV_ERROR_ARGUMENT, "the example of a size must be an integer literal");
+    return options;
+}
+
+const sv_plan *sv_plan_kernel(sv_context *ctx, const sv_access *accesses, size_t count,
+                              const sv_plan_options *options) {
+    ENTER(ctx, NULL);
+    sv_plan_options own = checked_plan_options(ctx, options);
+    sv_list indices = checked_indices(ctx, accesses, count, own.reduced, WORK_OF_A_PLAN);
+    sv_access *checked_accesses = NEW_ARRAY(ctx, sv_access, count);
+    for (size_t i = 0; i < count; i++)
+        checked_accesses[i] = (sv_access){accesses[i].kind, indices.items[i]};
+    return plan_kernel(ctx, checked_accesses, count, &own);
+}
+
+const sv_loops *sv_split_at_divisors(sv_context *ctx, sv_list formulas, const sv_plan_options *options) {
+    ENTER(ctx, NULL);
+    sv_plan_options own = checked_plan_options(ctx, options);
+    check_list(ctx, formulas.items, formulas.count);
+    sv_access *loads = NEW_ARRAY(ctx, sv_access, formulas.count);
+    for (size_t i = 0; i < formulas.count; i++)
+        loads[i] = (sv_access){SV_LOAD, formulas.items[i]};
+    sv_loops *loops = NEW(ctx, sv_loops);
+    *loops = declared_loops(ctx, checked_indices(ctx, loads, formulas.count, 0, WORK_OF_A_PLAN), own.reduced);
+    split_at_divisors(ctx, loops, &own);
+    return loops;
+}
+
+sv_expr *sv_test_for_natural(sv_context *ctx, sv_expr *number, const sv_plan_options *options) {
+    ENTER(ctx, NULL);
+    sv_plan_options own = checked_plan_options(ctx, options);
+    begin_query(ctx, checked_number(ctx, number));
+    return test_for_natural(ctx, number, &own);
 }
 
 sv_expr *sv_lookup_precomputed_size(sv_context *ctx, sv_expr *expr) {

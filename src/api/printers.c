@@ -35,6 +35,18 @@ const char *sv_print_without_facts(sv_context *ctx, sv_expr *expr, sv_language l
     return text.items;
 }
 
+const sv_variant_code *sv_print_variant(sv_context *ctx, const sv_plan *plan, size_t variant,
+                                        sv_language language) {
+    ENTER(ctx, NULL);
+    check_result(ctx, plan, "a plan");
+    check_language(ctx, language);
+    if (variant >= plan->count)
+        fail(ctx, SV_ERROR_ARGUMENT, "the plan has no variant %zu", variant);
+    begin_work(ctx, plan->variants[variant].value_count + plan->variants[variant].access_count);
+    enter_loops(ctx);
+    return emit_variant(ctx, &plan->variants[variant], language);
+}
+
 const char *sv_name_in(sv_context *ctx, const char *name, sv_language language) {
     ENTER(ctx, NULL);
     check_language(ctx, language);

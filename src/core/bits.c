@@ -46,6 +46,11 @@ Num num_lowest_bit(Context *ctx, Num a) {
     return num_and(ctx, a, num_neg(ctx, a));
 }
 
+Num num_reciprocal(Context *ctx, Num divisor, Num bits) {
+    Num d = num_max(divisor, NUM(1));
+    return num_div_up(ctx, num_shift_left(ctx, num_sub(ctx, num_next_pow2(ctx, d), d), bits), d);
+}
+
 bool num_is_pow2(Context *ctx, Num a) {
     return num_sign(a) > 0 && num_equal(num_lowest_bit(ctx, a), a);
 }

@@ -26,6 +26,8 @@ Num num_shift_right(Context *ctx, Num a, Num count);
 /* Rounded down; `a` is positive. */
 Num num_log2(Num a);
 Num num_next_pow2(Context *ctx, Num a);
+/* See SV_RECIPROCAL. */
+Num num_reciprocal(Context *ctx, Num divisor, Num bits);
 bool num_is_pow2(Context *ctx, Num a);
 /* The least 2**k - 1 that is no less than `a`, which may be infinite. */
 Num num_all_ones(Context *ctx, Num a);

@@ -68,6 +68,7 @@ VALUE(right, num_sign(b) >= 0, num_shift_right(ctx, a, b))
 VALUE(pow2, num_sign(a) >= 0, num_shift_left(ctx, NUM(1), a))
 VALUE(log2, num_sign(a) > 0, num_log2(a))
 VALUE(next_pow2, true, num_next_pow2(ctx, a))
+VALUE(reciprocal, num_sign(b) >= 0, num_reciprocal(ctx, a, b))
 VALUE(unknown, false, a) /* it depends on more than its operands: see lookup.h */
 
 INTERVAL(sum, range_add(ctx, a, b))
@@ -83,6 +84,7 @@ INTERVAL(right, range_div(ctx, a, range_pow2(ctx, b)))
 INTERVAL(pow2, range_pow2(ctx, a))
 INTERVAL(log2, range_log2(a))
 INTERVAL(next_pow2, range_next_pow2(ctx, a))
+INTERVAL(reciprocal, (Range){NUM(0), range_pow2(ctx, b).hi})
 INTERVAL(unknown, RANGE_ALL)
 
 #define COMPARES (IS_CONDITION | IS_COMPARISON)
@@ -121,7 +123,8 @@ INTERVAL(unknown, RANGE_ALL)
     ROW(SV_POW2,        "pow2",        "2**",      POWER,     1, NEEDS_NATURAL,            pow2_value,      pow2_interval) \
     ROW(SV_LOG2,        "log2",        "Log2",     ATOM,      1, NEEDS_POSITIVE,           log2_value,      log2_interval) \
     ROW(SV_NEXT_POW2,   "next_pow2",   "NextPow2", ATOM,      1, 0,                        next_pow2_value, next_pow2_interval) \
-    ROW(SV_LOOKUP,      "lookup",      "@0[@1]",   ATOM,      2, NEEDS_NATURAL,            unknown_value,   unknown_interval)
+    ROW(SV_LOOKUP,      "lookup",      "@0[@1]",   ATOM,      2, NEEDS_NATURAL,            unknown_value,   unknown_interval) \
+    ROW(SV_RECIPROCAL,  "reciprocal",  "Reciprocal", ATOM,    2, NEEDS_NATURAL,            reciprocal_value, reciprocal_interval)
 
 #define AS_ELEMENT(kind, name, spelling, precedence, count, traits, apply, interval) \
     [kind] = {name, spelling, PRECEDENCE_##precedence, count, traits, apply, interval},

@@ -28,6 +28,7 @@ typedef enum {
     HELPER_HALVE,
     HELPER_HALVINGS,
     HELPER_ROUND_UP,
+    HELPER_FRACTION,
     HELPER_COUNT,
 } Helper;
 
@@ -71,6 +72,14 @@ static const struct {
     [HELPER_HALVINGS] = {"sv_halvings", "for (; b > 1; b /= 2)\n    a++;\nreturn a;\n", 0},
     [HELPER_ROUND_UP] = {"sv_round_up", "for (a++; a < b;)\n    a = sv_times($a, 2);\nreturn a;\n",
                          BIT(HELPER_TIMES)},
+    [HELPER_FRACTION] = {"sv_fraction",
+                         "const uint64_t divisor = a > 1 ? (uint64_t)a : 1;\nuint64_t rest = 1;\n"
+                         "while (rest < divisor)\n    rest *= 2;\nrest -= divisor;\n"
+                         "for (a = 0, b = b < 128 ? b : 128; b > 0; b--) {\n"
+                         "    a = sv_plus($sv_times($a, 2), 2 * rest >= divisor);\n"
+                         "    rest = 2 * rest >= divisor ? 2 * rest - divisor : 2 * rest;\n}\n"
+                         "return sv_plus($a, rest != 0);\n",
+                         BIT(HELPER_PLUS) | BIT(HELPER_TIMES)},
 };
 
 static const Helper helper_for[KIND_LIMIT] = {
@@ -78,7 +87,7 @@ static const Helper helper_for[KIND_LIMIT] = {
     [SV_POW] = HELPER_RAISE,         [SV_FLOORDIV] = HELPER_FLOOR_DIV, [SV_MOD] = HELPER_FLOOR_MOD,
     [SV_MIN] = HELPER_LEAST,         [SV_MAX] = HELPER_MOST,           [SV_ABS] = HELPER_DISTANCE,
     [SV_SHIFT_LEFT] = HELPER_DOUBLE, [SV_POW2] = HELPER_DOUBLE,        [SV_SHIFT_RIGHT] = HELPER_HALVE,
-    [SV_LOG2] = HELPER_HALVINGS,     [SV_NEXT_POW2] = HELPER_ROUND_UP};
+    [SV_LOG2] = HELPER_HALVINGS,     [SV_NEXT_POW2] = HELPER_ROUND_UP, [SV_RECIPROCAL] = HELPER_FRACTION};
 
 bool may_set_flag(Helpers called) {
     return called & (BIT(HELPER_PLUS) | BIT(HELPER_MINUS) | BIT(HELPER_TIMES));

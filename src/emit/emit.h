@@ -20,6 +20,9 @@ void emit_expr(Context *ctx, Text *text, Expr *expr, sv_language language);
 /* The same, relying only on the declared ranges, and on loop variables not being negative. */
 void emit_without_facts(Context *ctx, Text *text, Expr *expr, sv_language language);
 
+/* variant.c */
+const sv_variant_code *emit_variant(Context *ctx, const sv_variant *variant, sv_language language);
+
 /* The imports, includes and helpers that emitted text may use. */
 const char *target_preamble(sv_language language);
 

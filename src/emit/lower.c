@@ -306,9 +306,10 @@ static Code lower_operation(Lowering *lowering, Expr *expr, Code *operands, Expr
             lowering,
             expr_binary(lowering->ctx, SV_SHIFT_LEFT, expr_int(lowering->ctx, NUM(1)), expr->operands[0]),
             bypass);
+    case SV_RECIPROCAL:
     case SV_LOG2:
     case SV_NEXT_POW2: {
-        Code call = code_node(lowering, expr->kind, operands, 1);
+        Code call = code_node(lowering, expr->kind, operands, expr->count);
         call.is_wide = true;
         call.is_protected |= lowering->language == SV_TRITON && bypass;
         return call;

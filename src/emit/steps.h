@@ -25,6 +25,10 @@ enum {
     CODE_BINDING,      /* a name and its value; in Triton also the bindings before it */
     CODE_BINDINGS,     /* two runs of those */
     CODE_BLOCK,        /* the bindings, and a value that uses them; in Triton also the name of their tuple */
+    CODE_BY_RECIPROCAL_32, /* a dividend, a multiplier and a shift: see sv_placed_value */
+    CODE_BY_RECIPROCAL_64,
+    CODE_UNSIGNED_32, /* casts */
+    CODE_UNSIGNED_64,
     CODE_KIND_COUNT,
 };
 
@@ -94,6 +98,7 @@ Code verbatim(const Lowering *lowering, const char *text, bool is_wide);
 const Code *temporary_of(Lowering *lowering, const Expr *part);
 /* The same as lower(), with the shared parts of a large `expr` as temporaries inside the one expression. */
 Code lower_as_block(Lowering *lowering, Expr *expr, Expr *bypass);
+const char *text_of(const Lowering *lowering, Code code);
 /* The whole of `expr` as one expression, or as statements and an expression. */
 const char *code_of(Lowering *lowering, Expr *expr);
 Listing listing_of(Lowering *lowering, Expr *expr);

@@ -18,6 +18,9 @@ static const Target python = {
             [SV_LOG2] = {"((@0).bit_length() - 1)", PRECEDENCE_ATOM},
             [SV_NEXT_POW2] = {"(1 << (max(@0, 1) - 1).bit_length())", PRECEDENCE_ATOM},
             [SV_LOOKUP] = {"@0[@1]", PRECEDENCE_ATOM},
+            [SV_RECIPROCAL] =
+                {"(lambda d, n: -((d - (1 << (d - 1).bit_length()) << n) // d))(max(@0, 1), @1)",
+                 PRECEDENCE_ATOM},
             [CODE_BINDING] = {"@0 := @1, ", PRECEDENCE_ATOM},
             [CODE_BINDINGS] = {"@0@1", PRECEDENCE_ATOM},
             [CODE_BLOCK] = {"(@0@1)[-1]", PRECEDENCE_ATOM},
@@ -44,6 +47,12 @@ static const Target python = {
     [SV_LOOKUP] = {"(int64_t)@0[@1]", PRECEDENCE_POWER}, \
     [CODE_BINDING] = {"const int64_t @0 = @1; ", PRECEDENCE_ATOM}, \
     [CODE_BINDINGS] = {"@0@1", PRECEDENCE_ATOM}, \
+    [SV_RECIPROCAL] = {"sv_reciprocal", PRECEDENCE_ATOM}, \
+    [CODE_BY_RECIPROCAL_32] = {"(int32_t)((uint64_t)(uint32_t)$0*(0x80000000u + (uint32_t)$1) >> (31 + $2))", PRECEDENCE_POWER}, \
+    [CODE_BY_RECIPROCAL_64] = {"sv_by_reciprocal(@0, @1, @2)", PRECEDENCE_ATOM}, \
+    [CODE_UNSIGNED_32] = {"(uint32_t)$0", PRECEDENCE_POWER}, \
+    [CODE_UNSIGNED_64] = {"(uint64_t)$0", PRECEDENCE_POWER}, \
+    [CODE_TO_32_BITS] = {"(int32_t)$0", PRECEDENCE_POWER}, \
     POWER_FORMS, \
     CALL_FORMS
 
@@ -67,7 +76,19 @@ static const Target python = {
     "    while (n-- > 0)\n" \
     "        power *= a;\n" \
     "    return power;\n" \
-    "}\n"
+    "}\n" \
+    "#ifdef __SIZEOF_INT128__\n" \
+    "SV_HELPER int64_t sv_reciprocal(int64_t d, int64_t n) {\n" \
+    "    if (d <= 2)\n" \
+    "        return 0;\n" \
+    "    const uint64_t excess = ((uint64_t)2 << (63 - __builtin_clzll((uint64_t)d - 1))) - (uint64_t)d;\n" \
+    "    return __extension__ (int64_t)((((unsigned __int128)excess << (excess ? n : 0)) + (uint64_t)(d - 1)) / (uint64_t)d);\n" \
+    "}\n" \
+    "SV_HELPER int64_t sv_by_reciprocal(int64_t a, int64_t multiplier, int64_t shift) {\n" \
+    "    const uint64_t twice = (uint64_t)a << 1, whole = (uint64_t)multiplier | (uint64_t)1 << 63;\n" \
+    "    return __extension__ (int64_t)((uint64_t)((unsigned __int128)twice * whole >> 64) >> shift);\n" \
+    "}\n" \
+    "#endif\n"
 // clang-format on
 
 static const Target c = {
@@ -122,6 +143,7 @@ static const Target cpp = {
 #define TRITON_WAS_TRUNCATED(a, b) "(" a " % " b " != 0) & ((" a " % " b " < 0) != (" b " < 0))"
 #define TRITON_FLOORDIV_BY_POSITIVE(a, b) "tl.where(" a " < 0, ~(~" a " // " b "), " a " // " b ")"
 #define TRITON_MOD_BY_POSITIVE(a, b) "tl.where(" a " < 0, " b " + ~(~" a " % " b "), " a " % " b ")"
+#define TRITON_WIDE(a) "tl.cast(tl.cast(" a ", tl.uint32), tl.uint64)"
 #define TRITON_HELPER(signature, value) "\n\n@triton.jit\ndef " signature ":\n    return " value "\n"
 
 static const Target triton = {
@@ -148,6 +170,15 @@ static const Target triton = {
             [SV_LOOKUP] = {"tl.load(@0 + $1)", PRECEDENCE_ATOM},
             [CODE_MASKED_LOOKUP] = {"tl.load(@0 + $1, mask=@2, other=0)", PRECEDENCE_ATOM},
             [CODE_BINDING] = {"[@0 + (@1,) for @0 in @2]", PRECEDENCE_ATOM},
+            /* Triton follows what is uniform through a wide product, but not through `tl.umulhi`. */
+            [CODE_BY_RECIPROCAL_32] = {"tl.cast(" TRITON_WIDE("@0") "*" TRITON_WIDE(
+                                           "$1 + -2147483648") " >> " TRITON_WIDE("$2 + 31") ", tl.int32)",
+                                       PRECEDENCE_ATOM},
+            [CODE_BY_RECIPROCAL_64] = {"tl.cast(tl.umulhi(tl.cast(@0, tl.uint64) << 1, tl.cast(@1, "
+                                       "tl.uint64) | 1 << 63) >> tl.cast(@2, tl.uint64), tl.int64)",
+                                       PRECEDENCE_ATOM},
+            [CODE_UNSIGNED_32] = {"tl.cast(@0, tl.uint32)", PRECEDENCE_ATOM},
+            [CODE_UNSIGNED_64] = {"tl.cast(@0, tl.uint64)", PRECEDENCE_ATOM},
             [CODE_BLOCK] = {"[@1 for @2 in @0][0]", PRECEDENCE_ATOM},
             POWER_FORMS,
             CALL_FORMS,

@@ -93,7 +93,7 @@ Code lower_as_block(Lowering *lowering, Expr *expr, Expr *bypass) {
     return *code;
 }
 
-static const char *text_of(const Lowering *lowering, Code code) {
+const char *text_of(const Lowering *lowering, Code code) {
     Text text = {0};
     print_in_dialect(lowering->ctx, &text, code.expr, target_of(lowering->language)->forms);
     return text.items;

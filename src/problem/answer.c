@@ -80,6 +80,8 @@ static const char *spelled_or_null(const Job *job, sv_expr *expr, Place place) {
     sv_language language = job->options->language;
     if (!job->options->as_code || place == AS_PROBLEM_TEXT)
         return sv_print(job->ctx, expr);
+    if (place == ON_THE_HOST && language == SV_TRITON)
+        language = SV_PYTHON;
     if (place == AS_NAME)
         return sv_name_in(job->ctx, sv_symbol_name(expr), language);
     return (place == IN_KERNEL ? sv_print_as : sv_print_without_facts)(job->ctx, expr, language);

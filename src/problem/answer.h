@@ -24,6 +24,7 @@ typedef enum {
     AS_PROBLEM_TEXT, /* in our own syntax, whatever the options */
     IN_KERNEL,       /* as code that runs where the facts hold */
     BEFORE_KERNEL,   /* as code that runs where they may not */
+    ON_THE_HOST,     /* the same, where the host of a Triton kernel is Python */
     AS_NAME,
 } Place;
 

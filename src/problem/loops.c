@@ -38,13 +38,17 @@ static const sv_nest *answer_loops(Job *job) {
     return nest;
 }
 
-static const sv_nest *answer_kernel(Job *job) {
-    sv_list indices = read_rest_as_list(job);
-    set_origin(job);
+const sv_access *as_loads(Job *job, sv_list indices) {
     sv_access *loads = NEW_ARRAY(job->in.ctx, sv_access, indices.count);
     for (size_t i = 0; i < indices.count; i++)
         loads[i] = (sv_access){SV_LOAD, indices.items[i]};
-    const sv_kernel *kernel = sv_simplify_kernel(job->ctx, loads, indices.count, NULL);
+    return loads;
+}
+
+static const sv_nest *answer_kernel(Job *job) {
+    sv_list indices = read_rest_as_list(job);
+    set_origin(job);
+    const sv_kernel *kernel = sv_simplify_kernel(job->ctx, as_loads(job, indices), indices.count, NULL);
     need_of_rest(job, kernel);
     put_groups(job, kernel->nest);
     put_exprs(job, labelled(job, "sizes"), kernel->sizes, BEFORE_KERNEL);
@@ -59,7 +63,10 @@ void run_loops(Job *job) {
 }
 
 void run_kernel(Job *job) {
-    (void)answer_kernel(job);
+    if (job->in.cursor[length_until(job->in.cursor, ":#")] == ':')
+        answer_plan(job);
+    else
+        (void)answer_kernel(job);
 }
 
 void run_enter(Job *job) {
@@ -117,9 +124,13 @@ void run_strides(Job *job) {
     put_expr(job, labelled(job, "offset"), offset, BEFORE_KERNEL);
 }
 
-void run_lanes(Job *job) {
+const char *word_for_lanes(sv_lane_pattern pattern) {
     static const char *const words[] = {
         [SV_LANES_UNKNOWN] = "unknown", [SV_LANES_UNIFORM] = "uniform", [SV_LANES_CONTIGUOUS] = "contiguous"};
+    return words[pattern];
+}
+
+void run_lanes(Job *job) {
     const char *start = job->in.cursor;
     int64_t lanes = 0;
     if (!is_digit(start[*start == '+']) || !sv_int_value(read_integer(job), &lanes) || lanes < 1)
@@ -130,7 +141,7 @@ void run_lanes(Job *job) {
     sv_status status = sv_lanes(job->ctx, read_rest(job), var, lanes, &pattern);
     need(job, status != SV_ERROR_ARGUMENT, var_at);
     need_of_rest(job, status == SV_OK);
-    put_string(job, "result", words[pattern]);
+    put_string(job, "result", word_for_lanes(pattern));
 }
 
 void run_fits32(Job *job) {

@@ -88,4 +88,11 @@ const StatementKind *statement_named(const char *keyword);
 /* If the statement that has failed may start with a misspelt keyword, says so in the error. */
 void suggest_keywords(Job *job, const StatementKind *kind);
 
+/* loops.c */
+const sv_access *as_loads(Job *job, sv_list indices);
+const char *word_for_lanes(sv_lane_pattern pattern);
+
+/* plan.c */
+void answer_plan(Job *job);
+
 #endif

@@ -228,6 +228,7 @@ static const Function functions[] = {
     {"sv_power", 2, .build = build_power},
     {"sv_floor_log2", 1, .kind = SV_LOG2},
     {"sv_power_above", 1, .kind = SV_NEXT_POW2},
+    {"sv_reciprocal", 2, .kind = SV_RECIPROCAL},
     {"sv_nonzero", 1, .build = build_nonzero},
 };
 

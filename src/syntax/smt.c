@@ -197,6 +197,12 @@ static const char *definedness(SmtScript *script, Expr *expr) {
     return domain ? both(script, defined, smt_term(script, domain).value) : defined;
 }
 
+static Expr *reciprocal_by_powers(Context *ctx, const Expr *reciprocal) {
+    Expr *d = expr_binary(ctx, SV_MAX, reciprocal->operands[0], expr_int(ctx, NUM(1)));
+    Expr *excess = expr_sub(ctx, expr_unary(ctx, SV_NEXT_POW2, d), d);
+    return expr_ceil_div(ctx, expr_binary(ctx, SV_SHIFT_LEFT, excess, reciprocal->operands[1]), d);
+}
+
 static SmtTerm on_bits_or_tables(SmtScript *script, Expr *expr) {
     const char *defined = definedness(script, expr);
     switch (expr->kind) {
@@ -209,6 +215,8 @@ static SmtTerm on_bits_or_tables(SmtScript *script, Expr *expr) {
         return (SmtTerm){
             by_recursion(script, expr, "((a Int)) Int (ite (<= a 1) 1 (* 2 (next_pow2 (div (+ a 1) 2))))"),
             defined};
+    case SV_RECIPROCAL:
+        return (SmtTerm){smt_term(script, reciprocal_by_powers(script->ctx, expr)).value, defined};
     case SV_LOOKUP: return lookup(script, expr, defined);
     default: return (SmtTerm){smt_term(script, in_and_and_pow2(script->ctx, expr)).value, defined};
     }
@@ -250,6 +258,7 @@ static SmtTerm new_term(SmtScript *script, Expr *expr) {
     case SV_POW2:
     case SV_LOG2:
     case SV_NEXT_POW2:
+    case SV_RECIPROCAL:
     case SV_LOOKUP: return on_bits_or_tables(script, expr);
     }
     __builtin_unreachable();

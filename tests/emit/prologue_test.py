@@ -203,7 +203,8 @@ class Bits(unittest.TestCase):
     FORMULAS = (
         "a & k", "a | k", "a ^ k", "~a", "a & -8", "a << k", "a >> k", "2**k", "a << k - 1", "a >> k - 1",
         "a << 0", "a << 31", "a << 32", "a << 63", "a << 64", "a >> 31", "a >> 32", "a >> 63", "a >> 200",
-        "Log2(a)", "NextPow2(a)", "Where(k > 0, a >> k - 1, 1)", "Where(a > 0, Log2(a), k)",
+        "Reciprocal(a, 31)", "Reciprocal(a, 62)", "Log2(a)", "NextPow2(a)",
+        "Where(k > 0, a >> k - 1, 1)", "Where(a > 0, Log2(a), k)",
     )  # fmt: skip
     OFFSET = 2**32
     VALUES = (0, 1, -1, 2, 5, -20, 2**31 - 1, 2**31, -(2**31), 2**62, 2**62 + 1)
@@ -214,6 +215,7 @@ class Bits(unittest.TestCase):
     def value_of(formula, a, k):
         """None where it is undefined."""
         names = {"a": a, "k": k, "NextPow2": lambda x: next(2**e for e in range(99) if 2**e >= x)}
+        names["Reciprocal"] = lambda d, n: -(-(2**n) * names["NextPow2"](d) // max(d, 1)) - 2**n
         names["Log2"] = lambda x: max(e for e in range(99) if 2**e <= x)
         try:
             return eval(re.sub(r"Where\((.*), (.*), (.*)\)", r"\2 if \1 else \3", formula), names)

@@ -120,6 +120,9 @@ static void a_new_keyword_gives_way_to_a_name(void **state) {
     assert_transcript("sign; sign - 1; sign -1; width*2; guard_or if schema > 0 else 1; maybe_guard == 0 or "
                       "maybe_guard != 0",
                       "sign\nsign - 1\nsign - 1\n2*width\nWhere(schema >= 1, guard_or, 1)\nTrue\n");
+    assert_transcript("Reciprocal + 1; let Reciprocal(d, n) = n - d; Reciprocal(3, 5)",
+                      "Reciprocal + 1\n2\n");
+    assert_transcript("Reciprocal(3, 5)", "11\n");
 }
 
 static void *allocate_until_spent(void *calls_left, size_t size) {

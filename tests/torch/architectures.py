@@ -90,3 +90,20 @@ ARCHITECTURES = {
         [(2, 3, 56, 72), (3, 3, 88, 104), (5, 3, 72, 120)],
     ),
 }
+
+# The widths and inputs of Swin-T, SegFormer-B0 and wav2vec2-base. A stage has only the blocks that differ.
+REAL_SIZES = {
+    "swin": Architecture(
+        lambda: t.SwinModel(t.SwinConfig(depths=[2, 2], num_heads=[3, 6])), pixels, [(2, 3, 224, 280)]
+    ),
+    "segformer": Architecture(
+        lambda: t.SegformerForSemanticSegmentation(t.SegformerConfig(depths=[1, 1, 1, 1], num_labels=150)),
+        pixels,
+        [(2, 3, 512, 640)],
+    ),
+    "wav2vec2": Architecture(
+        lambda: t.Wav2Vec2Model(t.Wav2Vec2Config(num_hidden_layers=2)),
+        lambda shape: {"input_values": torch.randn(shape)},
+        [(2, 80000)],
+    ),
+}

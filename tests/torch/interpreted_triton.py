@@ -118,3 +118,29 @@ def triton_kernels():
         for replacement in replacements:
             stack.enter_context(replacement)
         yield
+
+
+def launchers():
+    """Those of the kernels that the adapter has given variants."""
+    things = (thing for module in PyCodeCache.modules for thing in vars(module).values())
+    return [thing for thing in things if type(thing).__name__ == "SizevarsLauncher"]
+
+
+@contextlib.contextmanager
+def slower_variants(steps):
+    """Each launch takes a variant so much later than its plan says. A later one has a weaker test."""
+
+    def slower(plan):
+        def choose(*sizes):
+            variant, rows = plan(*sizes)
+            return min(variant + steps, len(rows) - 1), rows
+
+        return choose
+
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(mock.patch.object(Kernel, "launched", []))
+        for launcher in launchers():
+            stack.enter_context(
+                mock.patch.multiple(launcher, plan=slower(launcher.plan), choose=launcher.choose_anew)
+            )
+        yield

@@ -3,6 +3,7 @@
 #define SV_COMPILER_KERNEL_KERNEL_H
 
 #include "core/expr.h"
+#include "core/set.h"
 
 /* kernel.c */
 const sv_kernel *simplify_kernel(Context *ctx, sv_list indices, const sv_fusion_options *options);
@@ -11,6 +12,8 @@ const sv_kernel *simplify_kernel(Context *ctx, sv_list indices, const sv_fusion_
 /* A literal, a size or a precomputed size that equals `expr`, an expression of sizes, wherever that is
  * defined. */
 Expr *precomputed_size_for(Context *ctx, Expr *expr);
+/* The same for one that is defined at all sizes, and keeps its spelling. */
+Expr *precomputed_as_written(Context *ctx, Expr *expr);
 /* Both lists are oldest first. No value uses another precomputed size. */
 sv_definitions precomputed_in_scope(Context *ctx);
 sv_definitions precomputed_used_by(Context *ctx, Exprs exprs);
@@ -22,6 +25,10 @@ void hoist_sizes(Context *ctx, Exprs extents, Exprs indices);
 /* share.c */
 /* Replaces, in place, the subexpressions that would be computed twice with temporaries. */
 sv_definitions share_subexpressions(Context *ctx, Exprs exprs);
+
+/* A temporary whose name is `prefix` and the next number that makes it neither a name in scope nor one of
+ * `taken`. */
+Expr *new_temporary(Context *ctx, const char *prefix, uint32_t *number, const WordSet *taken, Expr *value);
 
 /* lanes.c */
 sv_lane_pattern lane_pattern(Context *ctx, Expr *index, Expr *var, Num lanes);

@@ -110,22 +110,31 @@ static void restate_size(Context *ctx, const Record *record) {
                  string_import(ctx, old->declaration->origin));
 }
 
-/* The value is computed before the loops, even if they are empty, so it gets no help from them. */
-Expr *precomputed_size_for(Context *ctx, Expr *expr) {
+/* `expr` may come from an arm that is never chosen, where a zero divisor is no error. */
+static Expr *size_for(Context *ctx, Expr *expr, bool simplifies) {
     if (expr->count == 0)
         return expr;
     leave_loops(ctx);
-    /* `expr` may come from an arm that is never chosen, where a zero divisor is no error. */
     FactState mark = facts_open_case(ctx);
-    Expr *value =
-        simplify_exactly(ctx, protect_divisors(ctx, simplify_exactly(ctx, expand_definitions(ctx, expr))));
+    Expr *value = expand_definitions(ctx, expr);
+    if (simplifies)
+        value = simplify_exactly(ctx, protect_divisors(ctx, simplify_exactly(ctx, value)));
     Poly *normal = normalise(ctx, value);
     const Size *known = find_by_value(ctx, normal);
     facts_restore(ctx, mark);
-    if (value->count == 0)
-        return value;
+    if (value->count == 0 || (!simplifies && !normal->count))
+        return value->count ? expr_int(ctx, normal->constant) : value;
     return (known ? known : define(ctx, unused_name(ctx), value, normal, scopes_of(ctx)->origin))
         ->definition.symbol;
+}
+
+/* The value is computed before the loops, even if they are empty, so it gets no help from them. */
+Expr *precomputed_size_for(Context *ctx, Expr *expr) {
+    return size_for(ctx, expr, true);
+}
+
+Expr *precomputed_as_written(Context *ctx, Expr *expr) {
+    return size_for(ctx, expr, false);
 }
 
 static int by_position(const void *a, const void *b) {

@@ -22,6 +22,7 @@ typedef struct {
     Table parts;
     Reach reach;
     VEC(sv_definition) temporaries;
+    WordSet symbols; /* of the kernel, whose names no temporary may take */
     uint32_t names_tried;
 } Sharing;
 
@@ -65,16 +66,13 @@ static void pass_uses_to_operands(Sharing *sharing, Expr *expr) {
                  part->is_always_evaluated && (i == 0 || !has_trait(expr->kind, IS_LAZY)));
 }
 
-/* Temporaries are local to a kernel, so each kernel starts again at tmp0. */
-static Expr *new_temporary(Sharing *sharing, Expr *value) {
+/* Temporaries are local to a kernel, so each kernel starts again at 0. */
+Expr *new_temporary(Context *ctx, const char *prefix, uint32_t *number, const WordSet *taken, Expr *value) {
     for (;;) {
-        const char *name = format_string(sharing->ctx, "tmp%u", sharing->names_tried++);
-        Expr *symbol = expr_symbol(sharing->ctx, name, strlen(name));
-        if (!symbol->symbol->declaration && !symbol->symbol->mentions && !part_of(sharing, symbol)->uses) {
-            symbol = expr_temporary(sharing->ctx, symbol, value);
-            VEC_PUSH(sharing->ctx, sharing->temporaries, {symbol, value});
-            return symbol;
-        }
+        const char *name = format_string(ctx, "%s%u", prefix, (*number)++);
+        Expr *symbol = expr_symbol(ctx, name, strlen(name));
+        if (!symbol->symbol->declaration && !symbol->symbol->mentions && !set_has(taken, (uintptr_t)symbol))
+            return expr_temporary(ctx, symbol, value);
     }
 }
 
@@ -85,16 +83,22 @@ static void rewrite_over_temporaries(Sharing *sharing, Expr *expr) {
     for (uint32_t i = 0; i < expr->count; i++)
         VEC_PUSH(ctx, ctx->state.operands, part_of(sharing, expr->operands[i])->image);
     part->image = expr->count ? expr_from_stack(ctx, expr->kind, base) : expr;
-    if (part->gets_a_name)
-        part->image = new_temporary(sharing, part->image);
+    if (part->gets_a_name) {
+        Expr *symbol = new_temporary(ctx, "tmp", &sharing->names_tried, &sharing->symbols, part->image);
+        VEC_PUSH(ctx, sharing->temporaries, {symbol, part->image});
+        part->image = symbol;
+    }
 }
 
 sv_definitions share_subexpressions(Context *ctx, Exprs exprs) {
     Sharing sharing = {.ctx = ctx, .reach = exact_reach_of(ctx, exprs.items, exprs.count)};
     Exprs all = subexpressions_of(ctx, exprs);
     enter_loops(ctx);
-    for (uint32_t i = 0; i < all.count; i++)
+    for (uint32_t i = 0; i < all.count; i++) {
         note_definedness(&sharing, all.items[i]);
+        if (all.items[i]->kind == SV_SYMBOL)
+            set_add(ctx, &sharing.symbols, (uintptr_t)all.items[i]);
+    }
     for (uint32_t i = 0; i < exprs.count; i++)
         add_uses(part_of(&sharing, exprs.items[i]), 1, true);
     for (uint32_t i = all.count; i-- > 0;)

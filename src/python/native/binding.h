@@ -36,7 +36,7 @@ typedef struct {
 
 extern PyTypeObject handle_type;
 extern PyMethodDef expression_methods[], query_methods[], guard_methods[], loop_methods[], tensor_methods[],
-    result_methods[], problem_methods[];
+    result_methods[], problem_methods[], plan_methods[];
 
 /* A method that takes one argument, or a tuple of them. */
 #define METHOD(name, flags, doc)                                                                             \
@@ -87,7 +87,8 @@ PyObject *optional_result(Context *self, sv_expr *expr);
 PyObject *int_result(Context *self, sv_expr *literal);
 PyObject *list_result(Context *self, sv_list exprs);
 PyObject *definitions_result(Context *self, sv_definitions definitions);
-/* True, False, or None for unknown. */
+/* NULL for SV_LANES_UNKNOWN. */
+const char *name_of_pattern(sv_lane_pattern pattern);
 /* A tuple of convert(self, item) for `count` items of `size` bytes. */
 PyObject *tuple_result(Context *self, const void *items, size_t count, size_t size,
                        PyObject *(*convert)(Context *self, const void *item));

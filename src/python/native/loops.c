@@ -134,15 +134,19 @@ static PyObject *method_simplify_kernel(Context *self, PyObject *args) {
     return kernel_result(self, kernel);
 }
 
-static PyObject *method_lanes(Context *self, PyObject *args) {
+const char *name_of_pattern(sv_lane_pattern pattern) {
     static const char *const names[] = {[SV_LANES_UNIFORM] = "uniform", [SV_LANES_CONTIGUOUS] = "contiguous"};
+    return names[pattern];
+}
+
+static PyObject *method_lanes(Context *self, PyObject *args) {
     PyObject *index = NULL, *var = NULL;
     long long lanes = 0;
     sv_lane_pattern pattern = SV_LANES_UNKNOWN;
     if (!PyArg_ParseTuple(args, "OOL", &index, &var, &lanes) ||
         sv_lanes(scoped(self), expr_argument(self, index), expr_argument(self, var), lanes, &pattern))
         return raise_error(self);
-    return Py_BuildValue("z", names[pattern]);
+    return Py_BuildValue("z", name_of_pattern(pattern));
 }
 
 static PyObject *method_fits_32_bits(Context *self, PyObject *index) {

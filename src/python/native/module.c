@@ -125,7 +125,7 @@ PyMODINIT_FUNC PyInit__native(void) {
         !PyModule_AddStringConstant(module, "version", sv_version()) && add_methods(expression_methods) &&
         add_methods(query_methods) && add_methods(guard_methods) && add_methods(loop_methods) &&
         add_methods(tensor_methods) && add_methods(result_methods) && add_methods(problem_methods) &&
-        add_kinds(module))
+        add_methods(plan_methods) && add_kinds(module))
         return module;
     Py_XDECREF(module);
     return NULL;

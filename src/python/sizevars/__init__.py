@@ -20,6 +20,7 @@ from ._errors import (
 )
 from ._expr import Expr, Kind, Operand, Table
 from ._native import version as __version__
+from ._plan import Loops, PlacedAccess, PlacedValue, Plan, Variant, VariantCode
 from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step, Tiles
 from ._tensor import Inverse, Layout, Source, Tensor
 
@@ -40,11 +41,15 @@ __all__ = [
     "Language",
     "Layout",
     "LimitError",
+    "Loops",
     "Nest",
     "NoHintError",
     "Operand",
     "OutOfMemoryError",
     "ParseError",
+    "PlacedAccess",
+    "PlacedValue",
+    "Plan",
     "Schema",
     "ShapeError",
     "Source",
@@ -55,6 +60,8 @@ __all__ = [
     "ThreadError",
     "Tiles",
     "UnsupportedError",
+    "Variant",
+    "VariantCode",
     "__version__",
 ]
 

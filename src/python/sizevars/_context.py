@@ -6,11 +6,12 @@ import contextlib
 import decimal
 import itertools
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, get_args
 
 from . import _errors, _native
 from ._expr import Expr, Kind, Operand, Table
+from ._plan import Loops, Plan, plan_from
 from ._records import Cost, Explanation, Finding, Kernel, Nest, Schema, Step, Tiles, nest_from
 from ._tensor import Tensor, handles_of
 
@@ -34,6 +35,10 @@ def _any_int(digits: str) -> int:
 
 def _handle_of(fused: Nest | Kernel) -> _native.Handle:
     return (fused.nest if isinstance(fused, Kernel) else fused)._handle
+
+
+def _example_of(example: Mapping[str, int] | None) -> tuple[list[str], list[int]]:
+    return list(example or ()), list((example or {}).values())
 
 
 class Context(_native.Context):
@@ -220,6 +225,43 @@ class Context(_native.Context):
         accesses = [*indices, *reduction_stores]
         nest, *rest = self._simplify_kernel(accesses, len(reduction_stores), keep_innermost, reduced)
         return Kernel._make([nest_from(nest), *rest])
+
+    def plan_kernel(
+        self,
+        indices: Sequence[Operand],
+        reduction_stores: Sequence[Operand] = (),
+        values: Sequence[Operand] = (),
+        *,
+        lanes: int = 1,
+        block: int = 0,
+        reduced: int = 0,
+        keeps_loops: bool = False,
+        has_one_variant: bool = False,
+        example: Mapping[str, int] | None = None,
+        language: Language | None = None,
+    ) -> Plan:
+        """The accesses of a variant are those of the three lists, in order. `values` are no addresses."""
+        kinds = bytes([0] * len(indices) + [2] * len(reduction_stores) + [3] * len(values))
+        options = lanes, block, reduced, keeps_loops, has_one_variant, *_example_of(example)
+        code = -1 if language is None else _code_of(language)
+        return plan_from(self._plan_kernel([*indices, *reduction_stores, *values], kinds, options, code))
+
+    def split_at_divisors(
+        self,
+        formulas: Sequence[Operand],
+        *,
+        lanes: int = 1,
+        reduced: int = 0,
+        example: Mapping[str, int] | None = None,
+    ) -> Loops:
+        """Splits each loop at the divisors of its variable that are proved to divide its extent."""
+        return Loops._make(
+            self._split_at_divisors(formulas, (lanes, 0, reduced, False, False, *_example_of(example)))
+        )
+
+    def test_for_natural(self, number: Operand, example: Mapping[str, int] | None = None) -> Expr:
+        """A condition on sizes that keeps `number` from being negative. False if none fits the example."""
+        return self._test_for_natural(number, (1, 0, 0, False, False, *_example_of(example)))
 
     def input(self, name: str, sizes: Sequence[Operand], strides: Sequence[Operand] | None = None) -> Tensor:
         """A tensor argument; contiguous unless strides are given."""

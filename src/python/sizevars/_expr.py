@@ -16,7 +16,8 @@ if TYPE_CHECKING:
             INT, SYMBOL, ADD, MUL, NEG, POW, FLOORDIV, MOD, MIN, MAX, ABS, WHERE,
             EQ, NE, LT, LE, GT, GE, AND, OR, NOT, TRUE, FALSE,
             BIT_AND, BIT_OR, BIT_XOR, BIT_NOT, SHIFT_LEFT, SHIFT_RIGHT, POW2, LOG2, NEXT_POW2, LOOKUP,
-        ) = range(33)  # fmt: skip
+            RECIPROCAL,
+        ) = range(34)  # fmt: skip
 
 else:
     Kind = enum.IntEnum("Kind", [name.upper() for name in _native.kind_names], start=0, module=__name__)

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from ._context import Context as PublicContext
 from ._expr import Expr, Kind, Operand
@@ -130,6 +130,11 @@ class Context:
     def _simplify_loops(
         self, formulas: Sequence[Operand], keep_innermost: bool, reduced: int, /
     ) -> _Nest: ...
+    def _plan_kernel(
+        self, indices: Sequence[Operand], kinds: bytes, options: tuple[object, ...], language: int, /
+    ) -> tuple[Any, ...]: ...
+    def _split_at_divisors(self, formulas: Sequence[Operand], options: tuple[object, ...], /) -> tuple[Any, ...]: ...
+    def _test_for_natural(self, number: Operand, options: tuple[object, ...], /) -> Expr: ...
     def _simplify_kernel(
         self, indices: Sequence[Operand], reduction_count: int, keep_innermost: bool, reduced: int, /
     ) -> tuple[_Nest, _Definitions, _Definitions, _Exprs, _Exprs]: ...

@@ -58,12 +58,26 @@ static void round_up_to_power(mpz_t value) {
         mpz_ui_pow_ui(value, 2, mpz_sizeinbase(value, 2));
 }
 
+static void take_reciprocal(mpz_t value, unsigned long bits) {
+    mpz_t power;
+    if (mpz_sgn(value) <= 0)
+        mpz_set_ui(value, 1);
+    mpz_init_set(power, value);
+    round_up_to_power(power);
+    mpz_mul_2exp(power, power, bits);
+    mpz_cdiv_q(value, power, value);
+    mpz_ui_pow_ui(power, 2, bits);
+    mpz_sub(value, value, power);
+    mpz_clear(power);
+}
+
 static bool is_defined(sv_kind kind, const mpz_t last_operand) {
     switch (kind) {
     case SV_FLOORDIV:
     case SV_MOD: return mpz_sgn(last_operand) != 0;
     case SV_SHIFT_LEFT:
     case SV_SHIFT_RIGHT:
+    case SV_RECIPROCAL:
     case SV_POW2: return mpz_sgn(last_operand) >= 0;
     case SV_LOG2: return mpz_sgn(last_operand) > 0;
     default: return true;
@@ -100,6 +114,7 @@ static bool apply(sv_kind kind, mpz_t left, const mpz_t right) {
     case SV_POW2: mpz_ui_pow_ui(left, 2, count_of(left)); break;
     case SV_LOG2: mpz_set_ui(left, mpz_sizeinbase(left, 2) - 1); break;
     case SV_NEXT_POW2: round_up_to_power(left); break;
+    case SV_RECIPROCAL: take_reciprocal(left, count_of(right)); break;
     case SV_LOOKUP:
     case SV_INT:
     case SV_SYMBOL:
@@ -116,6 +131,7 @@ static size_t least_bits_of_result(sv_kind kind, const mpz_t left, const mpz_t r
     case SV_POW: return (mpz_sizeinbase(left, 2) - 1) * mpz_get_ui(right);
     case SV_SHIFT_LEFT: return mpz_sgn(left) ? mpz_sizeinbase(left, 2) + count_of(right) : 0;
     case SV_POW2: return count_of(left) + 1;
+    case SV_RECIPROCAL: return count_of(right);
     default: return 0;
     }
 }

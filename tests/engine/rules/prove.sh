@@ -1,6 +1,6 @@
 #!/bin/sh
 # prove.sh RULEGEN: every obligation of rules/ must be proved, and every rule of false.rules refuted.
-# The obligations of bits.smt2 are judged likewise, at each of BIT_WIDTHS.
+# The obligations of bits.smt2 are judged likewise, at each of BIT_WIDTHS, and so are those of reciprocal.smt2.
 # A time-out or a solver's error counts as a failure in both.
 set -eu
 rulegen=$1
@@ -53,18 +53,27 @@ verdicts_on_bits() {
     cvc5 --lang=smt2 --incremental --tlimit-per=20000 "$script" | tr -d '"' | paste - -
 }
 
-bits=tests/engine/rules/bits.smt2
-for width in ${BIT_WIDTHS:-8 32 64}; do
-    all=$(verdicts_on_bits "$width")
+# judge FILE WHERE: holds the verdicts in $all against the names of the file's obligations.
+judge() {
     while read -r name; do
         case $name in false*) expected=sat ;; *) expected=unsat ;; esac
         is_right=no
         printf '%s\n' "$all" | grep -qxF "$name$(printf '\t')$expected" && is_right=yes
-        report $is_right "not $expected at $width bits: $name"
+        report $is_right "not $expected $2: $name"
     done <<END
-$(sed -n 's/^(echo "\(.*\)").*/\1/p' "$bits")
+$(sed -n 's/^(echo "\(.*\)").*/\1/p' "$1")
 END
+}
+
+bits=tests/engine/rules/bits.smt2
+for width in ${BIT_WIDTHS:-8 32 64}; do
+    all=$(verdicts_on_bits "$width")
+    judge "$bits" "at $width bits"
 done
+
+reciprocal=tests/engine/rules/reciprocal.smt2
+all=$(cvc5 --lang=smt2 --incremental --tlimit-per=20000 "$reciprocal" | tr -d '"' | paste - -)
+judge "$reciprocal" "for a reciprocal"
 
 for name in $(grep -o 'fired(ctx, "[a-z_0-9]*"' src/engine/rewrite/bits.c | cut -d '"' -f 2); do
     is_stated=no

@@ -67,6 +67,16 @@ def verdict(function, eager, arguments):
     return RIGHT if is_same and torch.allclose(actual, expected, 1e-4, 1e-3, equal_nan=True) else WRONG
 
 
+def verdict_on_all_variants(function, eager, arguments):
+    """A plan has at most three variants. A large input runs only its own."""
+    found = verdict(function, eager, arguments)
+    for steps in (1, 2):
+        if found == RIGHT and arguments[0].numel() < 10**5 and interpreted_triton.launchers():
+            with interpreted_triton.slower_variants(steps):
+                found = verdict(function, eager, arguments)
+    return found
+
+
 def try_compiled(program):
     eager = program.function(is_eager=True)
     options = (
@@ -78,7 +88,7 @@ def try_compiled(program):
     if program.mode in ("backward", "cache"):
         eager, compiled = with_gradient(eager), with_gradient(compiled)
     for position, given in enumerate(program.inputs):
-        yield position, verdict(compiled, eager, arguments_for(*given))
+        yield position, verdict_on_all_variants(compiled, eager, arguments_for(*given))
     yield "graphs", counters["stats"]["unique_graphs"]
     if sum(FRAME_COMPILE_COUNTER.values()) > counters["stats"]["unique_graphs"]:
         yield "compilations", sum(FRAME_COMPILE_COUNTER.values())  # some of which failed

@@ -26,7 +26,7 @@ _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 _LANE = sympy.Symbol("_lane", integer=True, nonnegative=True)
 
 
-def _ask_in_loops(
+def ask_in_loops(
     env: ShapeEnv,
     key: Hashable,
     nodes: Sequence[Node],
@@ -82,7 +82,7 @@ def simplify_with_ranges(allocator: Allocator, expr: Node, var_ranges: Mapping[N
         return simplified, [opaque.node for opaque in reader.opaques.values()]
 
     env = allocator.shape_env
-    simplified, opaques = _ask_in_loops(env, "simplify", [_number(env, expr)], var_ranges, ask)
+    simplified, opaques = ask_in_loops(env, "simplify", [_number(env, expr)], var_ranges, ask)
     simplified = simplified.xreplace(
         {call: simplify_inside(call) for call in opaques if simplified.has(call)}
     )
@@ -113,7 +113,7 @@ def stride_vars(
 
         return [first_step(var) if var in symbols_of(index) else _ZERO for var in vars]
 
-    return list(_ask_in_loops(allocator.shape_env, (tuple(vars), *origin), [index], {}, ask))
+    return list(ask_in_loops(allocator.shape_env, (tuple(vars), *origin), [index], {}, ask))
 
 
 def stride_at_vec_range(index: Node, var: Node, vec_length: int | None = None) -> Node:
@@ -136,7 +136,7 @@ def stride_at_vec_range(index: Node, var: Node, vec_length: int | None = None) -
             return Writer(reader).write(step)
         return index.xreplace({var: var + 1}) - index
 
-    return _ask_in_loops(env, "step", [index, here], {_LANE: (vec_length or 1) - 1}, ask)
+    return ask_in_loops(env, "step", [index, here], {_LANE: (vec_length or 1) - 1}, ask)
 
 
 def _operands_of_calls(node: Node) -> Iterator[Node]:
@@ -194,7 +194,7 @@ class _Fusion:
                 )
             )
 
-        return _ask_in_loops(self._env, "product", [product, a, b], {}, ask)
+        return ask_in_loops(self._env, "product", [product, a, b], {}, ask)
 
     def _is_unchanged(self, formula: Node, inner: Node, outer: Node, size: Node) -> bool:
         if symbols_of(formula).isdisjoint([inner, outer]):
@@ -211,7 +211,7 @@ class _Fusion:
             return bool(reader.context.prove(before == after))
 
         extents = {var: size for var, size in loops if size is not None}
-        return _ask_in_loops(self._env, (inner, outer, *gone), [formula, fused], extents, ask)
+        return ask_in_loops(self._env, (inner, outer, *gone), [formula, fused], extents, ask)
 
 
 def _reindex(sizes: Sequence[Node | None], index: Sequence[Node]) -> list[Node]:

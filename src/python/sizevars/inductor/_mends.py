@@ -13,7 +13,7 @@ import sympy
 import torch
 from torch._dynamo.source import ConstantSource
 from torch._inductor import bounds, index_propagation, ir
-from torch._inductor.codegen import common, cpp, triton
+from torch._inductor.codegen import common, triton
 from torch._inductor.sizevars import SizeVarAllocator
 from torch._inductor.virtualized import V
 from torch._subclasses import fake_impls
@@ -159,11 +159,13 @@ def _keeping_a_root_of_one(original: Function) -> Function:
 def _propagating_only_natural_remainders(original: Function) -> Function:
     """Inductor makes `fmod` a ModularIndexing, and rewrites that as if its dividend were not negative."""
 
-    def mod(dividend: Any, divisor: Any) -> Any:
-        is_natural = all(sympy.sympify(operand.expr).is_nonnegative for operand in (dividend, divisor))
-        return original(dividend, divisor) if is_natural else NotImplemented
+    def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
+        operands = (sympy.sympify(one.value.expr) for one in arguments) if name == "mod" else ()
+        if all(operand.is_nonnegative or handler.statically_true(operand >= 0) for operand in operands):
+            return original(handler, name, arguments, keywords)
+        return handler.fallback(name, arguments, keywords)
 
-    return mod
+    return propagate_sympy
 
 
 def _with_a_step(loops: dict[Node, Node]) -> dict[Node, Node]:
@@ -219,24 +221,6 @@ def _dividing_open_ranges(original: Function) -> Function:
     return truediv
 
 
-def _splitting_only_evenly(original: Function) -> Function:
-    """Inductor splits a loop at the divisor of `var // c` without asking whether c divides its extent, and
-    loses the last steps. It leaves alone a kernel with a remainder, but we may have removed that."""
-
-    def splits_evenly(node: Any) -> bool:
-        if not isinstance(node.node, ir.ComputedBuffer):
-            return False
-        body = node.node.get_default_sizes_body()[1]
-        quotients = (q.args for q in sympy.Tuple(*body.indexing_exprs.values()).atoms(FloorDiv))
-        is_multiple = V.graph.sizevars.statically_known_multiple_of
-        return all(is_multiple(body.var_ranges[var], c) for var, c in quotients if var in body.iter_vars)
-
-    def try_loop_split(scheduling: Any, nodes: list[Any]) -> Any:
-        return original(scheduling, nodes) if all(map(splits_evenly, nodes)) else nodes
-
-    return try_loop_split
-
-
 def _ordering_by_hints(original: Function) -> Function:
     """Once a view is known to be dense, Inductor sorts its strides with SymPy's `<`, which raises where it
     cannot decide. Given the environment it sorts them by their hints, and adds no guard."""
@@ -280,12 +264,11 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (fake_impls, "_compute_stride", _viewing_data_plainly),
     (ShapeEnv, "_evaluate_expr", _unifying_equal_sizes),
     (ShapeEnv, "create_symbol", _keeping_a_root_of_one),
-    (index_propagation.SymPyOps, "mod", _propagating_only_natural_remainders),
+    (index_propagation.IndexPropagation, "propagate_sympy", _propagating_only_natural_remainders),
     (index_propagation.IndexPropagation, "__init__", _noting_the_loops),
     (index_propagation.IndexPropagation, "propagate_sympy", _keeping_large_values_out_of_indices),
     (bounds.BoundVars, "__init__", _bounding_empty_loops),
     (bounds.ValueRangeAnalysis, "truediv", _dividing_open_ranges),
-    (cpp.CppScheduling, "try_loop_split", _splitting_only_evenly),
     (common.Kernel, "rename_indexing", _rounding_sizes_on_the_host),
     (ir, "get_fill_order", _ordering_by_hints),
 ]

@@ -26,6 +26,7 @@ from .. import _native
 from .._errors import Error
 from . import (
     _conditions,
+    _cpp_kernels,
     _functions,
     _indices,
     _lifetimes,
@@ -36,6 +37,8 @@ from . import (
     _prologue,
     _recompiles,
     _replay,
+    _scales,
+    _triton_kernels,
     enabled,
 )
 from ._advice import Advice
@@ -237,7 +240,17 @@ def apply_patches() -> ExitStack:
     with ExitStack() as undo:
         sympy.core.cache.clear_cache()
         undo.callback(sympy.core.cache.clear_cache)
-        parts = (_lifetimes, _places, _replay, _prologue, _mends, _nodes)
+        parts = (
+            _lifetimes,
+            _places,
+            _replay,
+            _prologue,
+            _mends,
+            _nodes,
+            _scales,
+            _cpp_kernels,
+            _triton_kernels,
+        )
         for owner, name, wrap in [*_WRAPPED, *(row for part in parts for row in part.WRAPPED), *queries]:
             undo.enter_context(mock.patch.object(owner, name, _wrapped(owner, name, wrap)))
         for owner, name, replacement in _functions.replacements():

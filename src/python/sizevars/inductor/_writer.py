@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import sympy
 from torch.utils._sympy.functions import FloorDiv, Max, Min, ModularIndexing, Where
@@ -32,9 +32,10 @@ _BUILDERS: dict[Kind, Callable[..., Node]] = {
 class Writer:
     """Raises UnsupportedError rather than give a form that some printer or rule of PyTorch gets wrong."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, new_symbols: Iterable[tuple[Expr, Node]] = ()) -> None:
         self._reader, self._context = reader, reader.context
         self._written = {address: node for address, (_, node) in reader.calls.items()}
+        self._written.update((symbol._address, node) for symbol, node in new_symbols)
 
     def write(self, expr: Expr) -> Node:
         node = self._written.get(expr._address)

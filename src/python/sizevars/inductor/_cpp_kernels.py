@@ -1,0 +1,217 @@
+"""Prints the divisions of a C++ kernel from the library's plan.
+
+PyTorch's have branches, which keep the compiler from moving them out of a loop. A multiply and a shift have
+none, and their constants are computed once, at the head of the kernel. No fact of the graph is used: only
+that a loop's variable is inside its loop, and that a size is not negative.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+import threading
+from typing import Any
+
+from torch._inductor.codegen import cpp, cpp_utils
+from torch._inductor.virtualized import V
+from torch.utils._sympy.functions import FloorDiv, ModularIndexing
+from torch.utils._sympy.symbol import SymT, symbol_is_type
+
+from .._context import Context
+from .._errors import Error, UnsupportedError
+from .._expr import Expr, Kind
+from .._plan import Variant
+from ..sympy import Converter, Node, function_name
+from ._lifetimes import Function
+from ._reader import is_call, symbols_of
+from ._report import REPORT
+from ._sizes import in_order
+from ._splits import split_loops
+
+_HEADER = "#include <torch/csrc/inductor/cpp_prefix.h>\n"
+_NAME = re.compile(r"\w+")
+_CALLS = "FloorDiv", "CleanDiv", "ModularIndexing", "Min", "Max", "Abs", "Identity"
+
+
+class _Head:
+    """The values that a kernel computes before its loops, and the code of each division so far."""
+
+    def __init__(self, arguments: Any) -> None:
+        self.context = Context()
+        self.arguments = arguments
+        self.printed: dict[tuple[Node, tuple[Any, ...]], str] = {}
+        self._names: dict[str, str] = {}  # by their code
+
+    def name_for(self, code: str) -> str:
+        return self._names.setdefault(code, f"head{len(self._names)}")
+
+    def lines_for(self, body: str) -> list[str]:
+        used, lines = set(_NAME.findall(body)), []
+        for code, name in reversed(self._names.items()):
+            if name in used:
+                used.update(_NAME.findall(code))
+                lines.append(f"const int64_t {name} = {code};")
+        return lines[::-1]
+
+    def sizes(self) -> dict[str, Node]:
+        """The graph's symbol for each of the kernel's."""
+        return {name: symbol for symbol, name in self.arguments.sizevars.items()}
+
+    def has_only_sizes(self, node: Node) -> bool:
+        return self.sizes().keys() >= {symbol.name for symbol in symbols_of(node)}
+
+
+class _ThisThread(threading.local):
+    head: _Head | None = None
+
+
+_THIS_THREAD = _ThisThread()
+
+
+def _hoisted(head: _Head, division: Node, code: str) -> str:
+    """It now runs even where the loops are empty. Like PyTorch's quotient, it is 0 if a divisor is."""
+    tests = [f"({cpp_utils.cexpr(part)}) != 0" for part in division.args[1:] if not part.is_Integer]
+    return head.name_for(f"{' && '.join(tests)} ? {code} : 0" if tests else code)
+
+
+class _KernelReader(Converter):
+    """Reads the symbols and calls of a kernel's own code. A division of sizes is one more size."""
+
+    def __init__(self, head: _Head, loops: dict[Node, Node]) -> None:
+        super().__init__(head.context)
+        self._head, self._loops = head, loops
+
+    def _read_symbol(self, symbol: Node) -> Expr:
+        size = self._head.sizes().get(symbol.name)
+        if size is not None and size.is_integer:
+            # Inductor calls all its own symbols natural, but a precomputed size need not be.
+            is_natural = size.is_nonnegative and not symbol_is_type(size, SymT.PRECOMPUTED_SIZE)
+            return self.context.size(symbol.name, lo=0 if is_natural else None)
+        if symbol in self._loops:
+            return self.context.var(symbol.name, self.from_sympy(self._loops[symbol]))
+        if re.fullmatch(r"x\d+(_inner|_tail)?|tmp\d+", symbol.name):
+            return self.context.integer(symbol.name, lo=0 if symbol.name[0] == "x" else None)
+        raise UnsupportedError(f"`{symbol}` is no integer of the kernel")
+
+    def _read(self, node: Node) -> Expr:
+        if is_call(node) and (function_name(node) not in _CALLS or not node.is_integer):
+            raise UnsupportedError(f"`{function_name(node)}` stays as PyTorch prints it")
+        if not isinstance(node, (FloorDiv, ModularIndexing)):
+            return super()._read(node)
+        exact = self._read_division(*map(self.from_sympy, node.args))
+        if not self._head.has_only_sizes(node):
+            return exact
+        least = self.context.bounds(exact)[0]
+        name = cpp_utils.CppPrinter()._print(node)
+        return self.context.size(name, lo=None if least is None else min(least, 0))
+
+    def _read_division(self, dividend: Expr, divisor: Expr, modulus: Expr | None = None) -> Expr:
+        quotient = dividend // divisor
+        if modulus is None:
+            return quotient
+        if self.context.prove((quotient >= 0) & (modulus >= 0)):
+            return quotient % modulus
+        return self.context.where(quotient < 0, -1, 1) * (abs(quotient) % abs(modulus))  # C's remainder
+
+
+def _expression_of(head: _Head, variant: Variant) -> str:
+    assert variant.code
+    divisions = (value for value in variant.values if value.value.kind in (Kind.FLOORDIV, Kind.MOD))
+    if not all(
+        value.multiplier is not None or value.value.operands[1].kind == Kind.INT for value in divisions
+    ):
+        raise UnsupportedError("a divisor varies, or may be negative")
+    names: dict[str, str] = {}
+
+    def renamed(code: str) -> str:
+        return _NAME.sub(lambda name: names.get(name[0], name[0]), code)
+
+    for symbol, value in variant.precomputed:
+        names[str(symbol)] = head.name_for(renamed(head.context.print_as(value, "cpp", use_facts=False)))
+    values = zip(variant.values, variant.code.values, strict=True)
+    lines = "".join(f"const int64_t {value.symbol} = {code}; " for value, code in values)
+    return renamed(f"({{ {lines}{variant.code.accesses[0]}; }})")
+
+
+def _planned(head: _Head, division: Node, loops: dict[Node, Node]) -> str:
+    with head.context.scope(rollback=True):
+        reader = _KernelReader(head, loops)
+        for symbol in in_order(symbols_of(division)):
+            reader.from_sympy(symbol)
+        value = reader.from_sympy(division)
+        plan = head.context.plan_kernel(
+            (), (), [value], keeps_loops=True, has_one_variant=True, language="cpp"
+        )
+        return _expression_of(head, plan.variants[0])
+
+
+def _printing_from_a_plan(original: Function) -> Function:
+    def print_division(printer: Any, division: Node) -> Any:
+        head = _THIS_THREAD.head
+        if head is None or not division.is_integer:
+            return original(printer, division)
+        if head.has_only_sizes(division):
+            return _hoisted(head, division, original(printer, division))
+        is_in_loops = isinstance(V.kernel, cpp.CppKernel)
+        nest = zip(V.kernel.itervars, V.kernel.ranges, strict=True) if is_in_loops else ()
+        key = division, tuple((var, extent) for var, extent in nest if var in symbols_of(division))
+        if key not in head.printed:
+            try:
+                head.printed[key] = _planned(head, division, dict(key[1]))
+            except (Error, RecursionError) as error:
+                REPORT.note_fallback("a division in a C++ kernel", error)
+                head.printed[key] = original(printer, division)
+        return head.printed[key]
+
+    return print_division
+
+
+def _with_a_head(original: Function) -> Function:
+    """Templates write their own functions, and MSVC has neither a 128-bit type nor statement expressions."""
+
+    def codegen_node(scheduling: Any, *arguments: Any, **keywords: Any) -> Any:
+        group, outer = scheduling.kernel_group, _THIS_THREAD.head
+        if sys.platform != "win32":
+            if "sizevars_head" not in vars(group):
+                group.sizevars_head = _Head(group.args)
+            _THIS_THREAD.head = group.sizevars_head
+        try:
+            return original(scheduling, *arguments, **keywords)
+        finally:
+            _THIS_THREAD.head = outer
+
+    return codegen_node
+
+
+def _writing_the_head(original: Function) -> Function:
+    def codegen_group(group: Any, *arguments: Any, **keywords: Any) -> Any:
+        head = vars(group).pop("sizevars_head", None)
+        if head is None:
+            return original(group, *arguments, **keywords)
+        group.loops_code._lines[:0] = head.lines_for(group.loops_code.getvalue())
+        code = original(group, *arguments, **keywords)
+        return code.replace(_HEADER, _HEADER + head.context.preamble("cpp"), 1) if "sv_" in code else code
+
+    return codegen_group
+
+
+def _splitting_at_divisors(_: Function) -> Function:
+    """Inductor's own split takes one constant divisor, and does not ask whether it divides the extent."""
+
+    def try_loop_split(_: Any, nodes: list[Any]) -> Any:
+        try:
+            split_loops(nodes)
+        except (Error, RecursionError) as error:
+            REPORT.note_fallback("try_loop_split", error)
+        return nodes
+
+    return try_loop_split
+
+
+WRAPPED: list[tuple[Any, str, Function]] = [
+    (cpp.CppScheduling, "try_loop_split", _splitting_at_divisors),
+    (cpp.CppScheduling, "codegen_node", _with_a_head),
+    (cpp.KernelGroup, "codegen_group", _writing_the_head),
+    (cpp_utils.CppPrinter, "_print_FloorDiv", _printing_from_a_plan),
+    (cpp_utils.CppPrinter, "_print_ModularIndexing", _printing_from_a_plan),
+]

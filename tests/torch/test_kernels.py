@@ -1,0 +1,137 @@
+"""The kernels that the adapter plans: split loops, reciprocals, and the variants of a Triton kernel."""
+
+import re
+
+import interpreted_triton
+import pytest
+import torch
+import torch.nn.functional as F
+from index_programs import PROGRAMS, grouped_scale, relative_shift, tokens_to_image, with_gradients
+from models import use_vector_kernels
+from torch._inductor import config
+from torch._inductor.codecache import PyCodeCache
+from torch._inductor.utils import run_and_get_code
+
+pytestmark = pytest.mark.usefixtures("adapter")
+
+
+@pytest.fixture(autouse=True)
+def fresh_kernels():
+    PyCodeCache.cache_clear()
+    with config.patch({"fx_graph_cache": False, "compile_threads": 1, "cpp.simdlen": None}):
+        use_vector_kernels(True)
+        yield
+
+
+def code_for(function, *calls, wrap=lambda function: function):
+    """The one graph must be right at each call's shapes."""
+    compiled, sources = wrap(torch.compile(function, dynamic=True, fullgraph=True)), []
+    for shapes in calls:
+        inputs = [torch.randn(shape) for shape in shapes]
+        with torch.compiler.set_stance("fail_on_recompile" if sources else "default"):
+            actual, sources = (compiled(*inputs), sources) if sources else run_and_get_code(compiled, *inputs)
+        torch.testing.assert_close(actual, wrap(function)(*inputs), atol=1e-4, rtol=1e-4)
+    return "".join(sources)
+
+
+def loops_of(code):
+    """What follows the head of a C++ kernel."""
+    return code[code.index("for(") : code.index("async_compile.wait")]
+
+
+def test_a_loop_splits_at_a_symbolic_divisor():
+    loops = loops_of(code_for(grouped_scale, *PROGRAMS[grouped_scale]))
+    assert "x2" in loops and not re.search("div_floor|sv_by_reciprocal| % ", loops)
+
+
+def test_a_division_that_stays_has_no_branch():
+    loops = loops_of(code_for(relative_shift, *PROGRAMS[relative_shift]))
+    assert "sv_by_reciprocal" in loops and not re.search("div_floor| % ", loops)
+
+
+def test_a_reduction_and_its_neighbours_split_together():
+    def normalised(x, skip):
+        y = x.transpose(1, 2).reshape(skip.shape) + skip
+        return y.softmax(-1), y.argmax(-1), y.var(-1)
+
+    code_for(normalised, [(3, 5, 11, 24), (3, 11, 120)], [(2, 7, 4, 3), (2, 4, 21)])
+    code_for(tokens_to_image, *PROGRAMS[tokens_to_image], wrap=with_gradients)
+
+
+def test_a_dividend_may_be_negative():
+    def buckets(x, y):
+        offset = torch.arange(x.shape[0]) - 2 * y.shape[0]
+        return x + offset // y.shape[0] + 100 * (offset % y.shape[0]) + 1e4 * offset.fmod(y.shape[0])
+
+    calls = [(50,), (7,)], [(9,), (16,)], [(64,), (2,)]
+    code_for(buckets, *calls)
+    torch.compiler.reset()
+    with interpreted_triton.triton_kernels():
+        code_for(buckets, *calls)
+
+
+def test_an_exported_kernel_survives_a_divisor_of_zero():
+    class Merge(torch.nn.Module):
+        def forward(self, x):
+            return x.transpose(1, 2).reshape(x.shape) + 1
+
+    dims = [torch.export.Dim.AUTO] * 3
+    exported = torch.export.export(Merge(), (torch.randn(3, 5, 7),), dynamic_shapes=[dims])
+    options = {"aot_inductor.compile_wrapper_opt_level": "O0"}
+    loaded = torch._inductor.aoti_load_package(
+        torch._inductor.aoti_compile_and_package(exported, inductor_configs=options)
+    )
+    for x in map(torch.randn, [(2, 9, 4), (2, 0, 4), (2, 3, 0)]):
+        torch.testing.assert_close(loaded(x), Merge()(x))
+
+
+@pytest.mark.parametrize("mode", ["nearest", "nearest-exact"])
+def test_the_scale_of_upsampling_is_a_constant(mode):
+    def doubled(x):
+        return F.interpolate(x, (2 * x.shape[2], 3 * x.shape[3]), mode=mode) + 1
+
+    def bounded(x):
+        torch._check(x.shape[2] <= 4096)
+        return F.interpolate(x, scale_factor=4.0, mode=mode) + 1
+
+    assert "double" not in loops_of(code_for(doubled, [(2, 3, 5, 7)], [(3, 2, 41, 19)]))
+    assert "convert<float>" not in loops_of(code_for(bounded, [(2, 3, 17)], [(3, 2, 4096)]))
+
+
+@pytest.mark.parametrize("name", ["interleaved_rotation", "grouped_scale", "tiled_bias", "tokens_to_image"])
+def test_every_variant_of_a_triton_kernel_is_right(name):
+    program = next(program for program in PROGRAMS if program.__name__ == name)
+    compiled, eager = with_gradients(torch.compile(program, dynamic=True)), with_gradients(program)
+    with interpreted_triton.triton_kernels():
+        for shapes in PROGRAMS[program]:
+            inputs = [torch.randn(shape) for shape in shapes]
+            torch.testing.assert_close(compiled(*inputs), eager(*inputs), atol=1e-4, rtol=1e-4)
+            assert interpreted_triton.launchers()
+            for steps in (1, 2):
+                with interpreted_triton.slower_variants(steps):
+                    torch.testing.assert_close(compiled(*inputs), eager(*inputs), atol=1e-4, rtol=1e-4)
+
+
+def test_a_variant_is_compiled_when_its_test_first_passes():
+    def rows(x):
+        return x[:, : x.shape[1] // 2] + 1
+
+    compiled = torch.compile(rows, dynamic=True)
+    with interpreted_triton.triton_kernels():
+        for shape, variants in [((3, 16), {0}), ((5, 24), {0}), ((3, 14), {0, 1})]:
+            torch.testing.assert_close(compiled(x := torch.randn(shape)), rows(x))
+            (launcher,) = interpreted_triton.launchers()
+            assert launcher.kernels.keys() == variants
+
+
+def test_a_stride_past_32_bits_takes_the_wide_variant(tmp_path):
+    """The file has holes, so only the rows that are read take memory."""
+    (tmp_path / "rows").touch()
+    storage = torch.from_file(str(tmp_path / "rows"), shared=True, size=2**32 + 64, dtype=torch.int8)
+    compiled = torch.compile(lambda x: x + 1, dynamic=True)
+    with interpreted_triton.triton_kernels():
+        for stride, variants in [(2**31, {2}), (2**30 - 4, {2}), (2**30 - 8, {0, 2})]:
+            x = storage.as_strided((3, 16 if stride != 2**30 - 8 else 8), (stride, 1))
+            x.copy_(torch.arange(x.numel()).view(x.shape))
+            assert torch.equal(compiled(x), x + 1)
+            assert interpreted_triton.launchers()[0].kernels.keys() == variants
