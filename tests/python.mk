@@ -50,7 +50,14 @@ fuzz-inductor: $(PACKAGE)/sizevars
 test-planted-inductor: $(PACKAGE)/sizevars
 	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m differential.planted
 
+.PHONY: bench-inductor-kernels bench-inductor-compile
 bench-inductor: $(PACKAGE)/sizevars
+	@$(MAKE) --no-print-directory -j1 bench-inductor-kernels bench-inductor-compile
+
+bench-inductor-kernels: $(PACKAGE)/sizevars
+	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/kernels.py $(KERNEL_FLAGS)
+
+bench-inductor-compile: $(PACKAGE)/sizevars
 	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/inductor.py $(BENCH_FLAGS)
 
 bench-sympy: $(PACKAGE)/sizevars

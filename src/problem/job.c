@@ -101,9 +101,13 @@ sv_list read_rest_as_list(Job *job) {
     return parse_list_at(job, job->in.cursor, job->in.cursor);
 }
 
-sv_list read_until(Job *job, const char *stops) {
+sv_list read_up_to(Job *job, const char *end) {
     const char *start = job->in.cursor;
-    return parse_list_at(job, start, scan_take(&job->in, length_until(start, stops)));
+    return parse_list_at(job, start, scan_take(&job->in, (size_t)(end - start)));
+}
+
+sv_list read_until(Job *job, const char *stops) {
+    return read_up_to(job, job->in.cursor + length_until(job->in.cursor, stops));
 }
 
 sv_list read_items(Job *job) {

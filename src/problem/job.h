@@ -50,7 +50,8 @@ sv_expr *read_span(Job *job, size_t length);
 sv_expr *read_rest(Job *job);
 /* The same for a list with commas, which may be empty. */
 sv_list read_rest_as_list(Job *job);
-/* Such a list, as far as one of `stops`. */
+/* Such a list, as far as `end`, or as one of `stops`. */
+sv_list read_up_to(Job *job, const char *end);
 sv_list read_until(Job *job, const char *stops);
 /* Such a list up to a closing bracket, or `*TENSOR` for its sizes. */
 sv_list read_items(Job *job);

@@ -63,9 +63,7 @@ void run_loops(Job *job) {
 }
 
 void run_kernel(Job *job) {
-    if (job->in.cursor[length_until(job->in.cursor, ":#")] == ':')
-        answer_plan(job);
-    else
+    if (!answer_plan(job))
         (void)answer_kernel(job);
 }
 

@@ -95,9 +95,23 @@ static void put_variant(Job *job, const sv_plan *plan, size_t index) {
     close_group(job);
 }
 
-void answer_plan(Job *job) {
-    const char *start = job->in.cursor;
-    sv_list indices = read_until(job, ":");
+/* The colon before `lanes N`, or NULL. Any other belongs to a choice in C. */
+static const char *start_of_options(Job *job) {
+    Scanner in = job->in;
+    for (in.cursor += length_until(in.cursor, ":#"); *in.cursor == ':';
+         in.cursor += length_until(in.cursor, ":#")) {
+        const char *colon = in.cursor;
+        if (scan_accept(&in, ":") && scan_accept(&in, "lanes") && is_digit(*in.cursor))
+            return colon;
+    }
+    return NULL;
+}
+
+bool answer_plan(Job *job) {
+    const char *start = job->in.cursor, *colon = start_of_options(job);
+    if (!colon)
+        return false;
+    sv_list indices = read_up_to(job, colon);
     sv_plan_options options = {0};
     expect(job, ":", form);
     expect(job, "lanes", form);
@@ -117,4 +131,5 @@ void answer_plan(Job *job) {
     for (size_t i = 0; i < plan->count; i++)
         put_variant(job, plan, i);
     close_group(job);
+    return true;
 }

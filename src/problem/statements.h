@@ -93,6 +93,7 @@ const sv_access *as_loads(Job *job, sv_list indices);
 const char *word_for_lanes(sv_lane_pattern pattern);
 
 /* plan.c */
-void answer_plan(Job *job);
+/* False, with nothing read, if the statement asks for none. */
+bool answer_plan(Job *job);
 
 #endif

@@ -125,6 +125,21 @@ static void a_new_keyword_gives_way_to_a_name(void **state) {
     assert_transcript("Reciprocal(3, 5)", "11\n");
 }
 
+static void a_choice_in_c_asks_for_no_plan(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("size lanes in 1..9; var i < 8");
+    Transcript transcript = {0};
+    sv_run_options options = {.on_answer = transcribe, .user = &transcript};
+    assert_int_equal(sv_set_source_language(ctx, SV_C), SV_OK);
+    assert_int_equal(sv_run(ctx, "kernel i < 9 ? i : lanes\nkernel i < 9 ? i : lanes: lanes 1", &options),
+                     SV_OK);
+    assert_string_equal(transcript.text,
+                        "groups [[i]] sizes [8] indices [i] precomputed [] temporaries []\n"
+                        "vars [i] sizes [8] old_values [i] choice 0\nprecomputed []\n"
+                        "variant 0: bits 32 lanes [1] test []\n  masks [i < 8]\n  index i\n");
+    sv_destroy(ctx);
+}
+
 static void *allocate_until_spent(void *calls_left, size_t size) {
     return --*(int *)calls_left == 0 ? NULL : malloc(size);
 }
@@ -219,6 +234,7 @@ int main(void) {
         cmocka_unit_test(files_have_signs_and_schemas),
         cmocka_unit_test(a_width_lasts_until_the_next_case),
         cmocka_unit_test(a_new_keyword_gives_way_to_a_name),
+        cmocka_unit_test(a_choice_in_c_asks_for_no_plan),
         cmocka_unit_test(each_allocation_of_a_run_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

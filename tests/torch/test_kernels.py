@@ -11,6 +11,7 @@ from models import use_vector_kernels
 from torch._inductor import config
 from torch._inductor.codecache import PyCodeCache
 from torch._inductor.utils import run_and_get_code
+from torch.utils.checkpoint import checkpoint
 
 pytestmark = pytest.mark.usefixtures("adapter")
 
@@ -47,6 +48,15 @@ def test_a_loop_splits_at_a_symbolic_divisor():
 def test_a_division_that_stays_has_no_branch():
     loops = loops_of(code_for(relative_shift, *PROGRAMS[relative_shift]))
     assert "sv_by_reciprocal" in loops and not re.search("div_floor| % ", loops)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_whole_vectors_have_a_loop_of_their_own(threads):
+    def rows(x):
+        return x.softmax(-1) + x.sum(0), x.t().contiguous() * 2, x * 3
+
+    with config.patch({"cpp.threads": threads}):
+        assert "for(; " in code_for(rows, [(333, 420)], [(9, 16)], [(2, 3)], [(17, 41)])
 
 
 def test_a_reduction_and_its_neighbours_split_together():
@@ -110,6 +120,21 @@ def test_every_variant_of_a_triton_kernel_is_right(name):
             for steps in (1, 2):
                 with interpreted_triton.slower_variants(steps):
                     torch.testing.assert_close(compiled(*inputs), eager(*inputs), atol=1e-4, rtol=1e-4)
+
+
+def test_an_empty_tensor_is_not_read_at_a_constant_index():
+    def last(x, count):
+        length = count.item()
+        torch._check(length >= 0)
+        return checkpoint(lambda x: (x[:length][-1:] + 1).square(), x, use_reentrant=False)
+
+    def gradient(function, length):
+        x = torch.ones(1, requires_grad=True)
+        return torch.autograd.grad(function(x, torch.tensor(length)).sum(), x)[0]
+
+    compiled = torch.compile(last, dynamic=True, fullgraph=True)
+    with interpreted_triton.triton_kernels(), torch._dynamo.config.patch(capture_scalar_outputs=True):
+        assert [gradient(compiled, length).item() for length in (3, 0)] == [4, 0]
 
 
 def test_a_variant_is_compiled_when_its_test_first_passes():

@@ -24,6 +24,7 @@ from torch.utils._sympy.functions import (
     FloorDiv,
     FloorToInt,
     IntTrueDiv,
+    Min,
     Mod,
     RoundToInt,
     ToFloat,
@@ -257,6 +258,19 @@ def _rounding_sizes_on_the_host(original: Function) -> Function:
     return rename_indexing
 
 
+def _masking_a_constant_index(original: Function) -> Function:
+    """Triton code loads a constant index with no mask, and we prove more indices constant. A tensor that may
+    be empty gets an index that is the same wherever it has an element, but is no constant."""
+
+    def load(kernel: Any, name: str, index: Any, *arguments: Any, **keywords: Any) -> Any:
+        if kernel._load_mask and not kernel.simplify_indexing(index).free_symbols:
+            count = V.graph.get_numel(name)
+            index = index if V.graph.sizevars.statically_known_gt(count, 0) else index + Min(0, count - 1)
+        return original(kernel, name, index, *arguments, **keywords)
+
+    return load
+
+
 WRAPPED: list[tuple[Any, str, Function]] = [
     (ShapeEnv, "guard_or_defer_runtime_assert", _keeping_checks_of_data),
     (ir.View, "_dynamic_reshape_indexer", _reshaping_data_plainly),
@@ -270,5 +284,6 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (bounds.BoundVars, "__init__", _bounding_empty_loops),
     (bounds.ValueRangeAnalysis, "truediv", _dividing_open_ranges),
     (common.Kernel, "rename_indexing", _rounding_sizes_on_the_host),
+    (triton.TritonKernel, "load", _masking_a_constant_index),
     (ir, "get_fill_order", _ordering_by_hints),
 ]

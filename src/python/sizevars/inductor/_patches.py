@@ -38,6 +38,7 @@ from . import (
     _recompiles,
     _replay,
     _scales,
+    _tails,
     _triton_kernels,
     enabled,
 )
@@ -249,6 +250,7 @@ def apply_patches() -> ExitStack:
             _nodes,
             _scales,
             _cpp_kernels,
+            _tails,
             _triton_kernels,
         )
         for owner, name, wrap in [*_WRAPPED, *(row for part in parts for row in part.WRAPPED), *queries]:
