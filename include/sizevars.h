@@ -731,6 +731,7 @@ typedef enum {
 typedef struct {
     sv_expr *index;
     sv_lane_pattern pattern;
+    size_t along; /* the loop whose lanes are contiguous; those of the others are uniform */
     /* If not NULL, `index` is start + lane, and `start` is a multiple of `alignment`, the number of lanes. */
     sv_expr *start, *lane;
     int64_t alignment;

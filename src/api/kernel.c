@@ -30,27 +30,27 @@ static Expr *checked_access(Context *ctx, sv_access access, size_t reduced) {
 }
 
 /* Begins the work on them. A plan takes that of several queries. */
-static sv_list checked_indices(Context *ctx, const sv_access *accesses, size_t count, size_t reduced,
-                               size_t least_work) {
+static const sv_access *checked_accesses(Context *ctx, const sv_access *accesses, size_t count,
+                                         size_t reduced, size_t least_work) {
     if (count > 0)
         check_pointer(ctx, accesses, "a list of accesses");
-    Exprs indices = {0};
+    VEC(sv_access) own = {0};
     size_t size = scopes_of(ctx)->inner.count + least_work;
     for (size_t i = 0; i < count; i++) {
-        VEC_PUSH(ctx, indices, checked_access(ctx, accesses[i], reduced));
+        VEC_PUSH(ctx, own, ((sv_access){accesses[i].kind, checked_access(ctx, accesses[i], reduced)}));
         size += accesses[i].index->size;
     }
     begin_work(ctx, size);
     enter_loops(ctx);
-    return list_of(indices);
+    return own.items;
 }
 
 const sv_kernel *sv_simplify_kernel(sv_context *ctx, const sv_access *accesses, size_t count,
                                     const sv_fusion_options *options) {
     ENTER(ctx, NULL);
     CHECK_SPARE(ctx, options);
-    return simplify_kernel(ctx, checked_indices(ctx, accesses, count, options ? options->reduced : 0, 0),
-                           options);
+    return simplify_kernel(ctx, checked_accesses(ctx, accesses, count, options ? options->reduced : 0, 0),
+                           count, options);
 }
 
 enum { WORK_OF_A_PLAN = 1200, MOST_LANES = 1 << 16 };
@@ -63,6 +63,8 @@ static sv_plan_options checked_plan_options(Context *ctx, const sv_plan_options 
         fail(ctx, SV_ERROR_ARGUMENT, "the number of lanes must be a power of two, up to %d", MOST_LANES);
     if (options.block < 0 || options.block > INT32_MAX)
         fail(ctx, SV_ERROR_ARGUMENT, "a block has 0 to %d steps", INT32_MAX);
+    if (options.block % options.lanes)
+        fail(ctx, SV_ERROR_ARGUMENT, "a block must hold whole vectors");
     if (options.example.count)
         check_pointer(ctx, options.example.items, "an example");
     for (size_t i = 0; i < options.example.count; i++)
@@ -76,11 +78,7 @@ const sv_plan *sv_plan_kernel(sv_context *ctx, const sv_access *accesses, size_t
                               const sv_plan_options *options) {
     ENTER(ctx, NULL);
     sv_plan_options own = checked_plan_options(ctx, options);
-    sv_list indices = checked_indices(ctx, accesses, count, own.reduced, WORK_OF_A_PLAN);
-    sv_access *checked_accesses = NEW_ARRAY(ctx, sv_access, count);
-    for (size_t i = 0; i < count; i++)
-        checked_accesses[i] = (sv_access){accesses[i].kind, indices.items[i]};
-    return plan_kernel(ctx, checked_accesses, count, &own);
+    return plan_kernel(ctx, checked_accesses(ctx, accesses, count, own.reduced, WORK_OF_A_PLAN), count, &own);
 }
 
 const sv_loops *sv_split_at_divisors(sv_context *ctx, sv_list formulas, const sv_plan_options *options) {
@@ -91,7 +89,9 @@ const sv_loops *sv_split_at_divisors(sv_context *ctx, sv_list formulas, const sv
     for (size_t i = 0; i < formulas.count; i++)
         loads[i] = (sv_access){SV_LOAD, formulas.items[i]};
     sv_loops *loops = NEW(ctx, sv_loops);
-    *loops = declared_loops(ctx, checked_indices(ctx, loads, formulas.count, 0, WORK_OF_A_PLAN), own.reduced);
+    formulas =
+        indices_of(ctx, checked_accesses(ctx, loads, formulas.count, 0, WORK_OF_A_PLAN), formulas.count);
+    *loops = declared_loops(ctx, formulas, own.reduced);
     split_at_divisors(ctx, loops, &own);
     return loops;
 }

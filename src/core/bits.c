@@ -8,7 +8,8 @@ enum { LONGEST_BOUNDED_POWER = 1024 };
 /* ---- Numbers ---- */
 
 static Num power_of_two(Context *ctx, int64_t exponent) {
-    return exponent < 61 ? NUM(INT64_C(1) << exponent) : num_pow(ctx, NUM(2), (uint32_t)exponent);
+    return exponent >= 0 && exponent < 61 ? NUM(INT64_C(1) << exponent)
+                                          : num_pow(ctx, NUM(2), (uint32_t)exponent);
 }
 
 static int64_t length_of(Num a) {

@@ -60,6 +60,8 @@ static void put_access(Job *job, const sv_variant *variant, size_t index, const 
     if (variant->has_vectors) {
         say(job, "  # ");
         put_string(job, "pattern", word_for_lanes(access->pattern));
+        if (access->pattern == SV_LANES_CONTIGUOUS)
+            put_number(job, labelled(job, "along"), (int64_t)access->along);
         put_flag(job, "aligned", access->start);
     }
     close_group(job);

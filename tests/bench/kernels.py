@@ -1,4 +1,4 @@
-"""The time of the kernels for dynamic shapes, over those for static ones. docs/inductor.md gives the method."""
+"""The time of kernels for dynamic shapes, over that for static ones. docs/inductor.md gives the method."""
 
 import argparse
 import contextlib

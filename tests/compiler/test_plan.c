@@ -50,6 +50,37 @@ static void a_sign_is_tested_only_if_the_example_has_it(void **state) {
     sv_destroy(ctx);
 }
 
+static int64_t value_without_steps(sv_context *ctx, sv_expr *index, sv_expr *var) {
+    sv_binding point[] = {
+        {sv_parse(ctx, "m"), 4}, {sv_parse(ctx, "n"), 0}, {sv_parse(ctx, "p"), 3}, {var, 2}};
+    int64_t value = -1;
+    assert_int_equal(sv_evaluate(ctx, sv_expand_definitions(ctx, index), point, 4, &value), SV_OK);
+    return value;
+}
+
+static void stores(const char *setup, const char *index, int64_t expected) {
+    sv_context *ctx = context_with(setup);
+    sv_access accesses[] = {{SV_LOAD, sv_parse(ctx, "r + x*p*p")}, {SV_REDUCTION, sv_parse(ctx, index)}};
+    const sv_kernel *kernel = sv_simplify_kernel(ctx, accesses, 2, &(sv_fusion_options){.reduced = 1});
+    assert_int_equal(value_without_steps(ctx, kernel->indices.items[1], kernel->nest->vars.items[0]),
+                     expected);
+    const sv_plan *plan = sv_plan_kernel(ctx, accesses, 2, &(sv_plan_options){.reduced = 1});
+    const sv_variant *general = &plan->variants[plan->count - 1];
+    assert_int_equal(value_without_steps(ctx, general->accesses[1].index, plan->loops->vars.items[0]),
+                     expected);
+    sv_destroy(ctx);
+}
+
+static void an_empty_reduction_stores_at_the_right_index(void **state) {
+    (void)state;
+    const char *loops = "size m; size n; size p; var x < m; var r < n";
+    stores(loops, "x + p*p", 11);
+    stores(loops, "x % (p*p)", 2);
+    stores(loops, "x*Max(n, 1)", 2);
+    stores(loops, "(n - 1 + x // 3) // p", -1);
+    stores("size m; size n; size p; var x < m; var r < 8; mask r < n", "x*Max(n, 1)", 2);
+}
+
 /* tests/engine/rules/reciprocal.smt2 has the proof for every width. */
 static void a_reciprocal_divides_every_number_of_a_short_type(void **state) {
     (void)state;
@@ -172,6 +203,7 @@ int main(void) {
         cmocka_unit_test(loops_split_at_proved_divisors),
         cmocka_unit_test(a_vector_divides_once_and_has_one_mask),
         cmocka_unit_test(a_sign_is_tested_only_if_the_example_has_it),
+        cmocka_unit_test(an_empty_reduction_stores_at_the_right_index),
         cmocka_unit_test(a_reciprocal_divides_every_number_of_a_short_type),
         cmocka_unit_test(each_variant_is_right_where_its_test_passes),
     };

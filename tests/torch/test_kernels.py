@@ -68,6 +68,18 @@ def test_a_reduction_and_its_neighbours_split_together():
     code_for(tokens_to_image, *PROGRAMS[tokens_to_image], wrap=with_gradients)
 
 
+@pytest.mark.parametrize(
+    "position",
+    [
+        lambda x: x.transpose(0, 2).reshape(-1).argmin(),
+        lambda x: x.transpose(1, 2).flatten(1).max(1)[1],
+        lambda x: x.transpose(1, 2).flatten(1).argmax(1),
+    ],
+)
+def test_a_position_counts_along_the_whole_reduced_loop(position):
+    code_for(position, [(3, 20, 33)], [(17, 9, 12)])
+
+
 def test_a_dividend_may_be_negative():
     def buckets(x, y):
         offset = torch.arange(x.shape[0]) - 2 * y.shape[0]
@@ -123,18 +135,15 @@ def test_every_variant_of_a_triton_kernel_is_right(name):
 
 
 def test_an_empty_tensor_is_not_read_at_a_constant_index():
-    def last(x, count):
-        length = count.item()
+    def last(x, counts):
+        length, _ = counts.tolist()
         torch._check(length >= 0)
         return checkpoint(lambda x: (x[:length][-1:] + 1).square(), x, use_reentrant=False)
 
-    def gradient(function, length):
-        x = torch.ones(1, requires_grad=True)
-        return torch.autograd.grad(function(x, torch.tensor(length)).sum(), x)[0]
-
-    compiled = torch.compile(last, dynamic=True, fullgraph=True)
+    compiled, x = torch.compile(last, dynamic=True), torch.ones(1, requires_grad=True)
     with interpreted_triton.triton_kernels(), torch._dynamo.config.patch(capture_scalar_outputs=True):
-        assert [gradient(compiled, length).item() for length in (3, 0)] == [4, 0]
+        for length, gradient in [(0, 0), (3, 4)]:
+            assert torch.autograd.grad(compiled(x, torch.tensor([length, 4])).sum(), x)[0] == gradient
 
 
 def test_a_variant_is_compiled_when_its_test_first_passes():

@@ -2,29 +2,47 @@
 #include "compiler/kernel/kernel.h"
 
 #include "compiler/loops/loops.h"
-#include "engine/engine.h"
+#include "compiler/tensor/shape.h"
 
-const sv_kernel *simplify_kernel(Context *ctx, sv_list indices, const sv_fusion_options *options) {
-    Nest *fused = fuse_loops(ctx, indices, options);
-    const sv_nest *nest = &fused->nest;
+sv_list indices_of(Context *ctx, const sv_access *accesses, size_t count) {
+    Expr **indices = NEW_ARRAY(ctx, Expr *, count);
+    for (size_t i = 0; i < count; i++)
+        indices[i] = accesses[i].index;
+    return (sv_list){indices, count};
+}
 
-    /* The extents, then the indices. An extent is needed before its loop starts, so it uses no temporary. */
-    Expr **body = NEW_ARRAY(ctx, Expr *, nest->count + indices.count);
-    Exprs all = {.items = body, .count = (uint32_t)(nest->count + indices.count)};
-    Exprs accesses = {.items = body + nest->count, .count = (uint32_t)indices.count};
+size_t count_reduced(Context *ctx, const sv_nest *nest, size_t reduced) {
+    sv_list vars = loops_in_scope(ctx);
+    size_t count = 0;
     for (size_t i = 0; i < nest->count; i++)
-        body[i] = nest->sizes.items[i];
-    for (size_t i = 0; i < indices.count; i++)
-        accesses.items[i] = nest->indices.items[i];
+        for (size_t k = vars.count - reduced; k < vars.count; k++)
+            count += nest->groups[i].items[0] == vars.items[k];
+    return count;
+}
+
+/* An extent is needed before its loop starts, so it uses no temporary. */
+const sv_kernel *simplify_kernel(Context *ctx, const sv_access *accesses, size_t count,
+                                 const sv_fusion_options *options) {
+    Nest *fused = fuse_loops(ctx, indices_of(ctx, accesses, count), options);
+    sv_nest *nest = &fused->nest;
+    size_t reduced = options ? options->reduced : 0;
+    Exprs extents = {copy_items(ctx, nest->sizes, 0), .count = (uint32_t)nest->count};
+    Exprs indices = {copy_items(ctx, nest->indices, 0), .count = (uint32_t)count};
+    Stores stores = take_out_stores(ctx, accesses, indices, nest->old_values, reduced);
+    nest->indices = with_stores(ctx, nest->indices, &stores);
 
     enter_loops(ctx);
-    share_quotients(ctx, accesses, true);
+    share_quotients(ctx, indices, true);
+    hoist_sizes(ctx, extents, indices);
+    hoist_from_stores(ctx, &stores,
+                      (sv_list){nest->sizes.items, nest->count - count_reduced(ctx, nest, reduced)});
     sv_kernel *kernel = NEW(ctx, sv_kernel);
-    hoist_sizes(ctx, (Exprs){.items = body, .count = (uint32_t)nest->count}, accesses);
+    *kernel = (sv_kernel){.nest = nest, .sizes = {extents.items, extents.count}};
+    Exprs all = {0};
+    append_items(ctx, &all, kernel->sizes);
+    append_items(ctx, &all, with_stores(ctx, (sv_list){indices.items, count}, &stores));
     kernel->precomputed = precomputed_used_by(ctx, all);
-    kernel->temporaries = fused->temporaries = share_subexpressions(ctx, accesses);
-    kernel->nest = nest;
-    kernel->sizes = (sv_list){body, nest->count};
-    kernel->indices = (sv_list){accesses.items, accesses.count};
+    kernel->temporaries = fused->temporaries = share_subexpressions(ctx, indices);
+    kernel->indices = with_stores(ctx, (sv_list){indices.items, count}, &stores);
     return kernel;
 }

@@ -4,9 +4,28 @@
 
 #include "core/expr.h"
 #include "core/set.h"
+#include "engine/engine.h"
 
 /* kernel.c */
-const sv_kernel *simplify_kernel(Context *ctx, sv_list indices, const sv_fusion_options *options);
+const sv_kernel *simplify_kernel(Context *ctx, const sv_access *accesses, size_t count,
+                                 const sv_fusion_options *options);
+sv_list indices_of(Context *ctx, const sv_access *accesses, size_t count);
+/* How many loops of `nest` come from the last `reduced` in scope. */
+size_t count_reduced(Context *ctx, const sv_nest *nest, size_t reduced);
+
+/* stores.c */
+/* The stores of a reduction that may have no step. */
+typedef struct {
+    Premises aside; /* what does not hold where they run */
+    VEC(uint32_t) places;
+    Exprs indices;
+} Stores;
+
+/* Simplifies them anew, over the variables of `old_values`, and leaves 0 in their places among `indices`. */
+Stores take_out_stores(Context *ctx, const sv_access *accesses, Exprs indices, sv_list old_values,
+                       size_t reduced);
+void hoist_from_stores(Context *ctx, Stores *stores, sv_list kept_extents);
+sv_list with_stores(Context *ctx, sv_list indices, const Stores *stores);
 
 /* precomputed.c: sizes with a known value. They last as long as the sizes in it. */
 /* A literal, a size or a precomputed size that equals `expr`, an expression of sizes, wherever that is

@@ -23,16 +23,14 @@ static sv_loops *loops_to_run(Context *ctx, sv_list formulas, const sv_plan_opti
         return loops;
     }
     const sv_nest *nest = &fuse_loops(ctx, formulas, &(sv_fusion_options){.reduced = options->reduced})->nest;
-    size_t reduced = 0;
-    for (size_t i = 0; i < nest->count; i++)
-        for (size_t k = loops->vars.count - options->reduced; k < loops->vars.count; k++)
-            reduced += nest->groups[i].items[0] == loops->vars.items[k];
+    size_t reduced = count_reduced(ctx, nest, options->reduced);
     *loops = (sv_loops){nest->vars, nest->sizes, reduced, nest->indices, nest->old_values, nest->new_values};
     split_at_divisors(ctx, loops, options);
     return loops;
 }
 
-/* The conditions that the loops from `first` to `end` have a step, as far as sizes decide that and it is not proved. */
+/* The conditions that the loops from `first` to `end` have a step, as far as sizes decide that and it is not
+ * proved. */
 static Exprs conditions_for_steps(Context *ctx, sv_list extents, size_t first, size_t end) {
     Exprs conditions = {0};
     for (size_t i = first; i < end; i++) {
@@ -52,17 +50,29 @@ static sv_list extents_to_run(Context *ctx, sv_list extents, size_t reduced) {
     return (sv_list){items, extents.count};
 }
 
-static Body general_body(Context *ctx, const sv_access *given, const sv_loops *loops, const sv_plan_options *options) {
+static Body general_body(Context *ctx, const sv_access *given, sv_loops *loops,
+                         const sv_plan_options *options) {
     size_t count = loops->indices.count;
     Exprs extents = {copy_items(ctx, loops->sizes, 0), .count = (uint32_t)loops->sizes.count};
     Exprs indices = {copy_items(ctx, loops->indices, 0), .count = (uint32_t)count};
+    Stores stores = take_out_stores(ctx, given, indices, loops->old_values, options->reduced);
+    loops->indices = with_stores(ctx, loops->indices, &stores);
     enter_loops(ctx);
     share_quotients(ctx, indices, true);
     hoist_sizes(ctx, extents, indices);
-    Body body = {options, loops, {extents.items, extents.count}, given, NEW_ARRAY(ctx, sv_placed_access, count), count,
-                 NEW_ARRAY(ctx, int64_t, extents.count), .bits = 64};
+    hoist_from_stores(ctx, &stores, (sv_list){loops->sizes.items, extents.count - loops->reduced});
+    sv_list hoisted = with_stores(ctx, (sv_list){indices.items, count}, &stores);
+    Body body = {options,
+                 loops,
+                 {extents.items, extents.count},
+                 given,
+                 NEW_ARRAY(ctx, sv_placed_access, count),
+                 count,
+                 NEW_ARRAY(ctx, int64_t, extents.count),
+                 .bits = 64,
+                 .aside = stores.aside};
     for (size_t i = 0; i < count; i++)
-        body.accesses[i].index = indices.items[i];
+        body.accesses[i].index = hoisted.items[i];
     for (size_t i = 0; i < extents.count; i++)
         body.lanes[i] = 1;
     return body;
@@ -70,8 +80,10 @@ static Body general_body(Context *ctx, const sv_access *given, const sv_loops *l
 
 static Body copy_of(Context *ctx, const Body *body) {
     Body copy = *body;
-    copy.accesses = memcpy(NEW_ARRAY(ctx, sv_placed_access, body->count), body->accesses, body->count * sizeof *body->accesses);
-    copy.lanes = memcpy(NEW_ARRAY(ctx, int64_t, body->extents.count), body->lanes, body->extents.count * sizeof *body->lanes);
+    copy.accesses = memcpy(NEW_ARRAY(ctx, sv_placed_access, body->count), body->accesses,
+                           body->count * sizeof *body->accesses);
+    copy.lanes = memcpy(NEW_ARRAY(ctx, int64_t, body->extents.count), body->lanes,
+                        body->extents.count * sizeof *body->lanes);
     copy.test = (Exprs){0};
     append_items(ctx, &copy.test, (sv_list){body->test.items, body->test.count});
     return copy;
@@ -101,8 +113,10 @@ static Exprs masks_of(Context *ctx, const Body *body, bool has_whole_blocks) {
     for (size_t i = 0; i < body->extents.count; i++) {
         Expr *var = body->loops->vars.items[i];
         Expr *step = body->lanes[i] > 1 ? first_of_vector(ctx, var, body->lanes[i]) : var;
-        VEC_PUSH(ctx, masks, has_whole_blocks && i + 1 == body->extents.count ? expr_bool(ctx, true)
-                                 : expr_binary(ctx, SV_LT, step, body->extents.items[i]));
+        VEC_PUSH(ctx, masks,
+                 has_whole_blocks && i + 1 == body->extents.count
+                     ? expr_bool(ctx, true)
+                     : expr_binary(ctx, SV_LT, step, body->extents.items[i]));
     }
     return masks;
 }
@@ -114,7 +128,8 @@ static sv_definitions precomputed_of(Context *ctx, const sv_variant *variant, sv
     append_items(ctx, &all, variant->masks);
     for (size_t i = 0; i < variant->access_count; i++)
         VEC_PUSH(ctx, all, variant->accesses[i].index);
-    for (const sv_placed_value *value = variant->values; value < variant->values + variant->value_count; value++) {
+    for (const sv_placed_value *value = variant->values; value < variant->values + variant->value_count;
+         value++) {
         VEC_PUSH(ctx, all, value->value);
         if (value->multiplier)
             append_items(ctx, &all, (sv_list){(Expr *[]){value->multiplier, value->shift}, 2});
@@ -145,12 +160,14 @@ static void add_whole_blocks(Planning *planning, const Body *body) {
     if (body->options->block <= 1 || !innermost || !has_only_sizes(ctx, innermost))
         return;
     Body whole = copy_of(ctx, body);
-    VEC_PUSH(ctx, whole.test, compared_with(ctx, expr_binary(ctx, SV_MOD, innermost, literal(ctx, body->options->block)), SV_EQ, 0));
+    VEC_PUSH(ctx, whole.test,
+             compared_with(ctx, expr_binary(ctx, SV_MOD, innermost, literal(ctx, body->options->block)),
+                           SV_EQ, 0));
     add_variant(planning, whole, true);
 }
 
-/* Taking the lanes out regroups sums, which only the test of 32 bits makes safe. Where the example allows no vector,
- * other sizes may. */
+/* Taking the lanes out regroups sums, which only the test of 32 bits makes safe. Where the example allows no
+ * vector, other sizes may. */
 static void add_tested_variants(Planning *planning, const Body *general) {
     Context *ctx = planning->ctx;
     Body narrow = copy_of(ctx, general);
@@ -171,28 +188,28 @@ static void add_tested_variants(Planning *planning, const Body *general) {
 /* The tests are short and in their order, so they are not rewritten. */
 static Expr *choice_among(Context *ctx, const sv_plan *plan) {
     Expr *choice = literal(ctx, (int64_t)plan->count - 1);
-    for (size_t i = plan->count - 1; i-- > 0;) {
-        sv_list test = plan->variants[i].test;
-        choice = expr_where(ctx, expr_node(ctx, SV_AND, test.items, (uint32_t)test.count), literal(ctx, (int64_t)i), choice);
+    for (size_t i = plan->count; i > 1; i--) {
+        sv_list test = plan->variants[i - 2].test;
+        choice = expr_where(ctx, expr_node(ctx, SV_AND, test.items, (uint32_t)test.count),
+                            literal(ctx, (int64_t)i - 2), choice);
     }
     return precomputed_as_written(ctx, choice);
 }
 
-const sv_plan *plan_kernel(Context *ctx, const sv_access *accesses, size_t count, const sv_plan_options *options) {
-    Exprs formulas = {0};
-    for (size_t i = 0; i < count; i++)
-        VEC_PUSH(ctx, formulas, accesses[i].index);
+const sv_plan *plan_kernel(Context *ctx, const sv_access *accesses, size_t count,
+                           const sv_plan_options *options) {
     Planning planning = {ctx, .plan = NEW(ctx, sv_plan)};
     sv_plan *plan = planning.plan;
-    plan->loops = loops_to_run(ctx, (sv_list){formulas.items, count}, options);
-    Body general = general_body(ctx, accesses, plan->loops, options);
+    sv_loops *loops = loops_to_run(ctx, indices_of(ctx, accesses, count), options);
+    Body general = general_body(ctx, accesses, loops, options);
+    plan->loops = loops;
     plan->sizes = extents_to_run(ctx, general.extents, plan->loops->reduced);
     if (!options->has_one_variant)
         add_tested_variants(&planning, &general);
     add_variant(&planning, general, false);
     plan->variants = planning.variants.items;
     plan->count = planning.variants.count;
-    plan->precomputed = precomputed_used_by(ctx, planning.precomputed);
     plan->choice = choice_among(ctx, plan);
+    plan->precomputed = precomputed_used_by(ctx, planning.precomputed);
     return plan;
 }

@@ -2,10 +2,11 @@
 #ifndef SV_COMPILER_PLAN_PLAN_H
 #define SV_COMPILER_PLAN_PLAN_H
 
-#include "core/expr.h"
+#include "engine/engine.h"
 
 /* plan.c */
-const sv_plan *plan_kernel(Context *ctx, const sv_access *accesses, size_t count, const sv_plan_options *options);
+const sv_plan *plan_kernel(Context *ctx, const sv_access *accesses, size_t count,
+                           const sv_plan_options *options);
 
 /* split.c */
 /* The loops in scope, with these formulas. */
@@ -23,19 +24,21 @@ Expr *test_for_natural(Context *ctx, Expr *number, const sv_plan_options *option
 typedef struct {
     const sv_plan_options *options;
     const sv_loops *loops;
-    sv_list extents;           /* over precomputed sizes, as the indices are */
-    const sv_access *given;    /* for their kinds */
+    sv_list extents;        /* over precomputed sizes, as the indices are */
+    const sv_access *given; /* for their kinds */
     sv_placed_access *accesses;
     size_t count;
     int64_t *lanes; /* for each loop */
     bool has_vectors;
     Exprs test;
     int bits;
+    Premises aside; /* as in Stores */
 } Body;
 
 /* vectors.c */
-/* Writes each index as a part that is uniform in a vector and one that is not, and adds the conditions for that to
- * the test. With `follows_example`, it adds none that is false there. False if no loop is worth vectors. */
+/* Writes each index as a part that is uniform in a vector and one that is not, and adds the conditions for
+ * that to the test. With `follows_example`, it adds none that is false there. False if no loop is worth
+ * vectors. */
 bool split_into_lanes(Context *ctx, Body *body, bool follows_example);
 /* 1 for all but the variable of a loop with vectors. */
 int64_t lanes_of(const Body *body, const Expr *var);
@@ -43,8 +46,8 @@ int64_t lanes_of(const Body *body, const Expr *var);
 Expr *first_of_vector(Context *ctx, Expr *var, int64_t lanes);
 
 /* limits.c */
-/* Adds conditions under which every value fits in 32 bits, in whatever order sums are taken and however products are
- * multiplied out. False if some value has no bound. */
+/* Adds conditions under which every value fits in 32 bits, in whatever order sums are taken and however
+ * products are multiplied out. False if some value has no bound. */
 bool limit_to_32_bits(Context *ctx, const Body *body, Exprs *test);
 
 /* values.c */

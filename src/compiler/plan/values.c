@@ -1,4 +1,5 @@
-/* Cuts the indices of a variant into values, each in the outermost loop that has all it needs. Every division is one. */
+/* Cuts the indices of a variant into values, each in the outermost loop that has all it needs. Every division
+ * is one. */
 #include "compiler/kernel/kernel.h"
 #include "compiler/plan/plan.h"
 #include "compiler/tensor/shape.h"
@@ -18,7 +19,7 @@ typedef struct {
     WordSet symbols; /* of the body, whose names no value may take */
     uint32_t names_tried;
     size_t innermost; /* the depth of the access */
-    size_t floor; /* the least depth at which every loop that a value is needed in has a step */
+    size_t floor;     /* the least depth at which every loop that a value is needed in has a step */
     VEC(sv_placed_value) values;
 } Placing;
 
@@ -80,13 +81,16 @@ static bool is_natural(Context *ctx, Expr *value) {
 
 /* ---- Divisions ---- */
 
-/* With 2**shift the least power that is no less than d, the multiplier is too large by less than 1 in 2**(bits - 1). A
- * dividend below that gains less than 1/d, which never carries. A divisor below 1 counts as 1. */
+/* With 2**shift the least power that is no less than d, the multiplier is too large by less than 1 in
+ * 2**(bits - 1). A dividend below that gains less than 1/d, which never carries. A divisor below 1 counts
+ * as 1. */
 static sv_placed_value by_reciprocal(Context *ctx, Expr *divisor, int bits) {
     Expr *multiplier = expr_binary(ctx, SV_RECIPROCAL, divisor, literal(ctx, bits - 1));
     Expr *log = expr_unary(ctx, SV_LOG2, at_least(ctx, minus(ctx, divisor, literal(ctx, 1)), 1));
-    Expr *shift = expr_where(ctx, compared_with(ctx, divisor, SV_GT, 1), plus(ctx, log, literal(ctx, 1)), literal(ctx, 0));
-    return (sv_placed_value){.is_unsigned = true, .multiplier = precomputed_as_written(ctx, multiplier),
+    Expr *shift = expr_where(ctx, compared_with(ctx, divisor, SV_GT, 1), plus(ctx, log, literal(ctx, 1)),
+                             literal(ctx, 0));
+    return (sv_placed_value){.is_unsigned = true,
+                             .multiplier = precomputed_as_written(ctx, multiplier),
                              .shift = precomputed_as_written(ctx, shift)};
 }
 
@@ -116,29 +120,34 @@ static Placed signed_quotient(Placing *placing, Placed dividend, Placed divisor)
     return flipped(placing, unsigned_quotient(placing, flipped(placing, dividend, sign), divisor), sign);
 }
 
-/* The divisor is a literal or a size, and not negative. None of this can trap. A multiple of the divisor may lie below the
- * word, so the remainder of a negative number is mirrored too. */
+/* The divisor is a literal or a size, and not negative. None of this can trap. A multiple of the divisor may
+ * lie below the word, so the remainder of a negative number is mirrored too. */
 static Placed total_division(Placing *placing, const Expr *division, Placed dividend, Placed divisor) {
     Context *ctx = placing->ctx;
     bool is_unsigned = is_natural(ctx, division->operands[0]);
     if (division->kind == SV_FLOORDIV)
         return (is_unsigned ? unsigned_quotient : signed_quotient)(placing, dividend, divisor);
     if (is_unsigned && divisor.expr->kind == SV_INT)
-        return named_as(placing, binary(ctx, SV_MOD, dividend, divisor), (sv_placed_value){.is_unsigned = true});
+        return named_as(placing, binary(ctx, SV_MOD, dividend, divisor),
+                        (sv_placed_value){.is_unsigned = true});
     Placed sign = is_unsigned ? dividend : sign_of(placing, dividend);
     Placed magnitude = is_unsigned ? dividend : flipped(placing, dividend, sign);
     Placed multiple = binary(ctx, SV_MUL, divisor, unsigned_quotient(placing, magnitude, divisor));
     Placed rest = binary(ctx, SV_ADD, magnitude, combined(ctx, SV_NEG, &multiple, 1));
-    return named(placing, is_unsigned ? rest : binary(ctx, SV_ADD, binary(ctx, SV_BIT_XOR, rest, sign), binary(ctx, SV_BIT_AND, divisor, sign)));
+    return named(placing, is_unsigned ? rest
+                                      : binary(ctx, SV_ADD, binary(ctx, SV_BIT_XOR, rest, sign),
+                                               binary(ctx, SV_BIT_AND, divisor, sign)));
 }
 
 static bool is_total_divisor(Context *ctx, Expr *divisor) {
-    return divisor->kind == SV_INT ? num_sign(divisor->value) > 0 : is_size_symbol(divisor) && is_natural(ctx, divisor);
+    return divisor->kind == SV_INT ? num_sign(divisor->value) > 0
+                                   : is_size_symbol(divisor) && is_natural(ctx, divisor);
 }
 
 /* ---- Other operations ---- */
 
-/* Another order has other partial sums. The test of 32 bits allows for all, and natural terms stay below the total. */
+/* Another order has other partial sums. The test of 32 bits allows for all, and natural terms stay below the
+ * total. */
 static bool may_reorder(Placing *placing, const Expr *sum) {
     for (uint32_t i = 0; i < sum->count && placing->body->bits == 64; i++)
         if (!is_natural(placing->ctx, sum->operands[i]))
@@ -171,11 +180,13 @@ static Placed place_operation(Placing *placing, Expr *expr, bool may_be_skipped)
     Context *ctx = placing->ctx;
     Placed *operands = NEW_ARRAY(ctx, Placed, expr->count);
     for (uint32_t i = 0; i < expr->count; i++)
-        operands[i] = place(placing, expr->operands[i], may_be_skipped || (i > 0 && has_trait(expr->kind, IS_LAZY)));
+        operands[i] =
+            place(placing, expr->operands[i], may_be_skipped || (i > 0 && has_trait(expr->kind, IS_LAZY)));
     Placed result = combined(ctx, expr->kind, operands, expr->count);
     if (!may_be_skipped && expr_is_division(expr) && is_total_divisor(ctx, expr->operands[1]))
         return total_division(placing, expr, named(placing, operands[0]), operands[1]);
-    if (!may_be_skipped && expr->kind == SV_ADD && expr->count <= LONGEST_REORDERED && may_reorder(placing, expr))
+    if (!may_be_skipped && expr->kind == SV_ADD && expr->count <= LONGEST_REORDERED &&
+        may_reorder(placing, expr))
         return sum_by_loops(placing, operands, expr->count);
     result.depth = domain_of(ctx, expr) ? deeper(result.depth, placing->innermost) : result.depth;
     if (may_be_skipped)
@@ -186,7 +197,8 @@ static Placed place_operation(Placing *placing, Expr *expr, bool may_be_skipped)
     if (!expr_is_division(expr))
         return result;
     return named_as(placing, result,
-                    (sv_placed_value){.is_unsigned = is_natural(ctx, expr->operands[0]) && is_natural(ctx, expr->operands[1])});
+                    (sv_placed_value){.is_unsigned = is_natural(ctx, expr->operands[0]) &&
+                                                     is_natural(ctx, expr->operands[1])});
 }
 
 /* An `int` is loaded at each step. */
@@ -203,7 +215,9 @@ static Placed place(Placing *placing, Expr *expr, bool may_be_skipped) {
     if (expr->count == 0)
         return place_leaf(placing, expr);
     Placed *everywhere = NOTE_FOR(placing->ctx, &placing->placed, expr, NULL, Placed);
-    Placed *placed = may_be_skipped && !everywhere->expr ? NOTE_FOR(placing->ctx, &placing->placed, expr, expr, Placed) : everywhere;
+    Placed *placed = may_be_skipped && !everywhere->expr
+                         ? NOTE_FOR(placing->ctx, &placing->placed, expr, expr, Placed)
+                         : everywhere;
     if (!placed->expr) {
         *placed = place_operation(placing, expr, may_be_skipped);
         if (!may_be_skipped && *NOTE_FOR(placing->ctx, &placing->uses, expr, NULL, uint32_t) > 1)
@@ -241,16 +255,18 @@ static sv_placed_access placed_access(Placing *placing, sv_placed_access access)
     return access;
 }
 
-/* A plan runs no loop if one that is not reduced is empty, unless an outer variable decides that. Above any other loop
- * that may be empty, a value could overflow that the kernel never computes. */
+/* A plan runs no loop if one that is not reduced is empty, unless an outer variable decides that. Above any
+ * other loop that may be empty, a value could overflow that the kernel never computes. */
 static void enter_depth(Placing *placing, size_t innermost) {
     const Body *body = placing->body;
     size_t kept = body->extents.count - body->loops->reduced;
     placing->innermost = innermost;
     placing->floor = innermost > 0;
+    leave_loops(placing->ctx);
     for (size_t i = 0; i < innermost && body->bits == 64; i++) {
         Expr *extent = body->extents.items[i];
-        if (!has_only_sizes(placing->ctx, extent) || (i >= kept && !is_proved(placing->ctx, compared_with(placing->ctx, extent, SV_GT, 0))))
+        if (!has_only_sizes(placing->ctx, extent) ||
+            (i >= kept && !is_proved(placing->ctx, compared_with(placing->ctx, extent, SV_GT, 0))))
             placing->floor = i + 1;
     }
 }
@@ -269,12 +285,18 @@ void place_values(Context *ctx, const Body *body, Exprs masks, sv_variant *varia
     }
     sv_placed_access *accesses = NEW_ARRAY(ctx, sv_placed_access, body->count);
     for (int is_reduced = 1; is_reduced >= 0; is_reduced--) {
+        if (body->aside.count)
+            scopes_set_aside(ctx, is_reduced ? body->aside : (Premises){0});
         enter_depth(&placing, body->extents.count - (is_reduced ? body->loops->reduced : 0));
         for (size_t i = 0; i < body->count; i++)
             if ((body->given[i].kind == SV_REDUCTION) == is_reduced)
                 accesses[i] = placed_access(&placing, body->accesses[i]);
     }
-    *variant = (sv_variant){.bits = body->bits, .lanes = body->lanes, .masks = {masks.items, masks.count},
-                            .values = placing.values.items, .value_count = placing.values.count,
-                            .accesses = accesses, .access_count = body->count};
+    *variant = (sv_variant){.bits = body->bits,
+                            .lanes = body->lanes,
+                            .masks = {masks.items, masks.count},
+                            .values = placing.values.items,
+                            .value_count = placing.values.count,
+                            .accesses = accesses,
+                            .access_count = body->count};
 }

@@ -1,5 +1,5 @@
-/* Takes the lanes out of an index. With i = first + lane, where `first` and d are multiples of the number of lanes,
- * i // d is first // d and i % d is first % d + lane. So a vector divides once. */
+/* Takes the lanes out of an index. With i = first + lane, where `first` and d are multiples of the number of
+ * lanes, i // d is first // d and i % d is first % d + lane. So a vector divides once. */
 #include "compiler/plan/plan.h"
 #include "compiler/tensor/shape.h"
 #include "core/walk.h"
@@ -55,7 +55,8 @@ static bool wish(Vectors *vectors, Expr *condition) {
     Context *ctx = vectors->ctx;
     leave_loops(ctx);
     sv_verdict verdict = ask(ctx, condition, FOR_A_RULE);
-    if (verdict != SV_UNKNOWN || (vectors->follows_example && is_false_at_example(ctx, vectors->body->options, condition)))
+    if (verdict != SV_UNKNOWN ||
+        (vectors->follows_example && is_false_at_example(ctx, vectors->body->options, condition)))
         return verdict == SV_PROVED;
     VEC_PUSH(ctx, vectors->body->test, condition);
     return true;
@@ -94,11 +95,13 @@ static bool is_multiple(Vectors *vectors, Expr *value, int64_t lanes) {
     if (!value || lanes == 1 || ctx->fuel-- <= 0)
         return !value || lanes == 1;
     if (value->count == 0)
-        return has_only_sizes(ctx, value) && wish(vectors, compared_with(ctx, lane_of(ctx, value, lanes), SV_EQ, 0));
+        return has_only_sizes(ctx, value) &&
+               wish(vectors, compared_with(ctx, lane_of(ctx, value, lanes), SV_EQ, 0));
     if (value->kind == SV_MUL)
         return has_multiple(vectors, value, lanes);
     uint32_t first = value->kind == SV_WHERE;
-    return (value->kind == SV_ADD || value->kind == SV_NEG || value->kind == SV_MOD || has_trait(value->kind, IS_CHOICE)) &&
+    return (value->kind == SV_ADD || value->kind == SV_NEG || value->kind == SV_MOD ||
+            has_trait(value->kind, IS_CHOICE)) &&
            are_multiples(vectors, value->operands + first, value->count - first, lanes);
 }
 
@@ -109,7 +112,8 @@ static Halves halves_of(Vectors *vectors, Expr *expr);
 static Halves halves_of_sum(Context *ctx, const Halves *terms, uint32_t count) {
     Halves sum = {0};
     for (uint32_t i = 0; i < count; i++)
-        sum = (Halves){added(ctx, sum.uniform, terms[i].uniform), added(ctx, sum.varying, terms[i].varying), true};
+        sum = (Halves){added(ctx, sum.uniform, terms[i].uniform), added(ctx, sum.varying, terms[i].varying),
+                       true};
     return sum;
 }
 
@@ -120,14 +124,17 @@ static Expr *with_half(Context *ctx, const Expr *expr, Expr **operands, uint32_t
 }
 
 /* A divisor of the number of lanes divides each half by itself. */
-static bool divides_by_halves(Vectors *vectors, const Expr *division, Halves dividend, Expr *divisor, Halves *result) {
+static bool divides_by_halves(Vectors *vectors, const Expr *division, Halves dividend, Expr *divisor,
+                              Halves *result) {
     Context *ctx = vectors->ctx;
     int64_t lanes = lanes_in(vectors, dividend);
-    bool is_short = divisor->kind == SV_INT && num_sign(divisor->value) > 0 && num_less(divisor->value, NUM(lanes)) &&
-                    num_divides(ctx, divisor->value, NUM(lanes));
+    bool is_short = divisor->kind == SV_INT && num_sign(divisor->value) > 0 &&
+                    num_less(divisor->value, NUM(lanes)) && num_divides(ctx, divisor->value, NUM(lanes));
+    leave_loops(ctx);
     if (lanes == 1 || !dividend.uniform || !has_only_sizes(ctx, divisor) ||
         !is_proved(ctx, compared_with(ctx, divisor, SV_GE, 0)) ||
-        !are_multiples(vectors, (Expr *[]){dividend.uniform, divisor}, 2, is_short ? num_small_value(divisor->value) : lanes))
+        !are_multiples(vectors, (Expr *[]){dividend.uniform, divisor}, 2,
+                       is_short ? num_small_value(divisor->value) : lanes))
         return false;
     Expr *of_uniform = expr_binary(ctx, division->kind, dividend.uniform, divisor);
     if (is_short)
@@ -185,7 +192,8 @@ static Halves halves_of_leaf(Vectors *vectors, Expr *leaf) {
     int64_t lanes = lanes_of(vectors->body, leaf);
     if (lanes > 1)
         return (Halves){first_of_vector(ctx, leaf, lanes), lane_of(ctx, leaf, lanes), true};
-    return is_loop_symbol(leaf) || is_fixed_at_launch(ctx, leaf) ? (Halves){leaf, NULL, true} : (Halves){NULL, leaf, true};
+    return is_loop_symbol(leaf) || is_fixed_at_launch(ctx, leaf) ? (Halves){leaf, NULL, true}
+                                                                 : (Halves){NULL, leaf, true};
 }
 
 static Halves halves_of(Vectors *vectors, Expr *expr) {
@@ -203,8 +211,11 @@ static sv_placed_access access_by_halves(Vectors *vectors, Expr *index, bool is_
     sv_placed_access access = {whole(vectors->ctx, halves), .pattern = !halves.varying ? SV_LANES_UNIFORM
                                                                        : lanes > 1     ? SV_LANES_CONTIGUOUS
                                                                                        : SV_LANES_UNKNOWN};
+    while (lanes > 1 && vectors->body->loops->vars.items[access.along] != halves.varying->operands[0])
+        access.along++;
     if (is_address && lanes > 1 && halves.uniform && is_multiple(vectors, halves.uniform, lanes))
-        return (sv_placed_access){access.index, access.pattern, halves.uniform, halves.varying, lanes};
+        return (sv_placed_access){access.index,   access.pattern, access.along,
+                                  halves.uniform, halves.varying, lanes};
     return access;
 }
 
@@ -215,12 +226,14 @@ static bool runs_along_memory(Context *ctx, const Body *body, size_t loop) {
     for (size_t i = 0; i < body->loops->vars.count; i++)
         trial.lanes[i] = i == loop ? body->options->lanes : 1;
     for (size_t i = 0; i < body->count; i++)
-        if (body->given[i].kind <= SV_STORE && lanes_in(&vectors, halves_of(&vectors, body->accesses[i].index)) > 1)
+        if (body->given[i].kind <= SV_STORE &&
+            lanes_in(&vectors, halves_of(&vectors, body->accesses[i].index)) > 1)
             return true;
     return false;
 }
 
-/* The result of a reduction is stored seldom, so only a load or a store of each step counts for an outer loop. */
+/* The result of a reduction is stored seldom, so only a load or a store of each step counts for an outer
+ * loop. */
 static bool is_worth_vectors(Context *ctx, const Body *body, size_t loop) {
     return has_only_sizes(ctx, body->extents.items[loop]) &&
            (loop + 1 == body->loops->vars.count || runs_along_memory(ctx, body, loop));
@@ -230,12 +243,14 @@ bool split_into_lanes(Context *ctx, Body *body, bool follows_example) {
     Vectors vectors = {ctx, body, .follows_example = follows_example};
     bool has_vectors = false;
     for (size_t i = 0; i < body->loops->vars.count && body->options->lanes > 1; i++) {
-        if (is_worth_vectors(ctx, body, i) && is_multiple(&vectors, body->extents.items[i], body->options->lanes)) {
+        if (is_worth_vectors(ctx, body, i) &&
+            is_multiple(&vectors, body->extents.items[i], body->options->lanes)) {
             body->lanes[i] = body->options->lanes;
             has_vectors = true;
         }
     }
     for (size_t i = 0; i < body->count && has_vectors; i++)
-        body->accesses[i] = access_by_halves(&vectors, body->accesses[i].index, body->given[i].kind != SV_INDEX_EXPR);
+        body->accesses[i] =
+            access_by_halves(&vectors, body->accesses[i].index, body->given[i].kind != SV_INDEX_EXPR);
     return has_vectors;
 }

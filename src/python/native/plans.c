@@ -65,8 +65,8 @@ static PyObject *value_item(Context *self, const void *item) {
 
 static PyObject *access_item(Context *self, const void *item) {
     const sv_placed_access *access = item;
-    return Py_BuildValue("NzN", expr_result(self, access->index), name_of_pattern(access->pattern),
-                         PyBool_FromLong(access->start != NULL));
+    return Py_BuildValue("NznN", expr_result(self, access->index), name_of_pattern(access->pattern),
+                         (Py_ssize_t)access->along, PyBool_FromLong(access->start != NULL));
 }
 
 static PyObject *number_item(Context *self, const void *item) {
@@ -103,14 +103,16 @@ static PyObject *variant_result(Context *self, const sv_plan *plan, size_t index
 }
 
 static PyObject *plan_result(Context *self, const sv_plan *plan, int language) {
-    PyObject *variants = plan ? PyTuple_New((Py_ssize_t)plan->count) : raise_error(self);
+    if (!plan)
+        return raise_error(self);
+    PyObject *variants = PyTuple_New((Py_ssize_t)plan->count);
     for (size_t i = 0; variants && i < plan->count; i++) {
         PyObject *variant = variant_result(self, plan, i, language);
         PyTuple_SET_ITEM(variants, (Py_ssize_t)i, variant);
         if (!variant)
             Py_CLEAR(variants);
     }
-    if (!plan || !variants)
+    if (!variants)
         return NULL;
     return Py_BuildValue("NNNNN", loops_result(self, plan->loops), list_result(self, plan->sizes), variants,
                          definitions_result(self, plan->precomputed), expr_result(self, plan->choice));

@@ -33,6 +33,7 @@ class PlacedValue(NamedTuple):
 class PlacedAccess(NamedTuple):
     index: Expr  # type: ignore[assignment]
     pattern: Literal["uniform", "contiguous"] | None
+    along: int
     is_aligned: bool
 
 

@@ -113,6 +113,7 @@ def view_step(rng, shape):
             f"x = x.unflatten({d}, (-1, {part})).transpose({d}, {d + 1})",
             f"x = x.unflatten({d}, (x.shape[{d}] // {part}, {part}))",
             f"x = x.flatten({min(d, e)}, {max(d, e)})",
+            f"x = x + x.transpose({d}, {e}).flatten().{rng.choice(['argmax', 'amax'])}()",
             f"x = x.unsqueeze({d}).expand(*x.shape[:{d}], {rng.randint(2, 3)}, *x.shape[{d}:])",
             f"x = x.unfold({d}, {rng.randint(2, 4)}, {rng.randint(1, 3)})",
         ]
@@ -135,6 +136,7 @@ def moving_step(rng, shape):
             f"x = x.repeat_interleave({c + 1}, {d})",
             f"x = torch.cat([x, x.flip({d})], {d})",
             f"x = x.sum({d}, keepdim=True) + x",
+            f"x = x.{rng.choice(['argmax', 'argmin'])}({d}, keepdim=True) + x",
         ]
     )
 

@@ -84,10 +84,19 @@ def _apply(split: _Split, node: Any, loop_count: int) -> None:
     node.group = node.group[0], node.scheduler.get_backend(node.group[0]).group_fn(sizes)
 
 
+def _finds_a_position(node: Any) -> bool:
+    """Inductor numbers the lanes of an argmax as if they lay along the innermost reduced loop. So those loops
+    stay whole, as it might put the vectors along the outer half."""
+    return bool(node.is_reduction()) and "arg" in str(node.node.get_reduction_type())
+
+
 def split_loops(nodes: Sequence[Any]) -> None:
     divisions = [division for node in nodes for division in _divisions_in(node)]
     kept, reduced = max(nodes, key=lambda node: node.is_reduction()).group[1]
     shapes = (kept, reduced), ((*kept, *reduced), ()), (kept, ())
+    if any(map(_finds_a_position, nodes)):
+        counted = {_variable(len(kept) + position) for position in range(len(reduced))}
+        divisions = [division for division in divisions if counted.isdisjoint(symbols_of(division))]
     if not divisions or any(node.group[1] not in shapes for node in nodes):
         return
     split = _plan(divisions, [*kept, *reduced], len(reduced))

@@ -46,7 +46,7 @@ def _inserting(line: int, column: int, text: str) -> _Edit:
 
 def _edited(source: str, edits: list[_Edit]) -> str:
     starts = [0, 0, *itertools.accumulate(len(line) + 1 for line in source.split("\n"))]
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for (line, column), (end_line, end_column), text in sorted(edits, key=lambda edit: edit[:2]):
         pieces += source[done : starts[line] + column], text
         done = starts[end_line] + end_column

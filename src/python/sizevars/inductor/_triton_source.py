@@ -175,7 +175,7 @@ class Reader:
             case ast.Name(id=name) if name in self._names:
                 return self._names[name]
             case ast.Name(id=name) if _PART_OF_A_ROOT.fullmatch(name) or _SIZE.fullmatch(name):
-                return (definition := self.kernel.value_of(name)) and self.number(definition)
+                return self.number(definition) if (definition := self.kernel.value_of(name)) else None
             case ast.UnaryOp(op=ast.USub(), operand=operand) if number := self.number(operand):
                 return _combined(operator.neg, number)
             case ast.BinOp(left=left, op=op, right=right):
