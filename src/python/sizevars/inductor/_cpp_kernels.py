@@ -14,7 +14,6 @@ from typing import Any
 
 from torch._inductor.codegen import cpp, cpp_utils
 from torch._inductor.virtualized import V
-from torch.utils._sympy.functions import FloorDiv, ModularIndexing
 from torch.utils._sympy.symbol import SymT, symbol_is_type
 
 from .._context import Context
@@ -30,7 +29,8 @@ from ._splits import split_loops
 
 _HEADER = "#include <torch/csrc/inductor/cpp_prefix.h>\n"
 _NAME = re.compile(r"\w+")
-_CALLS = "FloorDiv", "CleanDiv", "ModularIndexing", "Min", "Max", "Abs", "Identity"
+_DIVISIONS = "FloorDiv", "CleanDiv", "ModularIndexing", "Mod", "PythonMod"
+_CALLS = *_DIVISIONS, "Min", "Max", "Abs", "Identity"
 
 
 class _Head:
@@ -96,22 +96,26 @@ class _KernelReader(Converter):
     def _read(self, node: Node) -> Expr:
         if is_call(node) and (function_name(node) not in _CALLS or not node.is_integer):
             raise UnsupportedError(f"`{function_name(node)}` stays as PyTorch prints it")
-        if not isinstance(node, (FloorDiv, ModularIndexing)):
+        if function_name(node) not in _DIVISIONS:
             return super()._read(node)
-        exact = self._read_division(*map(self.from_sympy, node.args))
+        exact = self._read_division(function_name(node), *map(self.from_sympy, node.args))
         if not self._head.has_only_sizes(node):
             return exact
-        least = self.context.bounds(exact)[0]
+        lo, hi = self.context.bounds(exact)
         name = cpp_utils.CppPrinter()._print(node)
-        return self.context.size(name, lo=None if least is None else min(least, 0))
+        return self.context.size(name, lo=lo and min(lo, 0), hi=hi and max(hi, 0))
 
-    def _read_division(self, dividend: Expr, divisor: Expr, modulus: Expr | None = None) -> Expr:
-        quotient = dividend // divisor
-        if modulus is None:
-            return quotient
-        if self.context.prove((quotient >= 0) & (modulus >= 0)):
-            return quotient % modulus
-        return self.context.where(quotient < 0, -1, 1) * (abs(quotient) % abs(modulus))  # C's remainder
+    def _read_division(self, name: str, a: Expr, b: Expr, modulus: Expr | None = None) -> Expr:
+        if name == "PythonMod":
+            return a % b
+        if name == "Mod":
+            return self._remainder_in_c(a, b)
+        return a // b if modulus is None else self._remainder_in_c(a // b, modulus)
+
+    def _remainder_in_c(self, a: Expr, b: Expr) -> Expr:
+        if self.context.prove((a >= 0) & (b >= 0)):
+            return a % b
+        return self.context.where(a < 0, -1, 1) * (abs(a) % abs(b))
 
 
 def _expression_of(head: _Head, variant: Variant) -> str:
@@ -212,6 +216,8 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (cpp.CppScheduling, "try_loop_split", _splitting_at_divisors),
     (cpp.CppScheduling, "codegen_node", _with_a_head),
     (cpp.KernelGroup, "codegen_group", _writing_the_head),
-    (cpp_utils.CppPrinter, "_print_FloorDiv", _printing_from_a_plan),
-    (cpp_utils.CppPrinter, "_print_ModularIndexing", _printing_from_a_plan),
+    *(
+        (cpp_utils.CppPrinter, f"_print_{name}", _printing_from_a_plan)
+        for name in ("FloorDiv", "ModularIndexing", "Mod", "PythonMod")
+    ),
 ]

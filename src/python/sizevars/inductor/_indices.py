@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -10,7 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 import sympy
 from torch._inductor.virtualized import V
 
-from .._errors import UnsupportedError
+from .._errors import Error, UnsupportedError
 from ..sympy import Node, function_name
 from ._knowledge import declare_loops, sizes_of
 from ._lifetimes import ShapeEnv, replaced
@@ -91,6 +92,18 @@ def simplify_with_ranges(allocator: Allocator, expr: Node, var_ranges: Mapping[N
     if simplified != expr and widens(simplified) and not widens(expr):
         raise UnsupportedError("an index may not fit in its kernel's type")
     return simplified
+
+
+def is_natural(env: ShapeEnv, node: Node, extents: Mapping[Node, Node]) -> bool:
+    """At each step where it has a value."""
+    node = _number(env, node)
+
+    def ask(reader: Reader) -> bool:
+        return bool(reader.context.prove(reader.read_fact(node) >= 0))
+
+    with contextlib.suppress(Error):
+        return bool(node.is_nonnegative) or ask_in_loops(env, "natural", [node], extents, ask)
+    return False
 
 
 def stride_vars(

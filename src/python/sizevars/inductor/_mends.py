@@ -36,6 +36,7 @@ from torch.utils._sympy.value_ranges import ValueRanges
 
 from .._errors import UnsupportedError
 from ..sympy import Node
+from ._indices import is_natural
 from ._lifetimes import Function, flag, has_guards, replaced
 from ._prologue import as_pytorch_would
 from ._reader import symbols_of
@@ -157,12 +158,17 @@ def _keeping_a_root_of_one(original: Function) -> Function:
     return create_symbol
 
 
+def _loops_of(handler: Any) -> dict[Node, Node]:
+    extents = {**handler.sizevars_loops, **handler.indirect_var_ranges}
+    return {var: sympy.sympify(extent) for var, extent in extents.items()}
+
+
 def _propagating_only_natural_remainders(original: Function) -> Function:
     """Inductor makes `fmod` a ModularIndexing, and rewrites that as if its dividend were not negative."""
 
     def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
-        operands = (sympy.sympify(one.value.expr) for one in arguments) if name == "mod" else ()
-        if all(operand.is_nonnegative or handler.statically_true(operand >= 0) for operand in operands):
+        operands = (one.value.expr for one in arguments) if name == "mod" else ()
+        if all(is_natural(handler.shape_env, operand, _loops_of(handler)) for operand in operands):
             return original(handler, name, arguments, keywords)
         return handler.fallback(name, arguments, keywords)
 
@@ -199,10 +205,8 @@ def _keeping_large_values_out_of_indices(original: Function) -> Function:
     def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
         result = original(handler, name, arguments, keywords)
         if name in ("add", "sub", "mul", "square") and result.is_symbolic and not result.value.is_constant():
-            extents = {**handler.sizevars_loops, **handler.indirect_var_ranges}
-            loops = {var: sympy.sympify(extent) for var, extent in extents.items()}
             try:
-                Intervals(hints_of(handler.shape_env), loops).of(result.value.expr)
+                Intervals(hints_of(handler.shape_env), _loops_of(handler)).of(result.value.expr)
             except UnsupportedError:
                 return handler.fallback(name, arguments, keywords)
         return result
