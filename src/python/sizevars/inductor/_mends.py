@@ -175,6 +175,19 @@ def _propagating_only_natural_remainders(original: Function) -> Function:
     return propagate_sympy
 
 
+def _wrapping_only_negative_indices(original: Function) -> Function:
+    """An index that is natural wherever it has a value needs no wrapping. Its bounds are still checked."""
+
+    def indirect_indexing(
+        handler: Any, index: Any, size: Any, check: bool = True, wrap_neg: bool = True
+    ) -> Any:
+        if wrap_neg and isinstance(index, index_propagation.IndexPropVar) and index.is_symbolic:
+            wrap_neg = not is_natural(handler.shape_env, index.value.expr, _loops_of(handler))
+        return original(handler, index, size, check, wrap_neg)
+
+    return indirect_indexing
+
+
 def _with_a_step(loops: dict[Node, Node]) -> dict[Node, Node]:
     """Inductor raises for a loop that it can see to be empty. Whatever holds at one step holds at none."""
     return {var: n if index_propagation.upper_bound(n) > 0 else 1 for var, n in loops.items()}
@@ -283,6 +296,7 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (ShapeEnv, "_evaluate_expr", _unifying_equal_sizes),
     (ShapeEnv, "create_symbol", _keeping_a_root_of_one),
     (index_propagation.IndexPropagation, "propagate_sympy", _propagating_only_natural_remainders),
+    (index_propagation.IndexPropagation, "indirect_indexing", _wrapping_only_negative_indices),
     (index_propagation.IndexPropagation, "__init__", _noting_the_loops),
     (index_propagation.IndexPropagation, "propagate_sympy", _keeping_large_values_out_of_indices),
     (bounds.BoundVars, "__init__", _bounding_empty_loops),
