@@ -50,6 +50,10 @@ def test_a_division_that_stays_has_no_branch():
     assert "sv_by_reciprocal" in loops and not re.search("div_floor| % ", loops)
 
 
+def test_digits_join_at_the_steps_that_a_mask_lets_through():
+    assert ") >= 0 ? ({" in code_for(relative_shift, *PROGRAMS[relative_shift], wrap=with_gradients)
+
+
 @pytest.mark.parametrize("threads", [1, 2])
 def test_whole_vectors_have_a_loop_of_their_own(threads):
     def rows(x):

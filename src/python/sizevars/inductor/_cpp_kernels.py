@@ -7,13 +7,17 @@ that a loop's variable is inside its loop, and that a size is not negative.
 
 from __future__ import annotations
 
+import functools
 import re
 import sys
 import threading
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import sympy
 from torch._inductor.codegen import cpp, cpp_utils
 from torch._inductor.virtualized import V
+from torch.utils._sympy.functions import ModularIndexing
 from torch.utils._sympy.symbol import SymT, symbol_is_type
 
 from .._context import Context
@@ -22,7 +26,7 @@ from .._expr import Expr, Kind
 from .._plan import Variant
 from ..sympy import Converter, Node, function_name
 from ._lifetimes import Function
-from ._reader import is_call, symbols_of
+from ._reader import is_call, is_polynomial, symbols_of
 from ._report import REPORT
 from ._sizes import in_order
 from ._splits import split_loops
@@ -110,7 +114,7 @@ class _KernelReader(Converter):
             return a % b
         if name == "Mod":
             return self._remainder_in_c(a, b)
-        return a // b if modulus is None else self._remainder_in_c(a // b, modulus)
+        return a // b if modulus is None else self._remainder_in_c(a if str(b) == "1" else a // b, modulus)
 
     def _remainder_in_c(self, a: Expr, b: Expr) -> Expr:
         if self.context.prove((a >= 0) & (b >= 0)):
@@ -137,37 +141,74 @@ def _expression_of(head: _Head, variant: Variant) -> str:
     return renamed(f"({{ {lines}{variant.code.accesses[0]}; }})")
 
 
-def _planned(head: _Head, division: Node, loops: dict[Node, Node]) -> str:
+def _planned(
+    head: _Head, node: Node, loops: dict[Node, Node], signs: Sequence[Node] = ()
+) -> tuple[str, list[Node]]:
+    """The code, and those of `signs` that it needs to be natural. It is empty if all are so anyway."""
     with head.context.scope(rollback=True):
-        reader = _KernelReader(head, loops)
-        for symbol in in_order(symbols_of(division)):
+        reader, taken = _KernelReader(head, loops), []
+        for symbol in in_order(symbols_of(node)):
             reader.from_sympy(symbol)
-        value = reader.from_sympy(division)
+        for number in signs:
+            if not head.context.prove(is_natural := reader.from_sympy(number) >= 0):
+                head.context.assume(is_natural)
+                taken.append(number)
+        if signs and not taken:
+            return "", []
+        values = [head.context.simplify(reader.from_sympy(node)) if taken else reader.from_sympy(node)]
         plan = head.context.plan_kernel(
-            (), (), [value], keeps_loops=True, has_one_variant=True, language="cpp"
+            (), (), values, keeps_loops=True, has_one_variant=True, language="cpp"
         )
-        return _expression_of(head, plan.variants[0])
+        return _expression_of(head, plan.variants[0]), taken
+
+
+def _printed_once(
+    head: _Head, node: Node, ours: Callable[[dict[Node, Node]], str], theirs: Callable[[], str]
+) -> str:
+    """`ours` takes the loops whose variables `node` has."""
+    is_in_loops = isinstance(V.kernel, cpp.CppKernel)
+    nest = zip(V.kernel.itervars, V.kernel.ranges, strict=True) if is_in_loops else ()
+    key = node, tuple((var, extent) for var, extent in nest if var in symbols_of(node))
+    if key not in head.printed:
+        try:
+            head.printed[key] = ours(dict(key[1]))
+        except (Error, RecursionError) as error:
+            REPORT.note_fallback("a division in a C++ kernel", error)
+            head.printed[key] = theirs()
+    return head.printed[key]
 
 
 def _printing_from_a_plan(original: Function) -> Function:
     def print_division(printer: Any, division: Node) -> Any:
-        head = _THIS_THREAD.head
+        head, theirs = _THIS_THREAD.head, functools.partial(original, printer, division)
         if head is None or not division.is_integer:
-            return original(printer, division)
+            return theirs()
         if head.has_only_sizes(division):
-            return _hoisted(head, division, original(printer, division))
-        is_in_loops = isinstance(V.kernel, cpp.CppKernel)
-        nest = zip(V.kernel.itervars, V.kernel.ranges, strict=True) if is_in_loops else ()
-        key = division, tuple((var, extent) for var, extent in nest if var in symbols_of(division))
-        if key not in head.printed:
-            try:
-                head.printed[key] = _planned(head, division, dict(key[1]))
-            except (Error, RecursionError) as error:
-                REPORT.note_fallback("a division in a C++ kernel", error)
-                head.printed[key] = original(printer, division)
-        return head.printed[key]
+            return _hoisted(head, division, theirs())
+        return _printed_once(head, division, lambda loops: _planned(head, division, loops)[0], theirs)
 
     return print_division
+
+
+def _joining_digits_where_natural(original: Function) -> Function:
+    """Under the mask of a pad, an index is negative only at the steps that are left out. Its digits join for
+    the others, so the kernel tests the sign."""
+
+    def print_sum(printer: Any, total: Node, *arguments: Any, **keywords: Any) -> Any:
+        head, theirs = _THIS_THREAD.head, functools.partial(original, printer, total, *arguments, **keywords)
+        if head is None or is_polynomial(total):
+            return theirs()
+        digits = [call for call in total.atoms(ModularIndexing) if not head.has_only_sizes(call)]
+        signs = list(sympy.ordered({call.args[0] for call in digits if not call.args[0].is_nonnegative}))
+
+        def ours(loops: dict[Node, Node]) -> str:
+            code, taken = _planned(head, total, loops, signs)
+            test = " && ".join(f"({printer._print(number)}) >= 0" for number in taken)
+            return f"({test} ? {code} : {theirs()})" if taken else str(theirs())
+
+        return _printed_once(head, total, ours, theirs) if signs and len(digits) > 1 else theirs()
+
+    return print_sum
 
 
 def _with_a_head(original: Function) -> Function:
@@ -216,6 +257,7 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (cpp.CppScheduling, "try_loop_split", _splitting_at_divisors),
     (cpp.CppScheduling, "codegen_node", _with_a_head),
     (cpp.KernelGroup, "codegen_group", _writing_the_head),
+    (cpp_utils.CppPrinter, "_print_Add", _joining_digits_where_natural),
     *(
         (cpp_utils.CppPrinter, f"_print_{name}", _printing_from_a_plan)
         for name in ("FloorDiv", "ModularIndexing", "Mod", "PythonMod")
