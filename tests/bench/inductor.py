@@ -6,7 +6,6 @@ import logging
 import math
 import multiprocessing
 import os
-import re
 import signal
 import statistics
 import sys
@@ -24,14 +23,12 @@ from torch._inductor.async_compile import AsyncCompile
 
 import sizevars.inductor
 
-DIVISION = re.compile(r"div_floor_integer|div_mod| % |(?<=[\w)]) // ")
 DEVICE = os.environ.get("SIZEVARS_TEST_DEVICE", "cpu")
 
 
 class Result(NamedTuple):
     seconds: float
     graphs: int
-    divisions: int
     kernel_ms: float
     answered: int
     fell_back: int
@@ -46,14 +43,13 @@ def give_up(*_):
 
 
 class KernelWatch:
-    """Collects the source of each generated kernel, and the time spent in them."""
+    """Collects the time that is spent in generated kernels."""
 
     def __init__(self):
-        self.sources, self.seconds = [], 0
+        self.seconds = 0
         build = AsyncCompile.cpp_pybinding
 
         def build_timed(compiler, types, source):
-            self.sources.append(source)
             return self.timed(build(compiler, types, source))
 
         AsyncCompile.cpp_pybinding = build_timed
@@ -77,16 +73,6 @@ class KernelWatch:
 
 class TritonWatch:
     """The same on a GPU."""
-
-    def __init__(self):
-        self.sources = []
-        build = AsyncCompile.triton
-
-        def build_noted(compiler, name, source, *arguments, **keywords):
-            self.sources.append(source.partition("@triton.jit")[2])
-            return build(compiler, name, source, *arguments, **keywords)
-
-        AsyncCompile.triton = build_noted
 
     def least_ms(self, call):
         times = []
@@ -117,16 +103,15 @@ def measure(name, with_adapter, dynamic, limit):
     try:
         outputs = [model.run(compiled, shape, DEVICE) for shape in shapes]
     except OutOfTime:
-        return Result(limit, *[math.nan] * 5)
+        return Result(limit, *[math.nan] * 4)
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
     seconds = time.process_time() - start
     torch.testing.assert_close(outputs, expected, atol=1e-4, rtol=1e-3)
-    divisions = len(DIVISION.findall("".join(watch.sources)))
     kernel_ms = watch.least_ms(lambda: model.run(compiled, shapes[-1], DEVICE))
     stats = sizevars.inductor.stats()
     graphs = counters["stats"]["unique_graphs"]
-    return Result(seconds, graphs, divisions, kernel_ms, stats["answered"], stats["fell_back"])
+    return Result(seconds, graphs, kernel_ms, stats["answered"], stats["fell_back"])
 
 
 def in_new_process(function, *arguments):
@@ -161,7 +146,7 @@ def print_row(name, alone, ours, static):
     row = (
         f"| {name} | {over}{alone.seconds:.1f} / {ours.seconds:.1f} "
         f"| {over}{alone.seconds / ours.seconds:.2f} "
-        f"| {static.seconds:.1f} | {alone.graphs} / {ours.graphs} | {alone.divisions} / {ours.divisions} "
+        f"| {static.seconds:.1f} | {alone.graphs} / {ours.graphs} "
         f"| {alone.kernel_ms:.3f} / {ours.kernel_ms:.3f} | {share:.1%} |"
     )
     print(row.replace("nan", "?"), flush=True)
@@ -182,8 +167,8 @@ def main():
     if DEVICE == "cpu":  # a process that has looked for the GPU cannot fork
         use_vector_kernels(not options.scalar)
         warm_up()
-    print("| model | compile, s | speed-up | static, s | graphs | divisions | kernels, ms | fell back |")
-    print("| --- " * 8 + "|")
+    print("| model | compile, s | speed-up | static, s | graphs | kernels, ms | fell back |")
+    print("| --- " * 7 + "|")
     rows = []
     for name in options.models or ARCHITECTURES:
         rows.append(compare(name, options.repeats, options.limit))
