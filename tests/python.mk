@@ -55,7 +55,7 @@ bench-inductor: $(PACKAGE)/sizevars
 	@$(MAKE) --no-print-directory -j1 bench-inductor-kernels bench-inductor-compile
 
 bench-inductor-kernels: $(PACKAGE)/sizevars
-	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/kernels.py $(KERNEL_FLAGS)
+	PATH="$$PATH":$(call quoted,$(abspath $(TORCH_PREFIX))/bin) $(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/kernels.py $(KERNEL_FLAGS)
 
 bench-inductor-compile: $(PACKAGE)/sizevars
 	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/inductor.py $(BENCH_FLAGS)

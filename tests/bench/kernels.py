@@ -4,6 +4,8 @@ import argparse
 import contextlib
 import functools
 import logging
+import os
+import re
 import statistics
 import time
 import warnings
@@ -99,6 +101,46 @@ def print_row(name, numbers):
     print(f"| {name} | {' | '.join(f'{number:.2f}' for number in numbers)} |", flush=True)
 
 
+def instructions_of(program, way, wrap):
+    """Of the Triton kernels that one call launches, compiled for an H100 and never run."""
+    os.environ["TRITON_INTERPRET"] = "0"
+    import interpreted_triton
+    from triton.backends.compiler import GPUTarget
+    from triton.compiler import ASTSource, compile
+
+    counts = []
+
+    def count(kernel, *_, **__):
+        free = [name for name in kernel.types if name.endswith("BLOCK")]
+        blocks = {name: 32 if len(free) > 1 else 1024 for name in free}
+        source = ASTSource(
+            kernel.function, kernel.types, kernel.meta["constants"] | blocks, *kernel.meta["configs"]
+        )
+        listing = compile(source, GPUTarget("cuda", 90, 32)).asm["sass"]
+        counts.append(len(re.findall(r"^(?!.*NOP).*;\s*$", listing, re.MULTILINE)))
+
+    with (
+        context_for(way),
+        interpreted_triton.triton_kernels(),
+        mock.patch.object(interpreted_triton.Kernel, "run", count),
+    ):
+        Compiled(program, way, wrap).compiled(*map(torch.randn, PROGRAMS[program][0]))
+    return sum(counts)
+
+
+def print_instructions(names):
+    print("| instructions | plain | adapter | plain, with the backward pass | adapter, with it |")
+    print("| --- " * 5 + "|")
+    rows = {}
+    for program in (program for program in PROGRAMS if not names or program.__name__ in names):
+        passes = [
+            [instructions_of(program, way, wrap) for way in WAYS] for wrap in (lambda f: f, with_gradients)
+        ]
+        rows[program] = [count / static for static, *dynamic in passes for count in dynamic]
+        print_row(program.__name__, rows[program])
+    print_row("geometric mean", map(statistics.geometric_mean, zip(*rows.values(), strict=True)))
+
+
 class First(torch.nn.Module):
     def __init__(self, model, keyword):
         super().__init__()
@@ -144,6 +186,7 @@ def print_models(names, route):
 TABLES = {
     "programs": functools.partial(print_programs, has_backward=False),
     "backward": functools.partial(print_programs, has_backward=True),
+    "instructions": print_instructions,
     "models": functools.partial(print_models, route=through_compile),
     "aoti": functools.partial(print_models, route=through_aoti),
 }

@@ -57,7 +57,8 @@ class Kernel:
     launched: ClassVar = []  # the index type of each launch
 
     def __init__(self, function, size_hints, triton_meta, **_):
-        self.function, self.hints, self.types = function, size_hints, triton_meta["signature"]
+        self.function, self.hints, self.meta = function, size_hints, triton_meta
+        self.types = triton_meta["signature"]
 
     def blocks_for(self, given):
         """A persistent reduction has its block in its text."""
