@@ -65,7 +65,7 @@ static void an_extent_that_divides_by_zero_has_no_launch(void **state) {
 
 static void a_long_divisor_cancels(void **state) {
     (void)state;
-    char setup[2000] = "var r < 9", divisor[1000] = "w0", text[3000];
+    char setup[2000] = "var r < 9", divisor[1000] = "w0", text[3100];
     for (int k = 0, used = 9, length = 2; k < 70; k++) {
         used += sprintf(setup + used, "; size w%d in 1..", k);
         length += k ? sprintf(divisor + length, " + w%d", k) : 0;

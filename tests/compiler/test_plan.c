@@ -111,9 +111,9 @@ typedef struct {
 /* In the declared symbols. */
 static sv_expr *written_out(Step step, sv_expr *part) {
     sv_context *ctx = step.trial->ctx;
-    for (const sv_placed_value *value = step.variant->values + step.variant->value_count;
-         value-- > step.variant->values;)
-        part = sv_substitute(ctx, part, &value->symbol, &value->value, 1);
+    const sv_placed_value *values = step.variant->values;
+    for (size_t i = step.variant->value_count; i-- > 0;)
+        part = sv_substitute(ctx, part, &values[i].symbol, &values[i].value, 1);
     const sv_loops *loops = step.plan->loops;
     return sv_substitute(ctx, sv_expand_definitions(ctx, part), loops->vars.items, loops->new_values.items,
                          loops->vars.count);

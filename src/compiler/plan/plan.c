@@ -128,8 +128,8 @@ static sv_definitions precomputed_of(Context *ctx, const sv_variant *variant, sv
     append_items(ctx, &all, variant->masks);
     for (size_t i = 0; i < variant->access_count; i++)
         VEC_PUSH(ctx, all, variant->accesses[i].index);
-    for (const sv_placed_value *value = variant->values; value < variant->values + variant->value_count;
-         value++) {
+    for (size_t i = 0; i < variant->value_count; i++) {
+        const sv_placed_value *value = &variant->values[i];
         VEC_PUSH(ctx, all, value->value);
         if (value->multiplier)
             append_items(ctx, &all, (sv_list){(Expr *[]){value->multiplier, value->shift}, 2});
