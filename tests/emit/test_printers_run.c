@@ -329,7 +329,6 @@ static const char *const formulas_on_bits[] = {
     "Log2(a)",
     "Log2(Abs(a) + 1) << 31",
     "NextPow2(a)",
-    "Reciprocal(a, 31)",
     "NextPow2(b)*65536*65536",
     "a >> Log2(b)",
     "2**Log2(a)",

@@ -12,7 +12,8 @@ bool value_at_example(Context *ctx, const sv_plan_options *options, Expr *expr, 
         sizes[example.count + i] = example.items[i].value;
     }
     expr = expand_definitions(ctx, expr);
-    return evaluate_at_hints(ctx, expr_substitute(ctx, expr, sizes, sizes + example.count, example.count), value);
+    return evaluate_at_hints(ctx, expr_substitute(ctx, expr, sizes, sizes + example.count, example.count),
+                             value);
 }
 
 bool is_false_at_example(Context *ctx, const sv_plan_options *options, Expr *condition) {

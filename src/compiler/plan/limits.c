@@ -1,6 +1,6 @@
-/* The sizes at which a kernel fits in 32 bits. Each value gets a height and a depth, expressions of sizes between which
- * it lies. Those of a sum add up its terms', so they hold for the partial sums of any order too. Nothing here uses a
- * fact about the loops: a masked step may compute its index as well. */
+/* The sizes at which a kernel fits in 32 bits. Each value gets a height and a depth, expressions of sizes
+ * between which it lies. Those of a sum add up its terms', so they hold for the partial sums of any order
+ * too. Nothing here uses a fact about the loops: a masked step may compute its index as well. */
 #include "compiler/plan/plan.h"
 #include "compiler/tensor/shape.h"
 #include "core/walk.h"
@@ -47,7 +47,8 @@ static Span span_by_declarations(Limits *limits, Expr *expr) {
     limits->is_unbounded |= !num_is_finite(range.lo) || !num_is_finite(range.hi);
     if (limits->is_unbounded)
         return (Span){literal(ctx, 0), literal(ctx, 0)};
-    return (Span){expr_int(ctx, num_max(range.hi, NUM(0))), expr_int(ctx, num_max(num_neg(ctx, range.lo), NUM(0)))};
+    return (Span){expr_int(ctx, num_max(range.hi, NUM(0))),
+                  expr_int(ctx, num_max(num_neg(ctx, range.lo), NUM(0)))};
 }
 
 static Span span_of_leaf(Limits *limits, Expr *leaf) {
@@ -79,8 +80,10 @@ static Span span_of_division(Context *ctx, const Expr *division, Span a, Span d)
         return (Span){greater_of(ctx, a.height, a.depth), greater_of(ctx, a.height, a.depth)};
     if (!has_only_sizes(ctx, divisor))
         return a;
-    divisor = holds(ctx, compared_with(ctx, divisor, SV_GT, 0), FOR_A_RULE) ? divisor : at_least(ctx, divisor, 1);
-    return (Span){divided(ctx, a.height, divisor), expr_is_int(a.depth, 0) ? a.depth : expr_ceil_div(ctx, a.depth, divisor)};
+    divisor =
+        holds(ctx, compared_with(ctx, divisor, SV_GT, 0), FOR_A_RULE) ? divisor : at_least(ctx, divisor, 1);
+    return (Span){divided(ctx, a.height, divisor),
+                  expr_is_int(a.depth, 0) ? a.depth : expr_ceil_div(ctx, a.depth, divisor)};
 }
 
 static Span span_of_pair(Limits *limits, const Expr *expr, Span a, Span b) {
@@ -105,7 +108,8 @@ static Span span_of_operation(Limits *limits, Expr *expr) {
         return (Span){span.depth, span.height};
     if (expr->kind == SV_ABS)
         return (Span){greater_of(ctx, span.height, span.depth), literal(ctx, 0)};
-    bool is_arithmetic = expr->kind == SV_ADD || expr->kind == SV_MUL || has_trait(expr->kind, IS_DIVISION | IS_CHOICE);
+    bool is_arithmetic =
+        expr->kind == SV_ADD || expr->kind == SV_MUL || has_trait(expr->kind, IS_DIVISION | IS_CHOICE);
     for (uint32_t i = 1; i < expr->count; i++)
         span = span_of_pair(limits, expr, span, span_of(limits, expr->operands[i]));
     if (is_arithmetic)
@@ -140,7 +144,8 @@ static void add_limit(Context *ctx, Expr *end, Exprs *tested, Exprs *test) {
     VEC_PUSH(ctx, *test, compared_with(ctx, end, SV_LE, INT32_MAX));
 }
 
-/* The sizes come first, so that the test of their products cannot overflow. Then the last value is mostly the highest. */
+/* The sizes come first, so that the test of their products cannot overflow. Then the last value is mostly the
+ * highest. */
 bool limit_to_32_bits(Context *ctx, const Body *body, Exprs *test) {
     Limits limits = {ctx, .body = body};
     leave_loops(ctx);

@@ -57,22 +57,25 @@ static bool divides_evenly(Context *ctx, Expr *divisor, Expr *extent) {
     leave_loops(ctx);
     FactState mark = facts_open_case(ctx);
     bool divides = assume_expr(ctx, compared_with(ctx, extent, SV_GT, 0)) &&
-                   is_valid(ctx, compared_with(ctx, divisor, SV_GT, 0), FOR_A_RULE) && holds(ctx, is_multiple, FOR_A_RULE);
+                   is_valid(ctx, compared_with(ctx, divisor, SV_GT, 0), FOR_A_RULE) &&
+                   holds(ctx, is_multiple, FOR_A_RULE);
     facts_restore(ctx, mark);
     return divides;
 }
 
 static bool is_worth_a_vector(Context *ctx, Expr *extent, const sv_plan_options *options) {
     Num steps;
-    return value_at_example(ctx, options, extent, &steps) ? !num_less(steps, NUM(options->lanes))
-                                                          : !is_proved(ctx, compared_with(ctx, extent, SV_LT, options->lanes));
+    return value_at_example(ctx, options, extent, &steps)
+               ? !num_less(steps, NUM(options->lanes))
+               : !is_proved(ctx, compared_with(ctx, extent, SV_LT, options->lanes));
 }
 
 static bool is_name_taken(const sv_loops *loops, const Expr *name) {
     for (size_t i = 0; i < loops->vars.count; i++)
         if (loops->vars.items[i]->symbol->namesake == name)
             return true;
-    return name->symbol->declaration || name->symbol->mentions || name->symbol->alias || name->symbol->undeclared_atom;
+    return name->symbol->declaration || name->symbol->mentions || name->symbol->alias ||
+           name->symbol->undeclared_atom;
 }
 
 static Expr *name_of_outer(Context *ctx, const sv_loops *loops, const Expr *var) {
@@ -88,7 +91,9 @@ static Expr *new_variable(Context *ctx, Expr *namesake, Expr *value, Expr *exten
     Expr *var = expr_fused_variable(ctx, namesake, in_declared_symbols(ctx, value));
     if (!var->symbol->declaration)
         scopes_declare(ctx, var,
-                       &(Declaration){.kind = SV_LOOP_SYMBOL, .range = {NUM(0), NUM_INFINITY}, .extent = extent,
+                       &(Declaration){.kind = SV_LOOP_SYMBOL,
+                                      .range = {NUM(0), NUM_INFINITY},
+                                      .extent = extent,
                                       .origin = scopes_of(ctx)->origin});
     return var;
 }
@@ -114,7 +119,8 @@ void simplify_indices(Context *ctx, sv_loops *loops) {
     enter_loops(ctx);
     for (size_t i = 0; i < loops->indices.count; i++)
         indices[i] = simplify_exactly(ctx, indices[i]);
-    loops->indices = substituted(ctx, (sv_list){indices, loops->indices.count}, loops_in_scope(ctx), loops->old_values);
+    loops->indices =
+        substituted(ctx, (sv_list){indices, loops->indices.count}, loops_in_scope(ctx), loops->old_values);
 }
 
 /* Where the loop is empty and the divisor is not positive, the inner loop is empty too. */
@@ -122,7 +128,8 @@ static sv_loops split_at(Context *ctx, const sv_loops *loops, size_t place, Expr
     Expr *var = loops->vars.items[place];
     leave_loops(ctx);
     Expr *length = protect_divisors(ctx, divisor);
-    Expr *count = protect_divisors(ctx, simplify_exactly(ctx, divided(ctx, loops->sizes.items[place], divisor)));
+    Expr *count =
+        protect_divisors(ctx, simplify_exactly(ctx, divided(ctx, loops->sizes.items[place], divisor)));
     Expr *outer = new_variable(ctx, name_of_outer(ctx, loops, var), divided(ctx, var, divisor), count);
     Expr *inner = new_variable(ctx, var, expr_binary(ctx, SV_MOD, var, divisor), length);
     Expr *value = plus(ctx, times(ctx, divisor, outer), inner);
@@ -131,7 +138,8 @@ static sv_loops split_at(Context *ctx, const sv_loops *loops, size_t place, Expr
                       with_two_for(ctx, loops->sizes, place, count, length),
                       loops->reduced + (place + loops->reduced >= loops->vars.count),
                       substituted(ctx, loops->indices, (sv_list){&var, 1}, (sv_list){&value, 1}),
-                      substituted(ctx, loops->old_values, (sv_list){&var, 1}, (sv_list){&value, 1}), with_two_for(ctx, loops->new_values, place, halves[0], halves[1])};
+                      substituted(ctx, loops->old_values, (sv_list){&var, 1}, (sv_list){&value, 1}),
+                      with_two_for(ctx, loops->new_values, place, halves[0], halves[1])};
     simplify_indices(ctx, &split);
     return split;
 }
@@ -147,7 +155,8 @@ static bool split_once(Context *ctx, sv_loops *loops, size_t place, const sv_pla
     Expr *var = loops->vars.items[place];
     Expr *extent = loops->sizes.items[place];
     Exprs divisors = has_only_sizes(ctx, extent) && !is_in_an_extent(ctx, loops, var)
-                         ? divisors_of(ctx, loops->indices, var) : (Exprs){0};
+                         ? divisors_of(ctx, loops->indices, var)
+                         : (Exprs){0};
     for (uint32_t i = 0; i < divisors.count && has_fuel(ctx); i++) {
         Expr *divisor = divisors.items[i];
         if ((place + 1 == loops->vars.count && !is_worth_a_vector(ctx, divisor, options)) ||

@@ -211,7 +211,8 @@ static sv_placed_access access_by_halves(Vectors *vectors, Expr *index, bool is_
     sv_placed_access access = {whole(vectors->ctx, halves), .pattern = !halves.varying ? SV_LANES_UNIFORM
                                                                        : lanes > 1     ? SV_LANES_CONTIGUOUS
                                                                                        : SV_LANES_UNKNOWN};
-    while (lanes > 1 && vectors->body->loops->vars.items[access.along] != halves.varying->operands[0])
+    while (halves.varying && lanes > 1 &&
+           vectors->body->loops->vars.items[access.along] != halves.varying->operands[0])
         access.along++;
     if (is_address && lanes > 1 && halves.uniform && is_multiple(vectors, halves.uniform, lanes))
         return (sv_placed_access){access.index,   access.pattern, access.along,
