@@ -26,23 +26,21 @@ const sv_kernel *simplify_kernel(Context *ctx, const sv_access *accesses, size_t
     Nest *fused = fuse_loops(ctx, indices_of(ctx, accesses, count), options);
     sv_nest *nest = &fused->nest;
     size_t reduced = options ? options->reduced : 0;
-    Exprs extents = {copy_items(ctx, nest->sizes, 0), .count = (uint32_t)nest->count};
-    Exprs indices = {copy_items(ctx, nest->indices, 0), .count = (uint32_t)count};
-    Stores stores = take_out_stores(ctx, accesses, indices, nest->old_values, reduced);
-    nest->indices = with_stores(ctx, nest->indices, &stores);
+    sv_loops loops = {.sizes = nest->sizes,
+                      .old_values = nest->old_values,
+                      .indices = nest->indices,
+                      .reduced = count_reduced(ctx, nest, reduced)};
+    Hoisted hoisted = hoist_from_loops(ctx, accesses, &loops, reduced);
+    sv_list indices = {hoisted.indices.items, count};
+    nest->indices = loops.indices;
 
-    enter_loops(ctx);
-    share_quotients(ctx, indices, true);
-    hoist_sizes(ctx, extents, indices);
-    hoist_from_stores(ctx, &stores,
-                      (sv_list){nest->sizes.items, nest->count - count_reduced(ctx, nest, reduced)});
     sv_kernel *kernel = NEW(ctx, sv_kernel);
-    *kernel = (sv_kernel){.nest = nest, .sizes = {extents.items, extents.count}};
+    *kernel = (sv_kernel){.nest = nest, .sizes = {hoisted.extents.items, hoisted.extents.count}};
     Exprs all = {0};
     append_items(ctx, &all, kernel->sizes);
-    append_items(ctx, &all, with_stores(ctx, (sv_list){indices.items, count}, &stores));
+    append_items(ctx, &all, with_stores(ctx, indices, &hoisted.stores));
     kernel->precomputed = precomputed_used_by(ctx, all);
-    kernel->temporaries = fused->temporaries = share_subexpressions(ctx, indices);
-    kernel->indices = with_stores(ctx, (sv_list){indices.items, count}, &stores);
+    kernel->temporaries = fused->temporaries = share_subexpressions(ctx, hoisted.indices);
+    kernel->indices = with_stores(ctx, indices, &hoisted.stores);
     return kernel;
 }

@@ -21,10 +21,15 @@ typedef struct {
     Exprs indices;
 } Stores;
 
-/* Simplifies them anew, over the variables of `old_values`, and leaves 0 in their places among `indices`. */
-Stores take_out_stores(Context *ctx, const sv_access *accesses, Exprs indices, sv_list old_values,
-                       size_t reduced);
-void hoist_from_stores(Context *ctx, Stores *stores, sv_list kept_extents);
+/* The extents and indices of a kernel, over precomputed sizes. An index that is in `stores` is 0 here. */
+typedef struct {
+    Exprs extents, indices;
+    Stores stores;
+} Hoisted;
+
+/* Enters the loops. `declared` of those in scope are reduced, and they became the last `loops->reduced`. The
+ * stores among `loops->indices` are simplified anew. */
+Hoisted hoist_from_loops(Context *ctx, const sv_access *accesses, sv_loops *loops, size_t declared);
 sv_list with_stores(Context *ctx, sv_list indices, const Stores *stores);
 
 /* precomputed.c: sizes with a known value. They last as long as the sizes in it. */

@@ -45,8 +45,9 @@ static Expr *in_new_loops(Context *ctx, Expr *index, sv_list old_values) {
     return expr_substitute(ctx, index, vars.items, old_values.items, vars.count);
 }
 
-Stores take_out_stores(Context *ctx, const sv_access *accesses, Exprs indices, sv_list old_values,
-                       size_t reduced) {
+/* Simplifies them anew, over the variables of `old_values`, and leaves 0 in their places among `indices`. */
+static Stores take_out_stores(Context *ctx, const sv_access *accesses, Exprs indices, sv_list old_values,
+                              size_t reduced) {
     Stores stores = {.aside = premises_of_reduction(ctx, reduced)};
     for (uint32_t i = 0; i < indices.count && stores.aside.count; i++) {
         if (accesses[i].kind != SV_REDUCTION)
@@ -67,11 +68,23 @@ sv_list with_stores(Context *ctx, sv_list indices, const Stores *stores) {
     return (sv_list){items, indices.count};
 }
 
-void hoist_from_stores(Context *ctx, Stores *stores, sv_list kept_extents) {
+static void hoist_from_stores(Context *ctx, Stores *stores, sv_list kept_extents) {
     if (stores->indices.count == 0)
         return;
     scopes_set_aside(ctx, stores->aside);
     hoist_sizes(ctx, (Exprs){copy_items(ctx, kept_extents, 0), .count = (uint32_t)kept_extents.count},
                 stores->indices);
     scopes_set_aside(ctx, (Premises){0});
+}
+
+Hoisted hoist_from_loops(Context *ctx, const sv_access *accesses, sv_loops *loops, size_t declared) {
+    Exprs extents = {copy_items(ctx, loops->sizes, 0), .count = (uint32_t)loops->sizes.count};
+    Exprs indices = {copy_items(ctx, loops->indices, 0), .count = (uint32_t)loops->indices.count};
+    Stores stores = take_out_stores(ctx, accesses, indices, loops->old_values, declared);
+    loops->indices = with_stores(ctx, loops->indices, &stores);
+    enter_loops(ctx);
+    share_quotients(ctx, indices, true);
+    hoist_sizes(ctx, extents, indices);
+    hoist_from_stores(ctx, &stores, (sv_list){loops->sizes.items, extents.count - loops->reduced});
+    return (Hoisted){extents, indices, stores};
 }

@@ -53,15 +53,9 @@ static sv_list extents_to_run(Context *ctx, sv_list extents, size_t reduced) {
 static Body general_body(Context *ctx, const sv_access *given, sv_loops *loops,
                          const sv_plan_options *options) {
     size_t count = loops->indices.count;
-    Exprs extents = {copy_items(ctx, loops->sizes, 0), .count = (uint32_t)loops->sizes.count};
-    Exprs indices = {copy_items(ctx, loops->indices, 0), .count = (uint32_t)count};
-    Stores stores = take_out_stores(ctx, given, indices, loops->old_values, options->reduced);
-    loops->indices = with_stores(ctx, loops->indices, &stores);
-    enter_loops(ctx);
-    share_quotients(ctx, indices, true);
-    hoist_sizes(ctx, extents, indices);
-    hoist_from_stores(ctx, &stores, (sv_list){loops->sizes.items, extents.count - loops->reduced});
-    sv_list hoisted = with_stores(ctx, (sv_list){indices.items, count}, &stores);
+    Hoisted hoisted = hoist_from_loops(ctx, given, loops, options->reduced);
+    Exprs extents = hoisted.extents;
+    sv_list indices = with_stores(ctx, (sv_list){hoisted.indices.items, count}, &hoisted.stores);
     Body body = {options,
                  loops,
                  {extents.items, extents.count},
@@ -70,9 +64,9 @@ static Body general_body(Context *ctx, const sv_access *given, sv_loops *loops,
                  count,
                  NEW_ARRAY(ctx, int64_t, extents.count),
                  .bits = 64,
-                 .aside = stores.aside};
+                 .aside = hoisted.stores.aside};
     for (size_t i = 0; i < count; i++)
-        body.accesses[i].index = hoisted.items[i];
+        body.accesses[i].index = indices.items[i];
     for (size_t i = 0; i < extents.count; i++)
         body.lanes[i] = 1;
     return body;
