@@ -40,6 +40,7 @@ static void only_a_product_of_open_sizes_is_excused(void **state) {
     simplifies("size a in 1..1000; size b in 1..1000; int i", digits, "i % (a*b)");
     STAYS("size a in 1..1000000; size b in 1..1000000; int i", digits);
     STAYS("size a in 1..; int i", "i // a // a");
+    STAYS("size a in 1..; size k in -9..; int i", "i // k // a");
 }
 
 static void a_given_width_has_no_slack_and_no_exception(void **state) {

@@ -266,6 +266,7 @@ static bool uses_open_sizes_once(const Judge *judge, const Expr *expr, bool is_c
     if (expr->kind == SV_SYMBOL)
         return is_size_symbol(expr) && !expr->symbol->definition &&
                !num_is_finite(expr->symbol->declaration->range.hi) &&
+               !num_less(expr->symbol->declaration->range.lo, NUM(0)) &&
                set_add(judge->ctx, used, (uintptr_t)expr);
     for (uint32_t i = 0; i < expr->count; i++)
         if ((expr->kind == SV_MUL && expr->operands[i]->kind == SV_INT && !is_count) ||
@@ -274,8 +275,8 @@ static bool uses_open_sizes_once(const Judge *judge, const Expr *expr, bool is_c
     return expr->kind != SV_POW && expr->kind != SV_POW2 && expr->kind != SV_SHIFT_LEFT;
 }
 
-/* A product of sizes that have no upper end, none used twice, counts as the number of elements of a tensor.
- */
+/* A product of natural sizes that have no upper end, none used twice, counts as the number of elements of a
+ * tensor. */
 static bool is_element_count(const Judge *judge, Expr *expr, uint32_t count, Range range) {
     if (expr->kind != SV_MUL || expr->size > LARGEST_GLANCED || !judge->reach->has_slack)
         return false;
