@@ -1,6 +1,7 @@
 """The kernels that the adapter plans: split loops, reciprocals, and the variants of a Triton kernel."""
 
 import re
+from unittest import mock
 
 import interpreted_triton
 import pytest
@@ -10,6 +11,7 @@ from index_programs import PROGRAMS, grouped_scale, relative_shift, tokens_to_im
 from models import use_vector_kernels
 from torch._inductor import config
 from torch._inductor.codecache import PyCodeCache
+from torch._inductor.graph import GraphLowering
 from torch._inductor.utils import run_and_get_code
 from torch.utils.checkpoint import checkpoint
 
@@ -94,6 +96,37 @@ def test_a_dividend_may_be_negative():
     torch.compiler.reset()
     with interpreted_triton.triton_kernels():
         code_for(buckets, *calls)
+
+
+def test_a_division_of_values_by_zero_raises():
+    def buckets(x, y):
+        return x + torch.arange(x.shape[0]) // (y.shape[0] // 4)
+
+    compiled = torch.compile(buckets, dynamic=True, fullgraph=True)
+    assert compiled(torch.zeros(6), torch.zeros(9)).tolist() == [0, 0, 1, 1, 2, 2]
+    with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+        compiled(torch.zeros(6), torch.zeros(3))
+
+
+def test_a_size_does_not_pass_on_the_layout_of_a_convolution():
+    def apart(x, y):
+        image = F.conv2d(x.view(1, 4, -1, y.shape[0]), torch.ones(4, 4, 1, 1))
+        return image, y.view(y.shape[0], 2, 2, 2).cos()
+
+    preferring = []
+    find = GraphLowering.find_nodes_prefer_channels_last
+
+    def noting(lowering):
+        preferring.extend(nodes := find(lowering))
+        return nodes
+
+    with (
+        mock.patch.object(GraphLowering, "find_nodes_prefer_channels_last", noting),
+        config.patch(force_layout_optimization=True),
+    ):
+        torch.compile(apart, dynamic=True)(torch.randn(4, 3, 5), torch.randn(5, 8))
+    views = [node for node in preferring if "view" in node.name]
+    assert [node.meta["val"].shape[1] for node in views] == [4]
 
 
 def test_an_exported_kernel_survives_a_divisor_of_zero():

@@ -14,6 +14,7 @@ import torch
 from torch._dynamo.source import ConstantSource
 from torch._inductor import bounds, index_propagation, ir
 from torch._inductor.codegen import common, triton
+from torch._inductor.graph import GraphLowering
 from torch._inductor.sizevars import SizeVarAllocator
 from torch._inductor.virtualized import V
 from torch._subclasses import fake_impls
@@ -175,6 +176,26 @@ def _propagating_only_natural_remainders(original: Function) -> Function:
     return propagate_sympy
 
 
+def _is_never_zero(handler: Any, divisor: Node) -> bool:
+    """Where there are guards, one sets apart the sizes at which the program divides by zero."""
+    env, is_nonzero = handler.shape_env, sympy.Ne(divisor, 0)
+    if handler.statically_true(is_nonzero):
+        return True
+    has_hints = hints_of(env).keys() >= symbols_of(is_nonzero)
+    return has_hints and has_guards(env) and not env.frozen and bool(env.evaluate_expr(is_nonzero))
+
+
+def _propagating_no_division_by_zero(original: Function) -> Function:
+    """A division of values raises for a divisor of 0. Once Inductor has made it an index, it does not."""
+
+    def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
+        if name in ("floordiv", "mod") and not _is_never_zero(handler, arguments[1].value.expr):
+            return handler.fallback(name, arguments, keywords)
+        return original(handler, name, arguments, keywords)
+
+    return propagate_sympy
+
+
 def _wrapping_only_negative_indices(original: Function) -> Function:
     """An index that is natural wherever it has a value needs no wrapping. Its bounds are still checked."""
 
@@ -288,6 +309,21 @@ def _masking_a_constant_index(original: Function) -> Function:
     return load
 
 
+def _passing_no_layout_through_sizes(original: Function) -> Function:
+    """The neighbours of a convolution prefer its layout. Inductor counts a size as a neighbour too, and so
+    transposes any tensor that is shaped by it."""
+
+    def find_nodes_prefer_channels_last(lowering: Any) -> Any:
+        with contextlib.ExitStack() as undo:
+            for node in lowering.module.graph.nodes:
+                if isinstance(node.meta.get("val"), torch.SymInt):
+                    undo.callback(setattr, node, "users", node.users)
+                    node.users = {}
+            return original(lowering)
+
+    return find_nodes_prefer_channels_last
+
+
 WRAPPED: list[tuple[Any, str, Function]] = [
     (ShapeEnv, "guard_or_defer_runtime_assert", _keeping_checks_of_data),
     (ir.View, "_dynamic_reshape_indexer", _reshaping_data_plainly),
@@ -296,6 +332,7 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (ShapeEnv, "_evaluate_expr", _unifying_equal_sizes),
     (ShapeEnv, "create_symbol", _keeping_a_root_of_one),
     (index_propagation.IndexPropagation, "propagate_sympy", _propagating_only_natural_remainders),
+    (index_propagation.IndexPropagation, "propagate_sympy", _propagating_no_division_by_zero),
     (index_propagation.IndexPropagation, "indirect_indexing", _wrapping_only_negative_indices),
     (index_propagation.IndexPropagation, "__init__", _noting_the_loops),
     (index_propagation.IndexPropagation, "propagate_sympy", _keeping_large_values_out_of_indices),
@@ -304,4 +341,5 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (common.Kernel, "rename_indexing", _rounding_sizes_on_the_host),
     (triton.TritonKernel, "load", _masking_a_constant_index),
     (ir, "get_fill_order", _ordering_by_hints),
+    (GraphLowering, "find_nodes_prefer_channels_last", _passing_no_layout_through_sizes),
 ]
