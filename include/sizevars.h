@@ -823,6 +823,9 @@ const sv_finding *sv_check(sv_context *ctx, sv_expr *claim, const sv_check_optio
 /* The claim that, at the same sizes and tables, no two steps of the loops give the same `values`. Facts
  * on loop variables count as masks, and an `int` may differ between the steps. */
 const sv_finding *sv_check_injective(sv_context *ctx, sv_list values, const sv_check_options *options);
+/* The claim that any two steps which give the same `place` have the same `owners`, such as program ids. */
+const sv_finding *sv_check_exclusive(sv_context *ctx, sv_expr *place, sv_list owners,
+                                     const sv_check_options *options);
 /* The claim that at all sizes, also those that leave a loop empty, the values over the steps are exactly 0 to
  * `extent` - 1. The extent uses sizes and tables alone. */
 const sv_finding *sv_check_covers(sv_context *ctx, sv_expr *value, sv_expr *extent,

@@ -28,20 +28,30 @@ const sv_finding *sv_find_example(sv_context *ctx, sv_expr *condition, const sv_
     return kept(ctx, find_example(ctx, condition, checked_options(ctx, options)));
 }
 
-static sv_finding injective(Context *ctx, sv_list values, const sv_check_options *options) {
+/* Adds `values` to `numbers`, and begins a claim about all of them. */
+static sv_list begin_claim_on(Context *ctx, Exprs numbers, sv_list values) {
     check_list(ctx, values.items, values.count);
     if (values.count == 0)
         fail(ctx, SV_ERROR_ARGUMENT, "expected at least one value");
-    Exprs numbers = {0};
     for (size_t i = 0; i < values.count; i++)
         VEC_PUSH(ctx, numbers, checked_number(ctx, values.items[i]));
     begin_claim(ctx, expr_node(ctx, SV_ADD, numbers.items, numbers.count));
-    return verdict_on(ctx, (KernelClaim){CLAIM_INJECTIVE, list_of(numbers)}, options);
+    return list_of(numbers);
 }
 
 const sv_finding *sv_check_injective(sv_context *ctx, sv_list values, const sv_check_options *options) {
     ENTER(ctx, NULL);
-    return kept(ctx, injective(ctx, values, checked_options(ctx, options)));
+    KernelClaim claim = {CLAIM_INJECTIVE, begin_claim_on(ctx, (Exprs){0}, values)};
+    return kept(ctx, verdict_on(ctx, claim, checked_options(ctx, options)));
+}
+
+const sv_finding *sv_check_exclusive(sv_context *ctx, sv_expr *place, sv_list owners,
+                                     const sv_check_options *options) {
+    ENTER(ctx, NULL);
+    Exprs first = {0};
+    VEC_PUSH(ctx, first, checked_number(ctx, place));
+    KernelClaim claim = {CLAIM_EXCLUSIVE, begin_claim_on(ctx, first, owners)};
+    return kept(ctx, verdict_on(ctx, claim, checked_options(ctx, options)));
 }
 
 const sv_finding *sv_check_covers(sv_context *ctx, sv_expr *value, sv_expr *extent,

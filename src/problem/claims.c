@@ -86,6 +86,16 @@ void run_injective(Job *job) {
     put_finding(job, sv_check_injective(job->ctx, read_rest_as_list(job), &job->options->checks));
 }
 
+void run_exclusive(Job *job) {
+    static const char form[] = "exclusive EXPR: OWNER, ...";
+    sv_list place = read_until(job, ":");
+    if (place.count != 1)
+        refuse(job, job->in.cursor, "expected `%s`", form);
+    expect(job, ":", form);
+    put_finding(job,
+                sv_check_exclusive(job->ctx, place.items[0], read_rest_as_list(job), &job->options->checks));
+}
+
 void run_covers(Job *job) {
     sv_expr *claim = read_rest(job);
     if (sv_kind_of(claim) != SV_LT)

@@ -62,6 +62,7 @@ typedef enum {
     ROW(mask,        PREMISE,     BEFORE_OPERAND) \
     ROW(table,       PREMISE,     BEFORE_OPERAND) \
     ROW(injective,   QUERY,       BEFORE_OPERAND) \
+    ROW(exclusive,   QUERY,       BEFORE_OPERAND) \
     ROW(covers,      QUERY,       BEFORE_OPERAND) \
     ROW(inside,      QUERY,       BEFORE_OPERAND) \
     ROW(source,      QUERY,       BEFORE_OPERAND) \

@@ -55,6 +55,47 @@ static void grouped_tiles_of_any_size_are_one_to_one(void **state) {
                "row*N + col", "M*N");
 }
 
+static void a_place_may_have_several_steps_of_one_owner(void **state) {
+    (void)state;
+    answers("size R; size C; var row < R; var turn < 3; var c < C; exclusive row*C + c: row", "proved\n");
+    answers(
+        "size C in 1..; var row < 2; var turn < 3; var c < C + 1; exclusive row*C + c: row",
+        "refuted at [C = 1, row = 0, turn = 0, c = 1] and [row = 1, turn = 0, c = 0]: collision at [1]\n");
+    answers("size exclusive; exclusive - 1 + 1", "exclusive\n");
+}
+
+/* Blocks that follow the sizes, strides that allow for 0, and two names for a size. */
+#define FROM_A_HOST(mask)                                                                                    \
+    "size B; size H; size T; size K; size L; assume L == K; assume B*H <= 65535; "                           \
+    "let BT = Min(64, Max(16, NextPow2(T))); let BK = Min(64, NextPow2(K)); var t < CeilDiv(T, BT); "        \
+    "var k < CeilDiv(K, BK); var bh < B*H; var i < BT; var j < BK; mask " mask "; "                          \
+    "let at = ((bh // H*T + t*BT + i)*Max(1, H) + bh % H)*Max(1, L) + k*BK + j; "
+
+static void a_launch_from_a_host_is_made_plain(void **state) {
+    (void)state;
+    answers(FROM_A_HOST("t*BT + i < T and k*BK + j < K") "check 0 <= at < B*T*H*L; exclusive at: t, k, bh; "
+                                                         "covers at < B*T*H*L",
+            "proved\nproved\nproved\n");
+}
+
+static void making_it_plain_hides_no_fault(void **state) {
+    (void)state;
+    static const char *const faulty[] = {
+        FROM_A_HOST("t*BT + i <= T and k*BK + j < K") "check 0 <= at < B*T*H*L",
+        FROM_A_HOST("t*BT + i < T and k*BK + j <= K") "exclusive at: t, k, bh",
+        FROM_A_HOST("t*BT + i < T and k*BK + j < K and BT > 16") "covers at < B*T*H*L",
+        "size n; size m; size k; assume m == k; var z < n; var i < m; covers i < k",
+    };
+    for (size_t i = 0; i < sizeof faulty / sizeof *faulty; i++) {
+        char output[LONGEST_OUTPUT] = "";
+        sv_context *ctx = sv_create(NULL);
+        sv_run_options options = {.on_answer = append_answer, .user = output, .semicolons = true};
+        assert_int_equal(sv_run(ctx, faulty[i], &options), SV_OK);
+        assert_memory_equal(output, "refuted", sizeof "refuted" - 1);
+        sv_destroy(ctx);
+    }
+}
+
 static void swizzles_are_one_to_one(void **state) {
     (void)state;
     ONE_TO_ONE("size rows; var r < rows; var c < 64; let o = 64*r + c", "o ^ ((o >> 3) & 63)", "64*rows");
@@ -166,6 +207,9 @@ int main(void) {
         cmocka_unit_test(digits_are_one_to_one),
         cmocka_unit_test(runs_laid_end_to_end_are_one_to_one),
         cmocka_unit_test(grouped_tiles_of_any_size_are_one_to_one),
+        cmocka_unit_test(a_place_may_have_several_steps_of_one_owner),
+        cmocka_unit_test(a_launch_from_a_host_is_made_plain),
+        cmocka_unit_test(making_it_plain_hides_no_fault),
         cmocka_unit_test(swizzles_are_one_to_one),
         cmocka_unit_test(a_table_that_the_claim_does_not_read_still_gets_values),
         cmocka_unit_test(a_jagged_row_that_is_cut_short_leaves_a_hole),

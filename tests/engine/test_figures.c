@@ -63,7 +63,7 @@ static void conditions_of_models(void **state) {
 static void claims(void **state) {
     (void)state;
     holds_figures("claims-linear", 0, 534657);
-    holds_figures("claims-symbolic", 0, 4724094);
+    holds_figures("claims-symbolic", 0, 5296025);
 }
 
 int main(void) {

@@ -6,8 +6,8 @@
 #include "engine/engine.h"
 
 typedef struct {
-    enum { CLAIM_HOLDS, CLAIM_INJECTIVE, CLAIM_COVERS } kind;
-    sv_list values; /* the condition; the values; or the value and the extent */
+    enum { CLAIM_HOLDS, CLAIM_INJECTIVE, CLAIM_EXCLUSIVE, CLAIM_COVERS } kind;
+    sv_list values; /* the condition; the values; the place and its owners; or the value and the extent */
 } KernelClaim;
 
 /* verdict.c: `options` is not NULL, here and below. */
@@ -25,6 +25,7 @@ Expr *mentioning(Context *ctx, Expr *expr);
 
 /* injective.c and covers.c */
 sv_finding check_injective(Context *ctx, sv_list values, const sv_check_options *options);
+sv_finding check_exclusive(Context *ctx, sv_list place_and_owners, const sv_check_options *options);
 sv_finding check_covers(Context *ctx, Expr *value, Expr *extent, const sv_check_options *options);
 
 /* names.c */

@@ -40,21 +40,22 @@ static bool is_shown_to_cover(Steps *steps) {
            holds_at_each_place(steps, is_right_guess(steps, true));
 }
 
-/* Of several stores, one or another reaches each place. */
+/* Of several stores, one reaches all places, or one or another reaches each. */
 static bool is_covered_by_cases(Context *trial, Problems cases) {
     Exprs guesses = {0};
-    Checkpoint blank;
-    for (uint32_t i = 0;; i++) {
+    bool is_proved = false;
+    for (uint32_t i = 0; i < cases.count && !is_proved; i++) {
+        Checkpoint blank;
         Steps steps = steps_of_case(trial, &cases.items[i], true, &blank);
-        bool is_last = i + 1 == cases.count;
         if (cases.count > 1 && steps.step_symbols.count == steps.loops.count)
             VEC_PUSH(trial, guesses, is_right_guess(&steps, false));
-        bool is_proved = is_last && (cases.count == 1 ? is_shown_to_cover(&steps)
-                                                      : holds_at_each_place(&steps, any_of(trial, guesses)));
+        is_proved = i > 0 && i + 1 == cases.count && holds_at_each_place(&steps, any_of(trial, guesses));
+        int64_t spared = grant_fuel(trial, trial->fuel / cases.count);
+        is_proved = is_proved || is_shown_to_cover(&steps);
+        (void)return_fuel(trial, spared);
         scopes_rewind(trial, blank);
-        if (is_last)
-            return is_proved;
     }
+    return is_proved;
 }
 
 /* ---- The verdict ---- */
@@ -81,7 +82,7 @@ static sv_finding settle(Steps *steps, bool is_in_range) {
     int64_t spared = grant_fuel(ctx, ctx->fuel / 4);
     bool is_proved = is_in_range && is_shown_to_cover(steps);
     (void)return_fuel(ctx, spared);
-    if (is_proved)
+    if (is_proved || (is_in_range && is_shown_restated(steps, PLAIN_RECIPES, is_covered_by_cases)))
         return (sv_finding){.verdict = SV_PROVED};
     spared = grant_fuel(ctx, ctx->fuel / 2);
     Hole hole = find_hole(steps);
@@ -91,7 +92,8 @@ static sv_finding settle(Steps *steps, bool is_in_range) {
                             .at = with_whole_tables(steps, hole.at),
                             .place = list_of_one(ctx, hole.place),
                             .is_missed = true};
-    is_proved = is_in_range && (hole.outcome == NO_POINT || is_shown_restated(steps, is_covered_by_cases));
+    is_proved = is_in_range &&
+                (hole.outcome == NO_POINT || is_shown_restated(steps, OTHER_RECIPES, is_covered_by_cases));
     return (sv_finding){.verdict = is_proved ? SV_PROVED : SV_UNKNOWN, .points = hole.places_tried};
 }
 

@@ -1,4 +1,4 @@
-/* No two steps give the same values. */
+/* No two steps give the same values; or, for `exclusive`, no two that have different owners. */
 #include <string.h>
 
 #include "compiler/claims/steps.h"
@@ -14,11 +14,11 @@ static Expr *collision_on(const Steps *steps, Exprs quantities) {
         VEC_PUSH(
             ctx, agree,
             expr_binary(ctx, SV_EQ, quantities.items[i], at_other_step(steps, quantities.items[i], "'")));
-    /* Of two steps one comes first, so some loop is further on in the other. */
-    for (uint32_t i = 0; i < steps->loops.count; i++)
-        VEC_PUSH(
-            ctx, differ,
-            expr_binary(ctx, SV_LT, steps->loops.items[i], at_other_step(steps, steps->loops.items[i], "'")));
+    /* Of two steps one comes first, so some owner is further on in the other. */
+    for (uint32_t i = 0; i < steps->owners.count; i++)
+        VEC_PUSH(ctx, differ,
+                 expr_binary(ctx, SV_LT, steps->owners.items[i],
+                             at_other_step(steps, steps->owners.items[i], "'")));
     VEC_PUSH(ctx, agree,
              differ.count ? expr_node(ctx, SV_OR, differ.items, differ.count) : expr_bool(ctx, false));
     return all_of(ctx, agree);
@@ -165,14 +165,32 @@ static void describe_collision(Steps *steps, Expr *written, sv_finding *finding)
     finding->other_parts = named_parts(ctx, written);
 }
 
+static bool is_shown_apart(Steps *steps) {
+    return is_shown_injective(steps, steps->values, true) ||
+           is_shown_restated(steps, PLAIN_RECIPES, are_cases_injective);
+}
+
+/* A repeat that a walk finds may be within one owner, so there is no walk. Loops that are injective once they
+ * are restated need no owners. */
+static Witness find_shared_place(Steps *steps) {
+    if (is_shown_apart(steps))
+        return (Witness){.outcome = NO_POINT};
+    Witness witness = seek_collision(steps, collision_on(steps, steps->values), FOR_A_PROOF);
+    if (witness.outcome == GAVE_UP && is_shown_restated(steps, OTHER_RECIPES, are_cases_injective))
+        witness.outcome = NO_POINT;
+    return witness.outcome == GAVE_UP
+               ? seek_collision(steps, collision_on(steps, steps->values), FOR_A_PERSON)
+               : witness;
+}
+
 /* The cheap ways come first. Walking finds the earliest collision, and the solver the rare one. */
 static Witness find_collision(Steps *steps) {
-    if (is_shown_injective(steps, steps->values, true))
+    if (is_shown_apart(steps))
         return (Witness){.outcome = NO_POINT};
     Witness witness = try_steps(steps, false);
     if (witness.outcome == GAVE_UP)
         witness = seek_collision(steps, collision_on(steps, steps->values), FOR_A_PROOF);
-    if (witness.outcome == GAVE_UP && is_shown_restated(steps, are_cases_injective))
+    if (witness.outcome == GAVE_UP && is_shown_restated(steps, OTHER_RECIPES, are_cases_injective))
         witness.outcome = NO_POINT;
     if (witness.outcome == GAVE_UP)
         witness = seek_collision(steps, collision_on(steps, steps->values), FOR_A_PERSON);
@@ -180,24 +198,37 @@ static Witness find_collision(Steps *steps) {
     return sampled.outcome == HAS_POINT ? sampled : witness;
 }
 
-sv_finding check_injective(Context *ctx, sv_list values, const sv_check_options *options) {
-    Steps steps = steps_of(ctx, values, NULL, options);
-    Expr *written = expr_node(ctx, SV_ADD, values.items, (uint32_t)values.count);
-    sv_finding finding = seek_undefined(ctx, written, options);
+/* `terms` are the values and any owners, as the user wrote them. */
+static sv_finding settle(Steps *steps, sv_list terms, Witness (*find_one)(Steps *steps)) {
+    Context *ctx = steps->ctx;
+    Expr *written = expr_node(ctx, SV_ADD, terms.items, (uint32_t)terms.count);
+    sv_finding finding = seek_undefined(ctx, written, steps->options);
     if (finding.verdict == SV_REFUTED) {
         finding.parts = named_parts(ctx, written);
         return finding;
     }
     bool is_defined = finding.verdict == SV_PROVED;
-    finding = finding_of(find_collision(&steps));
+    finding = finding_of(find_one(steps));
     if (finding.verdict == SV_REFUTED) {
-        describe_collision(&steps, written, &finding);
+        describe_collision(steps, written, &finding);
     } else {
         finding.verdict = is_defined ? finding.verdict : SV_UNKNOWN;
-        if (steps.lemmas.count == 0)
-            add_injectivity(&steps, steps.values, true);
-        finding.lemmas = (sv_list){steps.lemmas.items, steps.lemmas.count};
+        if (steps->lemmas.count == 0)
+            add_injectivity(steps, steps->values, true);
+        finding.lemmas = (sv_list){steps->lemmas.items, steps->lemmas.count};
     }
-    finding.picture = picture_of(&steps, finding.verdict == SV_REFUTED);
+    finding.picture = picture_of(steps, finding.verdict == SV_REFUTED);
     return finding;
+}
+
+sv_finding check_injective(Context *ctx, sv_list values, const sv_check_options *options) {
+    Steps steps = steps_of(ctx, values, NULL, options);
+    return settle(&steps, values, find_collision);
+}
+
+sv_finding check_exclusive(Context *ctx, sv_list place_and_owners, const sv_check_options *options) {
+    Steps steps = steps_of(ctx, place_and_owners, NULL, options);
+    steps.owners = (Exprs){steps.values.items + 1, .count = steps.values.count - 1};
+    steps.values.count = 1;
+    return settle(&steps, place_and_owners, find_shared_place);
 }

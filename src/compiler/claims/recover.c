@@ -237,9 +237,9 @@ static void open_atom(Recovery *recovery, Atom *atom) {
         take(recovery, operand(atom, 0));
 }
 
-static bool are_loops_known(Recovery *recovery) {
-    for (uint32_t i = 0; i < recovery->steps->loops.count; i++)
-        if (!is_known(recovery, normalise(recovery->ctx, recovery->steps->loops.items[i])))
+static bool are_owners_known(Recovery *recovery) {
+    for (uint32_t i = 0; i < recovery->steps->owners.count; i++)
+        if (!is_known(recovery, normalise(recovery->ctx, recovery->steps->owners.items[i])))
             return false;
     return true;
 }
@@ -253,14 +253,14 @@ Exprs recover_from(Steps *steps, Exprs values, bool *is_complete) {
     for (uint32_t i = 0; i < values.count; i++)
         take(&recovery, normalise(ctx, values.items[i]));
     for (uint32_t round = 0, before = UINT32_MAX;
-         round < MOST_ROUNDS && before != recovery.seen.used && !are_loops_known(&recovery); round++) {
+         round < MOST_ROUNDS && before != recovery.seen.used && !are_owners_known(&recovery); round++) {
         before = recovery.seen.used;
         for (uint32_t i = 0; i < recovery.found.count && has_fuel(ctx); i++)
             open_atom(&recovery, recovery.found.items[i]);
         for (uint32_t i = 0; i < recovery.sums.count && has_fuel(ctx); i++)
             take(&recovery, recovery.sums.items[i]);
     }
-    *is_complete = are_loops_known(&recovery);
+    *is_complete = are_owners_known(&recovery);
     Exprs known = {0};
     for (uint32_t i = 0; i < recovery.found.count; i++)
         VEC_PUSH(ctx, known, write_number(ctx, poly_of(ctx, recovery.found.items[i])));

@@ -65,6 +65,7 @@ Steps steps_of(Context *ctx, sv_list values, Expr *extent, const sv_check_option
                      *(is_fixed_at_launch(ctx, parts.items[i]) ? &steps.launch_symbols : &steps.step_symbols),
                      parts.items[i]);
     region_sort(ctx, &(Region){.symbols = steps.step_symbols});
+    steps.owners = steps.loops;
     return steps;
 }
 
@@ -104,14 +105,19 @@ bool holds_at_each_launch(Steps *steps, Expr *condition) {
     return is_proved;
 }
 
-bool is_shown_restated(Steps *steps, bool (*prove)(Context *trial, Problems cases)) {
+bool is_shown_restated(Steps *steps, Recipes recipes, bool (*prove)(Context *trial, Problems cases)) {
     Context *ctx = steps->ctx;
     enter_loops(ctx);
     Problem problem = problem_in_view(ctx, steps->values, NULL);
-    if (steps->extent)
+    if (steps->extent) {
         VEC_PUSH(ctx, problem.terms, steps->extent);
+        /* With no place there is no hole. */
+        Expr *has_place = expr_binary(ctx, SV_GT, steps->extent, expr_int(ctx, NUM(0)));
+        VEC_PUSH(ctx, problem.launch, {has_place, .kind = PREMISE_FACT});
+    }
     int64_t spared = grant_fuel(ctx, ctx->fuel / 2);
-    bool is_proved = holds_restated(ctx, &problem, false, prove);
+    bool is_proved =
+        holds_restated(ctx, &problem, steps->extent ? OF_EACH_LAUNCH : OF_ALL_STEPS, recipes, prove);
     (void)return_fuel(ctx, spared);
     return is_proved;
 }

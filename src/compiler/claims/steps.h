@@ -11,6 +11,7 @@ typedef struct {
     const sv_check_options *options;
     Exprs values;
     Expr *extent; /* of `covers`; else NULL */
+    Exprs owners; /* what steps with equal values must share: the loops, unless the claim is `exclusive` */
 
     Exprs loops;
     Exprs premises;       /* the loops, and the facts that differ from step to step, in order */
@@ -33,7 +34,7 @@ bool is_shown(Steps *steps, Expr *condition);
 /* The same with no help from the loops or the masks. */
 bool holds_at_each_launch(Steps *steps, Expr *condition);
 /* As holds_restated(), where the terms are the values and then any extent. It leaves no lemma. */
-bool is_shown_restated(Steps *steps, bool (*prove)(Context *trial, Problems cases));
+bool is_shown_restated(Steps *steps, Recipes recipes, bool (*prove)(Context *trial, Problems cases));
 /* States one of its cases, and gives the way back. */
 Steps steps_of_case(Context *trial, const Problem *problem, bool has_extent, Checkpoint *blank);
 /* A point that gives a value to each symbol of the launch. */
@@ -49,12 +50,13 @@ void add_lemma(Steps *steps, Expr *hypothesis, Expr *conclusion);
 
 /* ---- recover.c ---- */
 
-/* Quantities that are equal at any two steps with equal `values`. Sets `is_complete` if the loops are. */
+/* Quantities that are equal at any two steps with equal `values`. Sets `is_complete` if the owners are. */
 Exprs recover_from(Steps *steps, Exprs values, bool *is_complete);
 
 /* ---- injective.c ---- */
 
-/* Whether two steps that meet the masks which are not left out are shown never to share their `values`. */
+/* Whether two steps that meet the masks which are not left out are shown to share their `values` only if
+ * they share their owners. */
 bool is_shown_injective(Steps *steps, Exprs values, bool is_masked);
 
 /* ---- count.c ---- */

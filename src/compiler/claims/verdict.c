@@ -55,9 +55,10 @@ static sv_finding verdict_under_guards(Context *ctx, KernelClaim claim, const sv
     if (of_masks.verdict == SV_REFUTED)
         return of_masks;
     Expr *const *values = claim.values.items;
-    sv_finding finding = claim.kind == CLAIM_HOLDS    ? check_claim(ctx, values[0], options)
-                         : claim.kind == CLAIM_COVERS ? check_covers(ctx, values[0], values[1], options)
-                                                      : check_injective(ctx, claim.values, options);
+    sv_finding finding = claim.kind == CLAIM_HOLDS       ? check_claim(ctx, values[0], options)
+                         : claim.kind == CLAIM_COVERS    ? check_covers(ctx, values[0], values[1], options)
+                         : claim.kind == CLAIM_EXCLUSIVE ? check_exclusive(ctx, claim.values, options)
+                                                         : check_injective(ctx, claim.values, options);
     if (finding.verdict == SV_PROVED && of_masks.verdict != SV_PROVED)
         return of_masks;
     return finding;

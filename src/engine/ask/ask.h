@@ -39,10 +39,16 @@ void assume_consistent(Context *ctx, Expr *fact);
 Range bound(Context *ctx, Expr *number, Effort effort);
 
 /* restate.c */
+/* What a question is about: each step by itself, the steps of a launch together, or also launches with none.
+ */
+typedef enum { OF_EACH_STEP, OF_ALL_STEPS, OF_EACH_LAUNCH } Concern;
+/* The plain ones undo what a launch from a host brings along, and do nothing to a problem that has none of
+ * it. */
+typedef enum { PLAIN_RECIPES, OTHER_RECIPES } Recipes;
+
 /* Whether `prove` succeeds on some other statement of `problem`. It gets a context with nothing stated, and
- * cases whose steps together are those of the problem, at the same launches or more. With `is_pointwise`, the
- * claim is about one step at a time. */
-bool holds_restated(Context *ctx, const Problem *problem, bool is_pointwise,
+ * cases whose steps together are those of the problem, at the launches that are of concern or at more. */
+bool holds_restated(Context *ctx, const Problem *problem, Concern concern, Recipes which,
                     bool (*prove)(Context *trial, Problems cases));
 
 #endif

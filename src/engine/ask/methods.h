@@ -28,8 +28,9 @@ static inline Expr *sought_by(Context *ctx, const Question *question) {
 }
 
 /* proofs.c: these seldom find a point. */
-Method as_written, by_rewriting, by_peeling, by_short_search, by_nearest_premises, by_tight_ranges,
-    by_settled_choices, by_residues, by_parts, by_restating, by_long_search;
+Method as_written, by_rewriting, by_peeling, by_digits, by_plain_restating, by_short_search,
+    by_nearest_premises, by_tight_ranges, by_settled_choices, by_residues, by_parts, by_restating,
+    by_long_search;
 /* NULL if the solver cannot take the question. */
 Inquiry *inquiry_of(Context *ctx, Question *question);
 
@@ -48,6 +49,18 @@ typedef struct {
 
 /* Nothing is stated in `ctx`. With `may_be_uneven`, a loop may be split at a stride that leaves a rest. */
 Relooped reloop(Context *ctx, const Problem *problem, bool may_be_uneven);
+
+/* places.c: for a normal form that says that a position is inside its tensor, or that two differ. */
+bool holds_by_digits(Context *ctx, Poly *claim);
+
+/* plain.c */
+/* Whether it has steps, and a block, a choice or two names for a size. */
+bool is_from_a_host(Context *ctx, const Problem *problem);
+/* Gives equal sizes one name, shows sizes to be positive, and settles choices. False if nothing changes. */
+bool make_plain(Context *ctx, Problem *problem, Concern concern);
+/* A size such as `Min(64, NextPow2(n))` becomes a new one with its range. Gives what else is known of those.
+ */
+Clauses free_blocks(Context *ctx, Problem *problem, bool *is_changed);
 
 /* witness.c */
 /* Makes the current point small, and extends it to the premises that are not tied to the question. */

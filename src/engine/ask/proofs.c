@@ -51,6 +51,10 @@ Solvability by_peeling(Context *ctx, Question *question) {
     return none_if(holds_by_peeling(ctx, denial_of(ctx, question)));
 }
 
+Solvability by_digits(Context *ctx, Question *question) {
+    return none_if(holds_by_digits(ctx, denial_of(ctx, question)));
+}
+
 /* ---- The solver ---- */
 
 Inquiry *inquiry_of(Context *ctx, Question *question) {
@@ -185,11 +189,19 @@ static bool holds_in_each(Context *trial, Problems cases) {
     return is_shown;
 }
 
-Solvability by_restating(Context *ctx, Question *question) {
+static Solvability restate(Context *ctx, Question *question, Recipes recipes) {
     Inquiry *inquiry = inquiry_of(ctx, question);
     if (!inquiry)
         return GAVE_UP;
     Expr *denial = claim_of(ctx, question);
     Problem problem = problem_in_view(ctx, (Exprs){&denial, 1, 1}, &region_of(inquiry)->seen);
-    return none_if(holds_restated(ctx, &problem, true, holds_in_each));
+    return none_if(holds_restated(ctx, &problem, OF_EACH_STEP, recipes, holds_in_each));
+}
+
+Solvability by_plain_restating(Context *ctx, Question *question) {
+    return restate(ctx, question, PLAIN_RECIPES);
+}
+
+Solvability by_restating(Context *ctx, Question *question) {
+    return restate(ctx, question, OTHER_RECIPES);
 }

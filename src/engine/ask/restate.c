@@ -15,9 +15,15 @@ enum {
     LOOPS = 16,
     UNEVEN_LOOPS = 32,
     EXPONENTS = 64,
+    PLAIN = 128,
+    BLOCKS = 256,
 };
 
-static const unsigned char recipes[] = {
+static const unsigned short recipes[] = {
+    PLAIN | BLOCKS | NO_LIMITS | MULTIPLES | LOOPS,
+    PLAIN | BLOCKS | NO_LIMITS | MULTIPLES,
+    PLAIN | BLOCKS | ONLY_EQUATIONS | MULTIPLES | QUOTIENTS | LOOPS,
+    PLAIN | NO_LIMITS | MULTIPLES | LOOPS,
     NO_LIMITS | MULTIPLES | LOOPS,
     NO_LIMITS,
     NO_LIMITS | MULTIPLES | QUOTIENTS,
@@ -131,9 +137,9 @@ static bool name_quotients(Context *ctx, Problem *problem) {
 
 typedef struct {
     unsigned recipe;
-    bool is_pointwise;
+    Concern concern;
     bool (*prove)(Context *trial, Problems cases);
-    bool is_tried[2 * EXPONENTS]; /* by the changes that were made */
+    bool is_tried[2 * BLOCKS]; /* by the changes that were made */
 } Attempt;
 
 typedef struct {
@@ -185,7 +191,7 @@ static bool holds_for_each_value(Context *ctx, Problem *problem, const Attempt *
 }
 
 static bool holds_for_each_exponent(Context *ctx, Problem *problem, const Attempt *attempt) {
-    Exponents exponents = exponents_of(ctx, problem, attempt->is_pointwise);
+    Exponents exponents = exponents_of(ctx, problem, attempt->concern == OF_EACH_STEP);
     Num cases = NUM(1);
     for (uint32_t i = 0; i < exponents.count && !num_less(NUM(MOST_CASES), cases); i++)
         cases = num_mul(
@@ -204,10 +210,19 @@ static bool make_attempt(Context *ctx, Problem *problem, void *data) {
         return holds_for_each_exponent(ctx, problem, attempt);
     unsigned changes = 0;
     problem->launch = conjuncts_apart(ctx, problem->launch);
+    if ((recipe & PLAIN) && make_plain(ctx, problem, attempt->concern))
+        changes |= PLAIN;
+    bool has_blocks = false;
+    Clauses of_blocks = recipe & BLOCKS ? free_blocks(ctx, problem, &has_blocks) : (Clauses){0};
+    changes |= has_blocks ? BLOCKS : 0;
+    if ((recipe & PLAIN) && !changes)
+        return false;
     if ((recipe & (NO_LIMITS | ONLY_EQUATIONS)) && drop_facts(ctx, problem, true))
         changes |= NO_LIMITS;
     if ((recipe & ONLY_EQUATIONS) && drop_facts(ctx, problem, false))
         changes |= ONLY_EQUATIONS;
+    for (uint32_t i = 0; i < of_blocks.count; i++)
+        VEC_PUSH(ctx, problem->launch, of_blocks.items[i]);
     for (uint32_t i = 0; (recipe & MULTIPLES) && i < problem->launch.count; i++)
         changes |= make_product(ctx, problem, i) ? MULTIPLES : 0;
     if ((recipe & QUOTIENTS) && name_quotients(ctx, problem))
@@ -220,14 +235,16 @@ static bool make_attempt(Context *ctx, Problem *problem, void *data) {
     return is_new && attempt->prove(ctx, relooped.cases);
 }
 
-bool holds_restated(Context *ctx, const Problem *problem, bool is_pointwise,
+bool holds_restated(Context *ctx, const Problem *problem, Concern concern, Recipes which,
                     bool (*prove)(Context *trial, Problems cases)) {
-    Attempt attempt = {.is_pointwise = is_pointwise, .prove = prove};
-    if (problem->sizes.count + problem->launch.count + problem->steps.count > LARGEST_RESTATED)
+    Attempt attempt = {.concern = concern, .prove = prove};
+    if (problem->sizes.count + problem->launch.count + problem->steps.count > LARGEST_RESTATED ||
+        (which == PLAIN_RECIPES && !is_from_a_host(ctx, problem)))
         return false;
     for (size_t i = 0; i < COUNT_OF(recipes); i++) {
         attempt.recipe = recipes[i];
-        if (holds_in_trial(ctx, problem, ctx->fuel / (recipes[i] & EXPONENTS ? 2 : 3), make_attempt,
+        if ((recipes[i] & PLAIN ? PLAIN_RECIPES : OTHER_RECIPES) == which &&
+            holds_in_trial(ctx, problem, ctx->fuel / (recipes[i] & EXPONENTS ? 2 : 3), make_attempt,
                            &attempt))
             return true;
     }

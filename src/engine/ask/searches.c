@@ -1,4 +1,5 @@
 /* The methods that try points. */
+#include "core/table.h"
 #include "core/walk.h"
 #include "engine/ask/methods.h"
 #include "engine/facts/samples.h"
@@ -155,7 +156,30 @@ static bool is_met_at_these_sizes(Context *ctx, const Question *question) {
     return outcome == HAS_POINT;
 }
 
-/* The least sizes hide many faults, so each in turn is raised by one from there. */
+/* Sizes that facts tie must grow together, so the solver gets a lower bound for each: its least value and a
+ * little, or in later rounds up to many times that. */
+static bool goes_to_larger_sizes(Context *ctx, Inquiry *inquiry, Point least, uint32_t round) {
+    Exprs bounds = {0};
+    go_to_point(least);
+    for (uint32_t i = 0; i < least.symbols.count; i++) {
+        Expr *size = least.symbols.items[i];
+        uint64_t drawn = hash_mix(hash_mix(round, i), 1) >> 8;
+        int64_t more = round < 2   ? round + 1
+                       : drawn % 3 ? (int64_t)(drawn / 3 % 3)
+                                   : INT64_C(1) << (drawn / 3 % (round + 4));
+        Num bound = num_add(ctx, size->symbol->trial_value, NUM(more));
+        if (is_size_symbol(size))
+            VEC_PUSH(
+                ctx, bounds,
+                expr_binary(ctx, SV_GE, size, expr_int(ctx, num_min(bound, range_at_point(ctx, size).hi))));
+    }
+    int64_t spared = grant_fuel(ctx, ctx->fuel / 16);
+    bool is_found = inquire(inquiry, all_of(ctx, bounds)) == HAS_POINT;
+    (void)return_fuel(ctx, spared);
+    return is_found;
+}
+
+/* The least sizes hide many faults, so each in turn is raised by one from there, and then all of them. */
 Solvability at_fixed_sizes(Context *ctx, Question *question) {
     Inquiry *inquiry = question->options ? inquiry_of(ctx, question) : NULL;
     if (!inquiry || !is_nonlinear(inquiry) || inquire(inquiry, expr_bool(ctx, true)) != HAS_POINT)
@@ -171,5 +195,8 @@ Solvability at_fixed_sizes(Context *ctx, Question *question) {
         if (is_met_at_these_sizes(ctx, question))
             return HAS_POINT;
     }
+    for (uint32_t round = 0; round < MOST_LAUNCHES && has_fuel(ctx); round++)
+        if (goes_to_larger_sizes(ctx, inquiry, least, round) && is_met_at_these_sizes(ctx, question))
+            return HAS_POINT;
     return GAVE_UP;
 }

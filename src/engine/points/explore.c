@@ -3,7 +3,7 @@
 #include "engine/points/points.h"
 #include "engine/rewrite/rewrite.h"
 
-enum { MOST_SYMBOLS_ENUMERATED = 64, LONGEST_DRAW_BITS = 44 };
+enum { MOST_SYMBOLS_ENUMERATED = 64, LONGEST_DRAW_BITS = 44, SMALL_DRAWS = 48 };
 
 static Range known_range(Context *ctx, const Expr *symbol) {
     return range_of_atom(ctx, atom_of_symbol(ctx, symbol->symbol));
@@ -114,12 +114,21 @@ static Num drawn_value(Context *ctx, uint64_t *state, Range range, Num old, cons
     }
 }
 
+/* Among many sizes and limits, only a small point is likely to meet all facts. A loop is often at its end. */
+static Num small_value(Context *ctx, uint64_t *state, const Expr *symbol, Range range) {
+    if (is_loop_symbol(symbol) && num_is_finite(range.hi) && draw(state, 2))
+        return range.hi;
+    return num_add(ctx, num_min(num_max(NUM(0), range.lo), range.hi), NUM(draw(state, 5) / 2));
+}
+
+/* With no guide, the values are small. */
 static void wander(Context *ctx, uint64_t *state, Exprs symbols, const Expr *guide) {
-    uint64_t odds = 1 + draw(state, symbols.count + 1);
+    uint64_t odds = 1 + draw(state, guide ? symbols.count + 1 : 2);
     for (uint32_t i = 0; i < symbols.count; i++) {
         Symbol *symbol = symbols.items[i]->symbol;
         Range range = range_at_point(ctx, symbols.items[i]);
         Num value = draw(state, odds) ? symbol->trial_value
+                    : !guide          ? small_value(ctx, state, symbols.items[i], range)
                                       : drawn_value(ctx, state, range, symbol->trial_value, guide);
         if (num_less(range.hi, value) && !range_is_empty(range) && num_is_finite(range.lo))
             value = num_add(ctx, range.lo,
@@ -142,7 +151,7 @@ bool sample_points_near(Exploration *exploration, Expr *guide, uint64_t seed, ui
             allowed[i] = symbols.items[i]->symbol->trial_value;
         uint64_t count = exploration->count;
         if (step > 0)
-            wander(ctx, &seed, symbols, guide);
+            wander(ctx, &seed, symbols, step < SMALL_DRAWS ? NULL : guide);
         if (holds_within_limits(ctx, passes_within_limits, exploration))
             return true;
         for (uint32_t i = 0; i < symbols.count && count > 0 && count == exploration->count; i++)

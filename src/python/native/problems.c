@@ -66,6 +66,17 @@ static PyObject *method_check_injective(Context *self, PyObject *sequence) {
     return finding_result(self, finding);
 }
 
+static PyObject *method_check_exclusive(Context *self, PyObject *args) {
+    PyObject *place = NULL, *sequence = NULL;
+    if (!PyArg_ParseTuple(args, "OO", &place, &sequence))
+        return NULL;
+    sv_list owners = list_argument(self, sequence);
+    const sv_finding *finding =
+        sv_check_exclusive(scoped(self), expr_argument(self, place), owners, &with_picture);
+    free_list(owners);
+    return finding_result(self, finding);
+}
+
 static PyObject *method_check_covers(Context *self, PyObject *args) {
     PyObject *value = NULL, *extent = NULL;
     if (!PyArg_ParseTuple(args, "OO", &value, &extent))
@@ -110,8 +121,13 @@ static PyObject *method_smt(Context *self, PyObject *args) {
 }
 
 PyMethodDef problem_methods[] = {
-    PRIVATE_METHOD(run, METH_VARARGS),       PRIVATE_METHOD(check, METH_O),
-    PRIVATE_METHOD(check_injective, METH_O), PRIVATE_METHOD(check_covers, METH_VARARGS),
-    PRIVATE_METHOD(find_example, METH_O),    PRIVATE_METHOD(explain, METH_VARARGS),
-    PRIVATE_METHOD(smt, METH_VARARGS),       END_OF_METHODS,
+    PRIVATE_METHOD(run, METH_VARARGS),
+    PRIVATE_METHOD(check, METH_O),
+    PRIVATE_METHOD(check_injective, METH_O),
+    PRIVATE_METHOD(check_exclusive, METH_VARARGS),
+    PRIVATE_METHOD(check_covers, METH_VARARGS),
+    PRIVATE_METHOD(find_example, METH_O),
+    PRIVATE_METHOD(explain, METH_VARARGS),
+    PRIVATE_METHOD(smt, METH_VARARGS),
+    END_OF_METHODS,
 };

@@ -152,6 +152,10 @@ class Context(_native.Context):
         """The claim that no two steps of the loops give the same values."""
         return Finding.from_parts(self._check_injective(values))
 
+    def exclusive(self, place: Operand, *owners: Operand) -> Finding:
+        """The claim that any two steps which give the same place have the same owners."""
+        return Finding.from_parts(self._check_exclusive(place, owners))
+
     def covers(self, value: Operand, extent: Operand) -> Finding:
         """The claim that the values over the steps are exactly 0 to `extent` - 1."""
         return Finding.from_parts(self._check_covers(value, extent))

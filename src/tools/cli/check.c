@@ -20,6 +20,7 @@ static const char help[] =
     "  check COND            the claim that it holds at every step\n"
     "  inside TENSOR[I, ...] the claim that an access is in bounds\n"
     "  injective EXPR, ...   the claim that no two steps give the same values\n"
+    "  exclusive EXPR: P     the claim that steps with the same value have the same P\n"
     "  covers EXPR < EXTENT  the claim that the values are exactly those below EXTENT\n\n"
     "Example:\n"
     "  printf 'size n\\nvar i < n + 3\\nmask i < n\\ncovers i < n\\n' | sizevars check -\n\n"
@@ -83,8 +84,10 @@ static ExitStatus run(Call *call) {
         print_tally(call);
     if (status != EXIT_OK || call->conditional || call->refuted || call->open)
         return EXIT_BAD_INPUT;
-    return call->proved ? EXIT_OK
-                        : complain("no claim was found; write `check`, `inside`, `injective` or `covers`");
+    return call->proved
+               ? EXIT_OK
+               : complain(
+                     "no claim was found; write `check`, `inside`, `injective`, `exclusive` or `covers`");
 }
 
 const Subcommand check_subcommand = {"check", "prove or refute the claims of a kernel", help, "fjdo", run};
