@@ -4,7 +4,7 @@ TORCH_PYTHON = $(TORCH_PREFIX)/bin/python
 PACKAGE := $(BUILD)/python
 
 PYTHON_TEST_ENVIRONMENT = $(PROLOGUE_TEST_ENVIRONMENT) \
-	PYTHONPATH=$(call quoted,$(abspath $(PACKAGE)):$(CURDIR)/tests/support:$(CURDIR)/tests/torch) \
+	PYTHONPATH=$(call quoted,$(abspath $(PACKAGE)):$(CURDIR)/tests/support:$(CURDIR)/tests/torch:$(CURDIR)/tests/triton) \
 	TORCHINDUCTOR_CACHE_DIR=$(call quoted,$(abspath $(BUILD)/inductor))
 PYTEST = $(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m pytest -q --show-capture=no -p no:cacheprovider $(PYTEST_FLAGS)
 
@@ -16,7 +16,7 @@ test-python: $(PACKAGE)/sizevars
 # In two halves, which `make -j` runs side by side.
 ADAPTER_TESTS := $(patsubst %,tests/torch/test_%.py,differential explanations export inductor lifetimes models)
 .PHONY: test-torch-adapter test-torch-library
-test-torch: test-torch-adapter test-torch-library
+test-torch: test-torch-adapter test-torch-library test-triton
 
 test-torch-adapter: $(BUILD)/sizevars $(PACKAGE)/sizevars
 	$(PYTEST) --doctest-glob=inductor.md $(ADAPTER_TESTS) docs/inductor.md
@@ -24,6 +24,17 @@ test-torch-adapter: $(BUILD)/sizevars $(PACKAGE)/sizevars
 test-torch-library: $(BUILD)/sizevars $(PACKAGE)/sizevars $(BUILD)/tests/emit/test_printers_run
 	TRITON_PYTHON=$(call quoted,$(TORCH_PYTHON)) $(BUILD)/tests/emit/test_printers_run 2>&1
 	$(PYTEST) tests/torch $(ADAPTER_TESTS:%=--ignore=%)
+
+.PHONY: test-triton fuzz-triton bench-triton
+test-triton: $(PACKAGE)/sizevars
+	$(PYTEST) tests/triton
+
+fuzz-triton: $(PACKAGE)/sizevars
+	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/triton/kernel_mutants.py $(MUTANT_FLAGS)
+
+# LIBRARIES is a search path that has liger_kernel, fla and einops.
+bench-triton: $(PACKAGE)/sizevars
+	PYTHONPATH=$(call quoted,$(abspath $(PACKAGE)):$(LIBRARIES)) $(TORCH_PYTHON) tests/bench/triton_libraries.py $(WRAPPER_FLAGS)
 
 # conda-forge has no 2.11.
 TORCH_VERSIONS ?= 2.10 2.12 2.13

@@ -83,8 +83,25 @@ for program in [
 """
 
 
+# With no mask the kernel is right at the example's 64 elements.
+LOST_MASK = """
+from unittest import mock
+from differential import trials
+from differential.programs import Program
+from torch._inductor.codegen.triton import TritonKernel
+trials.prepare()
+program = Program("dynamic", "triton", (((8, 8), (0, 0)),), ("x = x.t().flatten() + 1",))
+assert trials.outcome_of(program, True)["checked"] == "proved"
+with mock.patch.object(TritonKernel, "_has_constant_mask", lambda *_: True):
+    outcome = trials.outcome_of(program, True)
+assert outcome[0] == "right" and outcome["faults at other sizes"], outcome
+"""
+
+
 @pytest.mark.parametrize(
-    "arguments", [["-c", KNOWN], ["-m", "differential", "--count=30"]], ids=["known", "drawn"]
+    "arguments",
+    [["-c", KNOWN], ["-c", LOST_MASK], ["-m", "differential", "--count=30"]],
+    ids=["known", "mask", "drawn"],
 )
 def test_the_adapter_does_no_worse(arguments):
     done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=False)

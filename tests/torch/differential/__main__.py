@@ -10,11 +10,12 @@ from .programs import MODES, draw, simpler
 from .trials import FIRED, REFUSED, RIGHT, WRONG, outcome_of
 
 RANK = {RIGHT: 0, REFUSED: 1, WRONG: 2, FIRED: 3}
-COUNTS = {"graphs": 1, "wide kernels": 0, "failed exports": 0, "idle adapter": 0}  # each at its best
+# Each at its best.
+COUNTS = {"graphs": 1, "wide kernels": 0, "failed exports": 0, "idle adapter": 0, "faults at other sizes": 0}
 
 
 def is_flawless(outcome):
-    return all(value == COUNTS.get(key, RIGHT) for key, value in outcome.items())
+    return all(value == COUNTS.get(key, RIGHT) for key, value in outcome.items() if key != "checked")
 
 
 def is_looser(ours, theirs):
@@ -49,6 +50,8 @@ def faults_of(program, ours, plain):
 def examine(program, tally):
     ours = outcome_of(program, True)
     plain = ours if is_flawless(ours) and program.mode != "export" else outcome_of(program, False)
+    if "checked" in ours:
+        tally[f"graphs at all sizes, {ours['checked']}"] += 1
     for side, outcome in (("adapter", ours), ("plain", plain)):
         tally[f"inputs right, {side}"] += list(outcome.values()).count(RIGHT)
         if program.mode == "export":

@@ -19,6 +19,7 @@ from torch.export.dynamic_shapes import refine_dynamic_shapes_from_suggested_fix
 import sizevars.inductor
 from sizevars.inductor._prologue import ORIGIN
 
+from . import all_sizes
 from .programs import second_argument
 
 RIGHT, REFUSED, WRONG, FIRED = "right", "refused", "wrong", "a test in the wrapper fired"
@@ -87,12 +88,24 @@ def try_compiled(program):
     )
     if program.mode in ("backward", "cache"):
         eager, compiled = with_gradient(eager), with_gradient(compiled)
-    for position, given in enumerate(program.inputs):
-        yield position, verdict_on_all_variants(compiled, eager, arguments_for(*given))
+    with all_sizes.recorded_graphs() as graphs:
+        for position, given in enumerate(program.inputs):
+            yield position, verdict_on_all_variants(compiled, eager, arguments_for(*given))
     yield "graphs", counters["stats"]["unique_graphs"]
     if sum(FRAME_COMPILE_COUNTER.values()) > counters["stats"]["unique_graphs"]:
         yield "compilations", sum(FRAME_COMPILE_COUNTER.values())  # some of which failed
     yield "wide kernels", interpreted_triton.Kernel.launched.count("i64")
+    if program.backend == "triton" and program.mode == "dynamic" and DEVICE == "cpu":
+        reports = all_sizes.reports_on(graphs[:1])
+        yield "faults at other sizes", sum(len(one.findings + one.missing_asserts) for one in reports)
+        yield (
+            "checked",
+            "proved"
+            if all(one.is_proved for one in reports)
+            else "open"
+            if any(one.kernels for one in reports)
+            else "not traced",
+        )
 
 
 def export_with_advice(program):

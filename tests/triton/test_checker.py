@@ -1,0 +1,452 @@
+"""sizevars.triton.check() on right kernels, and on the same with one fault."""
+
+import dataclasses
+import doctest
+import functools
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import kernel_mutants
+import pytest
+import right_kernels
+import torch
+import triton
+import triton.language as tl
+
+import sizevars
+from sizevars.triton import assert_proved, check
+from sizevars.triton._calls import Calls
+
+
+@pytest.fixture
+def changed(tmp_path):
+    def report(name, old, new, **options):
+        assert kernel_mutants.SOURCE.count(old) == 1
+        module = kernel_mutants.loaded(kernel_mutants.SOURCE.replace(old, new), tmp_path / "changed é.py")
+        return check(getattr(module, name), *right_kernels.example(name), **options)
+
+    return report
+
+
+def line_of(text):
+    return kernel_mutants.SOURCE[: kernel_mutants.SOURCE.index(text)].count("\n") + 1
+
+
+@pytest.mark.parametrize("name", right_kernels.SPELLINGS)
+def test_a_right_kernel_is_proved(name):
+    report = assert_proved(getattr(right_kernels, name), *right_kernels.example(name))
+    assert report.accesses == report.settled_accesses >= 2
+
+
+OUTSIDE, EXAMPLE, OTHER = "out of bounds", "at the example", "at other sizes"
+FAULTS = [
+    ("scale", "tl.load(y + i, mask=i < n)", "tl.load(y + i)", OUTSIDE, EXAMPLE),
+    ("scale", "(triton.cdiv(n, 8),)", "(min(triton.cdiv(n, 8), 2),)", "unwritten", OTHER),
+    ("center", "row * row_stride + c", "row * columns + c", OUTSIDE, OTHER),  # in another layout
+    ("flip", 'triton.cdiv(rows, meta["tile"])', "triton.cdiv(rows, 8)", "unwritten", EXAMPLE),
+    ("product", "right += n", "right += m", OUTSIDE, OTHER),
+    (
+        "tiles",
+        "tl.load(source, boundary_check=(0, 1))",
+        "tl.load(source, boundary_check=(1,))",
+        OUTSIDE,
+        EXAMPLE,
+    ),
+    ("described", "(out, [rows, columns]", "(out, [rows + 1, columns]", OUTSIDE, EXAMPLE),
+    ("lookup", "row < 0 or row >= rows", "row >= rows", OUTSIDE, "depends on loaded values"),
+    ("histogram", "tl.atomic_add(", "tl.store(", "race", EXAMPLE),
+    ("histogram", "torch.zeros(bins)", "torch.empty(bins)", "unwritten", EXAMPLE),
+    ("total", "_total_of_blocks[(count,)]", "_total_of_blocks[(x.shape[0] // 4,)]", "unwritten", EXAMPLE),
+    ("persistent", "count, tl.num_programs(0))", "count, 2)", "race", EXAMPLE),
+    ("join", "out[:, columns:] = y", "out[1:, columns:] = y[1:]", "unwritten", EXAMPLE),
+    ("countdown", "range(columns - 1, -1, -1)", "range(columns - 1, 0, -1)", "unwritten", EXAMPLE),
+]
+
+
+@pytest.mark.parametrize(("name", "old", "new", "kind", "rank"), FAULTS)
+def test_a_fault_is_found_and_confirmed(changed, name, old, new, kind, rank):
+    first = changed(name, old, new).findings[0]
+    assert (first.kind, first.rank, first.is_confirmed) == (kind, rank, True)
+
+
+def test_a_finding_has_its_place_and_the_smallest_arguments(changed):
+    (finding,) = changed(*FAULTS[0][:3]).findings
+    assert (Path(finding.file).name, finding.line) == ("changed é.py", line_of(FAULTS[0][1]))
+    assert (finding.kernel, finding.arguments) == ("_scale", {"x": "[1]", "y": "[1]"})
+    assert (finding.program, finding.lane, finding.index) == ((0, 0, 0), (1,), 1)
+
+
+WRAPS = [
+    (
+        "center",
+        "row = tl.program_id(0).to(tl.int64)\n    c = tl.arange(0, block).to",
+        "row = tl.program_id(0)\n    c = tl.arange(0, block).to",
+    ),
+    ("lookup", "tl.load(ids + place).to(tl.int64)", "tl.load(ids + place)"),
+    ("shift", "(i + by) % n", "(i + by) % n.to(tl.int32)"),  # which does nothing to an `n` of 32 bits
+    ("tiles", "rows < 2**30 and columns < 2**30\n    out", "rows < 2**30\n    out"),
+]
+
+
+@pytest.mark.parametrize(("name", "old", "new"), WRAPS)
+def test_an_overflow_needs_a_huge_tensor(changed, name, old, new):
+    (finding,) = changed(name, old, new).findings
+    assert (finding.kind, finding.rank) == ("overflow", "needs a huge tensor")
+    assert 2**32 < finding.bytes <= 2**35
+
+
+def test_huge_tensors_can_be_left_out(changed):
+    report = changed(*WRAPS[0], most_elements=2**31 - 1)
+    assert report.is_proved and "No tensor has more than 2147483647 elements." in report.assumptions
+
+
+def test_sizes_that_the_example_has_equal_are_a_missing_assert(changed):
+    report = changed("product", "assert b.shape[0] == k", "pass")
+    assert not report.findings and not report.is_proved
+    assert [one.condition for one in report.missing_asserts] == ["b.shape[0] == a.shape[1]"]
+
+
+def test_an_integer_may_be_negative(changed):
+    assert [one.condition for one in changed("shift", "assert by >= 0", "pass").missing_asserts] == [
+        "by >= 0"
+    ]
+
+
+def test_an_empty_tensor_counts(changed):
+    (finding,) = changed("total", "result = 0.0", "result = tl.load(partial)").findings
+    assert (finding.kind, finding.arguments) == (OUTSIDE, {"x": "[0]"})
+
+
+@triton.jit
+def _scatter(x, places, out):
+    i = tl.program_id(0)
+    tl.store(out + tl.load(places + i), tl.load(x + i))
+
+
+def scatter(x, places):
+    assert places.shape[0] == x.shape[0]
+    out = torch.zeros_like(x)
+    _scatter[(x.shape[0],)](x, places, out)
+    return out
+
+
+def test_contents_are_assumed():
+    example, inside = (torch.ones(3), torch.arange(3)), {"least": 0, "most": lambda x, _: x.shape[0] - 1}
+    assert [one.kind for one in check(scatter, *example, contents={1: inside}).findings] == ["race"]
+    assert (
+        "`places`"
+        in assert_proved(scatter, *example, contents={1: inside | {"distinct": True}}).assumptions[-1]
+    )
+
+
+@pytest.mark.parametrize("contents", [{0: {}}, {2: {}}, {1: {"unique": True}}])
+def test_wrong_contents_are_refused(contents):
+    with pytest.raises(sizevars.ArgumentError, match="`contents`"):
+        check(scatter, torch.ones(3), torch.arange(3), contents=contents)
+
+
+def test_computed_indices_are_left_open():
+    report = check(lambda x: scatter(x, x.argsort()), torch.ones(3))
+    assert not report.findings and "computed on the way" in report.open[0].reason
+
+
+class Square(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.save_for_backward(x)
+        return right_kernels.scale(x, x)
+
+    @staticmethod
+    def backward(ctx, gradient):
+        (x,), out = ctx.saved_tensors, torch.empty_like(gradient)
+        right_kernels._scale[(x.shape[0] // 8,)](x, gradient, out, x.shape[0], 8)
+        return out
+
+
+def test_the_backward_pass_is_checked():
+    assert_proved(Square.apply, torch.ones(16))
+    (finding,) = check(Square.apply, torch.ones(16, requires_grad=True)).findings
+    assert "returned as a gradient" in finding.message and finding.is_confirmed
+
+
+@triton.jit
+def _fill(out, n):
+    tl.store(out + tl.program_id(0), 1.0, mask=tl.program_id(0) < n)
+
+
+def test_a_write_may_go_to_a_copy():
+    def fill(x):
+        out = torch.empty_like(x)
+        _fill[(x.numel(),)](out.reshape(-1), x.numel())
+        return out
+
+    (finding,) = check(fill, torch.ones(3, 4)).findings
+    assert (finding.kind, finding.arguments) == ("unwritten", {"x": "[2, 2] in the order [1, 0]"})
+
+
+def test_a_squeeze_is_a_path():
+    def fill(x):
+        out = torch.empty(x.shape[0])
+        _fill[(x.squeeze(0).shape[0],)](out, 2**30)
+        return out
+
+    assert check(fill, torch.ones(3, 4)).findings[0].arguments["x"].startswith("[1,")
+
+
+def test_the_wrapper_sees_a_gpu():
+    def fill(x):
+        assert x.is_cuda and isinstance(x.shape[0], int)
+        count = torch.cuda.get_device_properties(x.device).multi_processor_count
+        out = torch.empty(x.shape[0], device="cuda")
+        _fill[(count,)](out, x.shape[0])
+        return out
+
+    assert [one.arguments for one in check(fill, torch.ones(3)).findings] == [{"x": "[133]"}]
+
+
+@triton.jit
+def _indirect(addresses):
+    tl.store(tl.load(addresses).to(tl.pointer_type(tl.float32)), 1.0)
+
+
+@triton.jit
+def _counting(x, out):
+    tl.store(out + tl.sum(tl.load(x + tl.arange(0, 2))), 1.0)
+
+
+def with_a_number(x):
+    _fill[(1,)](torch.zeros(1), len(x.numpy()) if x.shape[0] > 5 else 1)
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [
+        (lambda x: _indirect[(1,)](x.new_zeros(1)), "cast from an integer"),
+        (lambda x: _counting[(1,)](x.new_zeros(2), torch.zeros(4)), "tt.reduce"),
+        (with_a_number, "cannot be traced"),
+        (lambda x: [_fill[(1,)](torch.zeros(1), 1) for _ in range(x.shape[0])], "all but 4 of the values"),
+        (lambda x: x + 1, "no kernel is launched"),
+        (lambda x: x.view(7), "the example raises"),
+    ],
+)
+def test_what_is_not_modelled_is_named(function, reason):
+    report = check(function, torch.ones(2, dtype=torch.int64))
+    assert not report.is_proved and not report.findings and reason in str(report)
+
+
+def test_a_check_leaves_nothing_behind():
+    cached = functools.cache(lambda n: torch.ones(n))
+    report = check(lambda x: right_kernels.scale(x, x + cached(1)), torch.ones(3))
+    assert "keeps a tensor" in report.open[0].reason
+    assert cached.cache_info().currsize == 0 and not torch.ones(1).is_cuda
+
+
+def test_the_claims_are_a_problem_file(changed):
+    for report, verdicts in (
+        (check(right_kernels.flip, torch.ones(3, 4)), {"proved"}),
+        (changed(*FAULTS[0][:3]), {"proved", "refuted"}),
+    ):
+        assert {
+            answer["result"] for answer in sizevars.Context().run(report.problems, file="claims")
+        } == verdicts
+
+
+def test_no_mutant_is_falsely_proved():
+    tally = kernel_mutants.fuzz(0, 20)
+    assert tally["reported"] and tally["proved"] and not tally["falsely proved"]
+
+
+SCRIPT = """
+import torch
+from right_kernels import _scale, center
+
+def halve(x, *, block=8):
+    out = torch.empty_like(x)
+    _scale[(x.shape[0] // block,)](x, x, out, x.shape[0], 8)
+    return out
+
+def test_center():
+    for rows in (2, 3):
+        assert center(torch.ones(rows, 4, device="cuda")).tolist() == [[-3] * 4] * rows
+
+def test_halve():
+    assert halve(torch.ones(16)).sum() == 16
+
+if __name__ == "__main__":
+    import sys
+    for name in sys.argv[1:]:
+        print(name)
+        globals()[name]()
+"""
+
+
+def run(folder, *arguments, **environment):
+    (folder / "test_it.py").write_bytes(b"\xef\xbb\xbf" + SCRIPT.replace("\n", "\r\n").encode())
+    command = [sys.executable, "-m", *arguments]
+    return subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("interprets", ["0", "1"])
+def test_the_command_checks_the_wrappers_of_a_script(tmp_path, interprets):
+    arguments = "--json", "--problems", "claims.szv", "test_it.py", "test_center", "test_halve"
+    done = run(tmp_path, "sizevars.triton", *arguments, TRITON_INTERPRET=interprets)
+    reports = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(one["function"], one["is_proved"]) for one in reports] == [("center", True), ("halve", False)]
+    assert done.returncode == 1 and "[2/2] checking halve" in done.stderr
+    assert "\ncovers " in (tmp_path / "claims.szv").read_text()
+
+
+@pytest.mark.parametrize(("names", "status"), [(["test_center"], 0), ([], 2), (["test_center", "absent"], 2)])
+def test_the_exit_status(tmp_path, names, status):
+    assert run(tmp_path, "sizevars.triton", "test_it.py", *names).returncode == status
+
+
+def test_pytest_fails_the_test_of_a_faulty_wrapper(tmp_path):
+    done = run(tmp_path, "pytest", "-q", "--check-triton", "test_it.py")
+    assert "1 failed, 1 passed" in done.stdout and "unwritten in `_scale`" in done.stdout
+
+
+def test_the_manual(tmp_path, monkeypatch):
+    text = (Path(__file__).parents[2] / "docs/triton.md").read_text()
+    (tmp_path / "scale_rows.py").write_text(text.split("```python\n")[1].partition("```")[0])
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    examples = doctest.DocTestParser().get_doctest(text.replace("```", ""), {}, "triton.md", None, 0)
+    assert doctest.DocTestRunner().run(examples) == (0, 9)
+
+
+def written_up_to(count, n):
+    out = torch.empty(n)
+    _fill[(n,)](out, count)
+    return out
+
+
+@dataclasses.dataclass
+class Result:
+    out: torch.Tensor
+
+
+def in_a_dataclass(x):
+    return Result(written_up_to(100, x.shape[0]))
+
+
+def by_type(x):
+    return written_up_to(100 if type(x.shape[0]) is int else x.shape[0], x.shape[0])
+
+
+def by_text(x):
+    return written_up_to(x.shape[0] - (len(f"{x.shape[0]}") > 3), x.shape[0])
+
+
+def by_offset(x):
+    return written_up_to(x.shape[0] - x.storage_offset(), x.shape[0])
+
+
+def resized(x):
+    out = torch.zeros(1).resize_(x.shape[0])
+    _fill[(x.shape[0],)](out, 100)
+    return out
+
+
+def with_a_fallback(x):
+    try:
+        return written_up_to(x.shape[0], x.shape[0])
+    except RuntimeError:
+        return written_up_to(100, x.shape[0])
+
+
+def covering(configs, given, **_):
+    return [config for config in configs if config.kwargs["block"] >= given["n"]][:1]
+
+
+@triton.autotune(
+    [triton.Config({"block": 8}), triton.Config({"block": 64})],
+    key=[],
+    prune_configs_by={"early_config_prune": covering},
+)
+@triton.jit
+def _at_once(out, n, block: tl.constexpr):
+    tl.store(out + tl.arange(0, block), 1.0, mask=tl.arange(0, block) < n)
+
+
+def pruned_by_an_earlier_call(x):
+    assert x.shape[0] <= 64
+    _at_once[(1,)](out := torch.empty_like(x), x.shape[0])
+    return out
+
+
+@pytest.mark.parametrize(
+    "function",
+    [in_a_dataclass, by_type, by_text, by_offset, resized, with_a_fallback, pruned_by_an_earlier_call],
+)
+def test_a_fault_that_python_hides_is_not_proved(function):
+    report = check(function, torch.ones(3))
+    expected = {by_text: "values that a number may have", by_offset: "the offset", resized: "`resize_`"}
+    expected[with_a_fallback] = "has been written"
+    assert not report.is_proved and expected.get(function, "unwritten in") in str(report)
+
+
+def test_a_message_may_have_a_size():
+    def fill(x):
+        assert x.shape[0] < 100, f"{x.shape} has {x.shape[0]} elements"
+        return written_up_to(100, x.shape[0])
+
+    assert assert_proved(fill, torch.ones(3)).paths == 2
+
+
+def test_contents_end_with_any_change():
+    def shifted(x, places):
+        torch._foreach_add_([places], 1)
+        return scatter(x, places)
+
+    known = {1: {"least": 0, "most": lambda x, _: x.shape[0] - 1, "distinct": True}}
+    assert check(shifted, torch.ones(3), torch.arange(3), contents=known).findings[0].kind == OUTSIDE
+
+
+@pytest.mark.parametrize("options", [{"contents": {1: {"least": 9, "most": 5}}}, {"most_elements": 2}])
+def test_a_proof_is_not_vacuous(options):
+    with pytest.raises(sizevars.ArgumentError, match="example"):
+        check(scatter, torch.ones(3), torch.arange(3), **options)
+
+
+@triton.jit
+def _locked(total, lock):
+    while tl.atomic_cas(lock, 0, 1) == 1:
+        pass
+    tl.store(total, tl.load(total) + 1)
+    tl.atomic_xchg(lock, 0)
+
+
+def by_index(x):
+    out = torch.empty_like(x)
+    out[torch.arange(x.shape[0])] = x
+    return right_kernels.scale(out, out)
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [
+        (lambda x: _locked[(x.shape[0],)](torch.zeros(1), torch.zeros(1, dtype=torch.int32)), "a lock"),
+        (by_index, "by index"),
+    ],
+)
+def test_what_may_be_right_is_no_finding(function, reason):
+    report = check(function, torch.ones(3))
+    assert not report.findings and reason in str(report)
+
+
+def test_each_setting_of_a_module_is_checked():
+    class Fill(torch.nn.Module):
+        is_short = False
+
+        def forward(self, x):
+            return written_up_to(2 if self.is_short else x.shape[0], x.shape[0])
+
+    calls, module = Calls(), Fill()
+    with calls.watched():
+        for module.is_short in (False, True, False):
+            module(torch.ones(3))
+    assert [call.checked(None).is_proved for call in calls.take_new()] == [True, False]
