@@ -217,6 +217,13 @@ def _counting(x, out):
     tl.store(out + tl.sum(tl.load(x + tl.arange(0, 2))), 1.0)
 
 
+@triton.jit
+def _rotating(a, b, c):
+    for _ in range(3):
+        tl.store(a + 1, 1.0)
+        a, b, c = b, c, a
+
+
 def with_a_number(x):
     _fill[(1,)](torch.zeros(1), len(x.numpy()) if x.shape[0] > 5 else 1)
 
@@ -226,6 +233,7 @@ def with_a_number(x):
     [
         (lambda x: _indirect[(1,)](x.new_zeros(1)), "cast from an integer"),
         (lambda x: _counting[(1,)](x.new_zeros(2), torch.zeros(4)), "tt.reduce"),
+        (lambda _: _rotating[(1,)](*map(torch.zeros, (2, 2, 1))), "moves to another tensor"),
         (with_a_number, "cannot be traced"),
         (lambda x: [_fill[(1,)](torch.zeros(1), 1) for _ in range(x.shape[0])], "all but 4 of the values"),
         (lambda x: x + 1, "no kernel is launched"),

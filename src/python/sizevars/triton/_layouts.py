@@ -1,0 +1,146 @@
+"""The layouts of a wrapper's tensors. A trace has one for each input, but stands for all of them until the
+wrapper has seen something that depends on it."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch._subclasses.fake_tensor import FakeTensor
+from torch.utils import _pytree as pytree
+
+from ._arguments import Arguments, Input
+from ._backward import tensors_in
+from ._model import Symbols
+from ._numbers import Numbers
+
+_SAME_LAYOUT = "clone", "_to_copy", "detach", "alias"
+_ROW_MAJOR = "mm", "addmm", "bmm", "baddbmm"
+_ROWS = {"memory_format": torch.contiguous_format}
+
+
+@dataclasses.dataclass
+class _Layout:
+    """The inputs on whose order in memory a tensor's strides depend. It may have the strides `of` one."""
+
+    inputs: tuple[Input, ...] = ()
+    of: Input | None = None
+    is_view: bool = False
+    dims: tuple[int, ...] = ()
+    """For each dimension, the one of `of` that it is."""
+
+
+def _permuted(name: str, dims: tuple[int, ...], arguments: Sequence[Any]) -> tuple[int, ...]:
+    if name == "permute":
+        return tuple(dims[k] for k in arguments[1])
+    swapped, (a, b) = list(dims), arguments[1:] or (0, 1)
+    swapped[a], swapped[b] = dims[b], dims[a]
+    return tuple(swapped)
+
+
+def _layout_of(tensor: Any) -> _Layout:
+    return vars(tensor).get("sizevars_layout") or _Layout()
+
+
+def ask_for_ones(tensor: Any, dims: Any = None) -> None:
+    """PyTorch would squeeze no dimension whose size is a symbol, and make no guard."""
+    for dim in range(tensor.dim()) if dims is None or not tensor.dim() else pytree.tree_leaves(dims):
+        bool(tensor.shape[dim] == 1)
+
+
+class Layouts:
+    def __init__(
+        self,
+        symbols: Symbols,
+        arguments: Arguments,
+        numbers: Numbers,
+        point: dict[str, int],
+        is_made_empty: Callable[[Any], bool],
+    ) -> None:
+        self._symbols, self._arguments, self._numbers = symbols, arguments, numbers
+        self._point, self._is_made_empty = point, is_made_empty
+
+    def input(self, one: Input) -> Any:
+        sizes, strides = list(map(self._numbers.symbolic, one.sizes)), [0] * len(one.sizes)
+        step: Any = 1
+        for dimension in reversed(one.order_at(self._point)):
+            strides[dimension], step = (
+                step,
+                step * (sizes[dimension] if self._numbers.positive else torch.sym_max(sizes[dimension], 1)),
+            )
+        tensor = torch.empty_strided(sizes, strides, dtype=one.example.dtype)
+        tensor.sizevars_layout = (
+            _Layout((one,), one, dims=tuple(range(len(sizes)))) if one.places else _Layout()
+        )
+        return tensor.requires_grad_(one.example.requires_grad)
+
+    def observe_view(self, tensor: Any) -> None:
+        """In another layout, a view may be a copy, or reach other elements."""
+        if _layout_of(tensor).is_view:
+            self.observe(tensor)
+
+    def observe(self, tensor: Any) -> None:
+        for one in _layout_of(tensor).inputs:
+            places = (place == self._point[str(place)] for place in one.places)
+            self._numbers.guard(
+                self._symbols.all_of(places), len(list(self._arguments.layouts({one.places[0]})))
+            )
+
+    def stride(self, tensor: Any, dim: int | None = None) -> Any:
+        if one := _layout_of(tensor).of:
+            own = self._arguments.strides_of(one, not self._numbers.positive)
+            strides = tuple(self._numbers.symbolic(own[k]) for k in _layout_of(tensor).dims)
+        else:
+            self.observe(tensor)
+            strides = tensor.stride()
+        return strides if dim is None else strides[dim]
+
+    def is_contiguous(self, tensor: Any, **keywords: Any) -> bool:
+        if (one := _layout_of(tensor).of) and not keywords:
+            places = (one.places[dim] == k for k, dim in enumerate(_layout_of(tensor).dims))
+            return self._numbers.guard(self._symbols.all_of(places))
+        self.observe(tensor)
+        return self._is_contiguous_here(tensor, keywords)
+
+    def contiguous(self, tensor: Any, **keywords: Any) -> Any:
+        """For any layout it gives the same, but for what a write to it does to the original."""
+        if not isinstance(tensor, FakeTensor):
+            return tensor.contiguous(**keywords)
+        if self._is_made_empty(tensor):
+            self.observe(tensor)
+        if self._is_contiguous_here(tensor, keywords):
+            result = torch.ops.aten.alias(tensor) if _layout_of(tensor).inputs else tensor
+        else:
+            result = tensor.clone(**(keywords or _ROWS))
+        result.sizevars_layout = _Layout()
+        return result
+
+    def _is_contiguous_here(self, tensor: Any, keywords: dict[str, Any]) -> bool:
+        return bool(
+            torch._prims_common.is_contiguous_for_memory_format_or_false(tensor, **(keywords or _ROWS))
+        )
+
+    def pass_on(self, operation: Any, arguments: Any, keywords: dict[str, Any], results: list[Any]) -> None:
+        name, tensors = operation.overloadpacket.__name__, tensors_in((arguments, keywords))
+        inputs = tuple(dict.fromkeys(one for tensor in tensors for one in _layout_of(tensor).inputs))
+        if not inputs or name.startswith("new_") or name in _ROW_MAJOR:
+            return
+        is_kept = keywords.get("memory_format") in (None, torch.preserve_format)
+        first = _layout_of(tensors[0])
+        for result in results:
+            if any(result is tensor for tensor in tensors) and torch.Tag.inplace_view not in operation.tags:
+                continue
+            if is_kept and (name in _SAME_LAYOUT or name.endswith("_like")):
+                result.sizevars_layout = _Layout(
+                    inputs, first.of, first.is_view and operation.is_view, first.dims
+                )
+            elif first.of and name in ("permute", "transpose", "t"):
+                result.sizevars_layout = _Layout(
+                    inputs, first.of, dims=_permuted(name, first.dims, arguments)
+                )
+            elif not name.endswith("_like") and (
+                operation.is_view or result.dim() > 1 or name == "_unsafe_view"
+            ):
+                result.sizevars_layout = _Layout(inputs, None, operation.is_view or name == "_unsafe_view")
