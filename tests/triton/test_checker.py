@@ -233,7 +233,7 @@ def with_a_number(x):
     [
         (lambda x: _indirect[(1,)](x.new_zeros(1)), "cast from an integer"),
         (lambda x: _counting[(1,)](x.new_zeros(2), torch.zeros(4)), "tt.reduce"),
-        (lambda _: _rotating[(1,)](*map(torch.zeros, (2, 2, 1))), "moves to another tensor"),
+        (lambda _: _rotating[(1,)](*map(torch.zeros, (2, 2, 2))), "moves to another tensor"),
         (with_a_number, "cannot be traced"),
         (lambda x: [_fill[(1,)](torch.zeros(1), 1) for _ in range(x.shape[0])], "all but 4 of the values"),
         (lambda x: x + 1, "no kernel is launched"),
@@ -458,3 +458,12 @@ def test_each_setting_of_a_module_is_checked():
         for module.is_short in (False, True, False):
             module(torch.ones(3))
     assert [call.checked(None).is_proved for call in calls.take_new()] == [True, False]
+
+
+def test_an_operand_that_gives_only_its_shape_is_not_read():
+    def gradient(x):
+        return torch.nn.grad.conv1d_input((1, 1, 4), torch.ones(1, 1, 2), torch.ones(1, 1, 3)), written_up_to(
+            1, 1
+        )
+
+    assert assert_proved(gradient, torch.ones(3)).kernels == ("_fill",)

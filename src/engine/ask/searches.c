@@ -156,22 +156,25 @@ static bool is_met_at_these_sizes(Context *ctx, const Question *question) {
     return outcome == HAS_POINT;
 }
 
-/* Sizes that facts tie must grow together, so the solver gets a lower bound for each: its least value and a
- * little, or in later rounds up to many times that. */
+/* Mostly a little, but in later rounds now and then a large power of two. */
+static int64_t drawn_rise(uint32_t round, uint32_t place) {
+    uint64_t drawn = hash_mix(hash_mix(round, place), 1) >> 8;
+    if (round < 2)
+        return round + 1;
+    return drawn % 3 ? (int64_t)(drawn / 3 % 3) : INT64_C(1) << (drawn / 3 % (round + 4));
+}
+
+/* Sizes that facts tie must grow together, so the solver gets a lower bound for each. */
 static bool goes_to_larger_sizes(Context *ctx, Inquiry *inquiry, Point least, uint32_t round) {
     Exprs bounds = {0};
     go_to_point(least);
     for (uint32_t i = 0; i < least.symbols.count; i++) {
         Expr *size = least.symbols.items[i];
-        uint64_t drawn = hash_mix(hash_mix(round, i), 1) >> 8;
-        int64_t more = round < 2   ? round + 1
-                       : drawn % 3 ? (int64_t)(drawn / 3 % 3)
-                                   : INT64_C(1) << (drawn / 3 % (round + 4));
-        Num bound = num_add(ctx, size->symbol->trial_value, NUM(more));
-        if (is_size_symbol(size))
-            VEC_PUSH(
-                ctx, bounds,
-                expr_binary(ctx, SV_GE, size, expr_int(ctx, num_min(bound, range_at_point(ctx, size).hi))));
+        if (!size || !is_size_symbol(size))
+            continue;
+        Num bound = num_add(ctx, size->symbol->trial_value, NUM(drawn_rise(round, i)));
+        bound = num_min(bound, range_at_point(ctx, size).hi);
+        VEC_PUSH(ctx, bounds, expr_binary(ctx, SV_GE, size, expr_int(ctx, bound)));
     }
     int64_t spared = grant_fuel(ctx, ctx->fuel / 16);
     bool is_found = inquire(inquiry, all_of(ctx, bounds)) == HAS_POINT;

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 from .._expr import Expr
 from ._ir import NAME, Line, Operation
 from ._model import Fit, Launch, Step, Symbols
-from ._values import Block, (
+from ._values import (
     Arithmetic,
+    Block,
     Index,
     Notes,
     Term,

@@ -44,6 +44,13 @@ def _operands(
         yield parameter, tensors, bool(parameter.alias_info and parameter.alias_info.is_write)
 
 
+def _is_ignored(name: str, parameter: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> bool:
+    """Each gradient of a convolution reads the other operand, and `addmm` no term whose factor is 0."""
+    if name == "convolution_backward" and parameter in ("input", "weight"):
+        return not arguments[-1][parameter == "input"]
+    return parameter == "self" and keywords.get("beta") == 0
+
+
 def changed_by(operation: Any, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> list[Any]:
     return [
         one
@@ -59,7 +66,7 @@ def effects_of(
     """The tensors whose values it reads, and those that it overwrites, or if it is SCATTERING a part of."""
     name, read, written = operation.overloadpacket.__name__, list[Any](), list[Any]()
     for parameter, tensors, is_changed in _operands(operation, arguments, keywords):
-        is_ignored = parameter.name == "self" and keywords.get("beta") == 0  # as by `addmm`
+        is_ignored = _is_ignored(name, parameter.name, arguments, keywords)
         if is_changed and (parameter.is_out or name in _OVERWRITING or name in SCATTERING or is_ignored):
             written += tensors
         elif not is_ignored:

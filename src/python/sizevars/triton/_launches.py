@@ -20,7 +20,7 @@ from ._kernel import Argument, Descriptor, Number, read_launch
 from ._model import Launch, Pointer, Symbols
 from ._numbers import Numbers
 from ._scopes import compilable
-from ._values import NeedsConstantsError
+from ._values import NeedsConstantsError, TooLargeError
 
 
 class RefusedError(triton.OutOfResources, RuntimeError):  # type: ignore[misc]
@@ -50,6 +50,7 @@ class Kernels:
         self.fixed: dict[Any, set[str]] = collections.defaultdict(set)  # sizes that must be constants
         self._modules: dict[object, list[Operation] | Exception] = {}
         self._launches: dict[object, Launch] = {}
+        self._too_large: dict[Any, Launch] = {}
 
     def module(self, kernel: Any, types: Mapping[str, Any], constants: Mapping[Any, Any]) -> list[Operation]:
         key = kernel.fn, repr(types), repr(sorted(constants.items()))
@@ -63,6 +64,8 @@ class Kernels:
         return module
 
     def launch(self, kernel: Any, bound: _Bound, fixed: Mapping[str, int], grid: Sequence[Expr]) -> Launch:
+        if kernel.fn in self._too_large:
+            return self._too_large[kernel.fn]
         functions = self.module(kernel, *bound.with_constants(kernel, fixed))
         arguments = [one for name, some in bound.passed.items() if name not in fixed for one in some]
         key = id(functions), repr(arguments), repr(grid)
@@ -75,6 +78,8 @@ class Kernels:
                 raise
             except Error as error:
                 self._launches[key] = Launch(kernel.__name__, unmodelled=[(users_line(), str(error))])
+                if isinstance(error, TooLargeError):
+                    self._too_large[kernel.fn] = self._launches[key]
         return self._launches[key]
 
 

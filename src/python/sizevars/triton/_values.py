@@ -15,12 +15,16 @@ from ._compile import STAND_IN
 from ._ir import Line, Operation, bits_of, shape_of
 from ._model import MOST_LANES, Fit, Symbols
 
-_MOST_OPERATIONS = 1_000_000  # summed over all values. A sort of indices takes more.
+_MOST_MEBIBYTES = 32
 Index: TypeAlias = tuple[Expr, ...]
 
 
 class NeedsConstantsError(UnsupportedError):
     """A stand-in length has met a use that it does not stand for."""
+
+
+class TooLargeError(UnsupportedError):
+    """As for a sort of indices."""
 
 
 class Extent(NamedTuple):
@@ -128,7 +132,8 @@ class Arithmetic:
     def __init__(self, symbols: Symbols, has_stand_ins: bool) -> None:
         self.symbols, self.context, self.has_stand_ins = symbols, symbols.context, has_stand_ins
         self.births: dict[Expr, int] = {}  # of each symbol that a kernel makes, in the order of operations
-        self.clock = self._operations = 0
+        self.clock = 0
+        self._most_bytes = self.context.bytes_held() + (_MOST_MEBIBYTES << 20)
         self._picks: set[Expr] = set()
 
     def tick(self) -> int:
@@ -169,12 +174,9 @@ class Arithmetic:
             return Term(self.context.min(index, length - 1))
         return Term(index, (Extent(index, length),) if index.kind == Kind.SYMBOL else ())
 
-    def _spend(self, term: Term) -> None:
-        self._operations += len(term.notes) + self.context.cost(term.value).operations
-        if self._operations > _MOST_OPERATIONS:
-            raise UnsupportedError(
-                f"a kernel whose indices take more than {_MOST_OPERATIONS} operations to read"
-            )
+    def _test_the_limit(self) -> None:
+        if self.context.bytes_held() > self._most_bytes:
+            raise TooLargeError(f"a kernel whose indices take more than {_MOST_MEBIBYTES} MiB to read")
 
     def lifted(self, function: Callable[..., Expr], *tiles: Tile) -> Tile:
         wide = (size for tile in tiles for size in tile.wide)
@@ -182,7 +184,7 @@ class Arithmetic:
 
         def at(index: Index) -> Term:
             term = applied(function, *(tile.at(index) for tile in tiles))
-            self._spend(term)
+            self._test_the_limit()
             return term
 
         return Tile(at, wide, is_constant=is_constant)
@@ -338,7 +340,7 @@ class Arithmetic:
                 raise NeedsConstantsError("a tile with a stand-in length is reshaped")
             lanes = [self.lane(k, self.context.expr(n)) for k, n in zip(index, new, strict=True)]
             flat = self.symbols.sum(lane.value * math.prod(new[k + 1 :]) for k, lane in enumerate(lanes))
-            self._spend(Term(flat))
+            self._test_the_limit()
             term = tile.at(tuple(flat // math.prod(old[k + 1 :]) % n for k, n in enumerate(old)))
             return Term(term.value, merged(term.notes, *(lane.notes for lane in lanes)))
 
