@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import torch
 
-from .._errors import ArgumentError, Error
+from .._errors import ArgumentError, Error, LimitError
 
 _Result = TypeVar("_Result")
 
@@ -29,7 +29,7 @@ def _outcome_of(job: Callable[[], Any]) -> bytes:
 
 
 def in_a_fork(job: Callable[[], _Result], seconds: int = 0) -> _Result:
-    """Raises Error if the job fails, or takes longer than `seconds` of processor time."""
+    """Raises Error if the job fails, and LimitError if it takes longer than `seconds` of processor time."""
     reader, writer = os.pipe()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # the child uses none of the other threads
@@ -52,7 +52,9 @@ def in_a_fork(job: Callable[[], _Result], seconds: int = 0) -> _Result:
             outcome = pipe.read()
     finally:
         os.kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
+        _, status = os.waitpid(child, 0)
+    if os.waitstatus_to_exitcode(status) == -signal.SIGPROF:
+        raise LimitError(f"it takes more than {seconds} seconds")
     result = pickle.loads(outcome) if outcome else Error("the process of the check has ended with no result")
     if isinstance(result, Error):
         raise result

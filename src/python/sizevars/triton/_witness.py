@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from .._errors import Error
+from .._errors import Error, LimitError
 from .._expr import Expr, Kind
 from ._arguments import Input
 from ._claims import Claim
@@ -22,7 +22,7 @@ from ._prover import OTHER, Answer, Prover, one_name_for_equal_sizes
 from ._report import Finding, Rank
 
 HUGE_BYTES = 2**28
-_MOST_ELEMENTS_RUN, _SECONDS_FOR_A_RUN, _HALVINGS = 2**22, 20, 6
+_MOST_ELEMENTS_RUN, _SECONDS_FOR_A_RUN, _HALVINGS = 2**22, 10, 6
 
 
 class Witness(NamedTuple):
@@ -43,6 +43,7 @@ class Witnesses:
     def __init__(self, prover: Prover, function: Callable[..., Any]) -> None:
         self._prover, self._function = prover, function
         self._symbols, self._arguments = prover.symbols, prover.arguments
+        self._is_too_slow = False
 
     def _ask(self, witness: Witness, *facts: Expr) -> Answer:
         return self._prover.ask(
@@ -145,12 +146,15 @@ class Witnesses:
         return tensor
 
     def _happens(self, witness: Witness, make: Callable[[], Sequence[Any]]) -> bool | None:
-        """None if the interpreter cannot run it."""
+        """None if the interpreter cannot run it. Once it has been too slow, it is left alone."""
+        if self._is_too_slow:
+            return None
         claim = witness.claim
         configs = [launch.config for launch in (claim.launch, *claim.writers) if launch]
         try:
             faults = in_a_fork(lambda: faults_in(self._function, make(), configs), _SECONDS_FOR_A_RUN)
-        except Error:
+        except Error as error:
+            self._is_too_slow = isinstance(error, LimitError)
             return None
         lines = [access.line for access in (claim.access, claim.other) if access]
         return any(
