@@ -4,6 +4,7 @@ import argparse
 import collections
 import importlib
 import json
+import signal
 import statistics
 import time
 from pathlib import Path
@@ -162,7 +163,12 @@ CASES = dict(
         *(case(f"liger_kernel.ops.{module}", *rest) for module, *rest in LIGER),
         *(case(f"fla.modules.{module}", *rest) for module, *rest in MODULES),
         *(
-            case("fla.ops", f"{prefix}_{family}", tensors, dtype=torch.bfloat16)
+            case(
+                "fla.ops",
+                f"{prefix}_{family}",
+                tensors,
+                dtype=torch.float32 if family == "path_attn" else torch.bfloat16,
+            )
             for family, (prefixes, tensors) in FAMILIES.items()
             for prefix in prefixes.split()
         ),
@@ -193,15 +199,30 @@ def print_table(results):
         )
 
 
+def report_within(seconds, function, *example):
+    def give_up(*_):
+        raise TimeoutError
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(seconds)
+    try:
+        return sizevars.triton.check(function, *example)
+    except TimeoutError:
+        return sizevars.triton.Report("", open=(sizevars.triton.Open("", 0, "out of time"),))
+    finally:
+        signal.alarm(0)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="run only the wrappers whose names have one of these texts")
     parser.add_argument("--json", type=Path, help="write the reports here")
+    parser.add_argument("--limit", type=int, default=120, help="the seconds for one wrapper")
     options, results = parser.parse_args(), {}
     for name, build in CASES.items():
         if not options.names or any(part in name for part in options.names):
             given, start = build(), time.perf_counter()
-            report = sizevars.triton.check(*given)
+            report = report_within(options.limit, *given)
             results[name] = report.as_json() | {"seconds": time.perf_counter() - start}
             print(f"# {name}, {results[name]['seconds']:.1f} s\n{report}\n", flush=True)
     print_table(results)

@@ -180,6 +180,8 @@ class Witnesses:
         if not (at := self._prover.completed(witness.answer.at, witness.facts)):
             return Doubt("no arguments were found for a counterexample")
         size, happens = self._largest_bytes(path, at), None
+        if size >= 2**63:
+            return Doubt("its counterexample has a tensor that is too large to exist")
         if size <= 4 * _MOST_ELEMENTS_RUN and witness.claim.kind != "overflow":
             happens = self._happens(
                 witness,
