@@ -91,7 +91,7 @@ from differential.programs import Program
 from torch._inductor.codegen.triton import TritonKernel
 trials.prepare()
 program = Program("dynamic", "triton", (((8, 8), (0, 0)),), ("x = x.t().flatten() + 1",))
-assert trials.outcome_of(program, True)["checked"] == "proved"
+assert trials.outcome_of(program, True)["checked"].startswith("proved")
 with mock.patch.object(TritonKernel, "_has_constant_mask", lambda *_: True):
     outcome = trials.outcome_of(program, True)
 assert outcome[0] == "right" and outcome["faults at other sizes"], outcome

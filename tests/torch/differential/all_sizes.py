@@ -46,7 +46,7 @@ def reinterpreted(tensor, sizes, strides, offset=0):
     return tensor.as_strided(sizes, strides, tensor.storage_offset() + offset)
 
 
-def wrapper_of(graph, module):
+def wrapper_of(graph, module, has_variants):
     """A function of the graph's symbols, and their values in the example."""
     symints = [one for one in graph.example_inputs if isinstance(one, torch.SymInt)]
     guards = graph.sizevars.shape_env.produce_guards_expression(symints)
@@ -64,7 +64,7 @@ def wrapper_of(graph, module):
         assert eval(guards or "True", {**SYMPY_INTERP, "L": {f"t{k}": n for k, n in enumerate(sizes)}})
         symbols = {str(one.node.expr): size for one, size in zip(symints, sizes, strict=True)}
         for launcher in interpreted_triton.launchers():
-            launcher.choose = own_kernel_of(launcher)
+            launcher.choose = launcher.choose_anew if has_variants else own_kernel_of(launcher)
         vars(module).update(
             dict.fromkeys(
                 ("assert_size_stride", "assert_size_stride_grouped", "assert_alignment"), lambda *_: None
@@ -84,7 +84,7 @@ def wrapper_of(graph, module):
 
 
 def own_kernel_of(launcher):
-    """The one with the adapter's indices. The prover does not follow its variants' multiply and shift."""
+    """Inductor's kernel, which is the last of the sources."""
     kernel = (
         launcher.compiler.triton(launcher.name, launcher.sources[-1])
         if launcher.sources[-1]
@@ -93,5 +93,7 @@ def own_kernel_of(launcher):
     return lambda _: (kernel, [])
 
 
-def reports_on(graphs):
-    return [sizevars.triton.check(*wrapper_of(*pair), most_paths=8) for pair in graphs]
+def reports_on(graph, module):
+    """On the kernels with the adapter's indices, and on the variants that its plans launch."""
+    wrappers = (wrapper_of(graph, module, has_variants) for has_variants in (False, True))
+    return [sizevars.triton.check(*wrapper, most_paths=8) for wrapper in wrappers]

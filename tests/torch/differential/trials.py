@@ -95,17 +95,13 @@ def try_compiled(program):
     if sum(FRAME_COMPILE_COUNTER.values()) > counters["stats"]["unique_graphs"]:
         yield "compilations", sum(FRAME_COMPILE_COUNTER.values())  # some of which failed
     yield "wide kernels", interpreted_triton.Kernel.launched.count("i64")
-    if program.backend == "triton" and program.mode == "dynamic" and DEVICE == "cpu":
-        reports = all_sizes.reports_on(graphs[:1])
-        yield "faults at other sizes", sum(len(one.findings + one.missing_asserts) for one in reports)
-        yield (
-            "checked",
-            "proved"
-            if all(one.is_proved for one in reports)
-            else "open"
-            if any(one.kernels for one in reports)
-            else "not traced",
+    if graphs and program.backend == "triton" and program.mode == "dynamic" and DEVICE == "cpu":
+        reports = all_sizes.reports_on(*graphs[0])
+        yield "faults at other sizes", max(len(one.findings + one.missing_asserts) for one in reports)
+        words = (
+            "proved" if one.is_proved else "not proved" if one.kernels else "not traced" for one in reports
         )
+        yield "checked", ", variants ".join(words)
 
 
 def export_with_advice(program):
