@@ -86,12 +86,13 @@ static bool is_natural(Search *search, Poly *p) {
     bool borrows = num_sign(p->constant) < 0;
     if (is_compound(p))
         splits = splits_of(ctx, p, borrows);
-    for (Split *split = splits.items; split < splits.items + splits.count && search->splits_left-- > 0;
-         split++)
+    for (uint32_t i = 0; i < splits.count && search->splits_left-- > 0; i++) {
+        const Split *split = &splits.items[i];
         if (is_plainly_natural(ctx, split->radix) &&
             is_plainly_natural(ctx, borrows ? poly_add(ctx, split->low, split->radix) : split->low) &&
             is_natural(search, poly_shift(ctx, split->high, NUM(-borrows))))
             return true;
+    }
     return is_plainly_natural(ctx, p);
 }
 
@@ -99,8 +100,8 @@ static bool is_natural(Search *search, Poly *p) {
 static void add_digits(Search *search, Poly *p, Exprs *differences) {
     Context *ctx = search->ctx;
     Splits splits = is_compound(p) ? splits_of(ctx, p, false) : (Splits){0};
-    for (Split *split = splits.items; split < splits.items + splits.count && search->splits_left-- > 0;
-         split++) {
+    for (uint32_t i = 0; i < splits.count && search->splits_left-- > 0; i++) {
+        const Split *split = &splits.items[i];
         Poly *last = poly_shift(ctx, split->radix, NUM(-1));
         if (is_plainly_natural(ctx, poly_sub(ctx, last, split->low)) &&
             is_plainly_natural(ctx, poly_add(ctx, last, split->low))) {
