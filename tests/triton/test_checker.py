@@ -467,3 +467,14 @@ def test_an_operand_that_gives_only_its_shape_is_not_read():
         )
 
     assert assert_proved(gradient, torch.ones(3)).kernels == ("_fill",)
+
+
+def test_each_closure_of_one_factory_is_checked():
+    def wrapper_for(most):
+        return lambda x: written_up_to(most or x.shape[0], x.shape[0])
+
+    calls = Calls()
+    with calls.watched():
+        for most in (None, 2):
+            wrapper_for(most)(torch.ones(3))
+    assert [call.checked(None).is_proved for call in calls.take_new()] == [True, False]
