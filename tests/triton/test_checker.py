@@ -148,6 +148,12 @@ def test_wrong_contents_are_refused(contents):
         check(scatter, torch.ones(3), torch.arange(3), contents=contents)
 
 
+def test_a_view_with_gaps_is_left_open():
+    """The kernel takes no strides, so it reads the elements that the view skips."""
+    report = check(lambda x: right_kernels.scale(x[::2], x[::2]), torch.ones(13))
+    assert any("the gaps of the view" in item.reason for item in report.open)
+
+
 def test_computed_indices_are_left_open():
     report = check(lambda x: scatter(x, x.argsort()), torch.ones(3))
     assert not report.findings and "computed on the way" in report.open[0].reason

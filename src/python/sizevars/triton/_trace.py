@@ -81,12 +81,12 @@ class Tracer:
         last = self._symbols.sum(of((n - 1) * d) for n, d in zip(tensor.shape, tensor.stride(), strict=True))
         return context.where(of(tensor.numel()) > 0, last + 1, 0)
 
-    def _is_dense(self, tensor: Any) -> bool:
+    def _is_dense(self, tensor: Any, dimensions: Sequence[int] | None = None) -> bool:
         """At all sizes that leave it an element."""
         context, of = self._symbols.context, self._numbers.of
-        rest = [
-            (of(n), of(d)) for n, d in zip(tensor.shape, tensor.stride(), strict=True) if not of(n).same_as(1)
-        ]
+        dimensions = range(tensor.dim()) if dimensions is None else dimensions
+        rest = [(of(tensor.size(k)), of(tensor.stride(k))) for k in dimensions]
+        rest = [(size, stride) for size, stride in rest if not size.same_as(1)]
         has_elements, expected = self._symbols.all_of(size > 0 for size, _ in rest), context.expr(1)
         while rest:
             fitting = (
@@ -98,6 +98,11 @@ class Tracer:
                 return False
             expected *= rest.pop(place)[0]
         return True
+
+    def _may_have_gaps(self, tensor: Any) -> bool:
+        """Bounds are claimed on a view's span, which its gaps are part of. A broadcast adds no gap."""
+        strides = [self._numbers.of(stride) for stride in tensor.stride()]
+        return not self._is_dense(tensor, [k for k, stride in enumerate(strides) if not stride.same_as(0)])
 
     def _pointer_to(self, name: str, tensor: Any) -> Pointer:
         storage, offset = self._storage_of(tensor), self._numbers.of(tensor.storage_offset())
@@ -111,6 +116,8 @@ class Tracer:
             raise UnsupportedError(f"`{name}` is reinterpreted with elements of another width")
         tensor = self._fake_of(tensor)
         self._layouts.observe_view(tensor)
+        if self._may_have_gaps(tensor):
+            self.path.unmodelled.append((users_line(), f"the gaps of the view `{name}`"))
         pointer = self._pointer_to(name, tensor)
         if tensor.is_floating_point() or tensor.is_complex() or given.dtype != tensor.dtype:
             return pointer
