@@ -146,12 +146,14 @@ bool sample_points_near(Exploration *exploration, Expr *guide, uint64_t seed, ui
     Context *ctx = exploration->ctx;
     Exprs symbols = exploration->region->symbols;
     Num *allowed = NEW_ARRAY(ctx, Num, symbols.count);
+    /* A point may be a whole launch to walk, so the small ones get only a share of the fuel. */
+    int64_t kept = ctx->fuel - ctx->fuel / 8;
     for (uint64_t step = 0; step < draws && has_fuel(ctx); step++) {
         for (uint32_t i = 0; i < symbols.count; i++)
             allowed[i] = symbols.items[i]->symbol->trial_value;
         uint64_t count = exploration->count;
         if (step > 0)
-            wander(ctx, &seed, symbols, step < SMALL_DRAWS ? NULL : guide);
+            wander(ctx, &seed, symbols, step < SMALL_DRAWS && ctx->fuel > kept ? NULL : guide);
         if (holds_within_limits(ctx, passes_within_limits, exploration))
             return true;
         for (uint32_t i = 0; i < symbols.count && count > 0 && count == exploration->count; i++)
