@@ -14,7 +14,9 @@ import torch
 
 import sizevars
 import sizevars.triton
+from sizevars.triton._backward import ones_in
 from sizevars.triton._monitor import faults_in
+from sizevars.triton._places import all_places
 from sizevars.triton._process import in_a_fork
 
 SOURCE = Path(right_kernels.__file__).read_text()
@@ -92,24 +94,25 @@ def drawn_arguments(spellings, draw):
     sizes, arguments = collections.defaultdict(lambda: draw.choice(SIZES)), []
     for spelling in spellings:
         shape = [
-            sizes[letter] if draw.random() < 0.95 else draw.choice(SIZES) for letter in spelling.lstrip("#=")
+            sizes[letter] if draw.random() < 0.95 else draw.choice(SIZES) for letter in spelling.lstrip("#+=")
         ]
         order = draw.sample(range(len(shape)), len(shape))
         tensor = torch.empty_permuted(
             shape, order, dtype=torch.int32 if spelling[0] == "#" else torch.float32
         )
         values = [draw.randint(-2, 20) for _ in range(tensor.numel())]
-        tensor.copy_(torch.tensor(values).view(shape))
+        tensor.copy_(torch.tensor(values).view(shape)).requires_grad_("+" in spelling)
         arguments.append(shape[0] - draw.choice([0, 0, 0, 3]) if spelling[0] == "=" else tensor)
     return arguments
 
 
 def seen_faults(function, spellings, seed):
     draw, seen = random.Random(seed), {}
+    gradients = ones_in(lambda _, rank: draw.choice(all_places(rank, True)))
     for _ in range(RUNS):
         arguments = drawn_arguments(spellings, draw)
         try:
-            faults = faults_in(function, arguments)
+            faults = faults_in(function, arguments, seed=gradients)
         except Exception:
             continue
         seen.update({kind: [getattr(one, "shape", one) for one in arguments] for kind, _ in faults})

@@ -4,7 +4,7 @@ import torch
 import triton
 import triton.language as tl
 
-# A letter is a size. `#` marks a tensor of integers, and `=` an integer.
+# A letter is a size. `#` marks a tensor of integers, `+` one that needs a gradient, and `=` an integer.
 SPELLINGS = {
     "scale": ["n", "n"],
     "center": ["rc"],
@@ -20,17 +20,21 @@ SPELLINGS = {
     "heads": ["bhd"],
     "join": ["rc", "rd"],
     "countdown": ["rc"],
+    "halves": ["rc"],
+    "double": ["+rc"],
 }
 SIZES = {"n": 13, "r": 5, "c": 12, "m": 9, "k": 6, "b": 3, "s": 2, "h": 4, "d": 7}
 
 
 def example(name):
     def argument(spelling):
-        shape = [SIZES[letter] for letter in spelling.lstrip("#=")]
+        shape = [SIZES[letter] for letter in spelling.lstrip("#+=")]
         return (
             shape[0]
             if spelling[0] == "="
-            else torch.ones(shape, dtype=torch.int32 if "#" in spelling else None)
+            else torch.ones(
+                shape, dtype=torch.int32 if "#" in spelling else None, requires_grad="+" in spelling
+            )
         )
 
     return [argument(spelling) for spelling in SPELLINGS[name]]
@@ -272,3 +276,39 @@ def countdown(x):
     out = torch.empty((rows, columns))
     _countdown[(rows,)](x.contiguous(), out, columns)
     return out
+
+
+@triton.jit
+def _halves(x, out, pitch, half):
+    row, c = tl.program_id(0).to(tl.int64), tl.program_id(1) * 8 + tl.arange(0, 8)
+    tl.store(out + row * half + c, tl.load(x + row * pitch + c, mask=c < half), mask=c < half)
+
+
+def halves(x):
+    half = x.shape[1] // 2
+    right, out = x.contiguous()[:, x.shape[1] - half :], torch.empty((x.shape[0], half))
+    _halves[x.shape[0], triton.cdiv(half, 8)](right, out, right.stride(0), half)
+    return out
+
+
+@triton.jit
+def _double(source, out, columns, across, along):
+    row, c = tl.program_id(0).to(tl.int64), tl.program_id(1).to(tl.int64) * 8 + tl.arange(0, 8)
+    values = tl.load(source + row * across + c * along, mask=c < columns)
+    tl.store(out + row * columns + c, 2 * values, mask=c < columns)
+
+
+def double(x):
+    class Double(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            return 2 * x
+
+        @staticmethod
+        def backward(ctx, gradient):
+            rows, columns = gradient.shape
+            out = torch.empty(gradient.shape)
+            _double[rows, triton.cdiv(columns, 8)](gradient, out, columns, *gradient.stride())
+            return out
+
+    return Double.apply(x)

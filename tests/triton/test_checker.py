@@ -62,6 +62,13 @@ FAULTS = [
     ("total", "_total_of_blocks[(count,)]", "_total_of_blocks[(x.shape[0] // 4,)]", "unwritten", EXAMPLE),
     ("persistent", "count, tl.num_programs(0))", "count, 2)", "race", EXAMPLE),
     ("join", "out[:, columns:] = y", "out[1:, columns:] = y[1:]", "unwritten", EXAMPLE),
+    (
+        "halves",
+        "tl.load(x + row * pitch + c, mask=c < half)",
+        "tl.load(x + row * half + c, mask=c < half)",
+        OUTSIDE,
+        EXAMPLE,
+    ),
     ("countdown", "range(columns - 1, -1, -1)", "range(columns - 1, 0, -1)", "unwritten", EXAMPLE),
 ]
 
@@ -148,10 +155,16 @@ def test_wrong_contents_are_refused(contents):
         check(scatter, torch.ones(3), torch.arange(3), contents=contents)
 
 
-def test_a_view_with_gaps_is_left_open():
+def test_an_access_in_a_gap_of_a_view_is_outside():
     """The kernel takes no strides, so it reads the elements that the view skips."""
-    report = check(lambda x: right_kernels.scale(x[::2], x[::2]), torch.ones(13))
-    assert any("the gaps of the view" in item.reason for item in report.open)
+    (finding,) = check(lambda x: right_kernels.scale(x[::2], x[::2]), torch.ones(13)).findings
+    assert (finding.kind, finding.arguments, finding.index) == (OUTSIDE, {"x": "[3]"}, 1)
+    assert finding.is_confirmed and "in a gap" in finding.message
+
+
+@pytest.mark.parametrize("example", [torch.ones(26)[::2], torch.ones(1).expand(13)])
+def test_an_example_that_is_not_dense_is_not_proved(example):
+    assert "not dense" in check(right_kernels.scale, example, torch.ones(13)).open[0].reason
 
 
 def test_computed_indices_are_left_open():
@@ -168,7 +181,7 @@ class Square(torch.autograd.Function):
     @staticmethod
     def backward(ctx, gradient):
         (x,), out = ctx.saved_tensors, torch.empty_like(gradient)
-        right_kernels._scale[(x.shape[0] // 8,)](x, gradient, out, x.shape[0], 8)
+        right_kernels._scale[(x.shape[0] // 8,)](x, gradient.contiguous(), out, x.shape[0], 8)
         return out
 
 
@@ -176,6 +189,72 @@ def test_the_backward_pass_is_checked():
     assert_proved(Square.apply, torch.ones(16))
     (finding,) = check(Square.apply, torch.ones(16, requires_grad=True)).findings
     assert "returned as a gradient" in finding.message and finding.is_confirmed
+
+
+@pytest.mark.parametrize(
+    ("new", "layout"),
+    [
+        ("columns, 1", "broadcast along [0, 1]"),
+        ("gradient.stride(0), gradient.stride(1) or 1", "broadcast along [0, 1]"),
+    ],
+)
+def test_a_gradient_may_be_broadcast(changed, new, layout):
+    (finding,) = changed("double", "*gradient.stride()", new).findings
+    assert (finding.kind, finding.arguments["gradient 0"], finding.is_confirmed) == (OUTSIDE, layout, True)
+
+
+def test_a_gradient_may_be_transposed(changed):
+    old = "out = torch.empty(gradient.shape)"
+    report = changed("double", old, f"{old}; assert 0 not in gradient.stride()")
+    assert report.is_proved
+    report = changed("double", "*gradient.stride()", "gradient.stride(0), min(gradient.stride(1), 2) ** 2")
+    assert report.findings[0].arguments["gradient 0"] == "in the order [1, 0]"
+
+
+def test_a_gradient_that_is_none_is_left_open():
+    class Twice(torch.autograd.Function):
+        @staticmethod
+        def forward(ctx, x):
+            ctx.set_materialize_grads(False)
+            return right_kernels.scale(x, x), right_kernels.scale(x, x)
+
+        @staticmethod
+        def backward(ctx, first, second):
+            return torch.empty_like(first) if second is None else first + second
+
+    assert "a gradient that is None" in check(Twice.apply, torch.ones(3, requires_grad=True)).open[0].reason
+
+
+@triton.jit
+def _unrolled(x, n: tl.constexpr, is_static: tl.constexpr):
+    if is_static:
+        for i in tl.static_range(0, n, 4):
+            tl.store(x + i, 0.0)
+    else:
+        for i in range(0, n, 4):
+            tl.store(x + i, 0.0)
+
+
+def test_only_a_true_loop_has_a_counter_that_wraps():
+    assert_proved(lambda x: _unrolled[(1,)](x, x.shape[0], True), torch.ones(9))
+    (finding,) = check(lambda x: _unrolled[(1,)](x, x.shape[0], False), torch.ones(9)).findings
+    assert finding.kind == "overflow"
+
+
+@triton.jit
+def _exchange(out, other):
+    tl.atomic_xchg(out + tl.program_id(0), 1)
+    tl.atomic_xchg(other, 1)
+
+
+def test_exchanges_do_not_race_but_have_bounds():
+    def exchange(x, more):
+        out, shared = (torch.zeros(n, dtype=torch.int32) for n in (x.shape[0], 1))
+        _exchange[(x.shape[0] + more,)](out, shared)
+
+    assert_proved(lambda x: exchange(x, 0), torch.ones(3))
+    (finding,) = check(lambda x: exchange(x, 1), torch.ones(3)).findings
+    assert (finding.kind, finding.is_confirmed) == (OUTSIDE, True)
 
 
 @triton.jit

@@ -6,6 +6,8 @@ import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+import torch
+
 from .._errors import ArgumentError
 from . import _gpu
 from ._arguments import Arguments, Contents
@@ -27,7 +29,7 @@ _FEW_PATHS = 8
 _NOWHERE = Line("", 0)
 _ASSUMPTIONS = (
     "Only sizes, layouts, integers and the values of tensors differ from the example.",
-    "Arguments and gradients are dense, and do not overlap.",
+    "Arguments are dense, gradients are dense or broadcast, and none overlap.",
     "A dimension of size 1 has the stride that a longer one would.",
     "No 64-bit value wraps.",
     _gpu.ASSUMPTION,
@@ -53,9 +55,14 @@ def _assumptions(example: Path, arguments: Arguments, most_elements: int | None)
         yield f"No tensor has more than {most_elements} elements."
 
 
-def _leave_open(verdicts: Verdicts, explorer: Explorer) -> None:
+def _leave_open(verdicts: Verdicts, explorer: Explorer, arguments: Arguments) -> None:
     """The values that a trace gives a tensor are not the example's, so a refusal of those says nothing."""
     example = explorer.paths[0]
+    for one in arguments.inputs:
+        if not torch._prims_common.is_non_overlapping_and_dense_or_false(one.example):
+            verdicts.leave_open(
+                _NOWHERE, f"not followed: the example's own layout of `{one.label}`, which is not dense"
+            )
     if example.is_refused and (not example.reads_values or all(path.error for path in explorer.paths)):
         verdicts.leave_open(_NOWHERE, f"the example raises: {example.error}")
     for path in explorer.paths:
@@ -98,7 +105,7 @@ def _report(
         )
         verdicts = Verdicts(prover, function, explorer.paths[0], most_elements)
         _settle_all(explorer, verdicts)
-    _leave_open(verdicts, explorer)
+    _leave_open(verdicts, explorer, arguments)
     kernels = tuple(
         dict.fromkeys(one.kernel for path in explorer.paths for one in path.launches if one.kernel)
     )

@@ -6,7 +6,7 @@ import dataclasses
 import inspect
 import itertools
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
 import torch
@@ -14,7 +14,10 @@ from torch.utils import _pytree as pytree
 
 from .._errors import ArgumentError
 from .._expr import Expr
+from . import _places
+from ._backward import Seed, ones_in
 from ._model import Symbols
+from ._places import BROADCAST
 
 MOST_DIMENSIONS = 6
 
@@ -29,22 +32,36 @@ class Contents(TypedDict, total=False):
 
 
 @dataclasses.dataclass(eq=False)
-class Input:
-    """`places` has each dimension's place in memory, from 0 for the outermost. It is empty below rank 2."""
+class Given:
+    """A tensor whose layout the caller picks. `places` is empty if there is only one."""
 
     label: str
-    example: torch.Tensor
     sizes: list[Expr]
     places: list[Expr]
+
+    def places_at(self, point: Mapping[str, int]) -> list[int]:
+        return [point[str(place)] for place in self.places] or [0] * len(self.sizes)
+
+
+class Gradient(Given):
+    """Unlike an argument it may be broadcast, as that of `y.sum()` is."""
+
+
+@dataclasses.dataclass(eq=False)
+class Input(Given):
+    example: torch.Tensor
     contents: Contents
 
     def shape_at(self, point: Mapping[str, int]) -> list[int]:
         return [point[str(size)] for size in self.sizes]
 
-    def order_at(self, point: Mapping[str, int]) -> list[int]:
-        """The dimensions, outermost first."""
-        places = [point[str(place)] for place in self.places] or [0] * len(self.sizes)
-        return sorted(range(len(places)), key=places.__getitem__)
+    def empty_at(self, point: Mapping[str, int]) -> torch.Tensor:
+        order = _places.order_of(self.places_at(point))
+        return torch.empty_permuted(self.shape_at(point), order, dtype=self.example.dtype)
+
+
+def layouts_of(one: Given) -> list[tuple[int, ...]]:
+    return _places.all_places(len(one.places), isinstance(one, Gradient))
 
 
 def _parameter_names(function: Callable[..., Any], count: int) -> list[str]:
@@ -69,6 +86,7 @@ class Arguments:
         self.point: dict[str, int] = {}  # the example's
         self.inputs: list[Input] = []
         self.integers: list[Expr] = []
+        self._gradients: dict[tuple[int, int], Gradient] = {}  # by the number and the rank of a result
         _validate(example, contents)
         names = _parameter_names(function, len(example))
         leaves, self._structure = pytree.tree_flatten_with_path(tuple(example))
@@ -98,7 +116,7 @@ class Arguments:
         sizes = [self._symbol(label, f"size{d}", size) for d, size in enumerate(value.shape)]
         dimensions = range(value.dim() if value.dim() > 1 else 0)
         places = [self._symbol(label, f"place{d}", order.index(d), 0, value.dim() - 1) for d in dimensions]
-        self.inputs.append(Input(label, value, sizes, places, contents))
+        self.inputs.append(Input(label, sizes, places, value, contents))
         return self.inputs[-1]
 
     def built(self, tensor: Callable[[Input], Any], integer: Callable[[Expr], Any]) -> tuple[Any, ...]:
@@ -113,36 +131,62 @@ class Arguments:
     def sizes(self) -> list[Expr]:
         return [size for one in self.inputs for size in one.sizes]
 
-    def strides_of(self, one: Input, may_be_empty: bool) -> list[Expr]:
-        where, sizes = (
-            self._symbols.context.where,
-            [self._symbols.context.max(n, 1) if may_be_empty else n for n in one.sizes],
-        )
-        pairs = list(zip(sizes, one.places, strict=True))
-        return [
-            self._symbols.product(
-                where(other > place, size, 1) for size, other in pairs if other is not place
-            )
-            for place in one.places
-        ]
+    def gradient(self, number: int, sizes: list[Expr]) -> Gradient:
+        """That of the result with this number. Its sizes differ from path to path, and its places do not."""
+        if (key := (number, len(sizes))) not in self._gradients:
+            label, last = f"gradient {number}", len(sizes) - 1
+            places = [self._symbol(label, f"place{d}", d, BROADCAST, last) for d in range(len(sizes))]
+            self._gradients[key] = Gradient(label, sizes, places)
+        return dataclasses.replace(self._gradients[key], sizes=sizes)
 
-    def layouts_exist(self, used: set[Expr]) -> list[Expr]:
-        """No two dimensions have one place."""
-        rows = (one.places for one in self.inputs if not used.isdisjoint(one.places))
-        return [a != b for places in rows for a, b in itertools.combinations(places, 2)]
+    def gradients_at(self, point: Mapping[str, int]) -> Seed:
+        def places_of(number: int, rank: int) -> Sequence[int]:
+            one = self._gradients.get((number, rank))
+            return one.places_at({**self.point, **point}) if one else range(rank)
+
+        return ones_in(places_of)
+
+    def strides_of(self, one: Given, may_be_empty: bool) -> list[Expr]:
+        where = self._symbols.context.where
+        sizes = [self._symbols.context.max(n, 1) if may_be_empty else n for n in one.sizes]
+        pairs = list(zip(sizes, one.places, strict=True))
+
+        def stride(place: Expr) -> Expr:
+            dense = self._symbols.product(where(p > place, size, 1) for size, p in pairs if p is not place)
+            return where(place == BROADCAST, 0, dense) if isinstance(one, Gradient) else dense
+
+        return list(map(stride, one.places))
+
+    def with_a_place_in(self, used: Collection[Expr]) -> list[Given]:
+        tensors = [*self.inputs, *self._gradients.values()]
+        return [one for one in tensors if any(place in used for place in one.places)]
+
+    def layouts_exist(self, used: set[Expr]) -> Iterator[Expr]:
+        """The places of a tensor count from 0, with none taken twice and none left out."""
+        for one in self.with_a_place_in(used):
+            pairs = itertools.combinations(one.places, 2)
+            if not isinstance(one, Gradient):
+                yield from (a != b for a, b in pairs)
+                continue
+            yield from ((a != b) | (a == BROADCAST) for a, b in pairs)
+            for a in one.places:
+                yield self._symbols.any_of([a <= 0, *(a == b + 1 for b in one.places if b is not a)])
 
     def layouts(self, used: set[Expr]) -> Iterator[dict[Expr, int]]:
         """Each choice of places for the tensors that have one in `used`. Row-major order is the first."""
-        rows = [one.places for one in self.inputs if not used.isdisjoint(one.places)]
-        for orders in itertools.product(*(itertools.permutations(range(len(row))) for row in rows)):
-            yield dict(zip(itertools.chain(*rows), itertools.chain(*orders), strict=True))
+        tensors = self.with_a_place_in(used)
+        places = [place for one in tensors for place in one.places]
+        for choice in itertools.product(*map(layouts_of, tensors)):
+            yield dict(zip(places, itertools.chain(*choice), strict=True))
 
     def described(self, point: Mapping[str, int]) -> dict[str, str]:
-        described = {}
-        for one in self.inputs:
-            order = one.order_at(point)
-            layout = "" if order == sorted(order) else f" in the order {order}"
-            described[one.label] = f"{one.shape_at(point)}{layout}"
+        described = {
+            one.label: f"{one.shape_at(point)} {_places.described(one.places_at(point))}".rstrip()
+            for one in self.inputs
+        }
+        for one in self._gradients.values():
+            if layout := _places.described(one.places_at(point)):
+                described[one.label] = layout
         return described | {self._symbols.sizes[str(n)]: str(point[str(n)]) for n in self.integers}
 
 

@@ -10,6 +10,10 @@ from typing import Any
 import torch
 from torch.utils import _pytree as pytree
 
+from ._places import strides_in
+
+Seed = Callable[[int, Any], Any]  # gives the gradient of a result, which it takes after its number
+
 
 def tensors_in(values: Any) -> list[Any]:
     return [value for value in pytree.tree_leaves(values) if isinstance(value, torch.Tensor)]
@@ -41,14 +45,27 @@ def _leaves_of(outputs: Sequence[Any]) -> list[Any]:
     return [node.variable for node in nodes if hasattr(node, "variable")]
 
 
+def ones_in(places_of: Callable[[int, int], Sequence[int]]) -> Seed:
+    """`places_of` takes the number and the rank of a result."""
+
+    def seed(number: int, root: Any) -> Any:
+        strides = strides_in(places_of(number, root.dim()), root.shape, lambda size: max(size, 1))
+        return torch.ones(root.numel(), dtype=root.dtype).as_strided(root.shape, strides)
+
+    return seed
+
+
+ROW_MAJOR_ONES = ones_in(lambda _, rank: range(rank))
+
+
 def run_with_backward(
-    function: Callable[..., Any], arguments: Sequence[Any], use: Callable[[list[Any], str], None]
+    function: Callable[..., Any], arguments: Sequence[Any], use: Callable[[list[Any], str], None], seed: Seed
 ) -> None:
-    """Each output that needs a gradient gets a contiguous one. `use` is told what the caller gets."""
+    """Each result that needs a gradient gets one from `seed`. `use` is told what the caller gets."""
     outputs = _tensors_held_by(function(*arguments))
     use(outputs, "returned")
     if roots := tuple(output for output in outputs if output.grad_fn):
-        seeds = tuple(torch.ones(root.shape, dtype=root.dtype) for root in roots)
+        seeds = tuple(seed(number, root) for number, root in enumerate(roots))
         # torch.autograd.grad() would run without the pretended device.
         gradients = torch.autograd.graph._engine_run_backward(
             roots,

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from .._expr import Expr, Kind
-from ._model import PROGRAMS, Access, Fit, Launch, Path, Step, Symbols, Use
+from ._model import PROGRAMS, Access, Fit, Launch, Path, Run, Step, Symbols, Use
 from ._prover import OTHER, Statement
 
 FaultKind = Literal["out of bounds", "race", "unwritten", "overflow"]
@@ -31,8 +31,19 @@ def plain(steps: Iterable[Step]) -> tuple[tuple[Expr | None, Expr], ...]:
     return tuple((step.var, step.value) for step in steps if step.value.kind != Kind.TRUE)
 
 
-def _bounds(launch: Launch, access: Access) -> Claim:
-    inside = (access.index >= 0) & (access.index < access.pointer.span)
+def _is_an_element(index: Expr, runs: Sequence[Run]) -> Iterator[Expr]:
+    """Each stride in turn gives a coordinate, and nothing may be left. The span bounds the first one."""
+    for place, (size, stride) in enumerate(runs):
+        if place:
+            yield (index if stride.same_as(1) else index // stride) < size
+        index %= stride
+    if runs and not runs[-1].stride.same_as(1):
+        yield index == 0
+
+
+def _bounds(symbols: Symbols, launch: Launch, access: Access) -> Claim:
+    index, pointer = access.index, access.pointer
+    inside = symbols.all_of([index >= 0, index < pointer.span, *_is_an_element(index, pointer.runs)])
     return Claim("out of bounds", Statement("check", (inside,), plain(access.steps)), launch, access)
 
 
@@ -198,7 +209,7 @@ def _unwritten(symbols: Symbols, path: Path) -> Iterator[Claim]:
 def claims_of(symbols: Symbols, path: Path) -> Iterator[Claim]:
     for launch in (launch for launch in path.launches if launch.kernel):
         for access in launch.accesses:
-            yield _bounds(launch, access)
+            yield _bounds(symbols, launch, access)
             yield from _overflows(symbols, launch, access)
         yield from _races(symbols, launch)
     yield from _unwritten(symbols, path)
@@ -209,7 +220,8 @@ def facts_of(symbols: Symbols, path: Path, launches: Iterable[Launch | None]) ->
     facts, chosen = list(path.guards), list(launches)
     for event in (event for event in path.events if isinstance(event, list)):
         choices = [launch for launch in event if launch in chosen] or event
-        common = [fact for fact in choices[0].facts if all(fact in set(one.facts) for one in choices)]
-        rests = [[fact for fact in one.facts if fact not in set(common)] for one in choices]
+        shared = set.intersection(*(set(one.facts) for one in choices))
+        common = [fact for fact in choices[0].facts if fact in shared]
+        rests = [[fact for fact in one.facts if fact not in shared] for one in choices]
         facts += common + ([symbols.any_of(map(symbols.all_of, rests))] if all(rests) else [])
     return list(dict.fromkeys(facts))

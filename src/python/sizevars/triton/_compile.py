@@ -29,6 +29,14 @@ LANES = "sizevars_lanes"  # of a tile whose length is the second operand
 NARROW = "sizevars_narrow"  # cast to 32 bits, even if an argument comes in 64
 VARIABLE = "sizevars_variable"  # no longer one of Python's integers
 REQUIRED = "sizevars_required"  # by a static assertion
+UNROLLED = "sizevars_unrolled"  # an end of a loop whose counter is one of Python's integers
+
+
+class _Value(ast.expr):
+    """Stands in a syntax tree for a value that is computed already."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
 
 
 def _is_number(value: Any) -> bool:
@@ -59,12 +67,17 @@ class _Generator(code_generator.CodeGenerator):  # type: ignore[misc]
             self.lscope[self.visit(node.target)] = result.value
         return result
 
+    def visit__Value(self, node: _Value) -> Any:
+        return node.value
+
     def visit_For(self, node: ast.For) -> Any:
         """A loop that is unrolled a size's number of times is read as a loop."""
         call = node.iter
         is_static = isinstance(call, ast.Call) and self.visit(call.func) is tl.static_range
-        if isinstance(call, ast.Call) and is_static and any(_is_number(self.visit(end)) for end in call.args):
-            loop = ast.copy_location(ast.Call(ast.Name("range", ast.Load()), call.args, []), call)
+        ends = list(map(self.visit, call.args)) if isinstance(call, ast.Call) and is_static else []
+        if isinstance(call, ast.Call) and not call.keywords and any(map(_is_number, ends)):
+            marked: list[ast.expr] = [_Value(self._marked(UNROLLED, n) if _is_number(n) else n) for n in ends]
+            loop = ast.copy_location(ast.Call(ast.Name("range", ast.Load()), marked, []), call)
             node = ast.copy_location(ast.For(node.target, loop, node.body, node.orelse), node)
         return super().visit_For(node)
 

@@ -57,6 +57,10 @@ def _targets_of(value: Value) -> tuple[int, ...]:
     return () if isinstance(value, Tile) else (value.base if isinstance(value, Block) else value).targets
 
 
+class UnrolledEnd(Tile):
+    """An operand of `tl.static_range`."""
+
+
 class _Way(NamedTuple):
     """How control gets to a block or out of a region, and the values that it brings."""
 
@@ -157,7 +161,8 @@ class ControlFlow(abc.ABC):
             lambda a, n, d: self._symbols.sum([a, self._symbols.product([n, d])]), first, counter, stride
         )
         inner = (*steps, step_of(count.at(()), counter.at(()).value))
-        if operation.types.startswith("i32"):  # the step past the last is computed too
+        is_unrolled = any(isinstance(one, UnrolledEnd) for one in (first, end, stride))
+        if operation.types.startswith("i32") and not is_unrolled:  # the step past the last is computed too
             after = arithmetic.fitting(
                 arithmetic.lifted(operator.add, position, stride), 32, line, count.wide
             )
@@ -165,7 +170,8 @@ class ControlFlow(abc.ABC):
 
         def run(values: Sequence[Value]) -> list[Value]:
             self._values.update(
-                {var: Tile(position.at, count.wide)}, **dict(zip(carried, values, strict=True))
+                {var: Tile(position.at, count.wide, is_constant=is_unrolled)},
+                **dict(zip(carried, values, strict=True)),
             )
             return self._region(operation.regions[0], inner)
 

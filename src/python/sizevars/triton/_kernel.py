@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from .._errors import UnsupportedError
 from .._expr import Expr, Kind
 from . import _compile
-from ._control import ControlFlow, Steps, fits_in, step_of
+from ._control import ControlFlow, Steps, UnrolledEnd, fits_in, step_of
 from ._ir import Line, Operation, bits_of, shape_of
 from ._model import MOST_LANES, PROGRAMS, Access, Launch, Pointer, Step, Symbols
 from ._values import (
@@ -233,6 +233,8 @@ class _Reader(ControlFlow):
             )
         if marker == _compile.REQUIRED:
             self._require(tiles[0].at(()).value, steps)
+        if marker == _compile.UNROLLED:
+            return UnrolledEnd(tiles[0].at, tiles[0].wide, is_constant=True)
         if marker != _compile.LANES:
             return Tile(tiles[0].at, tiles[0].wide)
         length = tiles[1].at((self._context.expr(0),)).value

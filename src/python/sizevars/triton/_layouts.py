@@ -11,10 +11,12 @@ import torch
 from torch._subclasses.fake_tensor import FakeTensor
 from torch.utils import _pytree as pytree
 
-from ._arguments import Arguments, Input
+from .._expr import Expr
+from ._arguments import Arguments, Given, Gradient, layouts_of
 from ._backward import tensors_in
 from ._model import Symbols
 from ._numbers import Numbers
+from ._places import BROADCAST, strides_in
 
 _SAME_LAYOUT = "clone", "_to_copy", "detach", "alias"
 _ROW_MAJOR = "mm", "addmm", "bmm", "baddbmm"
@@ -25,8 +27,8 @@ _ROWS = {"memory_format": torch.contiguous_format}
 class _Layout:
     """The inputs on whose order in memory a tensor's strides depend. It may have the strides `of` one."""
 
-    inputs: tuple[Input, ...] = ()
-    of: Input | None = None
+    inputs: tuple[Given, ...] = ()
+    of: Given | None = None
     is_view: bool = False
     dims: tuple[int, ...] = ()
     """For each dimension, the one of `of` that it is."""
@@ -62,19 +64,26 @@ class Layouts:
         self._symbols, self._arguments, self._numbers = symbols, arguments, numbers
         self._point, self._is_made_empty = point, is_made_empty
 
-    def input(self, one: Input) -> Any:
-        sizes, strides = list(map(self._numbers.symbolic, one.sizes)), [0] * len(one.sizes)
-        step: Any = 1
-        for dimension in reversed(one.order_at(self._point)):
-            strides[dimension], step = (
-                step,
-                step * (sizes[dimension] if self._numbers.positive else torch.sym_max(sizes[dimension], 1)),
-            )
-        tensor = torch.empty_strided(sizes, strides, dtype=one.example.dtype)
+    def _may_be_empty(self, one: Given) -> bool:
+        return not self._numbers.positive.issuperset(one.sizes)
+
+    def tensor(self, one: Given, sizes: Sequence[Any], dtype: Any) -> Any:
+        at_least_one = (lambda n: torch.sym_max(n, 1)) if self._may_be_empty(one) else (lambda n: n)
+        tensor = torch.empty_strided(
+            sizes, strides_in(one.places_at(self._point), sizes, at_least_one), dtype=dtype
+        )
         tensor.sizevars_layout = (
             _Layout((one,), one, dims=tuple(range(len(sizes)))) if one.places else _Layout()
         )
-        return tensor.requires_grad_(one.example.requires_grad)
+        return tensor
+
+    def span_of_a_gradient(self, tensor: Any) -> Expr | None:
+        """In all of its layouts. None for any other tensor."""
+        if not isinstance(one := _layout_of(tensor).of, Gradient):
+            return None
+        where, least = self._symbols.context.where, self._symbols.context.min
+        pairs = zip(one.places, one.sizes, strict=True)
+        return self._symbols.product(where(place == BROADCAST, least(n, 1), n) for place, n in pairs)
 
     def observe_view(self, tensor: Any) -> None:
         """In another layout, a view may be a copy, or reach other elements."""
@@ -84,13 +93,11 @@ class Layouts:
     def observe(self, tensor: Any) -> None:
         for one in _layout_of(tensor).inputs:
             places = (place == self._point[str(place)] for place in one.places)
-            self._numbers.guard(
-                self._symbols.all_of(places), len(list(self._arguments.layouts({one.places[0]})))
-            )
+            self._numbers.guard(self._symbols.all_of(places), len(layouts_of(one)))
 
     def stride(self, tensor: Any, dim: int | None = None) -> Any:
         if one := _layout_of(tensor).of:
-            own = self._arguments.strides_of(one, not self._numbers.positive)
+            own = self._arguments.strides_of(one, self._may_be_empty(one))
             strides = tuple(self._numbers.symbolic(own[k]) for k in _layout_of(tensor).dims)
         else:
             self.observe(tensor)
@@ -133,9 +140,9 @@ class Layouts:
             if any(result is tensor for tensor in tensors) and torch.Tag.inplace_view not in operation.tags:
                 continue
             if is_kept and (name in _SAME_LAYOUT or name.endswith("_like")):
-                result.sizevars_layout = _Layout(
-                    inputs, first.of, first.is_view and operation.is_view, first.dims
-                )
+                # A copy of a broadcast tensor has other strides.
+                of = first.of if operation.is_view or not isinstance(first.of, Gradient) else None
+                result.sizevars_layout = _Layout(inputs, of, first.is_view and operation.is_view, first.dims)
             elif first.of and name in ("permute", "transpose", "t"):
                 result.sizevars_layout = _Layout(
                     inputs, first.of, dims=_permuted(name, first.dims, arguments)

@@ -108,6 +108,13 @@ class Table(NamedTuple):
         return self._replace(length=length, lo=lo, hi=hi)
 
 
+class Run(NamedTuple):
+    """One dimension of a view, or several that can be fused."""
+
+    size: Expr
+    stride: Expr
+
+
 class Pointer(NamedTuple):
     """A tensor as a kernel sees it. It reaches from `offset` in its storage for `span` elements."""
 
@@ -115,6 +122,8 @@ class Pointer(NamedTuple):
     storage: int
     offset: Expr
     span: Expr
+    runs: tuple[Run, ...] = ()
+    """Those of a view that may have gaps, from the outermost on."""
     table: Table | None = None
 
 

@@ -15,7 +15,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from triton.runtime import interpreter
 from triton.runtime.autotuner import Autotuner
 
-from ._backward import run_with_backward, tensors_in
+from ._backward import ROW_MAJOR_ONES, Seed, run_with_backward, tensors_in
 from ._claims import FaultKind
 from ._effects import EMPTY, effects_of
 from ._frames import users_line
@@ -26,12 +26,12 @@ _SHIFT = 52  # Pointer number k gets addresses around (k + 1) << _SHIFT, so that
 _NOBODY, _SEVERAL = -1, -2
 
 
-def _span(tensor: Any) -> int:
-    return (
-        1 + sum((n - 1) * d for n, d in zip(tensor.shape, tensor.stride(), strict=True))
-        if tensor.numel()
-        else 0
-    )
+def _elements_of(tensor: Any) -> Any:
+    """For each offset from its first element to its last, whether it has one there. One more is false."""
+    span = 1 + sum((n - 1) * d for n, d in zip(tensor.shape, tensor.stride(), strict=True))
+    flags = numpy.zeros(span + 1 if tensor.numel() else 1, bool)
+    numpy.lib.stride_tricks.as_strided(flags, tensor.shape, tensor.stride())[...] = True
+    return flags
 
 
 @dataclasses.dataclass
@@ -48,7 +48,7 @@ class Monitor(TorchDispatchMode):  # type: ignore[misc]
         super().__init__()
         self.faults: dict[tuple[FaultKind, Line], None] = {}
         self._memories: dict[int, _Memory] = {}
-        self._pointers: list[Any] = []
+        self._pointers: list[tuple[Any, Any]] = []  # each tensor, and where its elements are
 
     def _memory_of(self, tensor: Any) -> _Memory:
         storage = tensor.untyped_storage()
@@ -104,9 +104,9 @@ class Monitor(TorchDispatchMode):  # type: ignore[misc]
         )
         numbers = ((addresses + (1 << (_SHIFT - 1))) >> _SHIFT) - 1
         for number in set(numbers[is_active].tolist()) & set(range(len(self._pointers))):
-            tensor, offsets = self._pointers[number], addresses - ((number + 1) << _SHIFT)
+            (tensor, elements), offsets = self._pointers[number], addresses - ((number + 1) << _SHIFT)
             indices = offsets // tensor.element_size()
-            mine = is_active & (numbers == number) & (indices >= 0) & (indices < _span(tensor))
+            mine = is_active & (numbers == number) & (indices >= 0) & elements.take(indices, mode="clip")
             self._touch(kind, tensor, indices[mine] + tensor.storage_offset(), program, reads)
             true[mine], is_inside = offsets[mine] + tensor.data_ptr(), is_inside | mine
         if (is_active & ~is_inside).any():
@@ -147,7 +147,8 @@ class Monitor(TorchDispatchMode):  # type: ignore[misc]
         def passed(value: Any) -> Any:
             result = convert(value)
             if hasattr(value, "data_ptr"):
-                self._pointers.append(interpreter._unwrap_tensor(value))
+                tensor = interpreter._unwrap_tensor(value)
+                self._pointers.append((tensor, _elements_of(tensor)))
                 result.handle.data[:] = len(self._pointers) << _SHIFT
             return result
 
@@ -204,13 +205,16 @@ def interpreted(configs: Sequence[str] = ()) -> Iterator[None]:
 
 
 def faults_in(
-    function: Callable[..., Any], arguments: Sequence[Any], configs: Sequence[str] = ()
+    function: Callable[..., Any],
+    arguments: Sequence[Any],
+    configs: Sequence[str] = (),
+    seed: Seed = ROW_MAJOR_ONES,
 ) -> list[tuple[FaultKind, Line]]:
     """An error is raised only if there is no fault before it."""
     monitor = Monitor()
     try:
         with interpreted(configs), monitor.watching():
-            run_with_backward(function, arguments, monitor.use)
+            run_with_backward(function, arguments, monitor.use, seed)
     except Exception:
         if not monitor.faults:
             raise

@@ -14,6 +14,7 @@ import torch
 import torch.export._trace  # a guard needs it, and each check would load it anew
 import triton
 from torch._dynamo.source import ConstantSource
+from torch._subclasses import fake_impls
 from torch.fx.experimental.symbolic_shapes import DimDynamic, GuardOnDataDependentSymNode, ShapeEnv
 from torch.utils._sympy.numbers import int_oo
 
@@ -152,6 +153,14 @@ class Numbers(Converter):
 
         return method
 
+    def _end_of_a_slice(self, size: Any, index: Any) -> Any:
+        """Where its sign is not evident, PyTorch would take it for a size from data."""
+        if (known := _SLICE_INDEX(size, index)) is not None:
+            return known
+        end, length, context = self.of(index), self.of(size), self.context
+        clamped = context.min(end, length) if self.guard(end >= 0) else context.max(end + length, 0)
+        return self.symbolic(context.simplify(clamped))
+
     @contextlib.contextmanager
     def like_integers(self) -> Iterator[None]:
         rounding = triton.next_power_of_2
@@ -164,6 +173,7 @@ class Numbers(Converter):
             (torch.SymInt, "__format__", for_the_user(torch.SymInt.__format__, _as_text)),
             (torch.SymInt, "__divmod__", lambda a, b: (a // b, a % b)),
             (torch.SymInt, "__rdivmod__", lambda b, a: (a // b, a % b)),
+            (fake_impls, "_compute_slice_index", self._end_of_a_slice),
             (math, "sqrt", for_the_user(math.sqrt, lambda x: x**0.5 if _is_symbolic(x) else _SQRT(x))),
         ]
         for name in ("floordiv", "mod", "truediv"):
@@ -176,7 +186,7 @@ class Numbers(Converter):
             yield
 
 
-_SQRT = math.sqrt
+_SQRT, _SLICE_INDEX = math.sqrt, fake_impls._compute_slice_index
 
 
 def _as_text(number: Any, form: str = "") -> str:

@@ -146,13 +146,10 @@ class Prover:
 
     def completed(self, at: Mapping[str, int], facts: Sequence[Expr]) -> dict[str, int]:
         """A counterexample has only the sizes that bear on it. This gives all, or nothing if it fails."""
-        context, inputs = self.symbols.context, self.arguments.inputs
+        context = self.symbols.context
         pins = [context.symbol(name) == value for name, value in at.items() if name in self.symbols.sizes]
         used = self.symbols.used_in([*facts, *pins])
-        names = [
-            *(s for s in used),
-            *(p for one in inputs if not used.keys().isdisjoint(one.places) for p in one.places),
-        ]
+        names = [*used, *(place for one in self.arguments.with_a_place_in(used) for place in one.places)]
         total = self.symbols.sum(names)
         answer = self.ask(Statement("check", (total != total,)), [*pins, *facts], {})
         if answer.result != "refuted":

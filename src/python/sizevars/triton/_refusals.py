@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import Any
 from unittest import mock
 
-import torch
 from triton.runtime.jit import KernelInterface
 
 from ._arguments import Arguments, Input
@@ -45,14 +44,14 @@ def _comes_again(
     """At the same line, with real tensors and no launches."""
 
     def tensor(one: Input) -> Any:
-        values = torch.empty_permuted(one.shape_at(point), one.order_at(point), dtype=one.example.dtype)
-        return values.zero_().requires_grad_(one.example.requires_grad)
+        return one.empty_at(point).zero_().requires_grad_(one.example.requires_grad)
 
     if any(math.prod(one.shape_at(point)) > _MOST_ELEMENTS_RUN for one in arguments.inputs):
         return False
     try:
         with mock.patch.object(KernelInterface, "__getitem__", lambda *_: lambda *_, **__: None):
-            run_with_backward(function, arguments.built(tensor, lambda n: point[str(n)]), lambda *_: None)
+            given = arguments.built(tensor, lambda n: point[str(n)])
+            run_with_backward(function, given, lambda *_: None, arguments.gradients_at(point))
     except Exception as again:
         return _place_of(again) == _place_of(error)
     return False

@@ -19,9 +19,10 @@ from ._backward import run_with_backward, tensors_in
 from ._effects import EMPTY, RESIZING, SCATTERING, changed_by, effects_of
 from ._events import LaunchEvents
 from ._frames import for_the_user, users_line
+from ._ir import Line
 from ._launches import Kernels, Launcher
 from ._layouts import Layouts, ask_for_ones
-from ._model import Access, Launch, Path, Pointer, Step, Storage, Table, Use
+from ._model import Access, Launch, Path, Pointer, Run, Step, Storage, Table, Use
 from ._numbers import Numbers
 
 
@@ -50,6 +51,8 @@ class Tracer:
         self._storages: dict[int, tuple[int, Any]] = {}  # by address: its number, and what keeps it alive
         self._tables: dict[int, Table] = {}  # by storage, until it is written
         self._inputs: dict[Input, Any] = {}
+        self._gradients: list[Any] = []
+        self._may_lack_gradients: Line | None = None  # where the wrapper has asked for that
         self._layouts = Layouts(self._symbols, arguments, self._numbers, self.path.point, self._is_made_empty)
         launcher = Launcher(kernels, self._numbers, self._pointer_for_a_kernel)
         self._events = LaunchEvents(launcher, self._numbers, self.path, self._tables)
@@ -99,16 +102,32 @@ class Tracer:
             expected *= rest.pop(place)[0]
         return True
 
-    def _may_have_gaps(self, tensor: Any) -> bool:
-        """Bounds are claimed on a view's span, which its gaps are part of. A broadcast adds no gap."""
-        strides = [self._numbers.of(stride) for stride in tensor.stride()]
-        return not self._is_dense(tensor, [k for k, stride in enumerate(strides) if not stride.same_as(0)])
+    def _runs_of(self, tensor: Any) -> tuple[Run, ...]:
+        """Its dimensions from the outermost on, with neighbours fused. Nothing if there can be no gap."""
+        of, value_of = self._numbers.of, self._numbers.value_of
+        kept = [k for k in range(tensor.dim()) if not of(tensor.stride(k)).same_as(0)]
+        if self._is_dense(tensor, kept):
+            return ()
+        dimensions = [Run(of(tensor.size(k)), of(tensor.stride(k))) for k in reversed(kept)]
+        has_elements, runs = self._symbols.all_of(run.size > 0 for run in dimensions), list[Run]()
+        for size, stride in sorted(
+            dimensions, key=lambda run: (value_of(run.stride), len(run.stride.symbols))
+        ):
+            if runs and self._symbols.context.prove(
+                ~has_elements | (stride == runs[-1].size * runs[-1].stride)
+            ):
+                runs[-1] = runs[-1]._replace(size=size * runs[-1].size)
+            elif not size.same_as(1):
+                runs.append(Run(size, stride))
+        return tuple(reversed(runs))
 
     def _pointer_to(self, name: str, tensor: Any) -> Pointer:
         storage, offset = self._storage_of(tensor), self._numbers.of(tensor.storage_offset())
         if tensor.element_size() != self.path.storages[storage].element_bytes:
             raise UnsupportedError(f"`{name}` is a view with elements of another width")
-        return Pointer(name, storage, offset, self._span_of(tensor))
+        if (span := self._layouts.span_of_a_gradient(tensor)) is not None:
+            return Pointer(name, storage, offset, span)
+        return Pointer(name, storage, offset, self._span_of(tensor), self._runs_of(tensor))
 
     def _pointer_for_a_kernel(self, name: str, given: Any) -> Pointer:
         tensor = given.base if isinstance(given, TensorWrapper) else given
@@ -116,8 +135,6 @@ class Tracer:
             raise UnsupportedError(f"`{name}` is reinterpreted with elements of another width")
         tensor = self._fake_of(tensor)
         self._layouts.observe_view(tensor)
-        if self._may_have_gaps(tensor):
-            self.path.unmodelled.append((users_line(), f"the gaps of the view `{name}`"))
         pointer = self._pointer_to(name, tensor)
         if tensor.is_floating_point() or tensor.is_complex() or given.dtype != tensor.dtype:
             return pointer
@@ -149,7 +166,18 @@ class Tracer:
         self._tables[storage] = self.path.tables[name] = table
 
     def _input(self, one: Input) -> Any:
-        return self._inputs.setdefault(one, self._layouts.input(one))
+        tensor = self._layouts.tensor(one, list(map(self._numbers.symbolic, one.sizes)), one.example.dtype)
+        return self._inputs.setdefault(one, tensor.requires_grad_(one.example.requires_grad))
+
+    def _gradient(self, number: int, root: Any) -> Any:
+        one = self._arguments.gradient(number, list(map(self._numbers.of, root.shape)))
+        for place in map(str, one.places):
+            self.path.point.setdefault(place, self._arguments.point[place])
+        if number == 1 and self._may_lack_gradients:
+            self.path.unmodelled.append((self._may_lack_gradients, "a gradient that is None"))
+        self._gradients.append(tensor := self._layouts.tensor(one, root.shape, root.dtype))
+        self.path.storages[self._storage_of(tensor)].empty_at = None
+        return tensor
 
     def _is_made_empty(self, tensor: Any) -> bool:
         return self.path.storages[self._storage_of(tensor)].empty_at is not None
@@ -239,13 +267,19 @@ class Tracer:
     def _changes(self) -> list[tuple[Any, str, Any]]:
         def storage_offset(tensor: Any) -> Any:
             self._layouts.observe(tensor)
-            is_given = any(self._storage_of(one) == self._storage_of(tensor) for one in self._inputs.values())
+            is_given = self._storage_of(tensor) in map(
+                self._storage_of, [*self._inputs.values(), *self._gradients]
+            )
             own = (
                 self._numbers.symbolic(self._numbers.unknown("the offset of an argument", 0, None))
                 if is_given
                 else 0
             )
             return tensor.storage_offset() + own
+
+        def set_materialize_grads(context: Any, value: bool) -> None:
+            context.materialize_grads = value
+            self._may_lack_gradients = self._may_lack_gradients if value else users_line()
 
         methods = {
             "stride": self._layouts.stride,
@@ -260,6 +294,7 @@ class Tracer:
                 for name, ours in methods.items()
             ),
             *self._events.changes(),
+            (torch.autograd.function.FunctionCtx, "set_materialize_grads", set_materialize_grads),
             (torch._subclasses.fake_tensor, "CONSTANT_NUMEL_LIMIT", 64),
             (torch.fx.experimental._config, "backed_size_oblivious", True),
         ]
@@ -278,7 +313,7 @@ class Tracer:
                     self._declare_table(tensor, one, arguments)
             try:
                 with _Watch(self):
-                    run_with_backward(function, arguments, self._use)
+                    run_with_backward(function, arguments, self._use, self._gradient)
             except Exception as error:
                 return error
         return None

@@ -13,7 +13,7 @@ import torch
 from .._errors import Error, LimitError
 from .._expr import Expr, Kind
 from ._arguments import Input
-from ._claims import Claim
+from ._claims import Claim, FaultKind
 from ._ir import Line
 from ._model import PROGRAMS, Path, Use
 from ._monitor import faults_in
@@ -127,12 +127,11 @@ class Witnesses:
         if claim.kind == "unwritten" and not claim.access.is_whole:
             return "a part of the tensor is never written, and may or may not be read"
         if path.unmodelled:
-            return "the wrapper has a test that is not modelled"
+            return "the wrapper does something that is not modelled"
         return None
 
     def _tensor(self, one: Input, at: Mapping[str, int], path: Path) -> Any:
-        shape, order = one.shape_at(at), one.order_at(at)
-        tensor = torch.empty_permuted(shape, order, dtype=one.example.dtype)
+        tensor = one.empty_at(at)
         flat = tensor.as_strided([tensor.numel()], [1])
         if tensor.is_floating_point() or tensor.is_complex():
             flat.copy_(torch.rand(flat.shape, generator=torch.Generator().manual_seed(0)) + 0.5)
@@ -145,14 +144,21 @@ class Witnesses:
         flat.copy_(torch.tensor(_filled(given, len(flat), lo, hi, table.order), dtype=torch.int64))
         return tensor
 
-    def _happens(self, witness: Witness, make: Callable[[], Sequence[Any]]) -> bool | None:
+    def _happens(
+        self, witness: Witness, at: Mapping[str, int], tensor: Callable[[Input], Any]
+    ) -> bool | None:
         """None if the interpreter cannot run it. Once it has been too slow, it is left alone."""
         if self._is_too_slow:
             return None
         claim = witness.claim
         configs = [launch.config for launch in (claim.launch, *claim.writers) if launch]
+
+        def run() -> list[tuple[FaultKind, Line]]:
+            given = self._arguments.built(tensor, lambda n: at[str(n)])
+            return faults_in(self._function, given, configs, self._arguments.gradients_at(at))
+
         try:
-            faults = in_a_fork(lambda: faults_in(self._function, make(), configs), _SECONDS_FOR_A_RUN)
+            faults = in_a_fork(run, _SECONDS_FOR_A_RUN)
         except Error as error:
             self._is_too_slow = isinstance(error, LimitError)
             return None
@@ -170,12 +176,11 @@ class Witnesses:
     def finding(self, witness: Witness) -> Finding | Doubt:
         if witness.claim.kind == "race" and witness.claim.launch and witness.claim.launch.has_lock:
             return Doubt("a lock may order the two accesses")
-        arguments, path, doubt = self._arguments, witness.path, self._doubt(witness)
+        path, doubt = witness.path, self._doubt(witness)
         has_values = any(str(s) in path.tables for s in self._symbols.used_in(witness.claim.statement.parts))
         is_at_example = self._at_the_example(witness) is not None
         if is_at_example and (has_values or doubt) and witness.claim.kind != "overflow":
-            example = lambda: arguments.built(_copy_of, lambda n: arguments.point[str(n)])  # noqa: E731
-            is_at_example = bool(self._happens(witness, example))
+            is_at_example = bool(self._happens(witness, self._arguments.point, _copy_of))
         witness = self._smallest(witness)
         if not (at := self._prover.completed(witness.answer.at, witness.facts)):
             return Doubt("no arguments were found for a counterexample")
@@ -183,10 +188,7 @@ class Witnesses:
         if size >= 2**63:
             return Doubt("its counterexample has a tensor that is too large to exist")
         if size <= 4 * _MOST_ELEMENTS_RUN and witness.claim.kind != "overflow":
-            happens = self._happens(
-                witness,
-                lambda: arguments.built(lambda one: self._tensor(one, at, path), lambda n: at[str(n)]),
-            )
+            happens = self._happens(witness, at, lambda one: self._tensor(one, at, path))
         if not happens and (doubt or happens is False):
             return Doubt(doubt or "its counterexample does not happen under the interpreter")
         is_huge = size >= HUGE_BYTES
@@ -215,9 +217,10 @@ class Witnesses:
                 f"meets the {other.kind} at line {other.line.number}" if other else "is outside it"
             )
         if other is None:
-            return (
-                f"{what} is of element {index} of {tensor}, which has {self._value(access.pointer.span, at)}"
-            )
+            span = self._value(access.pointer.span, at) or 0
+            if 0 <= index < span:
+                return f"{what} is at offset {index} of {tensor}, in a gap between the elements of that view"
+            return f"{what} is of element {index} of {tensor}, which has {span}"
         program = [at.get(name + OTHER, 0) for name in PROGRAMS]
         second = f"the {other.kind} of program {program} at line {other.line.number}"
         return f"{what} of element {index} of {tensor} meets {second}"
