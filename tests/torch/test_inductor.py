@@ -107,6 +107,15 @@ def test_symbolic_dimensions_join_and_fuse(allocator):
     assert sizevars.inductor.stats()["fell_back"] == 0
 
 
+def test_a_roll_backwards_keeps_its_dividend_natural(allocator):
+    n = size(allocator, "n", 5)
+    index = allocator.simplify_with_ranges(
+        ModularIndexing(i + PythonMod(4 * n - 2, 4 * n), 1, 4 * n), {i: 4 * n}
+    )
+    assert sizevars.inductor.stats()["fell_back"] == 0 and not index.has(PythonMod)
+    assert [in_c(index, {n: 2, i: step}) for step in range(8)] == [6, 7, 0, 1, 2, 3, 4, 5]
+
+
 def test_an_empty_loop_says_nothing_of_the_others(allocator):
     assert allocator.simplify_with_ranges(FloorDiv(i, 2), {i: 8, j: 0}) == FloorDiv(i, 2)
 

@@ -83,12 +83,21 @@ class Writer:
             raise UnsupportedError(f"the divisor `{divisor}` may not be positive")
         return self.write(divisor)
 
+    def _made_natural(self, base: Expr, period: Expr) -> Expr:
+        """A remainder is the same a period further on. The sum fits if the query has a dividend as large."""
+        raised = self._context.simplify(base + period)
+        calls = (node for _, node in self._reader.calls.values() if isinstance(node, ModularIndexing))
+        dividends = (self._reader.from_sympy(call.args[0]) for call in list(calls))
+        if self._context.prove(raised >= 0) and any(self._context.prove(raised <= one) for one in dividends):
+            return raised
+        raise UnsupportedError(f"C's remainder of `{base}` may be negative")
+
     def _write_remainder(self, dividend: Expr, modulus: Expr) -> Node:
-        if not self._context.prove(dividend >= 0):
-            raise UnsupportedError(f"C's remainder of `{dividend}` may be negative")
         base, divisor = (
             dividend.operands if dividend.kind == Kind.FLOORDIV else (dividend, self._context.expr(1))
         )
+        if not self._context.prove(dividend >= 0):
+            base = self._made_natural(base, divisor * modulus)
         given = self.write(base)
         node = ModularIndexing(given, self._write_divisor(divisor), self._write_divisor(modulus))
         # PyTorch drops multiples of the modulus, which may be what keeps the dividend from being negative.
