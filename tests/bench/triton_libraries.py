@@ -88,11 +88,22 @@ LIGER = [
     ("swiglu", "LigerSiLUMulFunction", {"a": "BTD", "b": "BTD"}),
     ("swiglu", "LigerFusedGateUpSiLUMulFunction", {"y": "TD"}),
     ("tvd", "LigerTVDLossFunction", {"p": "NW", "q": "*NW"}),
+    (
+        "vocab_parallel_cross_entropy",
+        "LigerVocabParallelCEFunction",
+        {"x": "TBW", "y": "#TB"},
+        None,
+        -100,
+        0.0,
+        "pytorch",
+        "global",
+    ),
 ]
 
 QKV = {"q": "BTHK", "k": "BTHK", "v": "BTHV"}
 GATE, KEYED, BETA = {"g": "BTH"}, {"g": "BTHK"}, {"beta": "BTH"}
 LOW_RANK = {"a": "BTHK", "b": "BTHK"}
+PRECONDITIONED = {"g_atk": "BTH", "beta_atk": "BTH"} | BETA
 RWKV = {"r": "BTHK", "k": "BTHK", "v": "BTHV", "w": "BTHK"}
 # The operators that `fla.ops` exports, by family: the prefixes that it has, and its arguments, by keyword.
 FAMILIES = {
@@ -109,10 +120,15 @@ FAMILIES = {
     "hgrn": ("fused_recurrent", {"x": "BTD", "g": "BTD"}),
     "iplr_delta_rule": ("chunk fused_recurrent", QKV | LOW_RANK),
     "kda": ("chunk fused_recurrent", QKV | KEYED | BETA),
+    "lightning_attn": ("chunk fused_recurrent", QKV | {"layer_idx": "=G", "num_layers": "=L"}),
+    "log_linear_attn": ("chunk", {"q": "BT1D", "k": "BT1D", "v": "BTHK"} | GATE | {"level_scales": "BTHL"}),
     "linear_attn": ("chunk fused_chunk fused_recurrent", QKV),
     "mesa_net": ("chunk", QKV | {"v": "BTHK"} | GATE | BETA | {"lamb": "HK"}),
+    "nsa": ("parallel", {"q": "BTMK", "k": "BT1K", "v": "BT1V", "block_indices": "#BT1G"}),
     "parallax": ("parallel", {"q": "BTHK", "r": "BTHK", "k": "BTHK", "v": "BTHK"}),
     "path_attn": ("parallel", QKV | {"v": "BTHK", "w": "BTHK"} | BETA),
+    "precond_gated_delta_rule": ("chunk fused_recurrent", QKV | GATE | PRECONDITIONED),
+    "precond_kda": ("chunk fused_recurrent", QKV | KEYED | PRECONDITIONED),
     "retention": ("chunk fused_chunk fused_recurrent parallel", QKV),
     "rwkv6": ("chunk fused_recurrent", RWKV | {"u": "HK"}),
     "rwkv7": ("chunk fused_recurrent", RWKV | {"v": "BTHK"} | LOW_RANK),
@@ -120,16 +136,35 @@ FAMILIES = {
     "wall_attn": ("parallel", QKV | KEYED),
 }
 FORWARD_ONLY = {"chunk_iplr_delta_rule"} | {
-    f"fused_recurrent_{name}" for name in ("comba", "dplr_delta_rule", "gated_delta_rule", "kda", "rwkv7")
+    f"fused_recurrent_{name}"
+    for name in (
+        "comba",
+        "dplr_delta_rule",
+        "gated_delta_rule",
+        "kda",
+        "rwkv7",
+        "precond_gated_delta_rule",
+        "precond_kda",
+    )
 }
+GATED, NORM, LINEAR = {"x": "BTD", "y": "BTD"}, {"w": "D", "b": "D"}, {"weight": "WD", "bias": "W"}
 MODULES = [
-    ("activations", "swiglu", {"x": "BTD", "y": "BTD"}),
-    ("activations", "logsigmoid", {"x": "BTD"}),
+    *(("activations", name, {"x": "BTD"}) for name in ("logsigmoid", "sigmoid", "swish")),
+    *(("activations", name, GATED) for name in ("powglu", "sigmoidglu", "swiglu")),
+    *(("activations", f"{name}_linear", GATED | LINEAR) for name in ("powglu", "sigmoidglu", "swiglu")),
     ("convolution", "causal_conv1d", {"x": "BTD", "weight": "DG"}),
+    ("convolution", "causal_conv1d_update", {"x": "*BD", "cache": "*BDG"}, None, torch.ones(64, 4)),
+    ("fused_bitlinear", "layer_norm_linear_quant_fn", {"x": "BTD"} | NORM | LINEAR),
+    ("fused_kl_div", "fused_kl_div_loss", {"x": "ND", "tx": "*ND", "w": "WD", "tw": "*WD"}),
+    ("fused_linear_cross_entropy", "fused_linear_cross_entropy_loss", {"x": "ND", "y": "#N", "w": "WD"}),
     ("fused_cross_entropy", "cross_entropy_loss", {"logits": "NW", "target": "#N"}),
     ("fused_norm_gate", "rms_norm_gated", {"x": "BTD", "g": "BTD", "weight": "D", "bias": "D"}),
+    ("fused_norm_gate", "rms_norm_swish_gate_linear", GATED | NORM | LINEAR),
+    ("grpo", "fused_grpo_loss", {"logits": "BGW", "ref": "*B3", "ids": "#B3", "gain": "*B"}),
     ("l2norm", "l2norm", {"x": "BTD"}),
     ("layernorm", "layer_norm", {"x": "BTD", "weight": "D", "bias": "D"}),
+    ("layernorm", "layer_norm_linear", {"x": "BTD"} | NORM | LINEAR),
+    ("layernorm_gated", "layernorm_fn", {"x": "BTD"} | NORM | {"z": "BTD"}),
     ("rotary", "rotary_embedding", {"x": "BTHK", "cos": "*Th", "sin": "*Th"}),
     ("token_shift", "token_shift", {"x": "BTD"}),
 ]
@@ -162,6 +197,15 @@ CASES = dict(
     [
         *(case(f"liger_kernel.ops.{module}", *rest) for module, *rest in LIGER),
         *(case(f"fla.modules.{module}", *rest) for module, *rest in MODULES),
+        case("fla.ops.attnres", "fused_attnres", {"query": "D", "residuals": "GBTD", "rms_weight": "D"}),
+        case(
+            "fla.ops.wall_attn",
+            "parallel_wall_attn_decode",
+            {"q": "*BGHK", "v": "*BTHV", "p": "*BGHK", "k": "*BTHK", "r": "*BNHK"},
+            None,
+            0.5,
+            16,
+        ),
         *(
             case(
                 "fla.ops",

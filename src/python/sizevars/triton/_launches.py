@@ -52,6 +52,10 @@ class Kernels:
         self._launches: dict[object, Launch] = {}
         self._too_large: dict[Any, Launch] = {}
 
+    @property
+    def compilations(self) -> int:
+        return len(self._modules)
+
     def module(self, kernel: Any, types: Mapping[str, Any], constants: Mapping[Any, Any]) -> list[Operation]:
         key = kernel.fn, repr(types), repr(sorted(constants.items()))
         if key not in self._modules:

@@ -191,6 +191,8 @@ class Path:
     """Those of the tensors that are no arguments."""
     reads_values: bool = False
     """Whether the wrapper looks at the values of a tensor, and so may refuse some."""
+    compilations: int = 0
+    """Of kernels, that no earlier path has needed."""
     error: str | None = None
     is_refused: bool = False
 

@@ -12,7 +12,7 @@ from ._model import Path
 from ._numbers import FEW_VALUES
 from ._prover import Prover
 
-_REFUSALS_FOR_A_PATH = 4  # towards the limit, as a refusal is quick
+_STEPS_FOR_A_PATH = 4  # towards the limit, where a refusal or a compilation is one
 
 
 _Turn = tuple[Line, frozenset[str]]  # where a guard was made, and its symbols
@@ -48,8 +48,9 @@ class Explorer:
         self._waiting = collections.deque(_regions_beside(self.paths[0], (), ()))
 
     def _is_at_the_limit(self) -> bool:
-        refusals = sum(path.is_refused for path in self.paths)
-        return len(self.paths) - refusals + refusals // _REFUSALS_FOR_A_PATH >= self._most_paths
+        steps = sum(1 if path.is_refused else _STEPS_FOR_A_PATH for path in self.paths)
+        steps += sum(path.compilations for path in self.paths[1:])
+        return steps >= _STEPS_FOR_A_PATH * self._most_paths
 
     def follow(self, assumed: Callable[[], Sequence[Expr]], *, is_last: bool) -> Iterator[Path]:
         """The paths with arguments that meet `assumed`. The others wait for a later call, if any."""

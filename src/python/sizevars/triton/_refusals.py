@@ -62,8 +62,9 @@ def path_at(
 ) -> Path:
     """PyTorch traces as if no size were 0 or 1. So where it refuses two sizes, each may be 1 on another path,
     and where it refuses only in the trace, the sizes that are 0 or 1 become constants."""
-    tracer = Tracer(kernels, arguments, point)
+    tracer, earlier = Tracer(kernels, arguments, point), kernels.compilations
     error, path = tracer.run(function), tracer.path
+    path.compilations = kernels.compilations - earlier
     if error is None:
         return path
     path.error = f"{type(error).__name__}{_place_of(error)}: " + str(error).strip().partition("\n")[0]
