@@ -103,6 +103,7 @@ def test_an_overflow_needs_a_huge_tensor(changed, name, old, new):
     (finding,) = changed(name, old, new).findings
     assert (finding.kind, finding.rank) == ("overflow", "needs a huge tensor")
     assert 2**32 < finding.bytes <= 2**35
+    assert int(finding.message.split()[0]) >= 2**31 and finding.is_confirmed == (name != "lookup")
 
 
 def test_huge_tensors_can_be_left_out(changed):

@@ -242,9 +242,7 @@ class ControlFlow(abc.ABC):
 
         def notes_of_step(notes: Notes, hole: Expr, value: Expr, count: Tile) -> Notes:
             """Those of the step before, if there is one."""
-            fits = (
-                Fit(n.condition.substitute({hole: value}), n.line) if isinstance(n, Fit) else n for n in notes
-            )
+            fits = (n.substituted({hole: value}) if isinstance(n, Fit) else n for n in notes)
             return only_if(count.at(()).value > 0, tuple(fits))
 
         rows = list(zip(firsts, holes, nexts, strict=True))

@@ -81,6 +81,10 @@ class Fit(NamedTuple):
 
     condition: Expr
     line: Line
+    value: Expr
+
+    def substituted(self, values: Mapping[Expr, Expr]) -> Fit:
+        return Fit(self.condition.substitute(values), self.line, self.value.substitute(values))
 
 
 class Step(NamedTuple):

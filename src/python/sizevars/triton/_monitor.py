@@ -24,6 +24,8 @@ from ._launches import distinct_configs, label_of
 
 _SHIFT = 52  # Pointer number k gets addresses around (k + 1) << _SHIFT, so that an address names its tensor.
 _NOBODY, _SEVERAL = -1, -2
+# The interpreter's executor would copy each tensor to the host and back.
+NO_COPIES: dict[str, Any] = {"_init_args_hst": lambda _, *given: given, "_restore_args_dev": lambda *_: None}
 
 
 def _elements_of(tensor: Any) -> Any:
@@ -158,11 +160,7 @@ class Monitor(TorchDispatchMode):  # type: ignore[misc]
                 memory.users.clear()
             launch(*arguments, **keywords)
 
-        executor: dict[str, Any] = {
-            "__call__": launch_anew,
-            "_init_args_hst": lambda _, *given: given,
-            "_restore_args_dev": lambda *_: None,
-        }
+        executor = {"__call__": launch_anew, **NO_COPIES}
         with (
             mock.patch.multiple(interpreter.interpreter_builder, **self._changes()),
             mock.patch.multiple(interpreter.GridExecutor, **executor),

@@ -53,7 +53,7 @@ def applied(function: Callable[..., Expr], *terms: Term) -> Term:
 def only_if(condition: Expr, notes: Notes) -> Notes:
     """A value that is not chosen may wrap."""
     unless = ~condition
-    return tuple(Fit(unless | n.condition, n.line) if isinstance(n, Fit) else n for n in notes)
+    return tuple(n._replace(condition=unless | n.condition) if isinstance(n, Fit) else n for n in notes)
 
 
 class Tile:
@@ -204,7 +204,9 @@ class Arithmetic:
             narrow = [one for size in wide if (one := self._is_within(size, 32)).kind != Kind.TRUE]
             return Term(
                 term.value,
-                merged(term.notes, [Fit(self.symbols.any_of([fits, *(~n for n in narrow)]), line)]),
+                merged(
+                    term.notes, [Fit(self.symbols.any_of([fits, *(~n for n in narrow)]), line, term.value)]
+                ),
             )
 
         return Tile(at, wide)

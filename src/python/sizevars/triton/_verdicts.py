@@ -243,7 +243,7 @@ class Verdicts:
             line = Line(finding.file, finding.line)
             self._findings.setdefault(cause, finding)
         else:
-            line = self._witnesses.line_of(witness)
+            line = self._witnesses.line_of(claim, witness.answer.at)
         self._add_line(cause, line, claim)
         return None
 

@@ -13,13 +13,14 @@ import torch
 from .._errors import Error, LimitError
 from .._expr import Expr, Kind
 from ._arguments import Input
-from ._claims import Claim, FaultKind
+from ._claims import Claim
 from ._ir import Line
-from ._model import PROGRAMS, Path, Use
+from ._model import PROGRAMS, Fit, Path, Use
 from ._monitor import faults_in
 from ._process import in_a_fork
 from ._prover import OTHER, Answer, Prover, one_name_for_equal_sizes
 from ._report import Finding, Rank
+from ._wraps import Overflow, is_seen
 
 HUGE_BYTES = 2**28
 _MOST_ELEMENTS_RUN, _SECONDS_FOR_A_RUN, _HALVINGS = 2**22, 10, 6
@@ -144,27 +145,44 @@ class Witnesses:
         flat.copy_(torch.tensor(_filled(given, len(flat), lo, hi, table.order), dtype=torch.int64))
         return tensor
 
-    def _happens(
-        self, witness: Witness, at: Mapping[str, int], tensor: Callable[[Input], Any]
-    ) -> bool | None:
+    def _outcome_of(self, run: Callable[[], bool]) -> bool | None:
         """None if the interpreter cannot run it. Once it has been too slow, it is left alone."""
         if self._is_too_slow:
             return None
-        claim = witness.claim
-        configs = [launch.config for launch in (claim.launch, *claim.writers) if launch]
-
-        def run() -> list[tuple[FaultKind, Line]]:
-            given = self._arguments.built(tensor, lambda n: at[str(n)])
-            return faults_in(self._function, given, configs, self._arguments.gradients_at(at))
-
         try:
-            faults = in_a_fork(run, _SECONDS_FOR_A_RUN)
+            return in_a_fork(run, _SECONDS_FOR_A_RUN)
         except Error as error:
             self._is_too_slow = isinstance(error, LimitError)
             return None
+
+    def _happens(self, claim: Claim, at: Mapping[str, int], tensor: Callable[[Input], Any]) -> bool | None:
         lines = [access.line for access in (claim.access, claim.other) if access]
-        return any(
-            kind == claim.kind and (kind == "unwritten" or _is_near(line, lines)) for kind, line in faults
+
+        def run() -> bool:
+            given = self._arguments.built(tensor, lambda n: at[str(n)])
+            faults = faults_in(self._function, given, _configs_of(claim), self._arguments.gradients_at(at))
+            return any(
+                kind == claim.kind and (kind == "unwritten" or _is_near(line, lines)) for kind, line in faults
+            )
+
+        return self._outcome_of(run)
+
+    def _wraps(self, claim: Claim, at: Mapping[str, int]) -> bool:
+        """A run leaves out loaded values and most steps, so if it shows nothing, that is no doubt."""
+        fit = self._first_wrap(claim, at)
+        if not (fit and claim.launch) or (value := self._value(fit.value, at)) is None:
+            return False
+        steps = [step for name, step in at.items() if re.fullmatch(r"step\d+", name)]
+        sought = Overflow(claim.launch.kernel, tuple(at.get(name, 0) for name in PROGRAMS), steps, value)
+
+        def given() -> Sequence[Any]:
+            return self._arguments.built(
+                lambda one: one.empty_at(at).requires_grad_(one.example.requires_grad), lambda n: at[str(n)]
+            )
+
+        seed = self._arguments.gradients_at(at)
+        return bool(
+            self._outcome_of(lambda: is_seen(sought, self._function, given, _configs_of(claim), seed))
         )
 
     def _largest_bytes(self, path: Path, at: Mapping[str, int]) -> int:
@@ -180,15 +198,18 @@ class Witnesses:
         has_values = any(str(s) in path.tables for s in self._symbols.used_in(witness.claim.statement.parts))
         is_at_example = self._at_the_example(witness) is not None
         if is_at_example and (has_values or doubt) and witness.claim.kind != "overflow":
-            is_at_example = bool(self._happens(witness, self._arguments.point, _copy_of))
+            is_at_example = bool(self._happens(witness.claim, self._arguments.point, _copy_of))
         witness = self._smallest(witness)
         if not (at := self._prover.completed(witness.answer.at, witness.facts)):
             return Doubt("no arguments were found for a counterexample")
-        size, happens = self._largest_bytes(path, at), None
+        size = self._largest_bytes(path, at)
+        happens: bool | None = None
         if size >= 2**63:
             return Doubt("its counterexample has a tensor that is too large to exist")
-        if size <= 4 * _MOST_ELEMENTS_RUN and witness.claim.kind != "overflow":
-            happens = self._happens(witness, at, lambda one: self._tensor(one, at, path))
+        if witness.claim.kind == "overflow":
+            happens = (not doubt and self._wraps(witness.claim, at)) or None
+        elif size <= 4 * _MOST_ELEMENTS_RUN:
+            happens = self._happens(witness.claim, at, lambda one: self._tensor(one, at, path))
         if not happens and (doubt or happens is False):
             return Doubt(doubt or "its counterexample does not happen under the interpreter")
         is_huge = size >= HUGE_BYTES
@@ -200,18 +221,20 @@ class Witnesses:
         )  # fmt: skip
         return dataclasses.replace(self._described(witness, at, rank), bytes=size, is_confirmed=bool(happens))
 
-    def line_of(self, witness: Witness) -> Line:
+    def _first_wrap(self, claim: Claim, at: Mapping[str, int]) -> Fit | None:
+        return next((fit for fit in claim.fits if not self._value(fit.condition, at)), None)
+
+    def line_of(self, claim: Claim, at: Mapping[str, int]) -> Line:
         """For an overflow, that of the first operation that wraps."""
-        wrapping = (
-            fit.line for fit in witness.claim.fits if not self._value(fit.condition, witness.answer.at)
-        )
-        return next(wrapping, witness.claim.access.line)
+        return (self._first_wrap(claim, at) or claim.access).line
 
     def _message(self, claim: Claim, index: int | None, at: Mapping[str, int]) -> str:
         access, other = claim.access, claim.other
         what, tensor = f"the {access.kind}", f"`{access.pointer.name}`"
         if claim.kind == "overflow":
-            return f"a 32-bit value wraps on the way to {what} of {tensor} at line {access.line.number}"
+            fit = self._first_wrap(claim, at)
+            value = (fit and self._value(fit.value, at)) or "a value"
+            return f"{value} wraps in 32 bits, on the way to {what} of {tensor} at line {access.line.number}"
         if index is None:
             return f"{what} of {tensor} " + (
                 f"meets the {other.kind} at line {other.line.number}" if other else "is outside it"
@@ -248,7 +271,7 @@ class Witnesses:
             assert claim.launch
             kernel, line, message = (
                 claim.launch.kernel,
-                self.line_of(witness),
+                self.line_of(claim, at),
                 self._message(claim, index, at),
             )
         has_step = claim.use is None and index is not None
@@ -265,15 +288,17 @@ class Witnesses:
             *line,
             message,
             self._arguments.described(at),
-            config=", ".join(
-                dict.fromkeys(one.config for one in (claim.launch, *claim.writers) if one and one.config)
-            ),
+            config=", ".join(dict.fromkeys(_configs_of(claim))),
             program=tuple(at.get(name, 0) for name in PROGRAMS) * has_step,
             lane=tuple(at.get(str(s.var), 0) for s in access.steps if str(s.var).startswith("lane"))
             * has_step,
             index=index,
             values=values,
         )
+
+
+def _configs_of(claim: Claim) -> list[str]:
+    return [launch.config for launch in (claim.launch, *claim.writers) if launch and launch.config]
 
 
 def _between(least: int, most: int) -> int:
