@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from index_programs import PROGRAMS, grouped_scale, relative_shift, tokens_to_image, with_gradients
 from models import use_vector_kernels
-from torch._inductor import config
+from torch._inductor import config, cpp_builder
 from torch._inductor.codecache import PyCodeCache
 from torch._inductor.graph import GraphLowering
 from torch._inductor.utils import run_and_get_code
@@ -63,6 +63,10 @@ def test_whole_vectors_have_a_loop_of_their_own(threads):
 
     with config.patch({"cpp.threads": threads}):
         assert "for(; " in code_for(rows, [(333, 420)], [(9, 16)], [(2, 3)], [(17, 41)])
+
+
+def test_loops_are_aligned():
+    assert "falign-loops=32" in cpp_builder.CppTorchOptions().get_cflags()
 
 
 def test_a_reduction_and_its_neighbours_split_together():

@@ -1,4 +1,4 @@
-"""Keeps the tail of a C++ loop, whose length a dynamic size leaves open, from slowing the whole vectors.
+"""Keeps a C++ loop whose length is a dynamic size as fast as a static one.
 
 Inductor writes one loop that asks at each step whether it has a whole vector or the tail. Here the whole
 vectors get a loop of their own.
@@ -12,6 +12,7 @@ import threading
 from typing import Any
 from unittest import mock
 
+from torch._inductor import cpp_builder
 from torch._inductor.codegen import cpp
 
 from ._lifetimes import Function
@@ -63,6 +64,16 @@ def _inlining_all_calls(original: Function) -> Function:
     return codegen_group
 
 
+def _aligning_loops(original: Function) -> Function:
+    """A loop of a few instructions takes up to 60% longer if it happens to cross a cache line."""
+
+    def optimization_flags(*arguments: Any, **keywords: Any) -> Any:
+        flags, for_the_linker = original(*arguments, **keywords)
+        return [*flags, *["falign-loops=32"] * (sys.platform != "win32")], for_the_linker
+
+    return optimization_flags
+
+
 def _noting_the_loop(original: Function) -> Function:
     def lines(loop: Any) -> Any:
         _THIS_THREAD.loop = loop
@@ -82,6 +93,7 @@ def _noting_shared_loops(original: Function) -> Function:
 WRAPPED: list[tuple[Any, str, Function]] = [
     (cpp.CppKernelProxy, "gen_body", _repeating_the_first_branch),
     (cpp.KernelGroup, "codegen_group", _inlining_all_calls),
+    (cpp_builder, "_get_optimization_cflags", _aligning_loops),
     (cpp.LoopLevel, "lines", _noting_the_loop),
     (cpp.CppScheduling, "codegen_outer_loop_node", _noting_shared_loops),
 ]
