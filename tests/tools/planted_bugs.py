@@ -127,6 +127,12 @@ BUGS = [
     ("`&` that always lowers", "src/engine/solve/laws.c", "SV_LE, both, a)", "SV_LT, both, a)"),
     ("a sorted table that always rises", "src/core/lookup.c", "is_strict ? steps : zero", "steps"),
     (
+        "an owner that counts as a part of the place",
+        "src/compiler/claims/injective.c",
+        "steps.values.count = 1;",
+        "",
+    ),
+    (
         "too few steps to cover",
         "src/compiler/claims/covers.c",
         "SV_GE, count, steps->extent)",

@@ -122,6 +122,8 @@ static WalkEnd seek_repeat(Steps *steps, int64_t fuel, void *data) {
 static Witness try_steps(Steps *steps, bool samples) {
     Context *ctx = steps->ctx;
     Tally tally = {.steps = steps};
+    if (steps->owners.items != steps->loops.items) /* a repeat may be within one owner */
+        return (Witness){.outcome = GAVE_UP};
     Solvability outcome = search_launches(steps, samples, seek_repeat, &tally);
     if (outcome != HAS_POINT)
         return (Witness){.outcome = outcome};
@@ -165,27 +167,11 @@ static void describe_collision(Steps *steps, Expr *written, sv_finding *finding)
     finding->other_parts = named_parts(ctx, written);
 }
 
-static bool is_shown_apart(Steps *steps) {
-    return is_shown_injective(steps, steps->values, true) ||
-           is_shown_restated(steps, PLAIN_RECIPES, are_cases_injective);
-}
-
-/* A repeat that a walk finds may be within one owner, so there is no walk. Loops that are injective once they
- * are restated need no owners. */
-static Witness find_shared_place(Steps *steps) {
-    if (is_shown_apart(steps))
-        return (Witness){.outcome = NO_POINT};
-    Witness witness = seek_collision(steps, collision_on(steps, steps->values), FOR_A_PROOF);
-    if (witness.outcome == GAVE_UP && is_shown_restated(steps, OTHER_RECIPES, are_cases_injective))
-        witness.outcome = NO_POINT;
-    return witness.outcome == GAVE_UP
-               ? seek_collision(steps, collision_on(steps, steps->values), FOR_A_PERSON)
-               : witness;
-}
-
-/* The cheap ways come first. Walking finds the earliest collision, and the solver the rare one. */
+/* The cheap ways come first. Walking finds the earliest collision, and the solver the rare one. Loops that
+ * are injective once they are restated need no owners. */
 static Witness find_collision(Steps *steps) {
-    if (is_shown_apart(steps))
+    if (is_shown_injective(steps, steps->values, true) ||
+        is_shown_restated(steps, PLAIN_RECIPES, are_cases_injective))
         return (Witness){.outcome = NO_POINT};
     Witness witness = try_steps(steps, false);
     if (witness.outcome == GAVE_UP)
@@ -199,7 +185,7 @@ static Witness find_collision(Steps *steps) {
 }
 
 /* `terms` are the values and any owners, as the user wrote them. */
-static sv_finding settle(Steps *steps, sv_list terms, Witness (*find_one)(Steps *steps)) {
+static sv_finding settle(Steps *steps, sv_list terms) {
     Context *ctx = steps->ctx;
     Expr *written = expr_node(ctx, SV_ADD, terms.items, (uint32_t)terms.count);
     sv_finding finding = seek_undefined(ctx, written, steps->options);
@@ -208,7 +194,7 @@ static sv_finding settle(Steps *steps, sv_list terms, Witness (*find_one)(Steps 
         return finding;
     }
     bool is_defined = finding.verdict == SV_PROVED;
-    finding = finding_of(find_one(steps));
+    finding = finding_of(find_collision(steps));
     if (finding.verdict == SV_REFUTED) {
         describe_collision(steps, written, &finding);
     } else {
@@ -223,12 +209,12 @@ static sv_finding settle(Steps *steps, sv_list terms, Witness (*find_one)(Steps 
 
 sv_finding check_injective(Context *ctx, sv_list values, const sv_check_options *options) {
     Steps steps = steps_of(ctx, values, NULL, options);
-    return settle(&steps, values, find_collision);
+    return settle(&steps, values);
 }
 
 sv_finding check_exclusive(Context *ctx, sv_list place_and_owners, const sv_check_options *options) {
     Steps steps = steps_of(ctx, place_and_owners, NULL, options);
     steps.owners = (Exprs){steps.values.items + 1, .count = steps.values.count - 1};
     steps.values.count = 1;
-    return settle(&steps, place_and_owners, find_shared_place);
+    return settle(&steps, place_and_owners);
 }

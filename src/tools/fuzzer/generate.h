@@ -24,7 +24,7 @@ void generate_view_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Probl
 void generate_bit_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, bool allows_tables,
                           Problem *problem);
 
-/* A claim `injective` or `covers`. Its witness need not meet the facts. */
+/* A claim `injective`, `exclusive` or `covers`. Its witness need not meet the facts. */
 void generate_layout_problem(sv_context *ctx, Oracle *oracle, uint64_t seed, Problem *problem);
 
 /* Formula number `seed` of `sizevars fuzz`: a problem of any of these families, with any kind of query. */

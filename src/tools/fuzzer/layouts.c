@@ -154,6 +154,18 @@ static void join_dimension(Builder *builder, sv_expr **place, sv_expr **size) {
     *size = sv_mul(gen->ctx, sizes[0], sizes[1]);
 }
 
+/* Neighbours may share a place, which is right if a tile or a row of them has one owner. */
+static void add_owner(Generator *gen) {
+    Problem *problem = gen->problem;
+    for (int i = 0, loops = 0; i < problem->symbol_count; i++)
+        if (problem->symbols[i].declaration.kind == SV_LOOP_SYMBOL && random_one_in(&gen->random, ++loops))
+            problem->second = problem->symbols[i].symbol;
+    if (problem->second)
+        problem->kind = QUERY_EXCLUSIVE;
+    if (random_one_in(&gen->random, 2))
+        problem->query = sv_floordiv(gen->ctx, problem->query, sv_int(gen->ctx, 2));
+}
+
 void generate_layout(Generator *gen) {
     Problem *problem = gen->problem;
     Builder builder = {gen, random_between(&gen->random, -5, 7)};
@@ -166,4 +178,6 @@ void generate_layout(Generator *gen) {
         problem->second = maybe_slipped(&builder, size);
     else if (random_one_in(&gen->random, 4))
         problem->second = add_dimension(&builder, problem->query, &size);
+    else if (random_one_in(&gen->random, 3))
+        add_owner(gen);
 }

@@ -123,6 +123,7 @@ size_t problem_write(const Problem *problem, FILE *out) {
         [QUERY_CHECK] = {"check", ""},
         [QUERY_RANGE] = {"range", ""},
         [QUERY_INJECTIVE] = {"injective", ""},
+        [QUERY_EXCLUSIVE] = {"exclusive", ""},
         [QUERY_COVERS] = {"covers", ""},
     };
     static const char *const widths[] = {[SV_WIDTH_OF_QUERY] = "",
@@ -137,7 +138,10 @@ size_t problem_write(const Problem *problem, FILE *out) {
                 text_of(problem->ctx, problem->facts[i]));
     fprintf(out, "%s %s", queries[problem->kind].keyword, text_of(problem->ctx, problem->query));
     if (problem->second)
-        fprintf(out, "%s %s", problem->kind == QUERY_COVERS ? " <" : ",",
+        fprintf(out, "%s %s",
+                problem->kind == QUERY_COVERS      ? " <"
+                : problem->kind == QUERY_EXCLUSIVE ? ":"
+                                                   : ",",
                 text_of(problem->ctx, problem->second));
     fprintf(out, "%s\n", queries[problem->kind].ending);
     return (size_t)problem->symbol_count + (size_t)problem->fact_count + 2;

@@ -22,6 +22,7 @@ typedef enum {
     QUERY_CHECK,
     QUERY_RANGE,
     QUERY_INJECTIVE,
+    QUERY_EXCLUSIVE,
     QUERY_COVERS,
 } QueryKind;
 
@@ -40,8 +41,9 @@ typedef struct {
     int symbol_count, fact_count;
     QueryKind kind;
     sv_index_width width;
-    sv_expr *query;  /* for QUERY_MULTIPLE, an SV_MOD of the expression and the divisor */
-    sv_expr *second; /* the extent of QUERY_COVERS, or any second value of QUERY_INJECTIVE */
+    sv_expr *query; /* for QUERY_MULTIPLE, an SV_MOD of the expression and the divisor */
+    sv_expr
+        *second; /* the extent of `covers`, the owner of `exclusive`, or any second value of `injective` */
 } Problem;
 
 /* The position of `symbol`, or -1. A fused variable takes the place of the one whose name it has. */

@@ -60,7 +60,7 @@ static bool take_step(Walker *walker) {
     if (steps->count == MOST_STEPS)
         return false;
     Step step = {.position = walker->position};
-    bool has_second = problem->kind == QUERY_INJECTIVE && problem->second;
+    bool has_second = problem->kind != QUERY_COVERS && problem->second;
     if (read_word(walker, problem->query, &step.values[0]) &&
         (!has_second || read_word(walker, problem->second, &step.values[1])))
         steps->items[steps->count++] = step;

@@ -7,7 +7,7 @@
 enum { MOST_STEPS = 512 };
 
 typedef struct {
-    long values[2]; /* of the query, and of an `injective`'s second value */
+    long values[2]; /* of the query, and of a second value or an owner */
     int position;   /* the same where only `int`s differ */
 } Step;
 

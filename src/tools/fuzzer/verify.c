@@ -345,7 +345,7 @@ static Finding verify_rival(Verifier *verifier, const Problem *problem) {
 }
 
 static Finding verify_in_scope(Verifier *verifier, const Problem *problem) {
-    if (problem->kind == QUERY_INJECTIVE || problem->kind == QUERY_COVERS)
+    if (problem->kind == QUERY_INJECTIVE || problem->kind == QUERY_EXCLUSIVE || problem->kind == QUERY_COVERS)
         return verify_layout(verifier, problem);
     tabulate_query(verifier, problem);
     sv_expr *refused = NULL;

@@ -62,7 +62,7 @@ Finding verify_range(Verifier *verifier, const Problem *problem);
 Finding verify_refutation(Verifier *verifier, const sv_finding *finding,
                           bool (*refutes)(Verifier *, const sv_finding *));
 
-/* verify_layouts.c: loads the problem, and checks its `injective` or `covers`. */
+/* verify_layouts.c: loads the problem, and checks its claim on a layout. */
 Finding verify_layout(Verifier *verifier, const Problem *problem);
 
 /* verify_plans.c: as in verify_claims.c. */

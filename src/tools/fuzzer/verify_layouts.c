@@ -1,5 +1,5 @@
-/* `injective` and `covers`: a proof is held against every step of some small launches, and a counterexample
- * is evaluated. */
+/* `injective`, `exclusive` and `covers`: a proof is held against every step of some small launches, and a
+ * counterexample is evaluated. */
 #include "tools/fuzzer/sample.h"
 #include "tools/fuzzer/steps.h"
 #include "tools/fuzzer/verify.h"
@@ -23,10 +23,11 @@ static bool draw_launch(Verifier *verifier, Random *random, int draw) {
     return is_allowed_launch(&verifier->oracle, &verifier->scratch);
 }
 
-static bool has_collision(const Steps *steps) {
+static bool has_collision(const Steps *steps, bool has_owners) {
     for (const Step *step = steps->items + 1; step < steps->items + steps->count; step++)
-        if (step->values[0] == step[-1].values[0] && step->values[1] == step[-1].values[1] &&
-            step->position != step[-1].position)
+        if (step->values[0] == step[-1].values[0] &&
+            (has_owners ? step->values[1] != step[-1].values[1]
+                        : step->values[1] == step[-1].values[1] && step->position != step[-1].position))
             return true;
     return false;
 }
@@ -43,8 +44,8 @@ static bool covers_exactly(const Steps *steps, const mpz_t extent) {
 
 static bool claim_fails(Verifier *verifier, const Steps *steps) {
     const Problem *problem = verifier->oracle.problem;
-    if (steps->has_undefined || problem->kind == QUERY_INJECTIVE)
-        return steps->has_undefined || has_collision(steps);
+    if (steps->has_undefined || problem->kind != QUERY_COVERS)
+        return steps->has_undefined || has_collision(steps, problem->kind == QUERY_EXCLUSIVE);
     return !oracle_evaluate(&verifier->oracle, &verifier->scratch, problem->second, verifier->actual) ||
            !covers_exactly(steps, verifier->actual);
 }
@@ -52,7 +53,7 @@ static bool claim_fails(Verifier *verifier, const Steps *steps) {
 static bool claim_has_meaning(Verifier *verifier, const Steps *steps) {
     const Problem *problem = verifier->oracle.problem;
     return steps->count > 0 &&
-           (problem->kind == QUERY_INJECTIVE ||
+           (problem->kind != QUERY_COVERS ||
             oracle_evaluate(&verifier->oracle, &verifier->scratch, problem->second, verifier->actual));
 }
 
@@ -98,7 +99,8 @@ static bool is_collision(Verifier *verifier, const sv_finding *finding) {
     int moved_loops = 0, moved_sizes = 0;
     for (int i = 0; i < problem->symbol_count; i++) {
         bool has_moved = mpz_cmp(first->values[i], second->values[i]) != 0;
-        moved_loops += has_moved && problem->symbols[i].declaration.kind == SV_LOOP_SYMBOL;
+        bool counts = problem->kind != QUERY_EXCLUSIVE || problem->symbols[i].symbol == problem->second;
+        moved_loops += has_moved && counts && problem->symbols[i].declaration.kind == SV_LOOP_SYMBOL;
         moved_sizes += has_moved && problem->symbols[i].declaration.kind == SV_SIZE_SYMBOL;
     }
     return moved_loops && !moved_sizes && is_step_to(verifier, first, finding->place) &&
@@ -141,7 +143,7 @@ static bool is_undefined(Verifier *verifier) {
 static bool refutes_layout(Verifier *verifier, const sv_finding *finding) {
     if (finding->is_undefined)
         return is_undefined(verifier);
-    if (verifier->oracle.problem->kind == QUERY_INJECTIVE)
+    if (verifier->oracle.problem->kind != QUERY_COVERS)
         return is_collision(verifier, finding);
     if (finding->is_missed)
         return is_hole(verifier, finding->place);
@@ -156,6 +158,8 @@ static const sv_finding *ask(const Problem *problem) {
     sv_expr *refused = NULL, *values[] = {problem->query, problem->second};
     if (problem_load(problem, &refused) != SV_OK)
         return NULL;
+    if (problem->kind == QUERY_EXCLUSIVE)
+        return sv_check_exclusive(problem->ctx, values[0], (sv_list){values + 1, 1}, &options);
     return problem->kind == QUERY_COVERS
                ? sv_check_covers(problem->ctx, values[0], values[1], &options)
                : sv_check_injective(problem->ctx, (sv_list){values, values[1] ? 2 : 1}, &options);
