@@ -564,3 +564,87 @@ def test_each_closure_of_one_factory_is_checked():
         for most in (None, 2):
             wrapper_for(most)(torch.ones(3))
     assert [call.checked(None).is_proved for call in calls.take_new()] == [True, False]
+
+
+@torch.library.custom_op("sizevars_test::filled", mutates_args=())
+def filled(x: torch.Tensor, missing: int) -> torch.Tensor:
+    out = torch.empty(x.shape, device=x.device)
+    _fill[(x.shape[0],)](out, x.shape[0] - missing)
+    return out
+
+
+filled.register_fake(lambda x, _: torch.empty(x.shape, device=x.device))
+filled.register_autograd(lambda _, gradient: (filled(gradient, 0), None))
+LIBRARY = torch.library.Library("sizevars_test", "FRAGMENT")
+LIBRARY.define("closed(Tensor x) -> Tensor")
+LIBRARY.impl("closed", lambda x: torch.empty(x.shape, device=x.device), "Meta")
+
+
+def test_a_custom_operator_is_traced_or_named():
+    assert_proved(lambda x: filled(x, 0), torch.ones(3, requires_grad=True))
+    (finding,) = check(lambda x: filled(x, 1), torch.ones(3)).findings
+    assert (finding.kind, finding.is_confirmed) == ("unwritten", True)
+    report = check(lambda x: torch.ops.sizevars_test.closed(filled(x, 0)), torch.ones(3))
+    assert "`sizevars_test::closed`" in report.open[0].reason
+
+
+def test_a_wrapper_may_run_its_own_backward_pass():
+    def gradient(x):
+        return torch.autograd.grad(Square.apply(x).sum(), x)
+
+    assert [one.kind for one in check(gradient, torch.ones(16, requires_grad=True)).findings] == ["unwritten"]
+
+
+@pytest.mark.parametrize(
+    ("row", "kinds"),
+    [
+        ("tl.minimum(i + 1, rows - 1)", ["overflow"]),
+        ("(i + tl.zeros([], tl.int32))", ["overflow"]),
+        ("(i + tl.zeros([1], tl.int32))", ["overflow"]),
+        ("(tl.minimum(i - 1, rows - 1) % rows).to(tl.int64)", [OUTSIDE]),
+        ("((i - 1) % rows)", []),
+        ("min(i + 1, rows - 1)", []),
+        ("(i - 1 if i > 0 else 0)", []),
+        ("(i > 0) * i", []),
+    ],
+)
+def test_a_constant_wraps_only_once_it_is_a_tensor(tmp_path, row, kinds):
+    source = f"""import triton, triton.language as tl
+@triton.jit
+def kernel(x, rows: tl.constexpr, columns: tl.constexpr):
+    for i in tl.static_range(rows):
+        tl.atomic_add(x + {row} * columns, 1.0)
+def wrapper(x):
+    assert x.shape[0] <= 8 and x.shape[1] > 0
+    kernel[(1,)](x, *x.shape)
+"""
+    report = check(kernel_mutants.loaded(source, tmp_path / "unrolled.py").wrapper, torch.ones(3, 8))
+    assert ([one.kind for one in report.findings], report.open) == (kinds, ())
+
+
+def test_an_unsigned_value_may_pass_31_bits(changed):
+    old = "tl.int64) * block + tl.arange(0, block)\n    tl.store(out + i, tl.load(x + i, mask"
+    report = changed("scale", old, old.replace("int64", "uint32"), most_elements=2**32 - 100)
+    assert not report.findings and "unsigned" in report.open[0].reason
+
+
+def test_a_view_of_one_row_is_contiguous_with_its_own_strides():
+    def fill(x):
+        left = x.contiguous().chunk(2, -1)[0].contiguous()
+        count = left.shape[0] * left.stride(0)
+        _fill[(count,)](torch.zeros(left.shape), count)
+
+    finding = check(fill, torch.ones(3, 4)).findings[0]
+    assert (finding.kind, finding.arguments, finding.is_confirmed) == (OUTSIDE, {"x": "[1, 2]"}, True)
+
+
+def test_a_view_outside_its_storage_is_refused():
+    assert_proved(lambda x: _fill[(4,)](x.as_strided([4], [1]), 4), torch.ones(5))
+    (finding,) = check(lambda x: _fill[(4,)](x.as_strided([4], [2]), 4), torch.ones(9)).findings
+    assert finding.arguments == {"x": "[7]"}
+
+
+def test_a_computed_size_of_1_is_broadcast():
+    assert_proved(
+        lambda x, y: right_kernels.scale(*[torch.ones(x.shape[0] - 1) * y] * 2), torch.ones(4), torch.ones(3)
+    )

@@ -30,7 +30,8 @@ _NOWHERE = Line("", 0)
 _ASSUMPTIONS = (
     "Only sizes, layouts, integers and the values of tensors differ from the example.",
     "Arguments are dense, gradients are dense or broadcast, and none overlap.",
-    "A dimension of size 1 has the stride that a longer one would.",
+    "In those, a dimension of size 1 has the stride that a longer one would, also after `contiguous()`.",
+    "The only backward pass is one `torch.autograd.grad` of the results.",
     "No 64-bit value wraps.",
     _gpu.ASSUMPTION,
 )

@@ -13,7 +13,6 @@ from collections.abc import Mapping
 from typing import Any
 from unittest import mock
 
-import triton
 import triton.language as tl
 from triton._C.libtriton import ir, passes
 from triton.backends.compiler import GPUTarget
@@ -101,13 +100,15 @@ class _Generator(code_generator.CodeGenerator):  # type: ignore[misc]
         return result
 
     def call_Function(self, node: ast.Call, function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        """All but Python's own `min` and `max` give a tensor for constants too."""
         shaped = tl.arange, tl.full, tl.zeros, tl.broadcast_to, tl.make_block_ptr, tl.make_tensor_descriptor
         if any(function is one for one in shaped):
-            return self._call_with_stand_ins(node, function, args, kwargs)
+            return self._as_variable(self._call_with_stand_ins(node, function, args, kwargs))
         result = super().call_Function(node, function, args, kwargs)
         if getattr(function, "__name__", "") in ("to", "cast") and result.dtype == tl.int32:
             return self._marked(NARROW, result)
-        return self._as_variable(result) if isinstance(function, triton.JITFunction) else result
+        is_pythons = any(function is one for one in self.builtin_namespace.values())
+        return result if is_pythons else self._as_variable(result)
 
     def _call_with_stand_ins(self, node: ast.Call, function: Any, args: Any, kwargs: Any) -> Any:
         if function is tl.broadcast_to:

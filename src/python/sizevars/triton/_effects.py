@@ -72,3 +72,9 @@ def effects_of(
         elif not is_ignored:
             read += tensors
     return read, written
+
+
+def body_of(operation: Any) -> Any:
+    """The function that a `custom_op` or a `triton_op` runs on a GPU. None for any other operator."""
+    bodies = getattr(torch._library.custom_ops.OPDEFS.get(operation.name()), "_backend_fns", {})
+    return bodies.get("cuda") or bodies.get(None)

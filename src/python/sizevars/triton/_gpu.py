@@ -35,6 +35,13 @@ class _OnTheCpu(TorchFunctionMode):  # type: ignore[misc]
         return function(*arguments, **(keywords or {}))
 
 
+@contextlib.contextmanager
+def in_users_code() -> Iterator[None]:
+    """PyTorch turns the mode off while it runs a function, which may call the user's code in turn."""
+    with torch._C._EnableTorchFunction(), _OnTheCpu():
+        yield
+
+
 def _cuda_answers() -> dict[str, Any]:
     properties = types.SimpleNamespace(
         name="NVIDIA H100",
@@ -89,5 +96,7 @@ def pretended_gpu() -> Iterator[None]:
             function = for_the_user(getattr(torch.cuda, name), giving(answer))
             undo.enter_context(mock.patch.object(torch.cuda, name, function))
         undo.enter_context(mock.patch.object(triton.runtime.driver, "_active", _driver()))
+        engine = in_users_code()(torch.autograd._engine_run_backward)
+        undo.enter_context(mock.patch.object(torch.autograd, "_engine_run_backward", engine))
         undo.enter_context(_OnTheCpu())
         yield

@@ -318,6 +318,12 @@ class _Reader(ControlFlow):
             raise UnsupportedError(f"`{operation.name}` on a pointer")
         if any("ptr<" in inner.text for region in operation.regions for inner in region):
             raise UnsupportedError(f"an access inside `{operation.name}`")
+        self._launch.has_unsigned |= bool(
+            re.match(
+                r"arith\.(extui .*i32>? to|(div|rem|shr|min|max)ui|cmpi +u)",
+                f"{operation.name} {operation.text}",
+            )
+        )
         result = self._arithmetic.computed(operation, tiles, self._line) if tiles else None
         if result and operation.name == "arith.extsi" and "length" in vars(tiles[0]):
             vars(result)["length"] = vars(tiles[0])["length"]

@@ -32,6 +32,8 @@ class _Layout:
     is_view: bool = False
     dims: tuple[int, ...] = ()
     """For each dimension, the one of `of` that it is."""
+    original: Any = None
+    """The view that `contiguous()` has copied. At sizes of 1 it would have given the view itself."""
 
 
 def _permuted(name: str, dims: tuple[int, ...], arguments: Sequence[Any]) -> tuple[int, ...]:
@@ -95,10 +97,20 @@ class Layouts:
             places = (place == self._point[str(place)] for place in one.places)
             self._numbers.guard(self._symbols.all_of(places), len(layouts_of(one)))
 
+    def _needs_no_copy(self, view: Any) -> bool:
+        self.observe(view)
+        sizes, strides = (list(map(self._numbers.of, row)) for row in (view.shape, view.stride()))
+        tests = (
+            (n == 1) | (strides[k] == self._symbols.product(sizes[k + 1 :])) for k, n in enumerate(sizes)
+        )
+        return self._numbers.guard(self._symbols.all_of(tests))
+
     def stride(self, tensor: Any, dim: int | None = None) -> Any:
         if one := _layout_of(tensor).of:
             own = self._arguments.strides_of(one, self._may_be_empty(one))
             strides = tuple(self._numbers.symbolic(own[k]) for k in _layout_of(tensor).dims)
+        elif (original := _layout_of(tensor).original) is not None and self._needs_no_copy(original):
+            strides = original.stride()
         else:
             self.observe(tensor)
             strides = tensor.stride()
@@ -121,7 +133,8 @@ class Layouts:
             result = torch.ops.aten.alias(tensor) if _layout_of(tensor).inputs else tensor
         else:
             result = tensor.clone(**(keywords or _ROWS))
-        result.sizevars_layout = _Layout()
+        is_of_a_view = tensor._is_view() and not (_layout_of(tensor).of or keywords) and result is not tensor
+        result.sizevars_layout = _Layout(original=tensor if is_of_a_view else None)
         return result
 
     def _is_contiguous_here(self, tensor: Any, keywords: dict[str, Any]) -> bool:

@@ -158,6 +158,7 @@ class Launch:
     """Where one is false, Triton or CUDA refuses the launch."""
     unmodelled: list[tuple[Line, str]] = dataclasses.field(default_factory=list)
     has_lock: bool = False
+    has_unsigned: bool = False
     prepared: list[Access] = dataclasses.field(default_factory=list)
     """The writes of its configuration's `pre_hook`."""
 

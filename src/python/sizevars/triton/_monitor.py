@@ -17,8 +17,9 @@ from triton.runtime.autotuner import Autotuner
 
 from ._backward import ROW_MAJOR_ONES, Seed, run_with_backward, tensors_in
 from ._claims import FaultKind
-from ._effects import EMPTY, effects_of
+from ._effects import EMPTY, body_of, effects_of
 from ._frames import users_line
+from ._gpu import in_users_code
 from ._ir import Line
 from ._launches import distinct_configs, label_of
 
@@ -72,6 +73,9 @@ class Monitor(TorchDispatchMode):  # type: ignore[misc]
             self.faults["unwritten", users_line()] = None
 
     def __torch_dispatch__(self, operation: Any, _: Any, arguments: Any = (), keywords: Any = None) -> Any:
+        if body := body_of(operation):
+            with in_users_code(), self:
+                return body(*arguments, **(keywords or {}))
         read, overwritten = effects_of(operation, arguments, keywords or {})
         self.use(read)
         result = operation(*arguments, **(keywords or {}))

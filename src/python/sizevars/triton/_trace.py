@@ -16,14 +16,28 @@ from .._errors import UnsupportedError
 from .._expr import Expr
 from ._arguments import Arguments, Input
 from ._backward import run_with_backward, tensors_in
-from ._effects import EMPTY, RESIZING, SCATTERING, changed_by, effects_of
+from ._effects import EMPTY, RESIZING, SCATTERING, body_of, changed_by, effects_of
 from ._events import LaunchEvents
 from ._frames import for_the_user, users_line
+from ._gpu import in_users_code
 from ._ir import Line
 from ._launches import Kernels, Launcher
 from ._layouts import Layouts, ask_for_ones
 from ._model import Access, Launch, Path, Pointer, Run, Step, Storage, Table, Use
 from ._numbers import Numbers
+
+_OWN_NAMESPACES = "aten", "prims", "profiler"  # whose operators launch no kernel of the user's
+
+
+def _with_ones_known(operation: Callable[[], Any], tensors: Sequence[Any]) -> Any:
+    """PyTorch broadcasts no size that is a symbol. Once a guard says that it is 1, it does."""
+    try:
+        return operation()
+    except RuntimeError:
+        sizes = (n for tensor in tensors for n in tensor.shape if isinstance(n, torch.SymInt))
+        if not [n for n in sizes if n.node.hint == 1 and n == 1]:
+            raise
+    return operation()
 
 
 class _Watch(TorchDispatchMode):  # type: ignore[misc]
@@ -235,10 +249,21 @@ class Tracer:
             elif write := self._access_of("store", tensor):
                 self.path.events.append([Launch("", accesses=[write])])
 
+    def _refuse_unless_stored(self, view: Any) -> None:
+        """A real tensor would raise, where a fake one does not."""
+        end, span = self._numbers.of(view.storage_offset()) + self._span_of(view), self._span_of(view)
+        if not self._numbers.guard((span == 0) | (end <= self.path.storages[self._storage_of(view)].length)):
+            raise RuntimeError("`as_strided` reaches outside its storage")
+
     def dispatch(self, operation: Any, arguments: Any, keywords: dict[str, Any]) -> Any:
         name = operation.overloadpacket.__name__
         if operation.namespace == "prim" or name.startswith(("sym_", "is_")):
             return operation(*arguments, **keywords)
+        if body := body_of(operation):
+            with in_users_code(), _Watch(self):
+                return body(*arguments, **keywords)
+        if operation.namespace not in _OWN_NAMESPACES:
+            self.path.unmodelled.append((users_line(), f"any kernel that `{operation.name()}` launches"))
         if name != "lift_fresh":
             arguments, keywords = pytree.tree_map_only(torch.Tensor, self._fake_of, (arguments, keywords))
         tensors = tensors_in((arguments, keywords))
@@ -251,11 +276,15 @@ class Tracer:
         if name in RESIZING or any(str(tensor.numel()) == "0" for tensor in written if "out" in keywords):
             raise UnsupportedError(f"`{name}` changes the storage of a tensor")
         try:
-            result = operation(*arguments, **keywords)
+            with contextlib.nullcontext() if operation.namespace in _OWN_NAMESPACES else in_users_code():
+                result = _with_ones_known(lambda: operation(*arguments, **keywords), tensors)
         except RuntimeError:
             for tensor in tensors:
                 self._layouts.observe(tensor)
             raise
+        if name == "as_strided":
+            self._layouts.observe(arguments[0])
+            self._refuse_unless_stored(result)
         for tensor in changed_by(operation, arguments, keywords):
             self._tables.pop(self._storage_of(tensor), None)
         self._note_writes(name, written, tensors_in(result))
@@ -286,7 +315,9 @@ class Tracer:
             "is_contiguous": self._layouts.is_contiguous,
             "contiguous": self._layouts.contiguous,
             "storage_offset": storage_offset,
-            "data_ptr": lambda tensor: self._numbers.symbolic(self._numbers.unknown("an address", 0, None)),
+            "data_ptr": lambda tensor: self._numbers.symbolic(
+                self._numbers.unknown("an address", 0, None, 512)
+            ),
         }
         return [
             *(

@@ -222,7 +222,8 @@ class Arithmetic:
                 notes = merged(always, only_if(test.value, own[0]), only_if(~test.value, own[1]))
                 return Term(self.context.where(test.value, x.value, y.value), notes)
 
-            return a if a is b else Tile(at, (*a.wide, *b.wide))
+            is_constant = condition.is_constant and a.is_constant and b.is_constant
+            return a if a is b else Tile(at, (*a.wide, *b.wide), is_constant=is_constant)
 
         return mapped(choose, then, otherwise)
 
@@ -257,11 +258,14 @@ class Arithmetic:
         name, bits = operation.name.partition(".")[2], bits_of(operation.result_type)
         if bits is None:
             return None
+        if shape_of(operation.result_type):  # a tile of constants is a tensor
+            tiles = [Tile(tile.at, tile.wide) if tile.is_constant else tile for tile in tiles]
         if name == "cmpi":
             predicate = operation.text.partition(",")[0].strip()
             operands = [self._unsigned(tile, bits) for tile in tiles] if predicate[0] == "u" else tiles
             is_plain = bits > 1 or predicate in ("eq", "ne")
-            return Tile(self.lifted(_COMPARISONS[predicate[-2:]], *operands).at) if is_plain else None
+            test = self.lifted(_COMPARISONS[predicate[-2:]], *operands)
+            return Tile(test.at, is_constant=test.is_constant) if is_plain else None
         if bits == 1:
             return (
                 self.lifted(operator.ne if name == "xori" else _BITS[name], *tiles) if name in _BITS else None
@@ -279,9 +283,7 @@ class Arithmetic:
 
     def _cast(self, name: str, tile: Tile, old_bits: int, bits: int, line: Line) -> Tile:
         if old_bits == 1:
-            return Tile(
-                self.lifted(lambda test: self.context.where(test, 1 if name == "extui" else -1, 0), tile).at
-            )
+            return self.lifted(lambda test: self.context.where(test, 1 if name == "extui" else -1, 0), tile)
         if name == "trunci":
             return self.fitting(tile, 32, line, ()) if bits == 32 else Tile(self._signed(tile, bits).at)
         return Tile((self._unsigned(tile, old_bits) if name == "extui" else tile).at)

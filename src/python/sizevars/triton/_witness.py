@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -15,7 +16,7 @@ from .._expr import Expr, Kind
 from ._arguments import Input
 from ._claims import Claim
 from ._ir import Line
-from ._model import PROGRAMS, Fit, Path, Use
+from ._model import PROGRAMS, Fit, Path, Pointer, Use
 from ._monitor import faults_in
 from ._process import in_a_fork
 from ._prover import OTHER, Answer, Prover, one_name_for_equal_sizes
@@ -110,6 +111,11 @@ class Witnesses:
         answer = self._ask(witness, *(size == point[str(size)] for size in used if str(size) in point))
         return answer if answer.result == "refuted" and answer.fault == witness.answer.fault else None
 
+    def _overlaps(self, pointer: Pointer, at: Mapping[str, int]) -> bool:
+        """Then the strides in turn may miss the coordinates of an element."""
+        pairs = itertools.pairwise(pointer.runs)
+        return any(self._value((inner.size - 1) * inner.stride >= outer.stride, at) for outer, inner in pairs)
+
     def _doubt(self, witness: Witness) -> str | None:
         claim, path = witness.claim, witness.path
         if witness.answer.fault in ("undefined", "outside"):
@@ -127,6 +133,8 @@ class Witnesses:
             return "PyTorch writes some of it by index"
         if claim.kind == "unwritten" and not claim.access.is_whole:
             return "a part of the tensor is never written, and may or may not be read"
+        if claim.kind == "out of bounds" and self._overlaps(claim.access.pointer, witness.answer.at):
+            return "the dimensions of the view overlap"
         if path.unmodelled:
             return "the wrapper does something that is not modelled"
         return None
@@ -208,6 +216,8 @@ class Witnesses:
             return Doubt("its counterexample has a tensor that is too large to exist")
         if witness.claim.kind == "overflow":
             happens = (not doubt and self._wraps(witness.claim, at)) or None
+            if witness.claim.launch and witness.claim.launch.has_unsigned:
+                doubt = doubt or "the value that passes 31 bits may be unsigned"
         elif size <= 4 * _MOST_ELEMENTS_RUN:
             happens = self._happens(witness.claim, at, lambda one: self._tensor(one, at, path))
         if not happens and (doubt or happens is False):
