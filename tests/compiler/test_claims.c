@@ -78,6 +78,33 @@ static void a_launch_from_a_host_is_made_plain(void **state) {
             "proved\nproved\nproved\n");
 }
 
+#define ALIGNED(t)                                                                                           \
+    "size " t "0 in -1..2;"                                                                                  \
+    "size " t "1 in -1..2;"                                                                                  \
+    "size " t "2 in -1..2;"                                                                                  \
+    "assume 4*Where(" t "0 == -1, 0, Where(" t "1 > " t "0, M, 1)*Where(" t "2 > " t "0, K, 1)) % 16 == 0;"  \
+    "assume 4*Where(" t "1 == -1, 0, Where(" t "0 > " t "1, B, 1)*Where(" t "2 > " t "1, K, 1)) % 16 == 0;"  \
+    "assume Where(" t "0 > " t "2, B, 1)*Where(" t "1 > " t "2, M, 1) == 1;"
+
+/* The guards on the strides of other tensors say nothing of this one. */
+static void facts_on_other_sizes_do_not_hide_a_proof(void **state) {
+    (void)state;
+    answers("size M in 1..; size N in 1..; size K in 1..; size B in 1..;" ALIGNED(
+                "p") "assume 4*K % 16 == 0;"
+                     "assume 12*N*M % 16 == 0;"
+                     "assume CeilDiv(M, 64)*CeilDiv(N, 128) < 2**31;"
+                     "var pid < CeilDiv(M, 64)*CeilDiv(N, 128);"
+                     "var k < CeilDiv(K, 64);"
+                     "var i < 128;"
+                     "var j < 64;"
+                     "let rows = Min(CeilDiv(M, 64) - pid // (CeilDiv(N, 128)*8)*8, 8);"
+                     "let rest = pid % (CeilDiv(N, 128)*8);"
+                     "let n = Where(rows >= 0, rest // rows, -(rest // -rows))*128 + i;"
+                     "mask 0 <= n < N and 64*k + j < K;"
+                     "check 0 <= n*K + 64*k + j < K*N",
+            "proved\n");
+}
+
 static void making_it_plain_hides_no_fault(void **state) {
     (void)state;
     static const char *const faulty[] = {
@@ -209,6 +236,7 @@ int main(void) {
         cmocka_unit_test(grouped_tiles_of_any_size_are_one_to_one),
         cmocka_unit_test(a_place_may_have_several_steps_of_one_owner),
         cmocka_unit_test(a_launch_from_a_host_is_made_plain),
+        cmocka_unit_test(facts_on_other_sizes_do_not_hide_a_proof),
         cmocka_unit_test(making_it_plain_hides_no_fault),
         cmocka_unit_test(swizzles_are_one_to_one),
         cmocka_unit_test(a_table_that_the_claim_does_not_read_still_gets_values),

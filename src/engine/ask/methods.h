@@ -58,6 +58,8 @@ bool holds_by_digits(Context *ctx, Poly *claim);
 bool is_from_a_host(Context *ctx, const Problem *problem);
 /* Gives equal sizes one name, shows sizes to be positive, and settles choices. False if nothing changes. */
 bool make_plain(Context *ctx, Problem *problem, Concern concern);
+/* A host's guards are mostly about its other tensors. */
+bool drop_facts_on_other_sizes(Context *ctx, Problem *problem);
 /* A size such as `Min(64, NextPow2(n))` becomes a new one with its range. Gives what else is known of those.
  */
 Clauses free_blocks(Context *ctx, Problem *problem, bool *is_changed);

@@ -159,6 +159,27 @@ bool make_plain(Context *ctx, Problem *problem, Concern concern) {
     return settles_choices(ctx, problem) || is_changed;
 }
 
+bool drop_facts_on_other_sizes(Context *ctx, Problem *problem) {
+    Exprs parts = subexpressions_of(ctx, roots_of(ctx, problem));
+    WordSet own = {0};
+    for (uint32_t i = 0; i < parts.count; i++)
+        set_add(ctx, &own, (uintptr_t)parts.items[i]);
+    Clauses kept = {0};
+    for (uint32_t i = 0; i < problem->launch.count; i++) {
+        Clause clause = problem->launch.items[i];
+        Exprs symbols = {0};
+        if (clause.kind == PREMISE_FACT)
+            expr_collect_symbols(ctx, clause.expr, &symbols);
+        while (symbols.count && set_has(&own, (uintptr_t)symbols.items[symbols.count - 1]))
+            symbols.count--;
+        if (symbols.count == 0)
+            VEC_PUSH(ctx, kept, clause);
+    }
+    bool is_changed = kept.count < problem->launch.count;
+    problem->launch = kept;
+    return is_changed;
+}
+
 /* ---- Blocks ---- */
 
 /* The outermost come last. */

@@ -17,9 +17,11 @@ enum {
     EXPONENTS = 64,
     PLAIN = 128,
     BLOCKS = 256,
+    OWN_SIZES = 512,
 };
 
 static const unsigned short recipes[] = {
+    PLAIN | BLOCKS | OWN_SIZES | NO_LIMITS | MULTIPLES | LOOPS,
     PLAIN | BLOCKS | NO_LIMITS | MULTIPLES | LOOPS,
     PLAIN | BLOCKS | NO_LIMITS | MULTIPLES,
     PLAIN | BLOCKS | ONLY_EQUATIONS | MULTIPLES | QUOTIENTS | LOOPS,
@@ -139,7 +141,7 @@ typedef struct {
     unsigned recipe;
     Concern concern;
     bool (*prove)(Context *trial, Problems cases);
-    bool is_tried[2 * BLOCKS]; /* by the changes that were made */
+    bool is_tried[2 * OWN_SIZES]; /* by the changes that were made */
 } Attempt;
 
 typedef struct {
@@ -159,7 +161,7 @@ static Exponents exponents_of(Context *ctx, const Problem *problem, bool takes_l
         VEC_PUSH(ctx, sources, problem->terms.items[i]);
     Exprs parts = subexpressions_of(ctx, sources);
     for (uint32_t i = 0; i < parts.count; i++)
-        if (parts.items[i]->kind == SV_POW2 || has_trait(parts.items[i]->kind, IS_SHIFT))
+        if (parts.items[i]->kind == SV_EXP2 || has_trait(parts.items[i]->kind, IS_SHIFT))
             VEC_PUSH(ctx, counts, parts.items[i]->operands[parts.items[i]->count - 1]);
     parts = subexpressions_of(ctx, counts);
     Checkpoint blank = state_problem(ctx, problem);
@@ -212,6 +214,8 @@ static bool make_attempt(Context *ctx, Problem *problem, void *data) {
     problem->launch = conjuncts_apart(ctx, problem->launch);
     if ((recipe & PLAIN) && make_plain(ctx, problem, attempt->concern))
         changes |= PLAIN;
+    if ((recipe & OWN_SIZES) && drop_facts_on_other_sizes(ctx, problem))
+        changes |= OWN_SIZES;
     bool has_blocks = false;
     Clauses of_blocks = recipe & BLOCKS ? free_blocks(ctx, problem, &has_blocks) : (Clauses){0};
     changes |= has_blocks ? BLOCKS : 0;
