@@ -10,7 +10,9 @@
  * Errors. A call that fails returns NULL or a status other than SV_OK, changes no declaration or fact, and
  * leaves the reason in sv_last_error(). Given the NULL of a failed call, a call fails with the same reason,
  * so a chain of calls needs one check, at its end. A chain ends with sv_last_error() or any call that returns
- * a status, and a NULL after that is an error of its own. The library never prints or exits.
+ * a status, and a NULL after that is an error of its own. The library never prints or exits, and
+ * a failure of malloc is SV_ERROR_MEMORY. FLINT would abort on one, so it is entered only while 16 MB are
+ * free. If other threads may use up all memory in that moment, build without FLINT; see docs/install.md.
  *
  * Growth. A later version may add values at the end of an enum, and fields to a struct that a call returns by
  * pointer or that has SV_SPARE. So give every switch a default, and start every struct as zeros. */
@@ -162,7 +164,7 @@ typedef enum {
     SV_BIT_NOT,
     SV_SHIFT_LEFT,  /* a << k; undefined where k is negative, as the next two are */
     SV_SHIFT_RIGHT, /* a >> k */
-    SV_POW2,        /* 2**k */
+    SV_EXP2,        /* 2**k */
     SV_LOG2,        /* rounded down; undefined below 1 */
     SV_NEXT_POW2,   /* the least of 1, 2, 4, ... that is no less than the operand */
     SV_LOOKUP,      /* table, index: the value there; undefined outside the table */

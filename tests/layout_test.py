@@ -11,6 +11,7 @@ LAYERS = ["core", "syntax", "engine", "compiler", "emit", "api", "problem"]
 ENGINE = ["poly", "facts", "prove", "rewrite", "scopes", "points"]
 ENGINE += ["solve", "ask", "width", "simplify", "explain"]
 FOLDERS = [*LAYERS[:2], *(f"engine/{part}" for part in ENGINE), *LAYERS[3:]]
+PREFIX, PRIVATE_NAMES = "sv_private_", ROOT / "src/core/private_names.h"
 BUILD = Path(sys.argv.pop(1) if __name__ == "__main__" and len(sys.argv) > 1 else ROOT / "build")
 
 
@@ -33,6 +34,16 @@ def includes_under(folder):
             yield path.name, name
 
 
+def private_names():
+    """The text of the header that gives each internal name a prefix."""
+    defined = {name for path, _ in objects() for name in symbols(path, "--defined-only")}
+    names = sorted({name.removeprefix(PREFIX) for name in defined if not re.match("sv_(?!private_)|_", name)})
+    head = PRIVATE_NAMES.read_text().partition("#pragma redefine")[0]
+    return (
+        head + "".join(f"#pragma redefine_extname {name} {PREFIX}{name}\n" for name in names) + "\n#endif\n"
+    )
+
+
 class Layout(unittest.TestCase):
     def test_a_layer_uses_only_those_before_it(self):
         for depth, layer in enumerate(LAYERS):
@@ -49,6 +60,11 @@ class Layout(unittest.TestCase):
             if name in home and FOLDERS.index(home[name]) > FOLDERS.index(folder)
         ]
         self.assertEqual(upward, [])
+
+    def test_every_internal_name_has_a_prefix(self):
+        self.assertTrue(PRIVATE_NAMES.read_text() == private_names(), "run `make private-names`")
+        defined = (name for path, _ in objects() for name in symbols(path, "--defined-only"))
+        self.assertEqual([name for name in defined if not name.startswith(("sv_", "_"))], [])
 
     def test_the_engine_has_one_header(self):
         for layer in LAYERS[LAYERS.index("engine") + 1 :]:
@@ -68,4 +84,7 @@ class Layout(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    if "--write-private-names" in sys.argv:
+        PRIVATE_NAMES.write_text(private_names())
+    else:
+        unittest.main()

@@ -40,7 +40,25 @@ test-planted:
 test-threads:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' run-test-threads
 
+# With clang, LLVM's linker and archiver, and link-time optimisation; so with nothing of GNU binutils.
+.PHONY: test-clang test-arm
+test-clang:
+	@sh tests/deps.sh clang lld llvm
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/clang CC=clang AR=llvm-ar CFLAGS='-O2 -flto=thin' \
+		LDFLAGS=-fuse-ld=lld all test-programs
+
+test-arm:
+	@sh tests/tools/arm.sh $(BUILD)/arm
+
 test-programs: $(TEST_RUNS)
+
+.PHONY: test-mlir fuzz-mlir
+MLIR_TEST = SIZEVARS_MLIR=$(call quoted,$(abspath $<)) LLVM_PREFIX=$(LLVM_PREFIX) $(PYTHON) -B
+test-mlir: $(BUILD)/sizevars-mlir.so
+	$(MLIR_TEST) tests/mlir/pass_test.py
+
+fuzz-mlir: $(BUILD)/sizevars-mlir.so
+	$(MLIR_TEST) tests/mlir/random_code.py $(MLIR_FLAGS)
 
 test-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' test-programs
@@ -48,6 +66,11 @@ test-sanitized:
 test-docs: $(BUILD)/sizevars $(BUILD)/libsizevars.a
 	CC='$(CC) $(CFLAGS) $(LDFLAGS)' $(PYTHON) tests/docs_test.py $(BUILD)
 	$(PYTHON) tests/layout_test.py $(BUILD)
+
+# Run it after adding or removing a function of the library that is not static.
+.PHONY: private-names
+private-names: $(BUILD)/libsizevars.a
+	$(PYTHON) tests/layout_test.py $(BUILD) --write-private-names
 
 test-man: $(BUILD)/sizevars
 	SIZEVARS=$(call quoted,$(abspath $<)) $(PYTHON) tests/tools/man_test.py
@@ -59,7 +82,7 @@ test-install:
 # `make run-test-api` runs tests/api/test_api.c alone. A pass shows cmocka's closing lines; a failure shows more.
 .SECONDEXPANSION:
 $(TEST_RUNS): run-test-%: $$(call test_program,$$*) $(BUILD)/sizevars
-	@if SIZEVARS=$(call quoted,$(abspath $(BUILD)/sizevars)) $< >$<.log 2>&1; then echo $<; tail -n 2 $<.log; \
+	@if SIZEVARS=$(call quoted,$(or $(EMULATED_COMMAND),$(abspath $(BUILD)/sizevars))) $(EMULATOR) $< >$<.log 2>&1; then echo $<; tail -n 2 $<.log; \
 	else echo $<; grep -v -e '^\[ RUN ' -e '^\[ *OK \]' $<.log; exit 1; fi
 
 $(BUILD)/tests/%.o: tests/%.c

@@ -16,9 +16,8 @@ sv_status sv_set_index_width(sv_context *ctx, sv_index_width width) {
     ENTER_STATUS(ctx);
     if ((unsigned)width > SV_WIDTH_UNBOUNDED)
         fail(ctx, SV_ERROR_ARGUMENT, "%d is not an sv_index_width", (int)width);
-    if (width != ctx->width)
-        scopes_touch(ctx);
-    ctx->width = ctx->lasting_width = width;
+    scopes_set_width(ctx, width);
+    ctx->lasting_width = width;
     return SV_OK;
 }
 

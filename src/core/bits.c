@@ -141,7 +141,7 @@ Expr *in_and_and_pow2(Context *ctx, Expr *expr) {
     if (expr->kind == SV_BIT_NOT)
         return expr_sub(ctx, expr_int(ctx, NUM(-1)), a);
     if (has_trait(expr->kind, IS_SHIFT))
-        return pair(ctx, expr->kind == SV_SHIFT_LEFT ? SV_MUL : SV_FLOORDIV, a, expr_unary(ctx, SV_POW2, b));
+        return pair(ctx, expr->kind == SV_SHIFT_LEFT ? SV_MUL : SV_FLOORDIV, a, expr_unary(ctx, SV_EXP2, b));
     Expr *times = expr_int(ctx, NUM(expr->kind == SV_BIT_OR ? -1 : -2));
     return expr_node(ctx, SV_ADD, (Expr *[]){a, b, pair(ctx, SV_MUL, times, pair(ctx, SV_BIT_AND, a, b))}, 3);
 }

@@ -81,7 +81,6 @@ Context *context_create(const sv_options *options, size_t tail_size) {
     ctx->tail_size = tail_size;
     ctx->options = chosen;
     ctx->error.message = ctx->message;
-    mpz_init(ctx->big_result);
     return ctx;
 }
 
@@ -100,7 +99,6 @@ static void use_chunk(Context *ctx, Chunk *chunk) {
 void context_destroy(Context *ctx) {
     while (ctx->chunks)
         release_newest_chunk(ctx);
-    mpz_clear(ctx->big_result);
     ctx->options.release(ctx->options.user, ctx);
 }
 

@@ -8,8 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <gmp.h>
-
+#include "core/private_names.h"
 #include "sizevars.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -82,7 +81,6 @@ struct sv_context {
     uint64_t work_done;
     Stamp last_stamp;
     State state;
-    mpz_t big_result;
 
     jmp_buf *boundary;
     jmp_buf *limit_boundary; /* while set, a failure at one of the limits goes here, and is not recorded */

@@ -26,13 +26,12 @@ Num num_from_int64(Context *ctx, int64_t value);
 /* `digits` is terminated and holds only digits of the base. */
 Num num_from_digits(Context *ctx, const char *digits, int base);
 bool num_to_int64(Num a, int64_t *value);
-/* A read-only view; `limb` is the storage for a small value. */
-mpz_srcptr num_view(Num a, mpz_ptr view, mp_limb_t *limb);
-Num num_from_mpz(Context *ctx, mpz_srcptr value);
 __attribute__((cold, pure)) double big_to_double(Num a);
 size_t num_bit_length(Num a);
 Num num_pow(Context *ctx, Num base, uint32_t exponent);
 void num_print(Context *ctx, Text *text, Num a);
+/* Its magnitude, in a base up to 16. */
+void num_print_in_base(Context *ctx, Text *text, Num a, unsigned base);
 
 static inline bool num_is_small(Num a) {
     return !(a.bits & 1);

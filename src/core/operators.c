@@ -120,7 +120,7 @@ INTERVAL(unknown, RANGE_ALL)
     ROW(SV_BIT_NOT,     "bit_not",     "~",        SIGN,      1, IS_BITWISE,               bit_not_value,   bit_not_interval) \
     ROW(SV_SHIFT_LEFT,  "shift_left",  " << ",     SHIFT,     2, IS_SHIFT | NEEDS_NATURAL, left_value,      left_interval) \
     ROW(SV_SHIFT_RIGHT, "shift_right", " >> ",     SHIFT,     2, IS_SHIFT | NEEDS_NATURAL, right_value,     right_interval) \
-    ROW(SV_POW2,        "pow2",        "2**",      POWER,     1, NEEDS_NATURAL,            pow2_value,      pow2_interval) \
+    ROW(SV_EXP2,        "pow2",        "2**",      POWER,     1, NEEDS_NATURAL,            pow2_value,      pow2_interval) \
     ROW(SV_LOG2,        "log2",        "Log2",     ATOM,      1, NEEDS_POSITIVE,           log2_value,      log2_interval) \
     ROW(SV_NEXT_POW2,   "next_pow2",   "NextPow2", ATOM,      1, 0,                        next_pow2_value, next_pow2_interval) \
     ROW(SV_LOOKUP,      "lookup",      "@0[@1]",   ATOM,      2, NEEDS_NATURAL,            unknown_value,   unknown_interval) \

@@ -86,7 +86,7 @@ static const Helper helper_for[KIND_LIMIT] = {
     [SV_ADD] = HELPER_PLUS,          [SV_MUL] = HELPER_TIMES,          [SV_NEG] = HELPER_MINUS,
     [SV_POW] = HELPER_RAISE,         [SV_FLOORDIV] = HELPER_FLOOR_DIV, [SV_MOD] = HELPER_FLOOR_MOD,
     [SV_MIN] = HELPER_LEAST,         [SV_MAX] = HELPER_MOST,           [SV_ABS] = HELPER_DISTANCE,
-    [SV_SHIFT_LEFT] = HELPER_DOUBLE, [SV_POW2] = HELPER_DOUBLE,        [SV_SHIFT_RIGHT] = HELPER_HALVE,
+    [SV_SHIFT_LEFT] = HELPER_DOUBLE, [SV_EXP2] = HELPER_DOUBLE,        [SV_SHIFT_RIGHT] = HELPER_HALVE,
     [SV_LOG2] = HELPER_HALVINGS,     [SV_NEXT_POW2] = HELPER_ROUND_UP, [SV_RECIPROCAL] = HELPER_FRACTION};
 
 bool may_set_flag(Helpers called) {
@@ -112,7 +112,7 @@ static bool holds(Code code, Range range) {
 static bool is_operator(const Lowering *lowering, sv_kind kind) {
     const char *form = target_of(lowering->language)->forms[kind].spelling;
     return form ? !helper_for[kind] && !strstr(form, "sv_")
-                : kind != SV_POW && kind != SV_POW2 && !has_trait(kind, IS_SHIFT);
+                : kind != SV_POW && kind != SV_EXP2 && !has_trait(kind, IS_SHIFT);
 }
 
 static Code call(const Lowering *lowering, Helper helper, Code a, Code b) {
@@ -127,7 +127,7 @@ static Code by_helper(Lowering *lowering, sv_kind kind, Code a, Code b) {
     if (!helper_for[kind])
         fail(ctx, SV_ERROR_LIMIT, "a prologue cannot compute `%s`", operators[kind].name);
     if (operators[kind].operand_count == 1)
-        a = lower(lowering, expr_int(ctx, NUM(kind == SV_POW2)), NULL);
+        a = lower(lowering, expr_int(ctx, NUM(kind == SV_EXP2)), NULL);
     bool may_negate_least = kind == SV_FLOORDIV &&
                             num_equal(range_of_code(ctx, a).lo, int64_interval(ctx).lo) &&
                             range_is_within((Range){NUM(-1), NUM(-1)}, b.range);

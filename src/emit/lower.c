@@ -2,6 +2,7 @@
  * computed in enough bits, and in Triton does not divide by zero in an arm that is not chosen. */
 #include <string.h>
 
+#include "core/text.h"
 #include "core/walk.h"
 #include "emit/emit.h"
 #include "emit/steps.h"
@@ -114,15 +115,13 @@ static bool may_overflow(const Lowering *lowering, Expr *expr, const Code *opera
 /* ---- Operations ---- */
 
 static Code lower_python_literal(const Lowering *lowering, Expr *literal) {
-    size_t bits = num_bit_length(literal->value);
-    if (bits <= MOST_DECIMAL_BITS)
+    if (num_bit_length(literal->value) <= MOST_DECIMAL_BITS)
         return leaf(literal, true);
-    size_t capacity = bits / 4 + sizeof "(-0x0)";
-    char *digits = arena_alloc(lowering->ctx, capacity);
-    mpz_t view;
-    mp_limb_t limb = 0;
-    (void)gmp_snprintf(digits, capacity, "(%#Zx)", num_view(literal->value, view, &limb));
-    return verbatim(lowering, digits, true);
+    Text digits = {0};
+    text_add(lowering->ctx, &digits, num_sign(literal->value) < 0 ? "(-0x" : "(0x");
+    num_print_in_base(lowering->ctx, &digits, literal->value, 16);
+    text_add(lowering->ctx, &digits, ")");
+    return verbatim(lowering, text_string(&digits), true);
 }
 
 static Code lower_literal(const Lowering *lowering, Expr *literal) {
@@ -301,7 +300,7 @@ static Code lower_operation(Lowering *lowering, Expr *expr, Code *operands, Expr
     case SV_GE: return lower_comparison(lowering, expr, operands);
     case SV_SHIFT_LEFT:
     case SV_SHIFT_RIGHT: return lower_shift(lowering, expr, operands, bypass);
-    case SV_POW2:
+    case SV_EXP2:
         return lower(
             lowering,
             expr_binary(lowering->ctx, SV_SHIFT_LEFT, expr_int(lowering->ctx, NUM(1)), expr->operands[0]),

@@ -88,7 +88,7 @@ Expr *power_of(Context *ctx, Expr *base, Expr *exponent, size_t offset) {
                 "the exponent must be an integer literal, 0 or more, unless the base is 2");
     exponent = expr_as_number(ctx, exponent);
     Expr *bits = expr_int(ctx, num_log2(base->value));
-    return expr_unary(ctx, SV_POW2, expr_is_int(bits, 1) ? exponent : pair(ctx, SV_MUL, bits, exponent));
+    return expr_unary(ctx, SV_EXP2, expr_is_int(bits, 1) ? exponent : pair(ctx, SV_MUL, bits, exponent));
 }
 
 Expr *complement_of(Context *ctx, Expr *value) {

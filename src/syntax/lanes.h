@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "core/private_names.h"
+
 enum { LONGEST_LANE_WORD = 100, MOST_LATER_AXES = 8 };
 
 /* A subscript such as [None, :, None]. */

@@ -207,7 +207,7 @@ static SmtTerm on_bits_or_tables(SmtScript *script, Expr *expr) {
     const char *defined = definedness(script, expr);
     switch (expr->kind) {
     case SV_BIT_AND: return (SmtTerm){bit_and(script, expr), defined};
-    case SV_POW2: return (SmtTerm){pow2(script, expr), defined};
+    case SV_EXP2: return (SmtTerm){pow2(script, expr), defined};
     case SV_LOG2:
         return (SmtTerm){by_recursion(script, expr, "((a Int)) Int (ite (<= a 1) 0 (+ 1 (log2 (div a 2))))"),
                          defined};
@@ -255,7 +255,7 @@ static SmtTerm new_term(SmtScript *script, Expr *expr) {
     case SV_BIT_NOT:
     case SV_SHIFT_LEFT:
     case SV_SHIFT_RIGHT:
-    case SV_POW2:
+    case SV_EXP2:
     case SV_LOG2:
     case SV_NEXT_POW2:
     case SV_RECIPROCAL:

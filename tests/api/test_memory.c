@@ -1,6 +1,7 @@
 /* Running out of memory, and not running out of it. */
 #include "support/check.h"
 
+#include <gmp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,11 +106,30 @@ static void resets_hold_memory_flat(void **state) {
     sv_destroy(ctx);
 }
 
+static void *refuse_gmp(size_t size) {
+    fail_msg("GMP asks for %zu bytes, and would abort without them", size);
+    return NULL;
+}
+
+static void the_longest_numbers_take_no_memory_from_gmp(void **state) {
+    (void)state;
+    mp_set_memory_functions(refuse_gmp, NULL, NULL);
+    proves("let a = 3**20000; let b = 7**11000", "a*b // b == a and (a*b + 5) % a == 5");
+    simplifies("int x; let a = 3**20000; let b = 7**11000", "a*b*x // (2*a*b)", "x // 2");
+    sv_context *ctx = context_with("");
+    const char *digits = sv_print(ctx, sv_simplify(ctx, sv_parse(ctx, "10**19000 - 1")));
+    assert_ptr_equal(sv_simplify(ctx, sv_parse(ctx, digits)),
+                     sv_simplify(ctx, sv_parse(ctx, "10**19000 - 1")));
+    sv_destroy(ctx);
+    mp_set_memory_functions(NULL, NULL, NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(the_byte_limit_may_strike_anywhere),
         cmocka_unit_test(resets_hold_memory_flat),
+        cmocka_unit_test(the_longest_numbers_take_no_memory_from_gmp),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

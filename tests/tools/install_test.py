@@ -1,6 +1,6 @@
 """Installs from the archive of `make dist`, outside the checkout, and uses what was installed.
 
-In docs/install.md, each `sh` block that a `text` block follows is run, and must print that text.
+In docs/install.md and docs/ssa.md, each `sh` block that a `text` block follows must print that text.
 """
 
 import os
@@ -19,6 +19,7 @@ VERSION = re.search(r'#define SV_VERSION "(.*)"', HEADER)[1]
 MAJOR, MINOR, _ = map(int, VERSION.split("."))
 SONAME = "libsizevars.so.1"
 CC, CXX = shlex.split(os.environ.get("CC", "cc")), shlex.split(os.environ.get("CXX", "c++"))
+HEADERS = "sizevars.h", "sizevars_tensors.h", "sizevars_ssa.h", "sizevars.hpp"
 FLATTEN = ROOT / "docs/examples/flatten.c"
 FLATTENED = "offset: i\nrow, if there is only one: 0\nrow: i // 32\n"
 LIBRARY_FILES = [
@@ -113,7 +114,7 @@ class Archive(unittest.TestCase):
 
 class InstalledCopy(unittest.TestCase):
     def test_the_files(self):
-        headers = {"include/sizevars.h", "include/sizevars_tensors.h"}
+        headers = {f"include/{name}" for name in HEADERS}
         others = {"bin/sizevars", "share/man/man1/sizevars.1", *headers}
         self.assertEqual(files_under(prefix), others | {f"lib/{name}" for name in LIBRARY_FILES})
         self.assertEqual(os.readlink(prefix / "lib/libsizevars.so"), SONAME)
@@ -125,11 +126,13 @@ class InstalledCopy(unittest.TestCase):
         self.assertEqual(run(prefix / "bin/sizevars", "simplify", "-e", problem, cwd=prefix), "i\n")
 
     def test_the_libraries_export_the_functions_of_the_header_alone(self):
-        declared = set(re.findall(r"\b(sv_\w+)\(", run(*CC, "-E", prefix / "include/sizevars.h")))
+        declared = set(re.findall(r"\b(sv_\w+)\(", run(*CC, "-E", prefix / "include/sizevars_ssa.h")))
         self.assertIn("sv_simplify", declared)
         for library, scope in ("libsizevars.so", "--dynamic"), ("libsizevars.a", "--extern-only"):
             symbols = run("nm", scope, "--defined-only", prefix / "lib" / library)
-            self.assertEqual(set(re.findall(r"^\w+ \w (.*)", symbols, re.MULTILINE)), declared, library)
+            names = set(re.findall(r"^\w+ \w (.*)", symbols, re.MULTILINE))
+            private = {name for name in names if name.startswith("sv_private_") and library.endswith(".a")}
+            self.assertEqual(names - private, declared, library)
 
     def test_the_header_is_clean_in_c_and_cpp(self):
         folder = new_folder()
@@ -153,6 +156,7 @@ class InstalledCopy(unittest.TestCase):
             "CMAKE_PREFIX_PATH": prefix,
             "LD_LIBRARY_PATH": prefix / "lib",
         }
+        page += (source / "docs/ssa.md").read_text(encoding="utf-8")
         for script, expected in re.findall(r"```sh\n([^`]*)```\n```text\n([^`]*)```", page):
             self.assertEqual(run("sh", "-ec", script, cwd=examples, **paths), expected)
         self.assertIn(SONAME, needed_by(examples / "flatten-shared"))
@@ -178,6 +182,31 @@ class InstalledCopy(unittest.TestCase):
                 'message(STATUS "found: ${sizevars_FOUND}")\n'
             )
             self.assertIn(f"found: {int(is_met)}", run("cmake", ".", cwd=project), request)
+
+
+class Vendored(unittest.TestCase):
+    """The host has functions of its own with names that the library uses inside."""
+
+    def build(self, inclusion, *settings):
+        project = new_folder()
+        (project / "clash.c").write_text("int fail(void) { return 1; }\nint ask, normalise, simplify;\n")
+        (project / "CMakeLists.txt").write_text(
+            f"cmake_minimum_required(VERSION 3.16)\nproject(host C)\n{inclusion}\n"
+            f'add_executable(host "{FLATTEN}" clash.c)\n'
+            "target_link_libraries(host PRIVATE sizevars::sizevars)\n"
+        )
+        run("cmake", *settings, "-B", "out", cwd=project)
+        run("cmake", "--build", "out", f"-j{os.cpu_count()}", cwd=project)
+        self.assertEqual(run(project / "out/host"), FLATTENED)
+        return needed_by(project / "out/host")
+
+    def test_fetch_content(self):
+        fetch = f'include(FetchContent)\nFetchContent_Declare(sizevars URL "{archive}")\n'
+        self.assertIn("libflint", str(self.build(fetch + "FetchContent_MakeAvailable(sizevars)")))
+
+    def test_a_subdirectory_without_flint_and_with_link_time_optimisation(self):
+        settings = "-DSIZEVARS_FLINT=OFF", "-DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON"
+        self.assertNotIn("libflint", str(self.build(f'add_subdirectory("{source}" sizevars)', *settings)))
 
 
 class OtherPlaces(unittest.TestCase):
@@ -213,8 +242,7 @@ class OtherPlaces(unittest.TestCase):
         settings += [f"BINDIR={home}/tools", f"INCLUDEDIR={home}/headers", f"MANDIR={home}/man"]
         make("install", *settings)
         staged = Path(f"{stage}{home}")
-        others = {"tools/sizevars", "headers/sizevars.h", "man/man1/sizevars.1"}
-        others.add("headers/sizevars_tensors.h")
+        others = {"tools/sizevars", "man/man1/sizevars.1", *(f"headers/{name}" for name in HEADERS)}
         self.assertEqual(files_under(staged), others | {f"usr/lib/arch/{name}" for name in LIBRARY_FILES})
         self.assertEqual(files_under(home), set())
         for name in files_under(staged):

@@ -1,6 +1,7 @@
 """Run in a folder that the wheel of `make wheel` is installed in."""
 
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -17,4 +18,8 @@ assert len(loaded) == 3 and all("/sizevars.libs/" in path for path in loaded), l
 assert all(
     any(name.startswith(prefix) for name in licences) for prefix in ("NOTICE", "libflint", "gmp", "mpfr")
 )
-print("wheel: 3 checks passed")
+printed = subprocess.check_output(
+    [sys.executable, "-m", "sizevars", "simplify", "-e", "(a*a - b*b) // (a + b)"]
+)
+assert printed == b"a - b\n", printed
+print("wheel: 4 checks passed")

@@ -233,7 +233,7 @@ static void open_atom(Recovery *recovery, Atom *atom) {
         open_xor(recovery, atom);
     else if (table && table_of(table->symbol->expr) && table_of(table->symbol->expr)->is_distinct)
         take(recovery, operand(atom, 1));
-    else if (kind == SV_POW2 || atom->kind == ATOM_GROUP)
+    else if (kind == SV_EXP2 || atom->kind == ATOM_GROUP)
         take(recovery, operand(atom, 0));
 }
 

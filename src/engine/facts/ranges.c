@@ -105,7 +105,7 @@ static Congruence congruence_of_operation(Context *ctx, Atom *atom) {
     if (atom_is(atom, CHOICE_KINDS))
         return congruence_union(ctx, congruence_of(ctx, operand(atom, atom->count - 2)),
                                 congruence_of(ctx, operand(atom, atom->count - 1)));
-    if (atom->kind == ATOM_CALL && (operator_of(atom) == SV_POW2 || operator_of(atom) == SV_NEXT_POW2))
+    if (atom->kind == ATOM_CALL && (operator_of(atom) == SV_EXP2 || operator_of(atom) == SV_NEXT_POW2))
         return congruence_make(ctx, num_next_pow2(ctx, range_of_atom(ctx, atom).lo), NUM(0));
     if (atom->kind != ATOM_PRODUCT)
         return CONGRUENCE_ALL;

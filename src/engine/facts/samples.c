@@ -108,7 +108,7 @@ static Samples samples_of_call(Context *ctx, const Atom *call) {
     Samples b = samples_of(ctx, operand(call, call->count - 2));
     for (int k = 0; k < SAMPLE_COUNT; k++) {
         Num result;
-        bool is_long = operator_of(call) == SV_POW2 && value.at[k] > 62;
+        bool is_long = operator_of(call) == SV_EXP2 && value.at[k] > 62;
         bool is_known = !is_long && value.at[k] != SAMPLE_UNKNOWN && b.at[k] != SAMPLE_UNKNOWN &&
                         operators[operator_of(call)].apply(ctx, num_from_int64(ctx, value.at[k]),
                                                            num_from_int64(ctx, b.at[k]), &result);

@@ -2,12 +2,26 @@
  * fills in a fixed table, with no call back into the library. */
 #include "engine/poly/flint_bridge.h"
 
+#ifdef SV_WITHOUT_FLINT
+
+void flint_add_factors(Context *ctx, Poly *p, Polys *factors) {
+    VEC_PUSH(ctx, *factors, p);
+}
+
+void flint_release_thread(void) {
+}
+
+#else
+
+#include <stdlib.h>
+
 #include <flint/flint.h>
 #include <flint/fmpz.h>
 #include <flint/fmpz_mpoly.h>
 #include <flint/fmpz_mpoly_factor.h>
 
 enum { MOST_VARIABLES = 8, MOST_TERMS = 64, HIGHEST_DEGREE = 8, FUEL_OF_FACTORING = 5000 };
+enum { LARGEST_COEFFICIENT_BITS = FLINT_BITS - 4, BYTES_FOR_FACTORING = 1 << 24 };
 
 typedef struct {
     slong coefficient;
@@ -25,10 +39,10 @@ typedef struct {
 
 static bool add_row(Sheet *sheet, Term term) {
     if (sheet->row_count == MOST_TERMS || !num_is_small(term.coefficient) ||
-        factor_count(term.atom) > HIGHEST_DEGREE)
+        num_bit_length(term.coefficient) >= FLINT_BITS || factor_count(term.atom) > HIGHEST_DEGREE)
         return false;
     Row *row = &sheet->rows[sheet->row_count++];
-    row->coefficient = num_small_value(term.coefficient);
+    row->coefficient = (slong)num_small_value(term.coefficient);
     for (uint32_t i = 0; i < factor_count(term.atom); i++) {
         int column = 0;
         while (column < sheet->variable_count && sheet->variables[column] != factor_at(term.atom, i))
@@ -44,7 +58,7 @@ static bool add_row(Sheet *sheet, Term term) {
 
 static bool copy_factor_out(Sheet *sheet, const fmpz_mpoly_t factor, const fmpz_mpoly_ctx_t ring) {
     for (slong i = 0; i < fmpz_mpoly_length(factor, ring); i++) {
-        if (sheet->row_count == MOST_TERMS || fmpz_bits(factor->coeffs + i) > 60)
+        if (sheet->row_count == MOST_TERMS || fmpz_bits(factor->coeffs + i) > LARGEST_COEFFICIENT_BITS)
             return false;
         Row *row = &sheet->rows[sheet->row_count++];
         row->coefficient = fmpz_get_si(factor->coeffs + i);
@@ -90,12 +104,22 @@ static Poly *poly_from_rows(Context *ctx, const Sheet *sheet, int first, int end
     return sum_finish(ctx, &sum);
 }
 
+/* FLINT ends the process where malloc fails. So it is not called unless far more than it takes can be had. */
+static void require_memory(Context *ctx) {
+    void *volatile room = malloc(BYTES_FOR_FACTORING);
+    if (!room)
+        fail(ctx, SV_ERROR_MEMORY, "out of memory");
+    free(room);
+}
+
 void flint_add_factors(Context *ctx, Poly *p, Polys *factors) {
     Sheet *sheet = NEW(ctx, Sheet);
     bool fits = true;
     for (uint32_t i = 0; fits && i < poly_length(p); i++)
         fits = add_row(sheet, poly_term(p, i));
     ctx->fuel -= FUEL_OF_FACTORING;
+    if (fits)
+        require_memory(ctx);
     if (!fits || !factor_sheet(sheet)) {
         VEC_PUSH(ctx, *factors, p);
         return;
@@ -109,3 +133,5 @@ void flint_add_factors(Context *ctx, Poly *p, Polys *factors) {
 void flint_release_thread(void) {
     flint_cleanup();
 }
+
+#endif

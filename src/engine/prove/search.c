@@ -201,7 +201,7 @@ static bool by_call(Search *s, const Step *step) {
         return by_bound(s, step, end);
     if (step->side > 0)
         return (kind == SV_NEXT_POW2 && by_bound(s, step, a)) ||
-               (kind == SV_POW2 && by_bound(s, step, poly_shift(ctx, a, NUM(1))));
+               (kind == SV_EXP2 && by_bound(s, step, poly_shift(ctx, a, NUM(1))));
     if (kind == SV_BIT_AND)
         return (search(s, a) && by_bound(s, step, a)) || (search(s, b) && by_bound(s, step, b));
     return has_trait(kind, IS_BITWISE) && search(s, a) && search(s, b) &&

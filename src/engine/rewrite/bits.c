@@ -48,7 +48,7 @@ Num possible_bits(Context *ctx, const Poly *p) {
 }
 
 static bool is_power_atom(const Atom *atom) {
-    return operator_of(atom) == SV_POW2 || operator_of(atom) == SV_NEXT_POW2;
+    return operator_of(atom) == SV_EXP2 || operator_of(atom) == SV_NEXT_POW2;
 }
 
 static bool is_power_of_two(Context *ctx, const Poly *p) {
@@ -212,7 +212,7 @@ Poly *divide_bitwise(Context *ctx, Atom *division) {
 /* ---- Powers of two ---- */
 
 static Poly *pow2_of(Context *ctx, Poly *count) {
-    return build_call(ctx, SV_POW2, count, count);
+    return build_call(ctx, SV_EXP2, count, count);
 }
 
 static Poly *rewrite_pow2(Context *ctx, Atom *atom) {
@@ -233,7 +233,7 @@ static Poly *rewrite_pow2(Context *ctx, Atom *atom) {
 static Poly *rewrite_log2(Context *ctx, Atom *atom) {
     Poly *power = operand(atom, 0);
     Atom *inner = power->count == 1 && is_power_of_two(ctx, power) ? power->terms[0].atom : NULL;
-    if (!inner || operator_of(inner) != SV_POW2)
+    if (!inner || operator_of(inner) != SV_EXP2)
         return NULL;
     return fired(ctx, "log2_of_pow2", atom,
                  poly_shift(ctx, operand(inner, 0), num_log2(power->terms[0].coefficient)));
@@ -244,7 +244,7 @@ Poly *rewrite_call(Context *ctx, Atom *call) {
     case SV_BIT_AND:
     case SV_BIT_OR:
     case SV_BIT_XOR: return rewrite_bitwise(ctx, call);
-    case SV_POW2: return rewrite_pow2(ctx, call);
+    case SV_EXP2: return rewrite_pow2(ctx, call);
     case SV_LOG2: return rewrite_log2(ctx, call);
     case SV_NEXT_POW2:
         return is_power_of_two(ctx, operand(call, 0)) ? fired(ctx, "next_of_pow2", call, operand(call, 0))

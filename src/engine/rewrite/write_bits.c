@@ -16,7 +16,7 @@ static Expr *exponent_of(Context *ctx, Expr *power) {
     if (power->kind == SV_INT)
         return num_is_pow2(ctx, power->value) ? expr_int(ctx, num_log2(power->value)) : NULL;
     if (power->kind != SV_MUL)
-        return power->kind == SV_POW2 ? power->operands[0] : NULL;
+        return power->kind == SV_EXP2 ? power->operands[0] : NULL;
     Expr *sum = NULL;
     for (uint32_t i = power->count; i-- > 0;) {
         Expr *exponent = exponent_of(ctx, power->operands[i]);
@@ -52,7 +52,7 @@ static Expr *product_in_bits(Context *ctx, Expr *product, Spelling uses) {
                       ? as_field(ctx, factors[0], factors[1])
                       : NULL;
     for (uint32_t i = 0; i < product->count && !field && uses.shifts; i++) {
-        if (factors[i]->kind != SV_POW2)
+        if (factors[i]->kind != SV_EXP2)
             continue;
         uint32_t base = ctx->state.operands.count;
         for (uint32_t k = 0; k < product->count; k++)

@@ -64,6 +64,13 @@ Checkpoint scopes_checkpoint(const Context *ctx);
 void scopes_rewind(Context *ctx, Checkpoint checkpoint);
 /* Outdates every cached result. */
 void scopes_touch(Context *ctx);
+
+static inline void scopes_set_width(Context *ctx, sv_index_width width) {
+    if (width != ctx->width)
+        scopes_touch(ctx);
+    ctx->width = width;
+}
+
 void enter_loops(Context *ctx);
 void leave_loops(Context *ctx);
 /* Leaves these loop variables, inner facts and masks out of both views, until the scopes are rewound. */

@@ -84,7 +84,7 @@ static void require_laws_of_and(Encoder *encoder, Expr *both) {
 /* The condition on its operand under which `power` is 2**k. */
 static Expr *case_of_power(Context *ctx, Expr *power, int64_t k, Expr *value) {
     Expr *operand = power->operands[0];
-    if (power->kind == SV_POW2)
+    if (power->kind == SV_EXP2)
         return pair(ctx, SV_EQ, operand, number(ctx, k));
     Expr *fits = pair(ctx, SV_LE, operand, value);
     return k == 0 ? fits : pair(ctx, SV_AND, fits, pair(ctx, SV_GT, twice(ctx, operand), value));
@@ -105,7 +105,7 @@ static Expr *cases_of_power(Encoder *encoder, Expr *power) {
     Expr *next = expr_int(ctx, value);
     Expr *rest = pair(ctx, SV_AND, pair(ctx, SV_GE, power, next),
                       pair(ctx, SV_EQ, pair(ctx, SV_MOD, power, next), number(ctx, 0)));
-    if (power->kind == SV_POW2)
+    if (power->kind == SV_EXP2)
         rest = expr_binary(ctx, SV_AND, rest,
                            pair(ctx, SV_GE, power->operands[0], expr_int(ctx, num_log2(value))));
     VEC_PUSH(ctx, cases, num_less(range.hi, value) ? expr_bool(ctx, false) : rest);
@@ -120,7 +120,7 @@ static void relate_powers(Encoder *encoder, Expr *a, Expr *b) {
     if (a->kind != b->kind)
         return;
     require_unless(encoder, pair(ctx, SV_GT, a->operands[0], b->operands[0]), pair(ctx, SV_LE, a, b));
-    if (a->kind == SV_POW2)
+    if (a->kind == SV_EXP2)
         require_unless(encoder, pair(ctx, SV_GE, a->operands[0], b->operands[0]), is_below);
 }
 
@@ -128,9 +128,9 @@ static void require_laws_of_power(Encoder *encoder, Expr *power) {
     Context *ctx = encoder->solver->ctx;
     Expr *operand = power->operands[0];
     Expr *is_undefined =
-        power->kind == SV_POW2 ? pair(ctx, SV_LT, operand, number(ctx, 0)) : expr_bool(ctx, false);
+        power->kind == SV_EXP2 ? pair(ctx, SV_LT, operand, number(ctx, 0)) : expr_bool(ctx, false);
     require_unless(encoder, is_undefined, cases_of_power(encoder, power));
-    require_true(encoder, pair(ctx, power->kind == SV_POW2 ? SV_GT : SV_GE, power, operand));
+    require_true(encoder, pair(ctx, power->kind == SV_EXP2 ? SV_GT : SV_GE, power, operand));
     if (power->kind == SV_NEXT_POW2)
         require_unless(encoder, pair(ctx, SV_EQ, power, number(ctx, 1)),
                        pair(ctx, SV_LT, power, twice(ctx, operand)));
@@ -144,7 +144,7 @@ static void require_laws_of_power(Encoder *encoder, Expr *power) {
 static void require_law_of_log2(Encoder *encoder, Expr *log) {
     Context *ctx = encoder->solver->ctx;
     Expr *a = log->operands[0];
-    Expr *power = expr_unary(ctx, SV_POW2, log);
+    Expr *power = expr_unary(ctx, SV_EXP2, log);
     require_unless(encoder, pair(ctx, SV_LT, a, number(ctx, 1)),
                    pair(ctx, SV_AND, pair(ctx, SV_LE, power, a), pair(ctx, SV_LT, a, twice(ctx, power))));
 }
@@ -181,7 +181,7 @@ void read_table(Encoder *encoder, Expr *table) {
 void require_laws(Encoder *encoder, Expr *expr) {
     if (expr->kind == SV_LOOKUP)
         require_laws_of_lookup(encoder, expr);
-    bool has_laws = expr->kind == SV_BIT_AND || expr->kind == SV_POW2 || expr->kind == SV_NEXT_POW2 ||
+    bool has_laws = expr->kind == SV_BIT_AND || expr->kind == SV_EXP2 || expr->kind == SV_NEXT_POW2 ||
                     expr->kind == SV_LOG2;
     if (!has_laws || !encode(encoder, expr)->count || in_plainer_terms(encoder, expr) != expr)
         return;

@@ -272,7 +272,7 @@ static bool uses_open_sizes_once(const Judge *judge, const Expr *expr, bool is_c
         if ((expr->kind == SV_MUL && expr->operands[i]->kind == SV_INT && !is_count) ||
             !uses_open_sizes_once(judge, expr->operands[i], is_count && expr->kind == SV_MUL, used))
             return false;
-    return expr->kind != SV_POW && expr->kind != SV_POW2 && expr->kind != SV_SHIFT_LEFT;
+    return expr->kind != SV_POW && expr->kind != SV_EXP2 && expr->kind != SV_SHIFT_LEFT;
 }
 
 /* A product of natural sizes that have no upper end, none used twice, counts as the number of elements of a

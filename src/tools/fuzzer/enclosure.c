@@ -141,7 +141,7 @@ static bool transform(sv_kind kind, Interval *a) {
         mpz_com(a->lo, a->lo);
         mpz_com(a->hi, a->hi);
         break;
-    case SV_POW2: map_ends(a, raise_two_to); break;
+    case SV_EXP2: map_ends(a, raise_two_to); break;
     case SV_LOG2: map_ends(a, take_log2); break;
     case SV_NEXT_POW2: map_ends(a, round_up_to_power); break;
     default: return false;

@@ -112,7 +112,7 @@ static void declare_words(Generator *gen) {
     for (int loops = random_between(&gen->random, 0, 2); loops > 0; loops--) {
         sv_expr *extent = random_one_in(&gen->random, 3) ? random_extent(gen)
                           : size.most.value && random_one_in(&gen->random, 3)
-                              ? sv_build(ctx, SV_POW2, &count, 1)
+                              ? sv_build(ctx, SV_EXP2, &count, 1)
                               : sv_int(ctx, INT64_C(1) << random_between(&gen->random, 1, 8));
         generate_symbol(gen, (sv_declaration){.kind = SV_LOOP_SYMBOL, .extent = extent});
     }

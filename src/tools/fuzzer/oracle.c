@@ -78,7 +78,7 @@ static bool is_defined(sv_kind kind, const mpz_t last_operand) {
     case SV_SHIFT_LEFT:
     case SV_SHIFT_RIGHT:
     case SV_RECIPROCAL:
-    case SV_POW2: return mpz_sgn(last_operand) >= 0;
+    case SV_EXP2: return mpz_sgn(last_operand) >= 0;
     case SV_LOG2: return mpz_sgn(last_operand) > 0;
     default: return true;
     }
@@ -111,7 +111,7 @@ static bool apply(sv_kind kind, mpz_t left, const mpz_t right) {
     case SV_BIT_NOT: mpz_com(left, left); break;
     case SV_SHIFT_LEFT: mpz_mul_2exp(left, left, count_of(right)); break;
     case SV_SHIFT_RIGHT: mpz_fdiv_q_2exp(left, left, count_of(right)); break;
-    case SV_POW2: mpz_ui_pow_ui(left, 2, count_of(left)); break;
+    case SV_EXP2: mpz_ui_pow_ui(left, 2, count_of(left)); break;
     case SV_LOG2: mpz_set_ui(left, mpz_sizeinbase(left, 2) - 1); break;
     case SV_NEXT_POW2: round_up_to_power(left); break;
     case SV_RECIPROCAL: take_reciprocal(left, count_of(right)); break;
@@ -130,7 +130,7 @@ static size_t least_bits_of_result(sv_kind kind, const mpz_t left, const mpz_t r
     case SV_MUL: return mpz_sizeinbase(left, 2) - 1 + mpz_sizeinbase(right, 2);
     case SV_POW: return (mpz_sizeinbase(left, 2) - 1) * mpz_get_ui(right);
     case SV_SHIFT_LEFT: return mpz_sgn(left) ? mpz_sizeinbase(left, 2) + count_of(right) : 0;
-    case SV_POW2: return count_of(left) + 1;
+    case SV_EXP2: return count_of(left) + 1;
     case SV_RECIPROCAL: return count_of(right);
     default: return 0;
     }

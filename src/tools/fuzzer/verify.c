@@ -51,7 +51,7 @@ static Finding passed(const Verifier *verifier, bool claimed) {
 
 static bool may_be_undefined(sv_kind kind) {
     return kind == SV_FLOORDIV || kind == SV_MOD || kind == SV_SHIFT_LEFT || kind == SV_SHIFT_RIGHT ||
-           kind == SV_POW2 || kind == SV_LOG2 || kind == SV_LOOKUP;
+           kind == SV_EXP2 || kind == SV_LOG2 || kind == SV_LOOKUP;
 }
 
 /* Whether a division, or the like, stands where Where, `and` or `or` may skip it. */
@@ -71,7 +71,7 @@ static bool has_huge_count(Verifier *verifier, sv_expr *expr) {
     for (size_t i = 0; i < count; i++)
         if (has_huge_count(verifier, sv_operand(expr, i)))
             return true;
-    if (kind != SV_SHIFT_LEFT && kind != SV_SHIFT_RIGHT && kind != SV_POW2)
+    if (kind != SV_SHIFT_LEFT && kind != SV_SHIFT_RIGHT && kind != SV_EXP2)
         return false;
     point_at_witness(&verifier->oracle, &verifier->scratch);
     return oracle_evaluate(&verifier->oracle, &verifier->scratch, sv_operand(expr, count - 1),

@@ -24,7 +24,7 @@ static bool uses_open_sizes_once(const Problem *problem, const sv_expr *expr, ui
         if (!uses_open_sizes_once(problem, sv_operand(expr, i), used))
             return false;
     sv_kind kind = sv_kind_of(expr);
-    return kind != SV_POW && kind != SV_POW2 && kind != SV_SHIFT_LEFT && kind != SV_SYMBOL;
+    return kind != SV_POW && kind != SV_EXP2 && kind != SV_SHIFT_LEFT && kind != SV_SYMBOL;
 }
 
 static bool is_true(Trace *trace, sv_expr *condition) {

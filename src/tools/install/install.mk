@@ -6,7 +6,7 @@ INCLUDEDIR = $(PREFIX)/include
 MANDIR = $(PREFIX)/share/man
 
 # What a program links after libsizevars.a. The last three are for a FLINT that is static too.
-STATIC_LIBS = $(filter -L%,$(LDFLAGS)) -lflint -lmpfr -lgmp -lm -lpthread
+STATIC_LIBS = $(filter -L%,$(LDFLAGS)) $(if $(filter 0,$(FLINT)),-lgmp,-lflint -lmpfr -lgmp -lm -lpthread)
 
 quoted = '$(subst ','\'',$(1))'
 INSTALL_SETTINGS = $(foreach name,BUILD VERSION SONAME STATIC_LIBS DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR MANDIR, \
@@ -18,7 +18,7 @@ install uninstall:
 	@$(INSTALL_SETTINGS) sh src/tools/install/install.sh $@
 
 DIST_NAME := sizevars-$(VERSION)
-DIST_CONTENTS := .ci .clang-format .clang-tidy .gitignore .ruff.toml CHANGELOG.md LICENSE MANIFEST.in Makefile \
+DIST_CONTENTS := .ci .clang-format .clang-tidy .gitignore .ruff.toml CHANGELOG.md CMakeLists.txt LICENSE MANIFEST.in Makefile \
 	README.md docs fuzz include pyproject.toml rules setup.py src tests
 DIST_LITTER := __pycache__ *.egg-info .*_cache *.o *.so *.swp *.orig *.rej build
 # The year 2000: a wheel cannot hold a file from before 1980.

@@ -73,8 +73,9 @@ place() {
 umask 022
 place program "$BUILD/sizevars" "$BINDIR/sizevars"
 place data docs/sizevars.1 "$MANDIR/man1/sizevars.1"
-place data include/sizevars.h "$INCLUDEDIR/sizevars.h"
-place data include/sizevars_tensors.h "$INCLUDEDIR/sizevars_tensors.h"
+for header in include/*; do
+    place data "$header" "$INCLUDEDIR/${header#include/}"
+done
 place data "$BUILD/libsizevars.a" "$LIBDIR/libsizevars.a"
 place program "$BUILD/libsizevars.so.$VERSION" "$LIBDIR/libsizevars.so.$VERSION"
 place link "libsizevars.so.$VERSION" "$LIBDIR/$SONAME"

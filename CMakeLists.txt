@@ -1,0 +1,60 @@
+# For a host that builds sizevars as a part of its own project. See docs/install.md.
+cmake_minimum_required(VERSION 3.16)
+project(sizevars C)
+
+option(SIZEVARS_FLINT "Factor polynomial divisors with FLINT" ON)
+set(SIZEVARS_CC_FOR_BUILD cc CACHE STRING "When cross-compiling, the C compiler for the machine that builds")
+
+# The C files in the folders that a variable of the Makefile lists.
+function(sizevars_sources result variable)
+  file(STRINGS "${PROJECT_SOURCE_DIR}/Makefile" line REGEX "^${variable} := ")
+  string(REGEX REPLACE "^.*:= " "" line "${line}")
+  string(REPLACE " " ";" patterns "${line}")
+  list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0/*.c")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  set(${result} "${sources}" PARENT_SCOPE)
+endfunction()
+
+function(sizevars_link target library header)
+  find_path(SIZEVARS_${library}_INCLUDE_DIR ${header})
+  find_library(SIZEVARS_${library}_LIBRARY ${library})
+  if(NOT SIZEVARS_${library}_INCLUDE_DIR OR NOT SIZEVARS_${library}_LIBRARY)
+    message(FATAL_ERROR "sizevars needs ${header} and lib${library}. Add their prefix to CMAKE_PREFIX_PATH.")
+  endif()
+  target_include_directories(${target} SYSTEM PRIVATE "${SIZEVARS_${library}_INCLUDE_DIR}")
+  target_link_libraries(${target} PRIVATE "${SIZEVARS_${library}_LIBRARY}")
+endfunction()
+
+function(sizevars_configure target)
+  set_target_properties(${target} PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}/include" PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_compile_options(${target} PRIVATE -fno-strict-aliasing)
+endfunction()
+
+sizevars_sources(rulegen_sources RULEGEN_FOLDERS)
+if(CMAKE_CROSSCOMPILING)
+  set(rulegen "${PROJECT_BINARY_DIR}/rulegen")
+  add_custom_command(OUTPUT "${rulegen}" DEPENDS ${rulegen_sources} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMAND ${SIZEVARS_CC_FOR_BUILD} -std=c11 -Iinclude -Isrc ${rulegen_sources} -lgmp -o "${rulegen}" VERBATIM)
+else()
+  set(rulegen sizevars_rulegen)
+  add_executable(${rulegen} ${rulegen_sources})
+  sizevars_configure(${rulegen})
+  sizevars_link(${rulegen} gmp gmp.h)
+endif()
+
+file(GLOB rule_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/rules/*.rules")
+list(TRANSFORM rule_files PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE rule_paths)
+add_custom_command(OUTPUT "${PROJECT_BINARY_DIR}/rules.c" DEPENDS ${rulegen} ${rule_paths}
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" COMMAND ${rulegen} c ${rule_files} > "${PROJECT_BINARY_DIR}/rules.c" VERBATIM)
+
+sizevars_sources(library_sources LIBRARY_FOLDERS)
+add_library(sizevars ${library_sources} "${PROJECT_BINARY_DIR}/rules.c")
+add_library(sizevars::sizevars ALIAS sizevars)
+sizevars_configure(sizevars)
+if(SIZEVARS_FLINT)
+  sizevars_link(sizevars flint flint/fmpz_mpoly_factor.h)
+else()
+  target_compile_definitions(sizevars PRIVATE SV_WITHOUT_FLINT)
+endif()
+sizevars_link(sizevars gmp gmp.h)

@@ -1,0 +1,77 @@
+"""The pass `sizevars-simplify`, through mlir-opt."""
+
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from random_code import PLUGIN, TOOLS, differing, module_of, optimised
+
+PAGE = Path(__file__).resolve().parents[2] / "docs/mlir.md"
+
+
+def simplified(arguments, body, after="cse"):
+    constants = "".join(f"%c{k} = arith.constant {k} : index\n" for k in (0, 1, 4))
+    text = f"func.func private @use(index)\nfunc.func @f({arguments}) {{\n{constants}{body}\nreturn\n}}"
+    return optimised(text, f"func.func(sizevars-simplify,{after})")
+
+
+def use(name):
+    return f"func.call @use({name}) : (index) -> ()\n"
+
+
+class Pass(unittest.TestCase):
+    def test_the_example_of_the_manual(self):
+        source, script, expected = re.findall(r"```\w+\n([^`]*)```", PAGE.read_text(encoding="utf-8"))
+        script = script.replace("/usr/lib/llvm-22/bin", str(TOOLS))
+        script = script.replace("build/sizevars-mlir.so", str(Path(PLUGIN).resolve()))
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "flatten.mlir").write_text(source)
+            self.assertEqual(subprocess.check_output(script, shell=True, cwd=folder, text=True), expected)
+
+    def test_a_loop_gives_its_start_and_its_step(self):
+        loop = "scf.for %i = {} to %n step %c4 {{ %r = arith.remsi %i, %c4 : index\n" + use("%r") + "}}"
+        self.assertIn("@use(%c1", simplified("%n: index", loop.format("%c1")))
+        self.assertRegex(simplified("%n: index, %from: index", loop.format("%from")), "arith.remsi")
+
+    def test_only_a_sum_that_cannot_wrap_is_greater(self):
+        body = '%y = arith.addi %x, %c1 {} : index\n%up = arith.cmpi sgt, %y, %x : index\ncf.assert %up, ""'
+        self.assertIn("cf.assert", simplified("%x: index", body.format("")))
+        self.assertNotIn("cf.assert", simplified("%x: index", body.format("overflow<nsw>")))
+
+    def test_the_fact_of_a_branch_ends_with_it(self):
+        body = """%small = arith.cmpi slt, %x, %c1 : index
+            %fits = arith.cmpi slt, %x, %c4 : index
+            scf.if %small { cf.assert %fits, "then" } else { cf.assert %fits, "else" }
+            cf.assert %fits, "after"
+            cf.assert %fits, "again" """
+        self.assertEqual(re.findall(r'cf.assert.*"(\w+)"', simplified("%x: index", body)), ["else", "after"])
+
+    def test_the_digits_of_a_flat_index_are_the_loop_variables(self):
+        body = f"""affine.for %i = 0 to %m {{ affine.for %j = 0 to %n {{
+            %flat = affine.apply affine_map<(i, j)[n] -> (i*n + j)>(%i, %j)[%n]
+            %d:2 = affine.delinearize_index %flat into (%m, %n) : index, index
+            {use("%d#0")}{use("%d#1")} }} }}"""
+        uses = re.findall(r"call @use\((.*?)\)", simplified("%m: index, %n: index", body))
+        self.assertEqual(uses, ["%arg2", "%arg3"])
+
+    def test_no_division_is_hoisted_to_where_its_divisor_may_be_zero(self):
+        body = f"""scf.for %i = %c0 to %n step %c1 {{
+            %safe = arith.maxsi %n, %c1 : index
+            %r = arith.remsi %x, %safe : index
+            {use("%r")} }}"""
+        hoisted = simplified("%n: index, %x: index", body, "loop-invariant-code-motion")
+        self.assertNotIn("remsi %arg1, %arg0", hoisted)
+        self.assertIn("arith.maxsi", hoisted)
+
+    def test_threads_change_nothing(self):
+        module, passes = module_of(range(30)), "func.func(sizevars-simplify)"
+        self.assertEqual(optimised(module, passes), optimised(module, passes, "--mlir-disable-threading"))
+
+    def test_random_code_computes_the_same(self):
+        self.assertEqual(differing(range(60)) + differing(range(100, 120)), [])
+
+
+if __name__ == "__main__":
+    unittest.main()
