@@ -1,7 +1,8 @@
-"""Builds the extension `sizevars._native`, with the library linked into it."""
+"""Builds the extension `sizevars._native`, with the library linked into it, and the command."""
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -16,10 +17,14 @@ class BuildWithLibrary(build_ext):  # type: ignore[misc]
     def build_extension(self, extension: Extension) -> None:
         folder = Path(os.path.relpath(self.build_temp))
         library = str(folder / "libsizevars.a")
-        subprocess.run(["make", f"-j{os.cpu_count() or 1}", f"BUILD={folder}", library], check=True)
+        command = folder / "sizevars"
+        subprocess.run(["make", f"-j{os.cpu_count() or 1}", f"BUILD={folder}", library, command], check=True)
         extension.extra_objects = [library]
         extension.depends.append(library)
         super().build_extension(extension)
+        programs = Path(self.get_ext_fullpath(extension.name)).with_name("bin")
+        programs.mkdir(exist_ok=True)
+        shutil.copy(command, programs)
 
 
 setup(
@@ -31,7 +36,7 @@ setup(
             sources=sorted(map(str, NATIVE.glob("*.c"))),
             depends=[*map(str, HEADER.parent.glob("*.h")), str(NATIVE / "binding.h")],
             include_dirs=["include"],
-            libraries=["flint", "gmp"],
+            libraries=["gmp"] if os.environ.get("FLINT") == "0" else ["flint", "gmp"],
             extra_compile_args=["-std=c11", "-fvisibility=hidden"],
             # The library's names stay inside, so that a host's own copy cannot take their place.
             extra_link_args=["-Wl,--exclude-libs,ALL"],

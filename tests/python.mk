@@ -86,6 +86,19 @@ onnx-tests: $(PACKAGE)/sizevars
 onnx-bench: $(PACKAGE)/sizevars
 	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/onnx_models.py $(BENCH_FLAGS)
 
+# JAX_VERSION=0.10 tests another one, in a prefix of its own.
+JAX_VERSION ?= 0.9
+.PHONY: test-jax fuzz-jax jax-test jax-fuzz
+test-jax fuzz-jax:
+	@$(MAKE) TORCH_PREFIX=$(or $(SIZEVARS_CI_TOOLS),build/tools)/jax-$(JAX_VERSION) PACKAGE=$(PACKAGE)-jax \
+		TORCH_PACKAGES="python=3.13 jax=$(JAX_VERSION) 'jaxlib=*=cpu*'" jax-$(@:-jax=)
+
+jax-test: $(PACKAGE)/sizevars
+	$(PYTEST) --doctest-glob=jax.md tests/jax docs/jax.md
+
+jax-fuzz: $(PACKAGE)/sizevars
+	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/jax/random_programs.py $(JAX_FLAGS)
+
 $(PACKAGE)/sizevars: setup.py pyproject.toml $(BUILD)/libsizevars.a \
 		$(wildcard src/python/*.py src/python/*/*.[ch] src/python/*/*.py* src/python/*/*/*.py) | $(TORCH_PYTHON)
 	MAKEFLAGS= $(TORCH_PYTHON) -m pip install -q --root-user-action=ignore --no-index --no-build-isolation --upgrade --target $(PACKAGE) .

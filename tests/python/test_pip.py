@@ -52,3 +52,5 @@ def git_url(archive, folder):
 def test_install(source_of, archive, tmp_path):
     pip("install", "--target", "site", source_of(archive, tmp_path), cwd=tmp_path)
     assert run(sys.executable, "-c", MAIN_JOB, cwd=tmp_path / "site") == "i True\n"
+    command = "env", "PYTHONPATH=site", "site/bin/sizevars", "simplify", "-e", "var i < 4; i % 4"
+    assert run(*command, cwd=tmp_path) == "i\n"

@@ -9,19 +9,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TypedDict
 
+from .._hosts import Host, UnsupportedVersionError
 from ._autoload import stop_waiting, wait_for_shapes
 from ._report import REPORT
 
 __all__ = ["Stats", "UnsupportedVersionError", "enabled", "install", "recompilations", "stats", "uninstall"]
 
+_HOST = Host("sizevars.inductor", "PyTorch", ("2.10", "2.11", "2.12", "2.13", "2.14"))
+
 # The patches stay for as long as anything holds them: install(), the variable, or a block of enabled().
 _holders: set[object] = set()
 _undo = contextlib.ExitStack()
 _INSTALLED = object()
-
-
-class UnsupportedVersionError(RuntimeError):
-    """The adapter replaces private functions of PyTorch, so it runs only where it has been tested."""
 
 
 class Stats(TypedDict):
@@ -30,21 +29,13 @@ class Stats(TypedDict):
     reasons: dict[str, int]
 
 
-def _refusal(reason: str) -> UnsupportedVersionError:
-    from ._versions import TESTED
-
-    return UnsupportedVersionError(
-        f"sizevars.inductor is tested with PyTorch {TESTED[0]} to {TESTED[-1]}{reason}"
-    )
-
-
 def _check_version(any_version: bool) -> None:
     import torch
 
-    from ._versions import is_tested
-
-    if not (any_version or os.environ.get("SIZEVARS_INDUCTOR") == "any" or is_tested()):
-        raise _refusal(
+    if not (
+        any_version or os.environ.get("SIZEVARS_INDUCTOR") == "any" or _HOST.is_tested(str(torch.__version__))
+    ):
+        raise _HOST.refusal(
             f", but this is {torch.__version__}. Run `python -m sizevars.inductor` to test it; "
             "if that passes, use install(any_version=True), or set SIZEVARS_INDUCTOR=any"
         )
@@ -61,7 +52,7 @@ def _patch(any_version: bool, dump: str | os.PathLike[str] | None) -> None:
 
         _undo.enter_context(apply_patches())
     except (ImportError, AttributeError) as error:
-        raise _refusal(f", and cannot run on {torch.__version__}: {error}") from error
+        raise _HOST.refusal(f", and cannot run on {torch.__version__}: {error}") from error
 
 
 def _between_compilations() -> contextlib.AbstractContextManager[object]:

@@ -6,7 +6,6 @@ import collections
 import contextlib
 import functools
 import hashlib
-import inspect
 import operator
 import weakref
 from concurrent.futures import Future
@@ -24,6 +23,7 @@ from torch.fx.experimental.symbolic_shapes import DimConstraints, GuardOnDataDep
 
 from .. import _native
 from .._errors import Error
+from .._hosts import wrap_all
 from . import (
     _conditions,
     _cpp_kernels,
@@ -227,12 +227,6 @@ _WRAPPED: list[tuple[Any, str, Function]] = [
 ]
 
 
-def _wrapped(owner: Any, name: str, wrap: Function) -> Function:
-    original = getattr(owner, name)
-    wrapper = functools.wraps(original)(wrap(original))
-    return staticmethod(wrapper) if isinstance(inspect.getattr_static(owner, name), staticmethod) else wrapper
-
-
 def apply_patches() -> ExitStack:
     """Closing the result takes them back."""
     queries: list[tuple[Any, str, Function]] = [
@@ -253,8 +247,7 @@ def apply_patches() -> ExitStack:
             _tails,
             _triton_kernels,
         )
-        for owner, name, wrap in [*_WRAPPED, *(row for part in parts for row in part.WRAPPED), *queries]:
-            undo.enter_context(mock.patch.object(owner, name, _wrapped(owner, name, wrap)))
+        wrap_all(undo, [*_WRAPPED, *(row for part in parts for row in part.WRAPPED), *queries])
         for owner, name, replacement in _functions.replacements():
             undo.enter_context(mock.patch.object(owner, name, replacement))
         return undo.pop_all()

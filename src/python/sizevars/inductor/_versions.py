@@ -10,13 +10,7 @@ import torch
 if TYPE_CHECKING:  # SymPy takes a third of a second to import
     from ..sympy import Node
 
-TESTED = ("2.10", "2.11", "2.12", "2.13", "2.14")
-
 _HINTS = "backed_var_to_val" if torch.__version__ >= "2.11.0a0" else "var_to_val"
-
-
-def is_tested() -> bool:
-    return ".".join(str(torch.__version__).split(".")[:2]) in TESTED
 
 
 def hints_of(env: Any) -> Mapping[Node, Node]:

@@ -1,0 +1,85 @@
+"""The adapter for JAX."""
+
+import copy
+
+import jax
+import jax.numpy as jnp
+import pytest
+from jax.export import symbolic_shape
+from random_programs import exported, fuzz
+
+import sizevars.jax
+
+Inconclusive = jax.errors.InconclusiveDimensionOperation
+
+
+@pytest.fixture(autouse=True)
+def installed():
+    sizevars.jax.install()
+    yield
+    sizevars.jax.uninstall()
+
+
+def halves(n):
+    return n // 2 + (n + 1) // 2
+
+
+def test_a_comparison_is_decided_only_if_it_holds_at_all_sizes():
+    n, m = symbolic_shape("n, m")
+    assert n // m * m <= n
+    with pytest.raises(Inconclusive):
+        assert n // m * m < n
+
+
+def test_equal_dimensions_hash_alike():
+    (n,) = symbolic_shape("n")
+    assert {n: "found"}[halves(n)] == "found"
+    assert {3: "found"}[halves(n) - n + 3] == "found"
+    assert n // 2 * 2 != n
+
+
+def test_a_constraint_holds_in_its_own_scope():
+    n, m = symbolic_shape("n, m", constraints=["mod(n, 4) == 0"])
+    (other,) = symbolic_shape("n")
+    assert n // 2 * 2 == n
+    assert m // 2 * 2 != m
+    assert other // 2 * 2 != other
+
+
+def test_an_exported_function_checks_the_constraint_that_it_rests_on():
+    export = exported(lambda x: x.reshape(x.shape[0] // 2, 2), "n", ["mod(n, 4) == 0"])
+    sizevars.jax.uninstall()
+    assert export.call(jnp.zeros(8)).shape == (4, 2)
+    with pytest.raises(ValueError, match="constraint"):
+        export.call(jnp.zeros(7))
+
+
+def test_a_program_that_fails_at_odd_sizes_is_refused():
+    assert exported(lambda x: x[::2] + x[1::2], "n", ()) is None
+    assert exported(lambda x: x[::2] + x[1::2], "2*n", ())
+
+
+def test_a_copy_of_a_scope_is_answered_too():
+    (n,) = symbolic_shape("n")
+    assert halves(n) == n
+    copied = copy.deepcopy(n)
+    assert halves(copied) == copied
+
+
+def test_uninstall_undoes_any_number_of_installs():
+    sizevars.jax.install()
+    sizevars.jax.uninstall()
+    (n,) = symbolic_shape("n")
+    assert halves(n) != n
+
+
+def test_an_unknown_version_is_refused(monkeypatch):
+    monkeypatch.setattr(jax, "__version__", "0.99.0")
+    with pytest.raises(sizevars.jax.UnsupportedVersionError, match=r"0\.99\.0"):
+        sizevars.jax.install()
+    sizevars.jax.install(any_version=True)
+
+
+def test_random_programs_agree_with_eager_jax():
+    tally = fuzz(range(12))
+    assert tally["exported only with sizevars"] and not tally["WRONG"] and not tally["LOST"]
