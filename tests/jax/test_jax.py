@@ -10,7 +10,7 @@ from random_programs import exported, fuzz
 
 import sizevars.jax
 
-Inconclusive = jax.errors.InconclusiveDimensionOperation
+Inconclusive = jax.core.InconclusiveDimensionOperation
 
 
 @pytest.fixture(autouse=True)
