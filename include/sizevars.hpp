@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 
 #include "sizevars_ssa.h"
 
@@ -54,7 +55,11 @@ class Operand {
   public:
     Operand(Expr expr) : expr_(expr) {
     }
-    Operand(int64_t literal) : literal_(literal) {
+    // A float is no operand, and an integer past int64_t is an invalid one.
+    template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer> && sizeof(Integer) <= 8>>
+    Operand(Integer literal) {
+        if (std::is_signed_v<Integer> || static_cast<int64_t>(literal) >= 0)
+            literal_ = static_cast<int64_t>(literal);
     }
 
     sv_context *context() const {

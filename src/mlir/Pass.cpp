@@ -308,7 +308,9 @@ struct SimplifyPass : PassWrapper<SimplifyPass, OperationPass<>> {
     }
 
     void runOnOperation() final {
+        Depths depths = depthsIn(getOperation());
         Simplifier::run(getOperation());
+        guardFreedDivisions(getOperation(), depths);
         expandInvalidMaps(getOperation());
     }
 };

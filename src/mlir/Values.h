@@ -66,6 +66,11 @@ Expr greatest(const Exprs &exprs);
 
 // Validity.cpp
 bool mayReplace(mlir::Value old, mlir::Value fresh);
+// For each operation, how many of the loops around it no hoisting can take it out of.
+using Depths = llvm::DenseMap<mlir::Operation *, unsigned>;
+Depths depthsIn(mlir::Operation *root, bool areBranchesFree = false);
+// A simpler dividend or condition may let MLIR hoist a division out of a loop that does not run.
+void guardFreedDivisions(mlir::Operation *root, const Depths &before);
 void expandInvalidMaps(mlir::Operation *root);
 
 // Emit.cpp. Writes the code at the builder's place, and gives its `count` results in `type`, or as i1.

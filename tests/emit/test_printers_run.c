@@ -57,7 +57,7 @@ typedef struct {
     Point points[MOST_POINTS];
     int point_count, formula_count;
     /* If not NULL, the value of a formula whose tree is too large for the oracle. */
-    long (*value_at)(long a, long b);
+    int64_t (*value_at)(int64_t a, int64_t b);
     mpz_t expected;
 } Program;
 
@@ -236,18 +236,25 @@ static const char *const awkward_formulas[] = {
     "Where(a > 0, a // (a // 3 // 5 // 7 - b), 0)",
 };
 
+/* A `long` may have 32 bits. */
+static void set_word(mpz_t value, int64_t word) {
+    mpz_set_si(value, (long)(word >> 32));
+    mpz_mul_2exp(value, value, 32);
+    mpz_add_ui(value, value, (uint32_t)word);
+}
+
 /* The points are all pairs of a value for `a` and one for `b`. */
-static void place_on_grid(Program *program, const long *as, int a_count, const long *bs, int b_count) {
+static void place_on_grid(Program *program, const int64_t *as, int a_count, const int64_t *bs, int b_count) {
     program->point_count = a_count * b_count;
     for (int i = 0; i < program->point_count; i++) {
-        mpz_set_si(program->points[i].values[0], as[i / b_count]);
-        mpz_set_si(program->points[i].values[1], bs[i % b_count]);
+        set_word(program->points[i].values[0], as[i / b_count]);
+        set_word(program->points[i].values[1], bs[i % b_count]);
     }
 }
 
 static void add_awkward_formulas(Program *program) {
-    static const long values[] = {0,   1,     -1,        2,         -3,       7,
-                                  -20, 65536, INT32_MAX, INT32_MIN, 1L << 31, -(1L << 40)};
+    static const int64_t values[] = {0,   1,     -1,        2,         -3,        7,
+                                     -20, 65536, INT32_MAX, INT32_MIN, 1LL << 31, -(1LL << 40)};
     enum { VALUES = sizeof values / sizeof *values };
     sv_context *ctx = program->ctx;
     sv_reset(ctx);
@@ -369,9 +376,9 @@ static void write_table(Program *program, sv_expr *table) {
 
 /* A load that is not masked reads far outside the table. */
 static void add_formulas_on_bits(Program *program) {
-    static const long words[] = {0,     1,         -1,        2,        5,           -20,
-                                 65536, INT32_MAX, INT32_MIN, 1L << 31, -(1L << 40), (1L << 62) - 1};
-    static const long counts[] = {-1, -40, 0, 1, 7, 30, 31, 32, 33, 62, 63, 64, 200, 1L << 32};
+    static const int64_t words[] = {
+        0, 1, -1, 2, 5, -20, 65536, INT32_MAX, INT32_MIN, 1LL << 31, -(1LL << 40), (1LL << 62) - 1};
+    static const int64_t counts[] = {-1, -40, 0, 1, 7, 30, 31, 32, 33, 62, 63, 64, 200, 1LL << 32};
     sv_context *ctx = program->ctx;
     sv_reset(ctx);
     sv_declaration table = {.kind = SV_TABLE_SYMBOL,
@@ -392,7 +399,7 @@ static void add_formulas_on_bits(Program *program) {
     program->oracle.problem = NULL;
 }
 
-static long value_of_chain(long a, long b) {
+static int64_t value_of_chain(int64_t a, int64_t b) {
     for (int i = 0; i < CHAIN_STEPS && b != 0; i++)
         a = ((a * a + a / b - (a % b != 0 && (a < 0) != (b < 0))) % 1009 + 1009) % 1009;
     return a;
@@ -412,7 +419,7 @@ static void add_long_chain(Program *program) {
     assert_non_null(text);
     assert_in_range(strlen(text), 100, 1000 * CHAIN_STEPS);
     program->oracle.problem = &problem;
-    place_on_grid(program, (const long[]){65536}, 1, (const long[]){0, -3}, 2);
+    place_on_grid(program, (const int64_t[]){65536}, 1, (const int64_t[]){0, -3}, 2);
     write_function(program, &problem, text);
     program->value_at = value_of_chain;
     write_rows(program, &problem, chain);

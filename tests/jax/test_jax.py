@@ -38,6 +38,23 @@ def test_equal_dimensions_hash_alike():
     assert n // 2 * 2 != n
 
 
+def test_a_dimension_has_only_the_variables_that_it_depends_on():
+    n, m = symbolic_shape("n, m")
+    assert type(halves(n) - n + 3) is int
+    assert str((n * m + m - 1) // m) == "n"
+
+
+def test_the_trace_of_a_size_with_one_value_is_not_taken_for_a_static_one():
+    assert exported(lambda x: x.mean(), "n", ["n >= 3", "n <= 3"])
+    export = exported(lambda x: x + jnp.asarray([1.0, 2.0, 3.0]).mean(), "n", ())
+    assert export.call(jnp.zeros(6)).tolist() == [2] * 6
+
+
+def test_eager_code_runs_after_an_export_with_a_constant_dimension():
+    assert exported(lambda x: jnp.exp(jnp.ones(halves(x.shape[0]) - x.shape[0] + 8)), "n", ())
+    assert jnp.exp(jnp.zeros(8)).tolist() == [1] * 8
+
+
 def test_a_constraint_holds_in_its_own_scope():
     n, m = symbolic_shape("n, m", constraints=["mod(n, 4) == 0"])
     (other,) = symbolic_shape("n")

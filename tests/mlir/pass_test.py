@@ -65,6 +65,26 @@ class Pass(unittest.TestCase):
         self.assertNotIn("remsi %arg1, %arg0", hoisted)
         self.assertIn("arith.maxsi", hoisted)
 
+    def test_a_division_that_is_set_free_of_its_loop_gets_a_divisor_that_is_not_zero(self):
+        remainder = "%r = arith.remsi {}, %n : index\n" + use("%r")
+        simpler_dividend = """%flat = affine.linearize_index [%x, %i] by (%n) : index
+            %row = arith.floordivsi %flat, %n : index\n""" + remainder.format("%row")
+        decided_branch = (
+            f"%runs = arith.cmpi sgt, %n, %c0 : index\nscf.if %runs {{ {remainder.format('%x')} }}"
+        )
+        for body in simpler_dividend, decided_branch:
+            loop = f"scf.for %i = %c0 to %n step %c1 {{ {body} }}"
+            hoisted = simplified("%n: index, %x: index", loop, "canonicalize,loop-invariant-code-motion")
+            self.assertRegex(hoisted, r"(%\d+) = arith.maxui %arg0, %c1 .*\n.* arith.remsi %arg1, \1 ")
+
+    def test_the_size_of_a_buffer_stays_a_symbol(self):
+        body = f"""affine.for %i = 0 to %n {{
+            %size = affine.apply affine_map<()[d, n] -> ((d*n + n - 1) floordiv n floordiv n)>()[%d, %n]
+            %buffer = memref.alloc(%size) : memref<?xindex>
+            %end = memref.dim %buffer, %c0 : memref<?xindex>
+            affine.for %j = 0 to %end {{ {use("%j")} }} }}"""
+        self.assertEqual(simplified("%n: index, %d: index", body).count("affine.for"), 2)
+
     def test_threads_change_nothing(self):
         module, passes = module_of(range(30)), "func.func(sizevars-simplify)"
         self.assertEqual(optimised(module, passes), optimised(module, passes, "--mlir-disable-threading"))

@@ -26,7 +26,8 @@ printf '#include <arm_sve.h>\n#include <sizevars_ssa.h>\n' |
     aarch64-linux-gnu-gcc -march=armv8-a+sve -Iinclude -fsyntax-only -xc -
 
 libraries=$root/usr/lib/arm-linux-gnueabihf
-emulator="qemu-arm -L /usr/arm-linux-gnueabihf -E LD_LIBRARY_PATH=$libraries"
+# Without CC, a test that compiles printed code does so for this machine.
+emulator="env -u CC qemu-arm -L /usr/arm-linux-gnueabihf -E LD_LIBRARY_PATH=$libraries"
 printf '#!/bin/sh\nexec %s "%s" "$@"\n' "$emulator" "$folder/sizevars" >"$folder/emulated"
 chmod +x "$folder/emulated"
 exec make --no-print-directory BUILD="$folder" CC=arm-linux-gnueabihf-gcc AR=arm-linux-gnueabihf-ar \

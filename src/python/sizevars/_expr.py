@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 else:
     Kind = enum.IntEnum("Kind", [name.upper() for name in _native.kind_names], start=0, module=__name__)
-    Kind.__doc__ = "The operation at the root of an expression: one member for each `sv_kind`."
+    Kind.__doc__ = "The operation at the root of an expression, as in `sv_kind`. `SV_EXP2` is `POW2`."
 
 Operand: TypeAlias = "Expr | int | str"
 _Key = TypeVar("_Key", bound="Expr | str")

@@ -10,13 +10,25 @@ import threading
 import zlib
 from typing import Any, TypeAlias
 
+from jax._src.export import shape_poly
+
 from .._context import Context
 from .._errors import Error, UnsupportedError
-from .._expr import Expr
+from .._expr import Expr, Kind
 
 Dimension: TypeAlias = Any  # an `int`, or one of JAX's polynomials
 Bounds: TypeAlias = tuple[float, float]
 UNKNOWN: Bounds = -math.inf, math.inf
+
+_OPERATIONS: dict[Kind, Any] = {
+    Kind.ADD: operator.add,
+    Kind.MUL: operator.mul,
+    Kind.POW: operator.pow,
+    Kind.FLOORDIV: operator.floordiv,
+    Kind.MOD: operator.mod,
+    Kind.MIN: shape_poly.core.min_dim,
+    Kind.MAX: shape_poly.core.max_dim,
+}
 
 
 class Oracle:
@@ -28,6 +40,7 @@ class Oracle:
         self._point: dict[str, int] = {}  # it meets the constraints
         self._values: dict[Any, int] = {}
         self._zeros: dict[Any, bool] = {}
+        self._reduced: dict[Any, Dimension] = {}
         facts = []
         for constraint in scope._explicit_constraints:
             difference = self._read(constraint.diff)
@@ -50,7 +63,7 @@ class Oracle:
             raise UnsupportedError("no sizes are found that meet the constraints")
         self._point.update(point)
 
-    # ---- Reading ----
+    # ---- Reading and writing ----
 
     def _symbol(self, label: str, least: int | None) -> Expr:
         name = f"d{len(self._point)}"
@@ -81,7 +94,36 @@ class Oracle:
             total += product
         return total
 
+    def _write(self, expr: Expr, scope: Any) -> Dimension:
+        if expr.kind == Kind.INT:
+            return int(expr)
+        if expr.kind == Kind.SYMBOL:
+            factor = next(factor for factor, read in self._factors.items() if read.same_as(expr))
+            return shape_poly._DimExpr._from_term(shape_poly._DimTerm.from_factor(factor, 1), 1, scope)
+        operands = [self._write(operand, scope) for operand in expr.operands]
+        if expr.kind == Kind.NEG:
+            return -operands[0]
+        if expr.kind not in _OPERATIONS:
+            raise UnsupportedError(f"JAX has no {expr.kind.name}")
+        return functools.reduce(_OPERATIONS[expr.kind], operands)
+
     # ---- Questions ----
+
+    def _reduce(self, dimension: Dimension) -> Dimension:
+        expr, sample = self._read(dimension), self.sample(dimension)
+        if sample is not None and self._context.prove(expr == sample):
+            return sample
+        simpler = self._context.simplify(expr) if len(expr.symbols) > 1 else expr
+        has_fewer = set(map(str, simpler.symbols)) < set(map(str, expr.symbols))
+        return self._write(simpler, dimension.scope) if has_fewer else dimension
+
+    def reduced(self, dimension: Dimension) -> Dimension:
+        """Without the variables on which it does not depend, so a constant is an `int`."""
+        with self._lock, contextlib.suppress(Error, shape_poly.InconclusiveDimensionOperation):
+            if (key := dimension._sorted_terms) not in self._reduced:
+                self._reduced[key] = self._reduce(dimension)
+            return self._reduced[key]
+        return dimension
 
     def sample(self, dimension: Dimension) -> int | None:
         """Its value at one choice of the sizes, so equal dimensions share it. None if it has none."""

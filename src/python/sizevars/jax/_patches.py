@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import threading
 from typing import Any
 
@@ -50,10 +51,20 @@ def _oracle_of(dimension: Dimension) -> Oracle | None:
 
 
 def _sample_of(dimension: Dimension) -> int | None:
-    if not isinstance(dimension, _POLYNOMIAL):
-        return int(dimension)
     oracle = _oracle_of(dimension)
     return oracle.sample(dimension) if oracle else None
+
+
+def _without_idle_variables(original: Function) -> Function:
+    """A polynomial of variables alone stays, since JAX solves the variables from those of the inputs."""
+
+    def normalize(terms: Any, scope: Any) -> Dimension:
+        dimension = original(terms, scope)
+        has_operation = any(factor.var is None for term, _ in terms for factor, _ in term._factors)
+        oracle = _oracle_of(dimension) if has_operation else None
+        return _alone(oracle.reduced)(dimension) if oracle else dimension
+
+    return normalize
 
 
 def _with_our_bounds(original: Function) -> Function:
@@ -73,25 +84,25 @@ def _with_our_bounds(original: Function) -> Function:
 
 
 def _with_our_equality(original: Function) -> Function:
-    """Only two that hash alike are put to the prover. So that stays rare, and the two functions agree."""
+    """JAX's caches put one of two equal dimensions for the other, in any later trace. So the two must have
+    the same scope and the same variables, and none is equal to an `int`.
+
+    Only two that hash alike are put to the prover. So that stays rare, and the two functions agree.
+    """
 
     def is_equal(a: Dimension, b: Any) -> bool:
-        if original(a, b):
+        if _alone(original)(a, b):
             return True
-        is_comparable = (
-            a.scope is b.scope if isinstance(b, _POLYNOMIAL) else shape_poly.core.is_constant_dim(b)
-        )
-        if not (is_comparable and (oracle := _oracle_of(a))):
+        if not (isinstance(b, _POLYNOMIAL) and a.scope is b.scope and (oracle := _oracle_of(a))):
             return False
-        if (sample := oracle.sample(a)) is None or sample != _sample_of(b):
+        if (sample := oracle.sample(a)) is None or sample != oracle.sample(b):
             return False
-        return isinstance(difference := a - b, _POLYNOMIAL) and oracle.is_zero(difference)
+        return a._get_vars() == b._get_vars() and oracle.is_zero(_alone(operator.sub)(a, b))
 
     return is_equal
 
 
 def _hashing_the_sample(original: Function) -> Function:
-    """One that is equal to an `int` then has the hash of that `int` too."""
     return lambda dimension: (
         original(dimension) if (sample := _sample_of(dimension)) is None else hash(sample)
     )
@@ -104,6 +115,7 @@ def _hashing_the_spelling(original: Function) -> Function:
 
 WRAPPED: list[Wrapping] = [
     (shape_poly, "_bounds_decision", _with_our_bounds),
+    (_POLYNOMIAL, "_normalize_sorted_terms", _without_idle_variables),
     (_POLYNOMIAL, "__eq__", _with_our_equality),
     (_POLYNOMIAL, "__hash__", _hashing_the_sample),
     (shape_poly._DimFactor, "__hash__", _hashing_the_spelling),
