@@ -32,4 +32,4 @@ printf '#!/bin/sh\nexec %s "%s" "$@"\n' "$emulator" "$folder/sizevars" >"$folder
 chmod +x "$folder/emulated"
 exec make --no-print-directory BUILD="$folder" CC=arm-linux-gnueabihf-gcc AR=arm-linux-gnueabihf-ar \
     CC_FOR_BUILD=cc CPPFLAGS="-isystem $root/usr/include -isystem $root/usr/include/arm-linux-gnueabihf" \
-    LDFLAGS="-L$libraries -Wl,-rpath-link,$libraries" EMULATOR="$emulator" EMULATED_COMMAND="$folder/emulated" -k test-programs
+    LDFLAGS="-L$libraries -Wl,-rpath-link,$libraries" EMULATOR="$emulator" EMULATED_COMMAND="$folder/emulated" test-programs

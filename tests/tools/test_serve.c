@@ -278,6 +278,8 @@ static void run_out_of_memory(size_t room) {
 static void a_query_that_runs_out_of_memory_harms_no_other(void **state) {
     (void)state;
     skip_if_sanitized();
+    if (getenv("EMULATOR")) /* it has reserved all memory before the limit is set */
+        skip();
     for (size_t room = (size_t)10 * MIB; room <= (size_t)13 * MIB; room += MIB / 8)
         run_out_of_memory(room);
 }
