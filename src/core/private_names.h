@@ -3,6 +3,9 @@
 #ifndef SV_CORE_PRIVATE_NAMES_H
 #define SV_CORE_PRIVATE_NAMES_H
 
+/* Clang remarks on each static or local namesake, which rightly keeps its name. */
+#pragma GCC diagnostic ignored "-Wpragmas"
+
 #pragma redefine_extname add_check sv_private_add_check
 #pragma redefine_extname add_lemma sv_private_add_lemma
 #pragma redefine_extname add_lemmas sv_private_add_lemmas

@@ -12,7 +12,9 @@
 
 enum { PROBLEMS = 400, SAMPLED_POINTS = 12, MOST_POINTS = 256, TABLE_LENGTH = 8, CHAIN_STEPS = 110 };
 
-#define STRICTLY "-Wall -Wextra -Werror -fsanitize=undefined -fno-sanitize-recover=all"
+/* A random formula may well be a tautology. */
+#define STRICTLY                                                                                             \
+    "-Wall -Wextra -Werror -Wno-tautological-compare -fsanitize=undefined -fno-sanitize-recover=all"
 
 /* A row is the expected value and then the arguments. */
 static const char c_checker[] = "#include <stdio.h>\n"
