@@ -7,7 +7,14 @@ import interpreted_triton
 import pytest
 import torch
 import torch.nn.functional as F
-from index_programs import PROGRAMS, grouped_scale, relative_shift, tokens_to_image, with_gradients
+from index_programs import (
+    PROGRAMS,
+    circular_pad,
+    grouped_scale,
+    relative_shift,
+    tokens_to_image,
+    with_gradients,
+)
 from models import use_vector_kernels
 from torch._inductor import config, cpp_builder
 from torch._inductor.codecache import PyCodeCache
@@ -65,8 +72,37 @@ def test_whole_vectors_have_a_loop_of_their_own(threads):
         assert "for(; " in code_for(rows, [(333, 420)], [(9, 16)], [(2, 3)], [(17, 41)])
 
 
+def test_the_masks_of_a_pad_have_32_bits():
+    code = code_for(circular_pad, *PROGRAMS[circular_pad], wrap=with_gradients)
+    assert "VecMask<int32_t" in code and "VecMask<int64_t" not in code
+
+
+@pytest.mark.parametrize("start", [0, 2**31 - 5, 2**63 - 5])
+def test_a_mask_is_right_far_from_its_bound_and_where_its_lanes_wrap(start):
+    def compared(x, bounds, start):
+        steps = torch.arange(x.shape[1])
+        return [
+            x * test
+            for i in (steps, -3 * steps, steps + start)
+            for test in (i < bounds, bounds <= i, i == bounds)
+        ]
+
+    ends = [-(2**63), -(2**32), -(2**30) - 1, -9, 0, 11, 2**30 + 1, 2**31, 2**32 + 3, 2**63 - 1]
+    inputs = torch.randn(len(ends), 32), torch.tensor(ends)[:, None], start
+    actual, (code,) = run_and_get_code(torch.compile(compared, dynamic=True), *inputs)
+    torch.testing.assert_close(actual, compared(*inputs))
+    assert "std::clamp<int64_t>" in code
+
+
+def test_each_thread_has_its_own_sizes():
+    with config.patch({"cpp.threads": 2}):
+        assert re.search(
+            r"omp parallel.* firstprivate\(ks0, .*head0", code_for(circular_pad, *PROGRAMS[circular_pad])
+        )
+
+
 def test_loops_are_aligned():
-    assert "falign-loops=32" in cpp_builder.CppTorchOptions().get_cflags()
+    assert {"falign-loops=32", "falign-jumps=32"} <= set(cpp_builder.CppTorchOptions().get_cflags())
 
 
 def test_a_reduction_and_its_neighbours_split_together():

@@ -7,6 +7,7 @@ that a loop's variable is inside its loop, and that a size is not negative.
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import re
 import sys
@@ -178,6 +179,20 @@ def _printed_once(
     return head.printed[key]
 
 
+def stays_below(index: Node, limit: int) -> bool:
+    """Of its magnitude, in the kernel that is being written. A loop of 2^56 steps would never end."""
+    head, kernel = _THIS_THREAD.head, V.kernel
+    if head is None:
+        return False
+    with contextlib.suppress(Error, RecursionError), head.context.scope(rollback=True):
+        reader = _KernelReader(head, dict(zip(kernel.itervars, kernel.ranges, strict=True)))
+        value = reader.from_sympy(kernel.rename_indexing(index))
+        for extent in map(reader.from_sympy, kernel.ranges):
+            head.context.assume((extent > 0) & (extent <= 2**56))
+        return bool(head.context.prove((value > -limit) & (value < limit)))
+    return False
+
+
 def _printing_from_a_plan(original: Function) -> Function:
     def print_division(printer: Any, division: Node) -> Any:
         head, theirs = _THIS_THREAD.head, functools.partial(original, printer, division)
@@ -228,13 +243,19 @@ def _with_a_head(original: Function) -> Function:
     return codegen_node
 
 
+def _with_private_sizes(code: str, sizes: list[str]) -> str:
+    """A mask's lambda takes a size by reference. OpenMP would then share it, and load it at each use."""
+    names = ", ".join([*sizes, *re.findall(r"const int64_t (head\d+) =", code)])
+    return re.sub(r"#pragma omp parallel\b.*", rf"\g<0> firstprivate({names})", code) if names else code
+
+
 def _writing_the_head(original: Function) -> Function:
     def codegen_group(group: Any, *arguments: Any, **keywords: Any) -> Any:
         head = vars(group).pop("sizevars_head", None)
         if head is None:
             return original(group, *arguments, **keywords)
         group.loops_code._lines[:0] = head.lines_for(group.loops_code.getvalue())
-        code = original(group, *arguments, **keywords)
+        code = _with_private_sizes(original(group, *arguments, **keywords), [*head.sizes()])
         return code.replace(_HEADER, _HEADER + head.context.preamble("cpp"), 1) if "sv_" in code else code
 
     return codegen_group

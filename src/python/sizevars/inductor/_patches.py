@@ -29,6 +29,7 @@ from . import (
     _cpp_kernels,
     _functions,
     _indices,
+    _lanes,
     _lifetimes,
     _mends,
     _nodes,
@@ -245,6 +246,7 @@ def apply_patches() -> ExitStack:
             _scales,
             _cpp_kernels,
             _tails,
+            _lanes,
             _triton_kernels,
         )
         wrap_all(undo, [*_WRAPPED, *(row for part in parts for row in part.WRAPPED), *queries])

@@ -65,11 +65,14 @@ def _inlining_all_calls(original: Function) -> Function:
 
 
 def _aligning_loops(original: Function) -> Function:
-    """A loop of a few instructions takes up to 60% longer if it happens to cross a cache line."""
+    """A loop of a few instructions takes up to 60% longer if it happens to cross a cache line. GCC counts the
+    head of an OpenMP loop as the target of a jump."""
 
-    def optimization_flags(*arguments: Any, **keywords: Any) -> Any:
-        flags, for_the_linker = original(*arguments, **keywords)
-        return [*flags, *["falign-loops=32"] * (sys.platform != "win32")], for_the_linker
+    def optimization_flags(compiler: str, *arguments: Any, **keywords: Any) -> Any:
+        flags, for_the_linker = original(compiler, *arguments, **keywords)
+        if sys.platform != "win32":
+            flags = [*flags, "falign-loops=32", *["falign-jumps=32"] * cpp_builder._is_gcc(compiler)]
+        return flags, for_the_linker
 
     return optimization_flags
 
