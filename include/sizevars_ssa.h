@@ -50,7 +50,8 @@ typedef enum {
 /* A value of which nothing else is known, such as an argument or a load. It gets a new symbol. */
 const sv_value *sv_declare_value(sv_context *ctx, sv_value_kind kind, int bits, void *user);
 /* The variable of a loop that runs from `start` to before `end`, by a positive `step`. It gets a new symbol.
- */
+ * Its increment may wrap, so it is known not to be below `start` only where the facts rule that out. If your
+ * increment cannot wrap, first assume that `end - 1 + step` fits the type. */
 const sv_value *sv_declare_loop(sv_context *ctx, sv_expr *start, sv_expr *end, sv_expr *step, int bits,
                                 void *user);
 /* The result of an instruction. Its `expr` leaves out each wrap that the facts rule out. If one is left, or

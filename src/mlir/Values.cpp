@@ -64,8 +64,7 @@ Exprs Values::of(AffineMap map, ValueRange operands) {
 }
 
 Exprs Values::of(IntegerSet set, ValueRange operands) {
-    auto map = AffineMap::get(set.getNumDims(), set.getNumSymbols(), set.getConstraints(), set.getContext());
-    Exprs conditions = of(map, operands);
+    Exprs conditions = of(mapOf(set), operands);
     for (auto [place, condition] : llvm::enumerate(conditions))
         condition = set.isEq(place) ? condition == 0 : condition >= 0;
     return conditions;
@@ -92,6 +91,10 @@ void Values::erase(Value value) {
     if (known(value))
         sv_erase_value(context.get(), known(value));
     values.erase(value);
+}
+
+AffineMap mapOf(IntegerSet set) {
+    return AffineMap::get(set.getNumDims(), set.getNumSymbols(), set.getConstraints(), set.getContext());
 }
 
 Expr least(const Exprs &exprs) {

@@ -61,17 +61,22 @@ class Values {
     Dimensions dimensions;
 };
 
+// Its results are the constraints.
+mlir::AffineMap mapOf(mlir::IntegerSet set);
 Expr least(const Exprs &exprs);
 Expr greatest(const Exprs &exprs);
 
 // Validity.cpp
 bool mayReplace(mlir::Value old, mlir::Value fresh);
-// For each operation, how many of the loops around it no hoisting can take it out of.
-using Depths = llvm::DenseMap<mlir::Operation *, unsigned>;
+void expandInvalidMaps(mlir::Operation *root);
+
+// Hoisting.cpp
+bool isHoistableDivisor(mlir::OpOperand &use);
+// For each operand of each operation, how many loops no hoisting can take it out of.
+using Depths = llvm::DenseMap<mlir::Operation *, llvm::SmallVector<unsigned>>;
 Depths depthsIn(mlir::Operation *root, bool areBranchesFree = false);
 // A simpler dividend or condition may let MLIR hoist a division out of a loop that does not run.
 void guardFreedDivisions(mlir::Operation *root, const Depths &before);
-void expandInvalidMaps(mlir::Operation *root);
 
 // Emit.cpp. Writes the code at the builder's place, and gives its `count` results in `type`, or as i1.
 llvm::SmallVector<mlir::Value> emit(const Values &values, mlir::OpBuilder &builder, mlir::Location location,

@@ -67,6 +67,29 @@ static void a_loop_has_a_start_and_a_step(void **state) {
     sv_destroy(ctx);
 }
 
+static void the_increment_of_a_loop_may_wrap(void **state) {
+    (void)state;
+    const struct {
+        int64_t end, step;
+        int bits;
+        bool may_wrap;
+    } loops[] = {{120, 100, 8, true},
+                 {28, 100, 8, false},
+                 {29, 100, 8, true},
+                 {INT32_MAX, 4, 32, true},
+                 {INT32_MAX, 1, 32, false},
+                 {INT64_MAX, 4096, 64, false},
+                 {INT64_MAX, INT64_C(1) << 60, 64, true}};
+    for (size_t k = 0; k < sizeof loops / sizeof *loops; k++) {
+        sv_context *ctx = context_with("");
+        sv_expr *zero = sv_int(ctx, 0), *end = sv_int(ctx, loops[k].end), *step = sv_int(ctx, loops[k].step);
+        sv_expr *i = sv_declare_loop(ctx, zero, end, step, loops[k].bits, NULL)->expr;
+        assert_int_equal(is_proved(ctx, is(ctx, i, SV_GE, zero)), !loops[k].may_wrap);
+        assert_true(is_proved(ctx, is(ctx, i, SV_LT, end)));
+        sv_destroy(ctx);
+    }
+}
+
 static void several_results_come_from_the_values_in_scope(void **state) {
     (void)state;
     sv_context *ctx = context_with("");
@@ -102,6 +125,7 @@ int main(void) {
         cmocka_unit_test(the_builders_compute_as_the_machine_does),
         cmocka_unit_test(a_wrap_is_dropped_only_where_the_facts_rule_it_out),
         cmocka_unit_test(a_loop_has_a_start_and_a_step),
+        cmocka_unit_test(the_increment_of_a_loop_may_wrap),
         cmocka_unit_test(several_results_come_from_the_values_in_scope),
         cmocka_unit_test(a_value_is_used_until_it_is_erased_or_its_scope_ends),
     };

@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from random_code import PLUGIN, TOOLS, differing, module_of, optimised
+from random_code import LOWER, PLUGIN, TOOLS, differing, module_of, optimised, run
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/mlir.md"
 
@@ -19,6 +19,22 @@ def simplified(arguments, body, after="cse"):
 
 def use(name):
     return f"func.call @use({name}) : (index) -> ()\n"
+
+
+def printed(source, type, calls):
+    """By `@f`, after the pass and all hoisting."""
+    lines = []
+    for call, numbers in enumerate(calls):
+        names = [f"%a{call}_{place}" for place in range(len(numbers))]
+        lines += [f"{name} = arith.constant {k} : {type}" for name, k in zip(names, numbers, strict=True)]
+        lines.append(f"func.call @f({', '.join(names)}) : ({', '.join([type] * len(names))}) -> ()")
+    main = "\n".join(["func.func @main() {", *lines, "return }"])
+    hoisting = "func.func(sizevars-simplify,canonicalize,lower-affine,loop-invariant-code-motion)"
+    lowered = optimised(source + main, f"{hoisting},convert-vector-to-llvm,{LOWER}")
+    library = f"--shared-libs={TOOLS.parent}/lib/libmlir_c_runner_utils.so"
+    return list(
+        map(int, run(TOOLS / "mlir-runner", "--entry-point-result=void", library, text=lowered).split())
+    )
 
 
 class Pass(unittest.TestCase):
@@ -75,7 +91,40 @@ class Pass(unittest.TestCase):
         for body in simpler_dividend, decided_branch:
             loop = f"scf.for %i = %c0 to %n step %c1 {{ {body} }}"
             hoisted = simplified("%n: index, %x: index", loop, "canonicalize,loop-invariant-code-motion")
-            self.assertRegex(hoisted, r"(%\d+) = arith.maxui %arg0, %c1 .*\n.* arith.remsi %arg1, \1 ")
+            self.assertRegex(hoisted, r"(%\d+) = arith.select %\d+, %c1, %arg0 .*\n.* arith.remsi %arg1, \1 ")
+
+    def test_what_is_set_free_neither_traps_nor_changes(self):
+        head = """affine.for %i = 0 to %n {
+            %flat = affine.linearize_index [%x, %i] by (%n) : index
+            %row = arith.floordivsi %flat, %n : index"""
+        uses = {
+            "%r = arith.remsi %row, %d : index": 3,
+            "%r = arith.floordivsi %row, %d : index": 1,
+            "%r = affine.apply affine_map<(x, i)[d, z] -> (x mod (d + z) + i)>(%row, %i)[%d, %z]": 1,
+            """%runs = arith.cmpi sgt, %n, %z : index
+            %r = scf.if %runs -> index {
+                %item = affine.load %m[%x mod (symbol(%d) + symbol(%z))] : memref<8xindex>
+                scf.yield %item : index
+            } else { scf.yield %z : index }""": 11,
+        }
+        for body, expected in uses.items():
+            calls = [(0, -(2**63), -1, 0), (0, 7, 0, 0), (0, 7, 1, -1), (1, 7, 4, -1)]
+            source = f"""memref.global @m : memref<8xindex> = dense<[10, 11, 12, 13, 14, 15, 16, 17]>
+                func.func @f(%n: index, %x: index, %d: index, %z: index) {{
+                %m = memref.get_global @m : memref<8xindex>
+                {head}\n{body}\nvector.print %r : index }}\nreturn }}"""
+            self.assertEqual(printed(source, "index", calls), [expected])
+
+    def test_the_increment_of_a_loop_may_wrap(self):
+        source = """func.func @f(%n: i8) {
+            %c0 = arith.constant 0 : i8
+            %step = arith.constant 100 : i8
+            scf.for %i = %c0 to %n step %step : i8 {
+                %natural = arith.cmpi sge, %i, %c0 : i8
+                vector.print %natural : i1
+            }
+            return }"""
+        self.assertEqual(printed(source, "i8", [(120,)])[:4], [1, 1, 0, 1])
 
     def test_the_size_of_a_buffer_stays_a_symbol(self):
         body = f"""affine.for %i = 0 to %n {{

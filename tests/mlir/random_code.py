@@ -217,7 +217,7 @@ class Function:
                 pass
 
     def loop(self):
-        type = self.draw.choice(["index", "index", "i32"])
+        type = self.draw.choice(["index", "index", "i32", "i8"])
         start = self.constant(0, type) if self.draw.random() < 0.6 else self.pick(type, 20)
         end, step, var = self.pick(type, 30), self.positive(type, 30), Value(self.name(), type, 30)
         with self.inside(f"scf.for {var.name} = {start.name} to {end.name} step {step.name} : {type}", var):

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/ssa/ssa.h"
+#include "core/bits.h"
 #include "core/text.h"
 #include "core/walk.h"
 
@@ -86,27 +87,53 @@ SsaValue *declare_value(Context *ctx, sv_value_kind kind, int bits) {
     return add_symbol(ctx, range, kind == SV_ANY_CONDITION, bits);
 }
 
-/* The facts are masks, as a loop that has no step rules out no size. One that starts below 0 is an `int`. */
+static bool is_at_most(Context *ctx, Expr *value, Num limit) {
+    return holds_against(ctx, value, SV_LE, limit, NULL, FOR_A_RULE);
+}
+
+/* No run lasts for 2^50 steps. */
+static Expr *reach_of_loop(Context *ctx, Expr *start, Expr *step) {
+    Expr *most_steps = expr_int(ctx, num_pow(ctx, NUM(2), 50));
+    return expr_binary(ctx, SV_ADD, start, expr_binary(ctx, SV_MUL, step, most_steps));
+}
+
+static bool has_room_for_a_step(Context *ctx, Expr *end, Expr *step, Num largest) {
+    Expr *last = expr_sub(ctx, end, expr_int(ctx, NUM(1)));
+    return expr_is_int(step, 1) || is_at_most(ctx, expr_binary(ctx, SV_ADD, last, step), largest);
+}
+
+/* A wrap keeps the remainder by a power of two. */
+static void mask_step(Context *ctx, Expr *var, Expr *start, Expr *step, bool may_wrap) {
+    Expr *zero = expr_int(ctx, NUM(0));
+    if (step->kind != SV_INT)
+        scopes_mask(ctx, expr_binary(ctx, SV_GT, step, zero));
+    if (expr_is_int(step, 1) || (may_wrap && !(step->kind == SV_INT && num_is_pow2(ctx, step->value))))
+        return;
+    Expr *distance = start == zero ? var : expr_sub(ctx, var, start);
+    scopes_mask(ctx, expr_binary(ctx, SV_EQ, expr_binary(ctx, SV_MOD, distance, step), zero));
+}
+
+/* The facts are masks, as a loop that has no step rules out no size. One that goes below 0 is an `int`. An
+ * increment that wraps takes the variable below its start, and the loop goes on. */
 SsaValue *declare_loop(Context *ctx, Expr *start, Expr *end, Expr *step, int bits) {
     Range range = range_of_type(ctx, bits);
-    Expr *zero = expr_int(ctx, NUM(0)), *largest = expr_int(ctx, range.hi);
-    bool has_extent = is_proved_natural(ctx, start) && num_sign(range_of(ctx, normalise(ctx, end)).hi) >= 0;
-    bool is_bounded = holds_against(ctx, end, SV_LE, range.hi, NULL, FOR_A_RULE);
+    Expr *reach = has_room_for_a_step(ctx, end, step, range.hi) ? NULL : reach_of_loop(ctx, start, step);
+    bool may_wrap = reach && !is_at_most(ctx, reach, range.hi);
+    bool has_extent =
+        !may_wrap && is_proved_natural(ctx, start) && num_sign(range_of(ctx, normalise(ctx, end)).hi) >= 0;
+    bool is_bounded = is_at_most(ctx, end, range.hi);
     Expr *var =
         declare_new(ctx, has_extent ? (Declaration){SV_LOOP_SYMBOL, {NUM(0), NUM_INFINITY}, .extent = end}
                                     : (Declaration){SV_INT_SYMBOL, .range = range});
     if (!has_extent)
         scopes_mask(ctx, expr_binary(ctx, SV_LT, var, end));
     if (!is_bounded)
-        scopes_mask(ctx, expr_binary(ctx, SV_LT, var, largest));
-    if (start != zero || !has_extent)
+        scopes_mask(ctx, expr_binary(ctx, SV_LT, var, expr_int(ctx, range.hi)));
+    if (reach && !may_wrap)
+        scopes_mask(ctx, expr_binary(ctx, SV_LE, var, reach));
+    if (!may_wrap && !(has_extent && expr_is_int(start, 0)))
         scopes_mask(ctx, expr_binary(ctx, SV_GE, var, start));
-    if (step->kind != SV_INT)
-        scopes_mask(ctx, expr_binary(ctx, SV_GT, step, zero));
-    if (!expr_is_int(step, 1)) {
-        Expr *distance = start == zero ? var : expr_sub(ctx, var, start);
-        scopes_mask(ctx, expr_binary(ctx, SV_EQ, expr_binary(ctx, SV_MOD, distance, step), zero));
-    }
+    mask_step(ctx, var, start, step, may_wrap);
     return add_value(ctx, var, (Reading){bits, .is_sure = true}, bits);
 }
 
