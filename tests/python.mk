@@ -91,7 +91,7 @@ JAX_VERSION ?= 0.9
 .PHONY: test-jax fuzz-jax jax-test jax-fuzz
 test-jax fuzz-jax:
 	@$(MAKE) TORCH_PREFIX=$(or $(SIZEVARS_CI_TOOLS),build/tools)/jax-$(JAX_VERSION) PACKAGE=$(PACKAGE)-jax-$(JAX_VERSION) \
-		TORCH_PACKAGES="python=3.12 jax=$(JAX_VERSION) 'jaxlib=*=cpu*'" jax-$(@:-jax=)
+		TORCH_PACKAGES="python=3.12 jax=$(JAX_VERSION) 'jaxlib=*=cpu*' python-flatbuffers" jax-$(@:-jax=)
 
 jax-test: $(PACKAGE)/sizevars
 	$(PYTEST) --doctest-glob=jax.md tests/jax docs/jax.md

@@ -71,6 +71,19 @@ def test_an_exported_function_checks_the_constraint_that_it_rests_on():
         export.call(jnp.zeros(7))
 
 
+def test_a_stored_function_runs_without_the_adapter_and_keeps_its_constraint():
+    export = exported(
+        lambda x: jnp.concatenate([x[::2], x[1::2]]) + x.reshape(-1, 2).ravel(), "n", ["mod(n, 4) == 0"]
+    )
+    stored = export.serialize()
+    sizevars.jax.uninstall()
+    loaded = jax.export.deserialize(stored)
+    assert loaded.call(jnp.arange(4.0)).tolist() == [0, 3, 3, 6]
+    with pytest.raises(ValueError) as refusal:
+        loaded.call(jnp.zeros(6))
+    assert "constraint" in str(refusal.value.__cause__)
+
+
 def test_a_program_that_fails_at_odd_sizes_is_refused():
     assert exported(lambda x: x[::2] + x[1::2], "n", ()) is None
     assert exported(lambda x: x[::2] + x[1::2], "2*n", ())

@@ -125,6 +125,21 @@ class InstalledCopy(unittest.TestCase):
         problem = "var i < 128; i % 32 + 32*(i // 32 % 4)"
         self.assertEqual(run(prefix / "bin/sizevars", "simplify", "-e", problem, cwd=prefix), "i\n")
 
+    def test_cpp_takes_no_number_that_it_would_change(self):
+        folder = new_folder()
+        (folder / "operands.cpp").write_text(
+            """#include <sizevars.hpp>
+            static_assert(!std::is_convertible_v<double, sizevars::Operand>);
+            int main() {
+                sizevars::Context context;
+                sizevars::Expr n = context.size("n");
+                return (n + UINT64_MAX).is_valid() || (n + uint64_t{2}).str() != "n + 2";
+            }"""
+        )
+        flags = [*pkg_config(prefix / "lib", "--cflags", "--libs"), f"-Wl,-rpath,{prefix}/lib"]
+        run(*CXX, "-std=c++17", "operands.cpp", *flags, "-o", "operands", cwd=folder)
+        self.assertEqual(subprocess.call([folder / "operands"]), 0)
+
     def test_the_libraries_export_the_functions_of_the_header_alone(self):
         declared = set(re.findall(r"\b(sv_\w+)\(", run(*CC, "-E", prefix / "include/sizevars_ssa.h")))
         self.assertIn("sv_simplify", declared)

@@ -19,6 +19,7 @@ import triton.language as tl
 import sizevars
 from sizevars.triton import assert_proved, check
 from sizevars.triton._calls import Calls
+from sizevars.triton._prover import one_name_for_equal_sizes
 
 
 @pytest.fixture
@@ -60,6 +61,15 @@ FAULTS = [
     ("histogram", "tl.atomic_add(", "tl.store(", "race", EXAMPLE),
     ("histogram", "torch.zeros(bins)", "torch.empty(bins)", "unwritten", EXAMPLE),
     ("total", "_total_of_blocks[(count,)]", "_total_of_blocks[(x.shape[0] // 4,)]", "unwritten", EXAMPLE),
+    ("total", "result += tl.load(partial + block)", "tl.load(partial + block - 1)", OUTSIDE, EXAMPLE),
+    (
+        "described",
+        "target.store(",
+        "tl.make_tensor_descriptor(x, [rows + 1, columns], [columns, 1], [2, 8]).load([rows, 0]);"
+        "target.store(",
+        OUTSIDE,
+        EXAMPLE,
+    ),
     ("persistent", "count, tl.num_programs(0))", "count, 2)", "race", EXAMPLE),
     ("join", "out[:, columns:] = y", "out[1:, columns:] = y[1:]", "unwritten", EXAMPLE),
     (
@@ -648,3 +658,10 @@ def test_a_computed_size_of_1_is_broadcast():
     assert_proved(
         lambda x, y: right_kernels.scale(*[torch.ones(x.shape[0] - 1) * y] * 2), torch.ones(4), torch.ones(3)
     )
+
+
+def test_sizes_that_are_tied_twice_keep_one_free_size_to_make_small():
+    context = sizevars.Context()
+    k, q, v = (context.size(f"{name}_size0") for name in "kqv")
+    names = one_name_for_equal_sizes([q == k, v == q, v == k])
+    assert {str(old): str(new) for old, new in names.items()} == {"q_size0": "k_size0", "v_size0": "k_size0"}

@@ -28,6 +28,7 @@ LANES = "sizevars_lanes"  # of a tile whose length is the second operand
 NARROW = "sizevars_narrow"  # cast to 32 bits, even if an argument comes in 64
 VARIABLE = "sizevars_variable"  # no longer one of Python's integers
 REQUIRED = "sizevars_required"  # by a static assertion
+LOADED = "sizevars_loaded"  # and so checked, even if nothing uses it
 UNROLLED = "sizevars_unrolled"  # an end of a loop whose counter is one of Python's integers
 
 
@@ -49,7 +50,7 @@ class _Generator(code_generator.CodeGenerator):  # type: ignore[misc]
         operands = [self.semantic.broadcast_impl_value(value, other)[1] for other in others]
         handles = [operand.handle for operand in (value, *operands)]
         kind = value.type.to_ir(self.builder)
-        is_pure = marker != REQUIRED
+        is_pure = marker not in (REQUIRED, LOADED)
         return tl.tensor(
             self.builder.create_extern_elementwise("", "", marker, handles, kind, is_pure), value.type
         )
@@ -105,7 +106,10 @@ class _Generator(code_generator.CodeGenerator):  # type: ignore[misc]
         if any(function is one for one in shaped):
             return self._as_variable(self._call_with_stand_ins(node, function, args, kwargs))
         result = super().call_Function(node, function, args, kwargs)
-        if getattr(function, "__name__", "") in ("to", "cast") and result.dtype == tl.int32:
+        name = getattr(function, "__name__", "")
+        if name in ("load", "load_tensor_descriptor") and isinstance(result, tl.tensor):
+            self._marked(LOADED, result)
+        if name in ("to", "cast") and result.dtype == tl.int32:
             return self._marked(NARROW, result)
         is_pythons = any(function is one for one in self.builtin_namespace.values())
         return result if is_pythons else self._as_variable(result)

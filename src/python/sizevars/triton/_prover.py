@@ -53,7 +53,8 @@ def one_name_for_equal_sizes(facts: Sequence[Expr]) -> dict[Expr, Expr]:
     names: dict[Expr, Expr] = {}
     for fact in filter(_is_tie, facts):
         a, b = sorted((names.get(side, side) for side in fact.operands), key=str, reverse=True)
-        names = {old: b if new.same_as(a) else new for old, new in names.items()} | {a: b}
+        if not a.same_as(b):
+            names = {old: b if new.same_as(a) else new for old, new in names.items()} | {a: b}
     return names
 
 

@@ -63,53 +63,65 @@ class Witnesses:
         except Error:
             return None
 
-    def _smallest(self, witness: Witness) -> Witness:
-        """Makes each size in turn as small as the others allow. With all of them fixed, a claim is easy."""
-        witness = self._with_fewest_elements(witness)
-        answer, tied = witness.answer, one_name_for_equal_sizes(witness.facts)
-        sizes = [
-            n
-            for n in (*self._arguments.sizes, *self._arguments.integers)
-            if str(n) in answer.at and n not in tied
-        ]
-        for size in sorted(sizes, key=lambda size: -answer.at[str(size)]):
-            least = 1
-            while (most := answer.at.get(str(size), 0)) > least + most // 64:
-                tried = least if least < 3 else _between(least, most)
-                pins = (
-                    other == (tried if other is size else answer.at.get(str(other), 1)) for other in sizes
-                )
-                smaller = self._ask(witness, *pins)
-                if smaller.result == "refuted" and smaller.fault == answer.fault:
-                    answer = smaller
-                else:
-                    least = tried + 1
-        return witness._replace(answer=answer)
+    def _within(self, witness: Witness, *facts: Expr) -> Witness | None:
+        """The same fault, where the facts hold."""
+        answer = self._ask(witness, *facts)
+        is_same = answer.result == "refuted" and answer.fault == witness.answer.fault
+        return witness._replace(answer=answer) if is_same else None
 
-    def _with_fewest_elements(self, witness: Witness) -> Witness:
-        """Searches by halves for the fewest elements, in the tensors that the counterexample has."""
-        answer = witness.answer
-        counts = [[size for size in one.sizes if str(size) in answer.at] for one in self._arguments.inputs]
-        numbers = [abs(number) for number in self._arguments.integers if str(number) in answer.at]
+    def _smallest(self, witness: Witness) -> Witness:
+        """The fewer sizes are free, the easier a claim is. So those that may be 1 are fixed there."""
+        at, tied = witness.answer.at, one_name_for_equal_sizes(witness.facts)
+        sizes = [
+            n for n in (*self._arguments.sizes, *self._arguments.integers) if str(n) in at and n not in tied
+        ]
+        counts = [[size for size in one.sizes if str(size) in at] for one in self._arguments.inputs]
+        numbers = [abs(number) for number in self._arguments.integers if str(number) in at]
         parts = list(dict.fromkeys([*map(self._symbols.product, filter(None, counts)), *numbers]))
+        witness = self._with_each_least(self._with_fewest_elements(witness, parts), sizes)
+        if self._most_of(parts, witness) > _MOST_ELEMENTS_RUN:
+            ones: list[Expr] = []
+            for size in sorted(sizes, key=lambda size: witness.answer.at.get(str(size), 0)):
+                limits = (part <= self._most_of(parts, witness) for part in parts)
+                if smaller := self._within(witness, size == 1, *ones, *limits):
+                    witness, ones = smaller, [*ones, size == 1]
+            witness = self._with_each_least(self._with_fewest_elements(witness, parts, *ones), sizes)
+        return witness
+
+    def _most_of(self, parts: Sequence[Expr], witness: Witness) -> int:
+        return max((self._value(part, witness.answer.at) or 0 for part in parts), default=0)
+
+    def _with_fewest_elements(self, witness: Witness, parts: Sequence[Expr], *pins: Expr) -> Witness:
+        """Searches by halves for the least limit on all the parts."""
         least = 0
-        for _ in range(_HALVINGS if parts else 0):
-            most = max(self._value(part, answer.at) or 0 for part in parts)
+        for _ in range(_HALVINGS):
+            most = self._most_of(parts, witness)
             limit = _between(least, most)
             if limit >= most or most - least <= most // 64:
                 break
-            smaller = self._ask(witness, *(part <= limit for part in parts))
-            if smaller.result == "refuted" and smaller.fault == answer.fault:
-                answer = smaller
-            elif (least := limit + 1) >= most:
-                break
-        return witness._replace(answer=answer)
+            if smaller := self._within(witness, *pins, *(part <= limit for part in parts)):
+                witness = smaller
+            else:
+                least = limit + 1
+        return witness
 
-    def _at_the_example(self, witness: Witness) -> Answer | None:
+    def _with_each_least(self, witness: Witness, sizes: Sequence[Expr]) -> Witness:
+        """Makes each size in turn as small as the others allow."""
+        for size in sorted(sizes, key=lambda size: -witness.answer.at.get(str(size), 0)):
+            least = 1
+            while (most := witness.answer.at.get(str(size), 0)) > least + most // 64:
+                tried, at = least if least < 3 else _between(least, most), witness.answer.at
+                pins = (other == (tried if other is size else at.get(str(other), 1)) for other in sizes)
+                if smaller := self._within(witness, *pins):
+                    witness = smaller
+                else:
+                    least = tried + 1
+        return witness
+
+    def _at_the_example(self, witness: Witness) -> Witness | None:
         point = self._arguments.point
         used = self._symbols.used_in([*witness.facts, *witness.claim.statement.parts])
-        answer = self._ask(witness, *(size == point[str(size)] for size in used if str(size) in point))
-        return answer if answer.result == "refuted" and answer.fault == witness.answer.fault else None
+        return self._within(witness, *(size == point[str(size)] for size in used if str(size) in point))
 
     def _overlaps(self, pointer: Pointer, at: Mapping[str, int]) -> bool:
         """Then the strides in turn may miss the coordinates of an element."""
