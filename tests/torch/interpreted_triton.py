@@ -19,7 +19,7 @@ from torch._inductor.async_compile import AsyncCompile
 from torch._inductor.codecache import PyCodeCache
 from torch._inductor.runtime import triton_helpers, triton_heuristics
 from torch._inductor.runtime.hints import DeviceProperties
-from triton.runtime.interpreter import TensorHandle
+from triton.runtime.interpreter import ReduceOps, TensorHandle
 
 LARGEST_BLOCK = 2**20  # Triton's limit. NumPy does a whole block at a time.
 DEVICE = DeviceProperties(
@@ -99,6 +99,20 @@ def decorator(**meta):
     return lambda function: Kernel(function, **meta)
 
 
+def reduce_by_pairs(reduction, inputs, one_by_one=ReduceOps.generic_reduce):
+    """The interpreter combines one element at a time, so that an argmax takes minutes."""
+    inputs, axis = reduction.unravel(inputs, reduction.axis)
+    while (length := inputs[0].handle.data.shape[axis]) % 2 == 0:
+        halves = (
+            reduction.to_tensor(one.handle.data.take(range(first, length, 2), axis), one.dtype)
+            for first in (0, 1)
+            for one in inputs
+        )
+        inputs = reduction.combine_fn.fn(*halves)
+        inputs = inputs if isinstance(inputs, tuple) else (inputs,)
+    return one_by_one(reduction, inputs)
+
+
 @contextlib.contextmanager
 def triton_kernels():
     """Within this, Inductor generates Triton for the CPU."""
@@ -110,6 +124,7 @@ def triton_kernels():
         mock.patch.object(
             AsyncCompile, "triton", lambda _, name, text, **__: getattr(PyCodeCache.load(text), name)
         ),
+        mock.patch.object(ReduceOps, "generic_reduce", reduce_by_pairs),
         mock.patch.object(DeviceProperties, "create", lambda _: DEVICE),
         mock.patch.object(triton_helpers, "set_driver_to_cpu", lambda: None),
         mock.patch("torch.utils._triton.triton_hash_with_backend", lambda: "interpreter"),

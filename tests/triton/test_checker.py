@@ -665,3 +665,7 @@ def test_sizes_that_are_tied_twice_keep_one_free_size_to_make_small():
     k, q, v = (context.size(f"{name}_size0") for name in "kqv")
     names = one_name_for_equal_sizes([q == k, v == q, v == k])
     assert {str(old): str(new) for old, new in names.items()} == {"q_size0": "k_size0", "v_size0": "k_size0"}
+
+
+def test_the_length_of_a_tensor_stays_a_size(changed):
+    assert changed("total", "(x, partial, x.shape[0])", "(x, partial, len(x))").is_proved

@@ -230,7 +230,10 @@ class Verdicts:
             str(symbol) in witness.path.tables for symbol in self._symbols.used_in(claim.statement.parts)
         )
         if outside and (witness.answer.fault == "outside" or (witness.answer.fault == "undefined" and reads)):
-            self._add_line(outside[-1], claim.access.line, claim)  # it follows from that access
+            first = self._findings[outside[-1]]  # it follows from that access
+            self._add_line(
+                outside[-1], claim.access.line if claim.launch else Line(first.file, first.line), claim
+            )
             return None
         cause = self._cause_of_overflow(claim)
         if claim.kind != "overflow" or cause not in self._findings:
