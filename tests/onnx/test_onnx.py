@@ -136,7 +136,7 @@ def test_a_loop_keeps_the_sizes_that_no_step_changes():
             first = Constant<value_ints = [0]>()  s = ReduceSum<keepdims = 0>(v, first) }> }""")
     inferred = infer_shapes(model)
     assert (texts_of(inferred, "y")[1], texts_of(inferred, "z")) == ("m", [3, "m"])
-    assert texts_of(inferred, "y")[0].startswith("u")
+    assert texts_of(inferred, "y")[0] == "4*n"
 
 
 def test_a_body_that_cannot_run_rules_out_no_loop_of_no_steps():
@@ -414,3 +414,63 @@ def test_a_thousand_pieces_are_joined():
     assert sorted(texts_of(Analysis(model).model, "y")[0].split(" + ")) == sorted(
         f"n{k}" for k in range(1024)
     )
+
+
+SQUEEZED = """g (float[n, m] x) => (y) {
+    second = Constant<value_ints = [1]>()  m_ = Shape<start = 1>(x)  is_one = Equal(m_, second)
+    a = If(is_one) <then_branch = t () => (r) { r = Squeeze(x, second) },
+                    else_branch = e () => (r) { r = Identity(x) }>
+    b = Relu(a)  y = NEXT }"""
+
+
+def test_a_rank_that_depends_on_a_size_is_settled_by_a_later_node():
+    model = parse(SQUEEZED.replace("NEXT", "Concat<axis = 0>(b, x)"))
+    assert required(Analysis(model)) == ["m != 1"]
+    assert not list(disagreements(model, POINTS))
+
+
+def test_a_loss_names_its_node_and_a_fact_that_keeps_the_shape():
+    model = parse(SQUEEZED.replace("NEXT", "Neg(b)"))
+    assert Analysis(model).losses == [("If `a`", "m == 1")]
+    assert Analysis(model, ["m == 1"]).losses == []
+
+
+def test_a_fact_may_name_the_value_of_a_small_input():
+    model = parse("""g (float[n, m] x, int64[2] counts) => (float[?, ?] y) {
+        one = Constant<value_ints = [1]>()  more = Add(counts, one)  y = Tile(x, more) }""")
+    assert Analysis(model).losses == [("Tile `y`", "counts_0 == ... and counts_1 == ...")]
+    analysis = Analysis(model, ["counts_0 == 2"])
+    assert texts_of(analysis.model, "y") == ["3*n", "m*(counts_1 + 1)"]
+    exec(analysis.prologue(), scope := {})
+    assert scope["prologue"]((2, 3), numpy.array([2, 1])) == ((6, 6),)
+    with pytest.raises(ValueError, match="a given fact"):
+        scope["prologue"]((2, 3), numpy.array([1, 1]))
+
+
+@pytest.mark.parametrize("first", ["SequenceEmpty()", "SequenceConstruct(x, x)"])
+@pytest.mark.parametrize("stacks", [0, 1])
+def test_a_loop_appends_to_a_sequence(first, stacks):
+    model = parse(f"""g (float[n, m] x) => (y) {{
+        n_ = Shape<end = 1>(x)  two = Constant<value_int = 2>()  steps = Sub(n_, two)  s = {first}
+        t = Loop(steps, "", s) <body = b (int64 i, bool c, seq(float[]) v) => (bool d, seq(float[]) w) {{
+            d = Constant<value = bool {{1}}>()  w = SequenceInsert(v, x) }}>
+        y = ConcatFromSequence<axis = 1, new_axis = {stacks}>(t) }}""")
+    assert not list(disagreements(model, POINTS))
+
+
+def test_a_size_that_keeps_growing_gets_a_new_name():
+    layers = " ".join(
+        f"s{k} = Shape(x{k})  a{k} = Mod(s{k}, seven)  b{k} = Div(s{k}, seven)  c{k} = Mul(a{k}, b{k})  "
+        f"d{k} = Add(c{k}, s{k})  x{k + 1} = ConstantOfShape(d{k})"
+        for k in range(200)
+    )
+    model = parse(f"g (float[n] x0) => (float[?] x200) {{ seven = Constant<value_int = 7>() {layers} }}")
+    assert len(infer_shapes(model).SerializeToString()) < 100_000
+
+
+def test_a_bound_that_a_smaller_one_implies_is_not_listed():
+    model = parse("""g (float[n, m] x, float[96] table) => (y) {
+        m_ = Shape<start = 1>(x)  a = Cast<to = 11>(m_)  small = Constant<value = double {4096}>()
+        b = Div(a, small)  c = Ceil(b)  d = Cast<to = 7>(c)  e = ConstantOfShape(d)
+        zero = Constant<value_ints = [0]>()  part = Slice(table, zero, m_)  y = Add(x, part) }""")
+    assert required(Analysis(model)) == ["m <= 96"]

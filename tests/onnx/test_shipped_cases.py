@@ -81,3 +81,19 @@ def test_no_shape_is_wrong_and_more_are_resolved_than_by_onnx(way):
     print(f"{way}: {len(CASES)} cases; sizevars {dict(ours)}; onnx {dict(theirs)}; behind on {behind}")
     assert not wrong, "\n".join(wrong)
     assert ours["resolved"] >= theirs["resolved"] > 1000
+
+
+def passes_the_checks(model):
+    try:
+        onnx.checker.check_model(model, full_check=True)
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+        return False
+    return True
+
+
+@pytest.mark.parametrize("write", [sizevars.onnx.infer_shapes, sizevars.onnx.simplify])
+def test_a_written_model_passes_the_checks_that_its_original_passes(write):
+    models = {folder.name: onnx.load(folder / "model.onnx") for folder in CASES}
+    passing = {name: model for name, model in models.items() if passes_the_checks(model)}
+    assert len(passing) > 1000
+    assert [name for name, model in passing.items() if not passes_the_checks(write(model))] == []

@@ -1,5 +1,8 @@
 """Runs models in onnxruntime, and holds inferred shapes and requirements against what it does."""
 
+import ctypes
+import functools
+
 import numpy
 import onnx
 import onnxruntime
@@ -36,6 +39,58 @@ def texts_of(model, name):
     return [dim.dim_param or dim.dim_value for dim in shapes_of(model)[name]]
 
 
+def session_of(model):
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.enable_mem_reuse = 1, False
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
+
+
+def outputs_of(session, feed):
+    """None where onnxruntime fails."""
+    try:
+        return session.run(None, feed)
+    except Exception:  # its errors share no narrower base
+        return None
+
+
+def feed_for(model, given):
+    """For each input an array, or a shape to fill at random."""
+    rng, feed = numpy.random.default_rng(0), {}
+    for one, shape in zip(model.graph.input, given, strict=False):
+        dtype = helper.tensor_dtype_to_np_dtype(one.type.tensor_type.elem_type)
+        feed[one.name] = shape if isinstance(shape, numpy.ndarray) else (1 + rng.random(shape)).astype(dtype)
+    return feed
+
+
+def are_equal(first, second):
+    return all(numpy.array_equal(a, b, equal_nan=True) for a, b in zip(first, second, strict=True))
+
+
+def reads_unwritten_memory(session, feed):
+    """As onnxruntime does after joining empty tensors that do not fit. glibc can fill what it allocates."""
+    perturb, runs = functools.partial(ctypes.CDLL(None).mallopt, -6), []
+    for byte in (0xBB, 0x3C):
+        perturb(byte)
+        runs.append(outputs_of(session, feed))
+    perturb(0)
+    return None in runs or not are_equal(*runs)
+
+
+def differences(model, simplified, calls):
+    """Yields a line for each call at which the two differ. None stands for a model that always fails."""
+    old, new = session_of(model), simplified and session_of(simplified)
+    for given in calls:
+        a, b = (session and outputs_of(session, feed_for(model, given)) for session in (old, new))
+        if (a is None) != (b is None):
+            yield f"at {given} only the {'original' if a is None else 'simplified model'} fails"
+        elif a is not None and not are_equal(a, b):
+            has_same_shapes = [one.shape for one in a] == [one.shape for one in b]
+            if not (has_same_shapes and reads_unwritten_memory(old, feed_for(model, given))):
+                yield f"at {given} the outputs differ"
+
+
 class Runner:
     """Gives the shape of every value."""
 
@@ -48,10 +103,7 @@ class Runner:
         ]
         del graph.output[:]
         graph.output.extend(onnx.ValueInfoProto(name=name) for name in self.names)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.enable_mem_reuse = 1, False
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        self.session = onnxruntime.InferenceSession(self.model.SerializeToString(), options)
+        self.session = session_of(self.model)
 
     def shapes_at(self, point):
         """None where onnxruntime fails."""
@@ -63,24 +115,33 @@ class Runner:
             )
             for name, one in types.items()
         }
-        try:
-            values = self.session.run(None, feed)
-        except Exception:  # its errors share no narrower base
+        if (values := outputs_of(self.session, feed)) is None:
             return None
         return {
             name: v.shape for name, v in zip(self.names, values, strict=True) if isinstance(v, numpy.ndarray)
         }
 
 
-def disagreements(model, points, allows_open=False):
-    """Yields a line for each point at which a shape is wrong, or the requirements are."""
+def disagreements(model, points, allows_open=False, may_fail=False):
+    """Yields a line for each point at which a shape is wrong, or the requirements are. With `may_fail` they
+    need not be enough, as those of a loop's body are not listed."""
     analysis, runner = Analysis(model), Runner(model)
     inferred = shapes_of(analysis.model)
+    types = {
+        one.name: one.type.tensor_type.elem_type
+        for one in (*analysis.model.graph.value_info, *analysis.model.graph.output)
+    }
+    for output in runner.session.get_outputs():
+        if (
+            types.get(output.name)
+            and output.type != f"tensor({onnx.TensorProto.DataType.Name(types[output.name]).lower()})"
+        ):
+            yield f"{output.name} is a {output.type}"
     for point in points:
         real = runner.shapes_at(point)
         is_allowed = all(eval(str(one.condition), FUNCTIONS, point) for one in analysis.requirements)
         has_empty = real is not None and any(0 in shape for shape in real.values())
-        if is_allowed != (real is not None) and (is_allowed or not has_empty):
+        if is_allowed != (real is not None) and (not may_fail if is_allowed else not has_empty):
             yield f"at {point} it {'runs' if real else 'fails'}, and requires {analysis.requirements}"
         for name, shape in real.items() if real and is_allowed else ():
             ours = [value_of(dim, point) for dim in inferred[name]] if name in inferred else None

@@ -23,7 +23,7 @@ from . import all_sizes
 from .programs import second_argument
 
 RIGHT, REFUSED, WRONG, FIRED = "right", "refused", "wrong", "a test in the wrapper fired"
-SECONDS_TO_WAIT = 180
+SECONDS_TO_WAIT = {True: 180, False: 180 if "SIZEVARS_TEST_DEVICE" in os.environ else 20}  # with the adapter?
 DEVICE = os.environ.get("SIZEVARS_TEST_DEVICE", "cpu")
 
 
@@ -192,7 +192,10 @@ def report(program, with_adapter, cache, pipe):
 
 
 def in_new_process(program, with_adapter, cache=None):
-    """The input at which the process dies or hangs counts as wrong, and so do those after it."""
+    """The input at which the process dies or hangs counts as wrong, and so do those after it.
+
+    Plain PyTorch often takes minutes in SymPy. Then it counts as refusing, so that it excuses no wrong result.
+    """
     receiver, sender = multiprocessing.Pipe(duplex=False)
     child = multiprocessing.get_context("fork" if DEVICE == "cpu" else "spawn").Process(
         target=report, args=(program, with_adapter, cache, sender)
@@ -200,9 +203,12 @@ def in_new_process(program, with_adapter, cache=None):
     child.start()
     sender.close()
     outcome = dict.fromkeys(range(len(program.inputs)), WRONG)
+    late = set(outcome)
     with contextlib.suppress(EOFError):
-        while receiver.poll(SECONDS_TO_WAIT) and (event := receiver.recv()):
+        while receiver.poll(SECONDS_TO_WAIT[with_adapter]) and (event := receiver.recv()):
             outcome[event[0]] = event[1]
+            late.discard(event[0])
+        outcome.update(dict.fromkeys(() if with_adapter else late, REFUSED))
     with contextlib.suppress(ProcessLookupError):
         os.killpg(child.pid, 9)
     child.join()

@@ -10,28 +10,35 @@ from typing import Any
 import onnx
 
 from .._context import Context, Language
-from .._errors import ArgumentError, Error, LimitError, UnsupportedError
-from .._expr import Expr
+from .._errors import UnsupportedError
 from . import (  # noqa: F401 (they fill the table)
+    _attention,
     _conditions,
     _control,
     _elementwise,
     _images,
     _layers,
     _layout,
+    _runtime,
+    _sequences,
 )
-from ._graph import ModelError, Walker, constants_of
-from ._inputs import NO_LABELS, has_fixed_shape, read_inputs
+from ._cases import settled
+from ._files import load, save
+from ._graph import ModelError, Walker, constants_of, copy_of, refusing_damage
+from ._inputs import NO_LABELS, Inputs, has_fixed_shape
+from ._losses import Loss, losses_in
 from ._node import RULES, Node, Rule
 from ._prologue import prologue_of
+from ._simplify import simplify
 from ._sizes import DataSize, Requirement, Shape, Sizes
 from ._types import labels_in
-from ._values import UnknownShape, Value
+from ._values import Container, UnknownShape, Value
 
 __all__ = [
     "RULES",
     "Analysis",
     "DataSize",
+    "Loss",
     "ModelError",
     "Node",
     "Requirement",
@@ -39,43 +46,37 @@ __all__ = [
     "UnknownShape",
     "Value",
     "infer_shapes",
+    "load",
+    "save",
+    "simplify",
 ]
 
 
 class Analysis:
     """Infers the shapes of a copy of `model`. Raises ModelError if it is damaged, or if they can never agree.
 
-    `facts` are conditions on the names of the inputs' dimensions. `rules` add to RULES, or take their place.
+    `facts` are conditions on the inputs' dimensions, and on the values of small inputs. `rules` add to RULES,
+    or take their place.
     """
 
     def __init__(
         self, model: Any, facts: Iterable[str] = (), rules: Mapping[str, Rule] | None = None
     ) -> None:
-        if not isinstance(model, onnx.ModelProto):
-            raise TypeError(f"expected an onnx.ModelProto, but got {type(model).__name__}")
-        if not model.HasField("graph"):
-            raise ModelError("the model has no graph")
-        self.model = onnx.ModelProto()
-        """The copy, in which every value has its type and shape."""
-        self.model.CopyFrom(model)
-        self._sizes = Sizes({name for label in labels_in(model.graph) for name in re.findall(r"\w+", label)})
-        self._walker = Walker(self.model, self._sizes, {**RULES, **(rules or {})})
-        try:
-            self._infer([facts] if isinstance(facts, str) else facts)
-        except (ModelError, LimitError, ArgumentError):
-            raise
-        except (Error, ValueError) as error:
-            raise ModelError(str(error)) from error
-        except (AttributeError, TypeError) as error:
-            raise ModelError(f"the model is malformed ({error})") from error
+        with refusing_damage(model):
+            self.model = copy_of(model)
+            """The copy, in which every value has its type and shape."""
+            self._sizes = Sizes(
+                {name for label in labels_in(model.graph) for name in re.findall(r"\w+", label)}
+            )
+            self._walker = Walker(self.model, self._sizes, {**RULES, **(rules or {})})
+            self._infer([facts] if isinstance(facts, str) else list(facts))
 
-    def _infer(self, facts: Iterable[str]) -> None:
+    def _infer(self, facts: list[str]) -> None:
         graph = self.model.graph
         constants, labels = self._constants(), labels_in(onnx.GraphProto(input=graph.input))
-        inputs = read_inputs([one for one in graph.input if one.name not in constants], self._sizes)
-        self._inputs = {name: value.shape for name, value in inputs.items()}
-        self._facts = [self._assumed(fact) for fact in facts]
-        self._values = {**constants, **inputs}
+        self._inputs = Inputs([one for one in graph.input if one.name not in constants], self._sizes, facts)
+        self._inputs.assume_facts()
+        self._values = {**constants, **self._inputs.values}
         self._walker.walk_main_graph(graph, self._values)
         for one in reversed(list(graph.input)):
             if one.name in self._walker.fixed_inputs:
@@ -93,26 +94,17 @@ class Analysis:
                 constants[one.name] = default.but(defaults=frozenset([one.name] * default.has_elements))
         return constants
 
-    def _assumed(self, text: str) -> Expr:
-        try:
-            fact = self._sizes.context.parse(text)
-            if strangers := [str(name) for name in fact.symbols if str(name) not in self._sizes.inputs]:
-                raise ArgumentError(f"`{strangers[0]}` is none of the dimensions {list(self._sizes.inputs)}")
-            self._sizes.context.assume(fact)
-        except Error as error:
-            raise ArgumentError(f"the fact `{text}`: {error}") from None
-        return fact
-
     def _write_types(self, graph: Any, values: Mapping[str, Value], stale_labels: frozenset[str]) -> None:
         described = {one.name: one for one in (*graph.value_info, *graph.output)}
         for name in (name for node in graph.node for name in node.output if name):
-            if self._walker.types.proto_of(values[name]) is not None:
+            value = settled(self._sizes, values[name])
+            if self._walker.types.proto_of(value) is not None:
                 entry = described.get(name) or graph.value_info.add(name=name)
-                self._walker.types.write(values[name], entry, stale_labels)
+                self._walker.types.write(value, entry, stale_labels)
 
     def shape_of(self, name: str) -> Shape | None:
         """Of a value of the main graph. None if even the rank is open."""
-        shape = self._values[name].shape
+        shape = settled(self._sizes, self._values[name]).shape
         return shape and tuple(map(self._sizes.simplify, shape))
 
     @property
@@ -127,7 +119,7 @@ class Analysis:
     @functools.cached_property
     def _shapes(self) -> list[Shape | None]:
         names = [name for node in self.model.graph.node for name in node.output if name]
-        return [self.shape_of(name) for name in names if type(self._values[name]) is Value]
+        return [self.shape_of(name) for name in names if not isinstance(self._values[name], Container)]
 
     @property
     def open_ranks(self) -> int:
@@ -152,12 +144,17 @@ class Analysis:
         return {name: born[name] for name in born if name in used}
 
     @functools.cached_property
+    def losses(self) -> list[Loss]:
+        """The nodes of the main graph at which a rank or a size becomes open."""
+        return list(losses_in(self.model.graph, self._values, self._sizes, self._inputs))
+
+    @functools.cached_property
     def requirements(self) -> list[Requirement]:
         """What the model needs of its inputs' dimensions, besides the facts."""
         context, found = Context(), self._sizes.requirements  # in a new context no requirement is a fact
         for name in self._sizes.inputs:
             context.size(name)
-        for fact in self._facts:
+        for fact in self._inputs.facts:
             context.assume(str(fact))
         lowest = context.lowest_terms([str(one.condition) for one in found])
         return [Requirement(condition, found[source].node) for condition, source in lowest]
@@ -165,11 +162,11 @@ class Analysis:
     def prologue(self, language: Language = "python") -> str:
         """Code that checks the facts and the requirements. It returns the shapes of the outputs, with -1 for
         a size from data, and none for an output whose rank is open."""
-        if any(type(self._values[name]) is not Value for name in self._inputs):
+        if any(isinstance(value, Container) for value in self._inputs.values.values()):
             raise UnsupportedError("a prologue takes only tensors")
         shapes = [self.shape_of(one.name) or () for one in self.model.graph.output]
         outputs = [[-1 if self._sizes.depends_on_data(size) else size for size in shape] for shape in shapes]
-        conditions = [*(Requirement(fact, "a given fact") for fact in self._facts), *self.requirements]
+        conditions = [*(Requirement(fact, "a given fact") for fact in self._inputs.facts), *self.requirements]
         return prologue_of(language, list(self._sizes.inputs), self._inputs, conditions, outputs)
 
 

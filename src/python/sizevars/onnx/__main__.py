@@ -4,16 +4,15 @@ inputs."""
 from __future__ import annotations
 
 import argparse
+import collections
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import onnx
-from google.protobuf.message import DecodeError
-
 from .._errors import Error
-from . import Analysis
+from . import Analysis, load, save, simplify
+from ._graph import subgraphs_of
 
 
 def _arguments() -> argparse.Namespace:
@@ -26,6 +25,7 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument(
         "--prologue", type=Path, metavar="FILE", help="also write code that checks the inputs"
     )
+    parser.add_argument("--simplify", action="store_true", help="write the model with fewer nodes instead")
     parser.add_argument("--lang", choices=("python", "c", "cpp"), default="python", help="of that code")
     options = parser.parse_args()
     for path in filter(None, (options.result, options.prologue)):
@@ -44,6 +44,8 @@ def _report(analysis: Analysis) -> Iterator[str]:
         yield f"requires {condition}  # {node}"
     for name, (node, least, most) in analysis.data_sizes.items():
         yield f"{name} in {'' if least is None else least}..{'' if most is None else most}  # {node}"
+    for node, fact in analysis.losses:
+        yield f"a shape is lost at {node}" + (f"; keep it with --assume {fact!r}" if fact else "")
     for operator in analysis.unknown_operators:
         yield f"unknown operator: {operator}"
     for operator in analysis.operators_without_rule:
@@ -51,28 +53,36 @@ def _report(analysis: Analysis) -> Iterator[str]:
     yield f"open: {analysis.open_dimensions} dimensions, and {analysis.open_ranks} tensors with no shape"
 
 
-def _weight_files(model: Any) -> list[str]:
-    entries = (entry for tensor in model.graph.initializer for entry in tensor.external_data)
-    return sorted({entry.value for entry in entries if entry.key == "location"})
+def _operators_in(graph: Any) -> Iterator[str]:
+    for node in graph.node:
+        yield node.op_type
+        for inner in subgraphs_of(node):
+            yield from _operators_in(inner)
+
+
+def _census(old: Any, new: Any) -> Iterator[str]:
+    before, after = (collections.Counter(_operators_in(model.graph)) for model in (old, new))
+    rows = [(name, before[name], after[name]) for name in sorted(before | after)]
+    rows = [("operator", "before", "after"), *rows, ("all", before.total(), after.total())]
+    width = max(len(name) for name, *_ in rows)
+    yield from (f"{name:{width}} {a:>7} {b:>7}" for name, a, b in rows)
 
 
 def main() -> int:
     options = _arguments()
     try:
-        analysis = Analysis(onnx.load_model_from_string(options.model.read_bytes()), options.assume)
-        lines = list(_report(analysis))
+        model = load(options.model)
+        analysis = Analysis(model, options.assume)
+        result = simplify(model, options.assume) if options.simplify else analysis.model
+        lines = [*_report(analysis), *(_census(model, result) if options.simplify else ())]
         prologue = options.prologue and analysis.prologue(options.lang)
-        options.result.write_bytes(analysis.model.SerializeToString())
+        absent = save(result, options.result, options.model)
         if prologue:
             options.prologue.write_text(prologue, encoding="utf-8")
-    except DecodeError:
-        print(f"{options.model}: this is not an ONNX model, or it is damaged", file=sys.stderr)
-        return 1
     except (Error, OSError) as error:
         print(error if isinstance(error, OSError) else f"{options.model}: {error}", file=sys.stderr)
         return 1
-    missing = [name for name in _weight_files(analysis.model) if not (options.result.parent / name).exists()]
-    print(*lines, *(f"to run {options.result}, put {name} beside it" for name in missing), sep="\n")
+    print(*lines, *(f"to run {options.result}, put {name} beside it" for name in absent), sep="\n")
     return 0
 
 

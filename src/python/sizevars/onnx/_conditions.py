@@ -8,19 +8,6 @@ from ._node import Node, replaced, rule
 from ._values import UnknownShape
 
 
-@rule("QuantizeLinear DequantizeLinear")
-def _quantize(node: Node) -> NoReturn:
-    sizes, shape, scale = node.sizes, node.shape(), node.shape(1)
-    if scale and node.input(1).count != 1:
-        axis = node.axis(node.attribute("axis", 1), len(shape))
-        if block := node.attribute("block_size", 0):
-            node.require_shape(1, replaced(shape, axis, sizes.simplify(-(-shape[axis] // block))))
-        else:
-            fits = sizes.any(scale[0] == 1, scale[0] == shape[axis])
-            sizes.require(fits, f"there are {scale[0]} scales for {shape[axis]} channels")
-    raise UnknownShape
-
-
 @rule("GridSample")
 def _grid_sample(node: Node) -> NoReturn:
     batch, _, *extents = node.shape()

@@ -14,7 +14,8 @@ from onnx import TensorProto, helper
 from .._errors import ShapeError
 from .._floats import Ratio, of_integer
 from . import _floats
-from ._node import Node, rule
+from ._ends import combined_ends
+from ._node import Node, replaced, rule
 from ._sizes import Dim, Shape, Sizes
 from ._values import FLOAT_BITS, INTEGER_RANGES, MOST_ELEMENTS, UnknownShape, Value, count_of
 
@@ -71,11 +72,16 @@ _ON_INTEGERS: dict[str, Callable[..., Any]] = {
     "Not": Sizes.negate,
     "Where": _choice,
 }
-_ON_FLOATS = {
+_ON_FLOATS: dict[str, Any] = {
     "Add": numpy.add,
     "Sub": numpy.subtract,
     "Mul": numpy.multiply,
     "Div": numpy.divide,
+    "Min": numpy.minimum,
+    "Max": numpy.maximum,
+    "Neg": numpy.negative,
+    "Reciprocal": numpy.reciprocal,
+    "Round": numpy.rint,
     "Floor": numpy.floor,
     "Ceil": numpy.ceil,
     "Sqrt": numpy.sqrt,
@@ -89,23 +95,23 @@ def fitted(sizes: Sizes, number: Any, dtype: int) -> Any:
     if number is None or dtype == TensorProto.BOOL or isinstance(number, bool):
         return number
     if dtype == TensorProto.INT64 and not isinstance(number, int):
-        return number
+        return None if sizes.is_too_long(number) else number
     least, most = INTEGER_RANGES[dtype]
     fits = sizes.all(number >= least, number <= most)
     return number if (sizes.restrict if dtype == TensorProto.INT32 else sizes.holds)(fits) else None
 
 
 def _on_floats(sizes: Sizes, name: str, dtype: int, *numbers: Any) -> Any:
+    if name in ("Min", "Max") and len(numbers) != 2:
+        return functools.reduce(
+            lambda a, b: a if a is None else _on_floats(sizes, name, dtype, a, b), numbers
+        )
     if not any(isinstance(number, Ratio) for number in numbers):
         with numpy.errstate(all="ignore"):
             result = float(_ON_FLOATS[name](*numpy.array(numbers, helper.tensor_dtype_to_np_dtype(dtype))))
         # Libraries round a power differently, but they agree on the root of a square.
         return result if name != "Pow" or (numbers[1] == 0.5 and result.is_integer()) else None
-    if name in ("Sqrt", "Pow"):
-        return None
-    if name in ("Floor", "Ceil"):
-        return _floats.rounded(numbers[0], name == "Ceil")
-    return _floats.combine(sizes, name, numbers[0], numbers[1], FLOAT_BITS[dtype])
+    return _floats.apply(sizes, name, numbers, FLOAT_BITS[dtype])
 
 
 def _spread(value: Value, shape: Shape, count: int) -> Sequence[Any] | None:
@@ -117,6 +123,12 @@ def _spread(value: Value, shape: Shape, count: int) -> Sequence[Any] | None:
 
 def _unless_open(elements: list[Any]) -> list[Any] | None:
     return None if any(element is None for element in elements) else elements
+
+
+def _may_wrap(operands: Sequence[Any]) -> bool:
+    """As a size plus the largest integer does, which is how exporters spell "to the end"."""
+    numbers = [abs(one) for one in operands if isinstance(one, int)]
+    return 0 < len(numbers) < len(operands) and max(numbers) >= 2**40
 
 
 def _elements(node: Node, name: str, operands: list[Value], shape: Shape) -> list[Any] | None:
@@ -131,7 +143,9 @@ def _elements(node: Node, name: str, operands: list[Value], shape: Shape) -> lis
     columns = _unless_open([_spread(one, shape, count) for one in operands])
     if columns is None:
         return None
-    rows = zip(*columns, strict=True)
+    rows = list(zip(*columns, strict=True))
+    if name in ("Add", "Sub", "Mul", "Pow") and not is_float and any(map(_may_wrap, rows)):
+        return None
     if is_float:
         return _unless_open([_on_floats(sizes, name, dtype, *row) for row in rows])
     dtype = TensorProto.BOOL if name.startswith(("Equal", "Less", "Greater")) else dtype
@@ -139,35 +153,25 @@ def _elements(node: Node, name: str, operands: list[Value], shape: Shape) -> lis
     return _unless_open([fitted(sizes, _ON_INTEGERS[name](sizes, *row), dtype) for row in rows])
 
 
-def _shifted_ends(name: str, operands: list[Value]) -> tuple[Dim, Dim] | None:
-    """Of a range plus a number, such as positions after those in a cache."""
-    if name not in ("Add", "Sub") or operands[0].dtype != TensorProto.INT64:
-        return None
-    steps, shift = operands if operands[0].ends or name == "Sub" else operands[::-1]
-    if not steps.ends or shift.count != 1 or not shift.elements:
-        return None
-    amount = shift.elements[0] if name == "Add" else -shift.elements[0]
-    return steps.ends[0] + amount, steps.ends[1] + amount
-
-
 @rule(
     "Add Sub Mul Div Mod Pow Min Max Sum Mean Equal Less LessOrEqual Greater GreaterOrEqual And Or Xor Not "
-    "Where BitShift BitwiseAnd BitwiseOr BitwiseXor StringConcat Neg Abs Sign Relu Floor Ceil Sqrt"
+    "Where BitShift BitwiseAnd BitwiseOr BitwiseXor StringConcat Neg Abs Sign Relu Floor Ceil Round Sqrt "
+    "Reciprocal"
 )
 def _broadcasting(node: Node) -> Value:
     shape = node.shape(0)
     for position in range(1, len(node.inputs)):
         shape = node.sizes.broadcast_shapes(shape, node.shape(position))
     name = "fmod" if node.attributes and node.attribute("fmod", 0) else node.proto.op_type
-    return Value(shape, _elements(node, name, node.given(), shape), ends=_shifted_ends(name, node.given()))
+    ends = combined_ends(node.sizes, name, node.given(), lambda *ends: _ON_INTEGERS[name](node.sizes, *ends))
+    return Value(shape, _elements(node, name, node.given(), shape), ends=ends)
 
 
 @rule(
     "Acos Acosh Asin Asinh Atan Atanh BitwiseNot Celu Cos Cosh CumSum CumProd Dropout Elu Erf Exp Gelu "
     "HardSigmoid HardSwish Hardmax IsInf IsNaN LRN LeakyRelu Log LogSoftmax LpNormalization "
-    "MeanVarianceNormalization Mish Reciprocal RegexFullMatch Round Selu Shrink Sigmoid Sin "
-    "Sinh Softmax Softplus Softsign Swish Tan Tanh ThresholdedRelu Trilu RotaryEmbedding "
-    "TensorScatter GroupNormalization"
+    "MeanVarianceNormalization Mish RegexFullMatch Selu Shrink Sigmoid Sin "
+    "Sinh Softmax Softplus Softsign Swish Tan Tanh ThresholdedRelu Trilu TensorScatter"
 )
 def _same_shape(node: Node) -> list[Value]:
     return [Value(node.input().shape) for _ in node.proto.output]
@@ -193,24 +197,50 @@ def require_spreads(node: Node, position: int, shape: Shape) -> None:
         node.sizes.require(fits, f"the size {size} does not broadcast to {target}")
 
 
+@rule("QuantizeLinear DequantizeLinear")
+def _quantize(node: Node) -> Value:
+    sizes, shape, scale = node.sizes, node.shape(), node.shape(1)
+    if scale and node.input(1).count != 1:
+        axis = node.axis(node.attribute("axis", 1), len(shape))
+        if block := node.attribute("block_size", 0):
+            node.require_shape(1, replaced(shape, axis, sizes.simplify(-(-shape[axis] // block))))
+        else:
+            fits = sizes.any(scale[0] == 1, scale[0] == shape[axis])
+            sizes.require(fits, f"there are {scale[0]} scales for {shape[axis]} channels")
+    like = 1 if node.proto.op_type == "DequantizeLinear" else 2
+    usual = node.input(like).dtype if node.has(like) else TensorProto.UINT8
+    return Value(shape, dtype=node.attribute("output_dtype", 0) or usual)
+
+
+@rule("DynamicQuantizeLinear")
+def _quantize_by_its_range(node: Node) -> list[Value]:
+    return [Value(node.input().shape), Value([]), Value([])]
+
+
 @rule("PRelu")
 def _prelu(node: Node) -> Value:
+    if node.sizes.is_strict:  # onnxruntime broadcasts both ways
+        return Value(node.like("Mul", node.shape(0), node.shape(1)))
     require_spreads(node, 1, node.shape())
     return Value(node.shape())
+
+
+def _limit_of(node: Node, position: int, attribute: str) -> Value | None:
+    if not node.has(position):
+        given = node.attribute(attribute, None)
+        return None if given is None else Value([], [given], dtype=node.input().dtype)
+    limit = node.input(position)
+    node.sizes.require(node.sizes.product(limit.shape or ()) == 1, "a limit is not one number")
+    return limit.reshaped([])
 
 
 @rule("Clip")
 def _clip(node: Node) -> Value:
     value = node.input()
-    elements: Sequence[Dim] | None = value.elements if value.dtype in INTEGER_RANGES else None
-    for position, limit in ((1, node.sizes.max), (2, node.sizes.min)):
-        if node.has(position):
-            count = node.sizes.product(node.input(position).shape or ())
-            node.sizes.require(count == 1, "a limit is not one number")
-        if elements is not None and node.has(position):
-            end = node.input(position).elements
-            elements = end and [node.sizes.simplify(limit(element, end[0])) for element in elements]
-    return Value(value.shape, elements)
+    for name, limit in (("Max", _limit_of(node, 1, "min")), ("Min", _limit_of(node, 2, "max"))):
+        if limit is not None and value.shape is not None:
+            value = node.all_like(name, value, limit)[0].but(dtype=value.dtype)
+    return value
 
 
 def _cast_element(sizes: Sizes, element: Any, source: int, dtype: int) -> Any:

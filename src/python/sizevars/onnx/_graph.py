@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import collections
+import contextlib
 import functools
-from collections.abc import Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from typing import Any, NamedTuple
 
-from .._errors import Error, LimitError, ShapeError
+import onnx
+
+from .._errors import ArgumentError, Error, LimitError, ShapeError, UnsupportedError
+from ._cases import by_cases, settled
 from ._node import Node, Rule
 from ._sizes import Sizes
 from ._types import Types, schema_of, type_sources
-from ._values import Container, UnknownShape, Value
+from ._values import Container, Either, UnknownShape, Value
 
 _DEEPEST = 64
 _MOST_NODES = 10**7
@@ -21,7 +25,7 @@ class ModelError(ShapeError):
     """A model that is damaged, or whose shapes can never agree."""
 
 
-class _Scope(NamedTuple):
+class Scope(NamedTuple):
     values: MutableMapping[str, Value]
     opsets: dict[str, int]
     attributes: Mapping[str, Any]
@@ -38,6 +42,37 @@ def _domain_of(holder: Any) -> str:
 
 def opsets_of(holder: Any) -> dict[str, int]:
     return {_domain_of(one): one.version for one in holder.opset_import}
+
+
+@contextlib.contextmanager
+def refusing_damage(model: Any) -> Iterator[None]:
+    """Whatever the block runs into in a damaged model becomes a ModelError."""
+    if not isinstance(model, onnx.ModelProto):
+        raise TypeError(f"expected an onnx.ModelProto, but got {type(model).__name__}")
+    if not model.HasField("graph"):
+        raise ModelError("the model has no graph")
+    try:
+        yield
+    except (ModelError, LimitError, ArgumentError, UnsupportedError):
+        raise
+    except (Error, ValueError) as error:
+        raise ModelError(str(error)) from error
+    except (AttributeError, TypeError) as error:
+        raise ModelError(f"the model is malformed ({error})") from error
+
+
+def copy_of(message: Any) -> Any:
+    copy = type(message)()
+    copy.CopyFrom(message)
+    return copy
+
+
+def label_of(proto: Any) -> str:
+    return f"{proto.op_type} `{proto.name or ', '.join(proto.output)}`"
+
+
+def subgraphs_of(proto: Any) -> list[Any]:
+    return [graph for one in proto.attribute for graph in ([one.g] if one.HasField("g") else one.graphs)]
 
 
 def constants_of(graph: Any) -> dict[str, Value]:
@@ -60,16 +95,16 @@ class Walker:
         """Each graph of the model that was entered, with its values at the latest visit."""
 
     def walk_main_graph(self, graph: Any, values: dict[str, Value]) -> list[Value]:
-        return self._walk_graph(graph, _Scope(values, self._opsets, {}, "", 0))
+        return self._walk_graph(graph, Scope(values, self._opsets, {}, "", 0))
 
-    def _walk_graph(self, graph: Any, scope: _Scope) -> list[Value]:
+    def _walk_graph(self, graph: Any, scope: Scope) -> list[Value]:
         self.graphs.pop(id(graph), None)
         self._walk_nodes(graph.node, scope, functools.cache(lambda: _declared_types(graph)))
         if not scope.caller:
             self.graphs[id(graph)] = graph, scope.values
         return [self._value_named(output.name, scope) for output in graph.output]
 
-    def _walk_subgraph(self, scope: _Scope, graph: Any, inputs: Sequence[Value]) -> list[Value]:
+    def _walk_subgraph(self, scope: Scope, graph: Any, inputs: Sequence[Value]) -> list[Value]:
         own = {**constants_of(graph), **{one.name: v for one, v in zip(graph.input, inputs, strict=False)}}
         if any(one.name not in own for one in graph.input):
             raise ShapeError("its subgraph has too many inputs")
@@ -81,21 +116,21 @@ class Walker:
         finally:
             self._sizes.node = node
 
-    def _call(self, function: Any, node: Node, scope: _Scope) -> list[Value]:
+    def _call(self, function: Any, node: Node, scope: Scope) -> list[Value]:
         given = {name: value for name, value in zip(function.input, node.inputs, strict=False) if value}
         attributes = {**{one.name: one for one in function.attribute_proto}, **node.attributes}
         opsets = {**scope.opsets, **opsets_of(function)}
         values: dict[str, Any] = {**dict.fromkeys(function.input), **given}
-        inner = _Scope(values, opsets, attributes, f" in {self._sizes.node}", scope.depth + 1)
+        inner = Scope(values, opsets, attributes, f" in {self._sizes.node}", scope.depth + 1)
         self._walk_nodes(function.node, inner, dict)
         return [self._value_named(name, inner) for name in function.output]
 
-    def _value_named(self, name: str, scope: _Scope) -> Value:
+    def _value_named(self, name: str, scope: Scope) -> Value:
         if name not in scope.values:
             raise ShapeError(f"no input, initializer or earlier node gives `{name}`")
         return scope.values[name]
 
-    def _walk_nodes(self, nodes: Any, scope: _Scope, declared: Any) -> None:
+    def _walk_nodes(self, nodes: Any, scope: Scope, declared: Any) -> None:
         self._nodes_left -= len(nodes)
         if scope.depth > _DEEPEST or self._nodes_left < 0:
             raise LimitError(
@@ -104,7 +139,7 @@ class Walker:
         infer_subgraph = functools.partial(self._walk_subgraph, scope)
         for proto in nodes:
             outputs = list(proto.output)
-            label = self._sizes.node = f"{proto.op_type} `{proto.name or ', '.join(outputs)}`{scope.caller}"
+            label = self._sizes.node = label_of(proto) + scope.caller
             try:
                 results = self._visit(self._node_of(proto, scope, infer_subgraph), scope, declared)
             except (ModelError, LimitError):
@@ -115,8 +150,10 @@ class Walker:
             for position, name in enumerate(outputs):
                 scope.values[name] = results[position] if position < len(results) else Value()
 
-    def _node_of(self, proto: Any, scope: _Scope, infer_subgraph: Any) -> Node:
-        inputs = [self._value_named(name, scope) if name else None for name in proto.input]
+    def _node_of(self, proto: Any, scope: Scope, infer_subgraph: Any) -> Node:
+        inputs = [
+            settled(self._sizes, self._value_named(name, scope)) if name else None for name in proto.input
+        ]
         attributes = {one.name: one for one in proto.attribute}
         for name, attribute in list(attributes.items()) if scope.caller else ():
             if attribute.ref_attr_name:
@@ -126,17 +163,38 @@ class Walker:
         opset = scope.opsets.get(_domain_of(proto), 0)
         return Node(proto, opset, inputs, attributes, self._sizes, infer_subgraph)
 
-    def _visit(self, node: Node, scope: _Scope, declared: Any) -> Sequence[Value]:
+    def _visit(self, node: Node, scope: Scope, declared: Any) -> Sequence[Value]:
         """What a rule learns of its inputs holds for the rest of this graph."""
         given = list(node.inputs)
         has_defaults = any(value and value.defaults for value in given)
-        results = (self._infer_with_defaults if has_defaults else self._infer)(node, scope, declared)
+        infer = functools.partial(
+            self._infer_with_defaults if has_defaults else self._infer, node, scope, declared
+        )
+        results = self._infer_by_cases(node, infer)
         for name, old, new in zip(node.proto.input, given, node.inputs, strict=True):
             if new is not old and new is not None:
                 scope.values[name] = new
         return results
 
-    def _infer_with_defaults(self, node: Node, scope: _Scope, declared: Any) -> Sequence[Value]:
+    def _infer_by_cases(self, node: Node, infer: Callable[[], Sequence[Value]]) -> Sequence[Value]:
+        """If the rank of an input depends on a condition. Often the node takes only one of the ranks."""
+        given, sizes = list(node.inputs), self._sizes
+        either = next((value for value in given if isinstance(value, Either)), None)
+        if either is None or subgraphs_of(node.proto):
+            return infer()
+
+        def in_case(_: bool) -> Sequence[Value]:
+            node.inputs = [value and settled(sizes, value) for value in given]
+            try:
+                return [*infer(), *[Value()] * count][:count]
+            finally:
+                node.inputs = list(given)
+
+        count = len(node.proto.output)
+        results = by_cases(sizes, either.condition, count, in_case)
+        return results if settled(sizes, either) is either else in_case(True)
+
+    def _infer_with_defaults(self, node: Node, scope: Scope, declared: Any) -> Sequence[Value]:
         """The caller may replace a default. So the node is first inferred without its values, and the
         input is fixed only if they make a difference."""
         given = list(node.inputs)
@@ -161,12 +219,15 @@ class Walker:
         pairs = zip(value.shape, other.shape, strict=True)
         return all(a is b or (is_open(a) and is_open(b)) or self._sizes.holds(a == b) for a, b in pairs)
 
-    def _infer(self, node: Node, scope: _Scope, declared: Any) -> Sequence[Value]:
+    def _function_of(self, proto: Any) -> Any:
+        return self._functions and self._functions.get((_domain_of(proto), proto.op_type, proto.overload))
+
+    def _infer(self, node: Node, scope: Scope, declared: Any) -> Sequence[Value]:
         operator, domain = node.proto.op_type, _domain_of(node.proto)
         name = f"{domain}.{operator}" if domain else operator
         if not domain and not node.opset:
             raise ShapeError("the model imports no version of ONNX's operators")
-        if self._functions and (function := self._functions.get((domain, operator, node.proto.overload))):
+        if function := self._function_of(node.proto):
             return self._call(function, node, scope)
         schema, rule = schema_of(domain, operator, node.opset), self._rules.get(name)
         if not rule or _is_obsolete(node, name):
@@ -188,8 +249,8 @@ class Walker:
         """With their sizes simplified, and the types that the operator's schema gives."""
         completed = []
         for position, value in enumerate(values):
-            if not isinstance(value, Container):
-                shape = value.shape and tuple(map(self._sizes.simplify, value.shape))
+            if not isinstance(value, (Container, Either)):
+                shape = value.shape and tuple(map(self._sizes.shortened, value.shape))
                 value = value.but(shape=shape, dtype=value.dtype or _type_of_output(node, domain, position))
             completed.append(value)
         return completed

@@ -10,7 +10,7 @@ import numpy
 from .._errors import ShapeError
 from .._floats import Ratio
 from ._node import Node, rule
-from ._sizes import Dim, Sizes
+from ._sizes import Dim, Shape, Sizes
 from ._values import UnknownShape, Value
 
 _FINEST_EXACT_SCALE = 2**10
@@ -58,18 +58,23 @@ def _kernel_of(node: Node, weight: Sequence[Dim]) -> list[Dim]:
     return [node.sizes.require_equal(a, b, "the kernels") for a, b in zip(weight[2:], stated, strict=True)]
 
 
+def convolved(node: Node, weight: Shape) -> Shape:
+    shape = [node.shape(rank=len(weight))[0], weight[0]]
+    for slide in _slides(node, _kernel_of(node, weight)):
+        room = slide.size - 1 if _keeps_size(node) else slide.room
+        node.sizes.require(room >= 0, f"a kernel of {slide.span} does not fit in {slide.size}")
+        shape.append(room // slide.stride + 1)
+    return tuple(shape)
+
+
 @rule("Conv ConvInteger QLinearConv DeformConv")
 def _conv(node: Node) -> Value:
     sizes, groups = node.sizes, node.attribute("group", 1)
     weight = node.shape(3 if node.proto.op_type == "QLinearConv" else 1)
-    shape = [node.shape(rank=len(weight))[0], weight[0]]
-    sizes.require_equal(node.shape()[1], weight[1] * groups, "the channels of the input and the weight")
+    channels = node.shape(rank=len(weight))[1]
+    sizes.require_equal(channels, weight[1] * groups, "the channels of the input and the weight")
     sizes.require(weight[0] % groups == 0, f"{weight[0]} filters do not divide into {groups} groups")
-    for slide in _slides(node, _kernel_of(node, weight)):
-        room = slide.size - 1 if _keeps_size(node) else slide.room
-        sizes.require(room >= 0, f"a kernel of {slide.span} does not fit in {slide.size}")
-        shape.append(room // slide.stride + 1)
-    return Value(shape)
+    return Value(convolved(node, weight))
 
 
 @rule("ConvTranspose")
@@ -87,7 +92,7 @@ def _conv_transpose(node: Node) -> Value:
             if _keeps_size(node)
             else whole - slide.before - slide.after
         )
-        sizes.require(sizes.all(slide.size > 0, size > 0), "no element is left")
+        sizes.require(sizes.all(sizes.is_strict or slide.size > 0, size > 0), "no element is left")
         shape.append(size)
     return Value(shape)
 
@@ -134,6 +139,8 @@ def _scaled(sizes: Sizes, size: Dim, scale: Any) -> Dim:
     if isinstance(size, int):
         return int(numpy.float32(size) * numpy.float32(scale))
     exact = size * numerator // denominator
+    if sizes.is_strict and not sizes.holds(size * numerator <= 2**24):
+        return sizes.new_name()
     return exact if denominator <= _FINEST_EXACT_SCALE else sizes.new_name(sizes.max(exact - 1, 0), exact + 1)
 
 

@@ -10,7 +10,7 @@ from onnx import TensorProto
 from .._errors import ShapeError
 from ._elementwise import fitted, require_spreads
 from ._node import Node, replaced, rule
-from ._sizes import Dim, Shape, Sizes
+from ._sizes import Dim, Shape, Sizes, WrongRank
 from ._values import INTEGER_RANGES, UnknownShape, Value, count_of
 
 # ---- Products ----
@@ -20,14 +20,16 @@ from ._values import INTEGER_RANGES, UnknownShape, Value, count_of
 def _matmul(node: Node) -> Value:
     a, b = node.shape(0), node.shape(3 if node.proto.op_type == "QLinearMatMul" else 1)
     if not a or not b:
-        raise ShapeError("a scalar is no matrix")
+        raise WrongRank("a scalar is no matrix")
     node.sizes.require_equal(a[-1], b[-2:][0], "the inner sizes")
     return Value([*node.sizes.broadcast_shapes(a[:-2], b[:-2]), *a[-2:-1], *b[1:][-1:]])
 
 
 @rule("Gemm")
 def _gemm(node: Node) -> Value:
-    rows, inner = node.shape(0, rank=2)[:: -1 if node.attribute("transA", 0) else 1]
+    """onnxruntime takes a vector for one row."""
+    first = (1, *node.shape()) if len(node.shape()) == 1 else node.shape(rank=2)
+    rows, inner = first[:: -1 if node.attribute("transA", 0) else 1]
     other, columns = node.shape(1, rank=2)[:: -1 if node.attribute("transB", 0) else 1]
     node.sizes.require_equal(inner, other, "the inner sizes")
     require_spreads(node, 2, (rows, columns))
@@ -134,6 +136,10 @@ def _layer_norm(node: Node) -> list[Value]:
 @rule("BatchNormalization InstanceNormalization")
 def _channel_norm(node: Node) -> list[Value]:
     shape = node.shape()
+    if not node.attribute("spatial", 1):  # each position has statistics of its own
+        for position in range(1, len(node.inputs)):
+            node.require_shape(position, shape[1:])
+        return [Value(shape), *[Value(shape[1:])] * 4]
     channels = shape[1] if len(shape) > 1 else 1
     for position in range(1, len(node.inputs)):
         channels = node.sizes.require_equal(channels, node.shape(position, rank=1)[0], "the channels")
@@ -141,6 +147,15 @@ def _channel_norm(node: Node) -> list[Value]:
         Value(replaced(shape, 1, channels) if len(shape) > 1 else shape),
         *(Value([channels]) for _ in range(4)),
     ]
+
+
+@rule("GroupNormalization")
+def _group_norm(node: Node) -> Value:
+    channels, groups = node.shape()[1], node.attribute("num_groups")
+    node.sizes.require(channels % groups == 0, f"{channels} channels do not divide into {groups} groups")
+    for position in (1, 2):
+        node.require_one_of(position, [channels if node.opset >= 21 else groups], [1])
+    return Value(node.shape())
 
 
 # ---- Sequences in time ----
@@ -159,25 +174,6 @@ def _recurrent(node: Node) -> list[Value]:
         node.require_shape(position, shape)
     steps = (batch, length, directions, hidden) if batch_is_first else (length, directions, batch, hidden)
     return [Value(steps), Value(state), Value(state)]
-
-
-@rule("Attention")
-def _attention(node: Node) -> list[Value]:
-    sizes, is_flat = node.sizes, len(node.shape()) == 3
-
-    def by_heads(position: int, attribute: str) -> Shape:
-        if not is_flat:
-            return node.shape(position, rank=4)
-        (batch, length, width), heads = node.shape(position, rank=3), node.attribute(attribute)
-        sizes.require(width % heads == 0, f"{width} does not divide by {heads} heads")
-        return batch, heads, length, sizes.simplify(width // heads)
-
-    (batch, heads, length, _), key = by_heads(0, "q_num_heads"), by_heads(1, "kv_num_heads")
-    value = by_heads(2, "kv_num_heads")
-    total = key[2] + (node.shape(4, rank=4)[2] if node.has(4) else 0)
-    result = (batch, length, heads * value[3]) if is_flat else (batch, heads, length, value[3])
-    shapes = result, replaced(key, 2, total), replaced(value, 2, total), (batch, heads, length, total)
-    return [Value(shape) for shape in shapes]
 
 
 @rule("BlackmanWindow HammingWindow HannWindow")

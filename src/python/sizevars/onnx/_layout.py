@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy
@@ -9,8 +10,10 @@ from onnx import TensorProto
 
 from .._errors import ShapeError
 from .._floats import Ratio
+from ._cases import by_cases
+from ._ends import joined_ends, require_tuples_within, require_within
 from ._node import Node, replaced, rule
-from ._sizes import Dim, Shape, Sizes
+from ._sizes import Dim, Shape, Sizes, WrongRank
 from ._values import INTEGER_RANGES, MOST_ELEMENTS, UnknownShape, Value, count_of
 
 _BEYOND_ANY_SIZE = 2**62
@@ -94,8 +97,9 @@ def _squeeze(node: Node) -> Value:
     if ranked := _unless_axes_are_data(node, -1):
         return ranked
     sizes, shape, given = node.sizes, node.shape(), node.constants(1, "axes")
-    if not given and not all(sizes.holds(size == 1) or sizes.holds(size != 1) for size in shape):
-        return Value()
+    tests = [] if given else [sizes.simplify(size == 1) for size in shape]
+    if undecided := list(dict.fromkeys(test for test in tests if not isinstance(test, int))):
+        return Value() if undecided[1:] else by_cases(sizes, undecided[0], 1, lambda _: [_squeeze(node)])[0]
     ones = [axis for axis, size in enumerate(shape) if sizes.holds(size == 1)]
     axes = {node.axis(axis, len(shape)) for axis in given or ones}
     for axis in sorted(axes):
@@ -108,7 +112,7 @@ def _transpose(node: Node) -> Value:
     value, shape = node.input(), node.shape()
     order = node.attribute("perm", range(len(shape))[::-1])
     if sorted(order) != list(range(len(shape))):
-        raise ShapeError(f"{list(order)} is not an order of {len(shape)} dimensions")
+        raise WrongRank(f"{list(order)} is not an order of {len(shape)} dimensions")
     return value.moved([shape[axis] for axis in order], lambda array: array.transpose(order), keeps_ends=True)
 
 
@@ -142,6 +146,22 @@ def _between_depth_and_space(node: Node) -> Value:
 # ---- Joining and splitting ----
 
 
+def _shared_size(sizes: Sizes, shapes: list[Shape], axis: int, *, is_whole: bool) -> Dim:
+    """onnxruntime does not check the sizes of an empty part."""
+    all_sizes = [shape[axis] for shape in shapes]
+    if not sizes.is_strict:
+        return functools.reduce(lambda a, b: sizes.require_equal(a, b, "the sizes"), all_sizes)
+    if is_whole and all(sizes.holds(sizes.equal(size, all_sizes[0])) for size in all_sizes):
+        return all_sizes[0]
+    full = next((shape for shape in shapes if sizes.holds(sizes.negate(sizes.is_empty(shape)))), None)
+    if full is None:
+        return sizes.new_name()
+    for shape in shapes:
+        fits = sizes.any(sizes.is_empty(shape), sizes.equal(shape[axis], full[axis]))
+        sizes.require(fits, f"the sizes differ: {full[axis]} and {shape[axis]}")
+    return full[axis]
+
+
 def joined(node: Node, parts: list[Value], axis: int) -> Value:
     sizes, shapes = node.sizes, [part.shape for part in parts if part.shape is not None]
     if not shapes:
@@ -149,14 +169,14 @@ def joined(node: Node, parts: list[Value], axis: int) -> Value:
     shape, axis = list(shapes[0]), node.axis(axis, len(shapes[0]))
     for other in shapes[1:]:
         if len(other) != len(shape):
-            raise ShapeError(f"the ranks differ: {len(shape)} and {len(other)}")
-        for k, size in enumerate(other):
-            shape[k] = shape[k] if k == axis else sizes.require_equal(shape[k], size, "the sizes")
+            raise WrongRank(f"the ranks differ: {len(shape)} and {len(other)}")
+    for k in (k for k in range(len(shape)) if k != axis):
+        shape[k] = _shared_size(sizes, shapes, k, is_whole=len(shapes) == len(parts))
     known = sizes.sum(other[axis] for other in shapes)
     shape[axis] = known if len(shapes) == len(parts) else sizes.new_name(known)
     count = count_of(shape)
     elements = _joined_elements(sizes, parts, axis) if count is not None and count <= MOST_ELEMENTS else None
-    return Value(shape, elements, dtype=parts[0].dtype)
+    return Value(shape, elements, dtype=parts[0].dtype).but(**joined_ends(sizes, parts, axis))
 
 
 def _joined_elements(sizes: Sizes, parts: list[Value], axis: int) -> list[Any] | None:
@@ -222,10 +242,10 @@ def _pad(node: Node) -> Value:
     for axis, before, after in zip(axes, amounts[: len(axes)], amounts[len(axes) :], strict=True):
         left = shape[axis] + sizes.min(before, 0) + sizes.min(after, 0)
         if mode != "constant":
-            sizes.require(
-                sizes.any(sizes.max(before, after) <= 0, left > int(mode == "reflect")),
-                "too little to pad with",
+            is_idle = sizes.any(
+                sizes.max(before, after) <= 0, sizes.is_strict and sizes.is_empty(node.shape())
             )
+            sizes.require(sizes.any(is_idle, left > int(mode == "reflect")), "too little to pad with")
         shape[axis] = sizes.simplify(shape[axis] + before + after)
         sizes.require(shape[axis] >= 0, "it cuts off more than there is")
     return Value(shape)
@@ -291,24 +311,11 @@ def _slice(node: Node) -> Value:
     )
 
 
-def _require_indices_within(node: Node, size: Dim) -> None:
-    sizes, index = node.sizes, node.input(1)
-    known = index.ends or index.elements
-    for number in known or ():
-        is_within = sizes.all(number >= -size, number < size)
-        if is_within is not True:
-            sizes.require(
-                sizes.any(sizes.is_empty(node.shape(1)), is_within), f"{number} is no index of {size}"
-            )
-    if not known and not sizes.holds(size > 0):
-        sizes.require(sizes.any(sizes.is_empty(node.shape(1)), size > 0), "it gathers from nothing")
-
-
 @rule("Gather")
 def _gather(node: Node) -> Value:
     value, shape = node.input(), node.shape()
     axis = node.axis(node.attribute("axis", 0), len(shape))
-    _require_indices_within(node, shape[axis])
+    require_within(node, node.input(1).ends or node.input(1).elements, shape[axis])
     result, indices = replaced(shape, axis, *node.shape(1)), node.input(1).elements
     if indices is None or not all(isinstance(index, int) for index in indices):
         return Value(result)
@@ -321,7 +328,7 @@ def _gather(node: Node) -> Value:
 def _gather_elements(node: Node) -> Value:
     shape = node.shape()
     axis, index = node.axis(node.attribute("axis", 0), len(shape)), node.shape(1, rank=len(shape))
-    _require_indices_within(node, shape[axis])
+    require_within(node, node.input(1).ends or node.input(1).elements, shape[axis])
     for size, taken in zip(replaced(shape, axis), replaced(index, axis), strict=True):
         node.sizes.require(taken <= size, f"the index has {taken} where the data has {size}")
     return Value(index)
@@ -339,6 +346,7 @@ def _scatter_nd(node: Node) -> Value:
     *outer, depth = node.shape(1)
     if isinstance(depth, int):
         node.require_shape(2, (*outer, *node.shape()[depth:]))
+        require_tuples_within(node, node.shape()[:depth])
     return Value(node.shape())
 
 
@@ -351,6 +359,7 @@ def _gather_nd(node: Node) -> Value:
         raise ShapeError("an index has more items than the data has dimensions")
     for axis in range(batch):
         node.sizes.require_equal(shape[axis], outer[axis], "the batches")
+    require_tuples_within(node, shape[batch : batch + depth])
     return Value([*outer, *shape[batch + depth :]])
 
 

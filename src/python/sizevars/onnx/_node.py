@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from onnx import helper
+from onnx import NodeProto, helper
 
 from .._errors import ShapeError
-from ._sizes import Dim, Shape, Sizes
+from ._sizes import Dim, Shape, Sizes, WrongRank
 from ._values import MOST_ELEMENTS, UnknownShape, Value
 
 _NEEDED: Any = object()
+_OPSET_OF_A_TWIN = 18
 
 
 class Node:
@@ -56,7 +57,7 @@ class Node:
         if shape is None:
             raise UnknownShape
         if rank is not None and len(shape) != rank:
-            raise ShapeError(f"input number {position} has {len(shape)} dimensions, not {rank}")
+            raise WrongRank(f"input number {position} has {len(shape)} dimensions, not {rank}")
         return shape
 
     def require_shape(self, position: int, shape: Sequence[Dim]) -> None:
@@ -64,6 +65,33 @@ class Node:
         if self.has(position) and self.input(position).shape is not None:
             for size, needed in zip(self.shape(position, len(shape)), shape, strict=True):
                 self.sizes.require_equal(size, needed, f"the sizes of input number {position}")
+
+    def require_one_of(self, position: int, *shapes: Sequence[Dim]) -> None:
+        """Like `require_shape`, where several shapes will do."""
+        own = self.input(position).shape if self.has(position) else None
+        if own is not None:
+            sizes = self.sizes
+            fits = (sizes.all(*map(sizes.equal, own, shape)) for shape in shapes if len(shape) == len(own))
+            sizes.require(sizes.any(*fits), f"input number {position} cannot have the shape {list(own)}")
+
+    def all_like(self, operator: str, *inputs: Shape | Value | None, **attributes: Any) -> Sequence[Value]:
+        """The outputs of a standard operator on these inputs, which has this node's attributes and the given
+        ones. What it requires is required."""
+        values = [one if one is None or isinstance(one, Value) else Value(one) for one in inputs]
+        more = {name: helper.make_attribute(name, value) for name, value in attributes.items()}
+        proto = NodeProto(op_type=operator, output=self.proto.output)
+        twin = Node(
+            proto, _OPSET_OF_A_TWIN, values, {**self.attributes, **more}, self.sizes, self.infer_subgraph
+        )
+        found = RULES[operator](twin)
+        return [found] if isinstance(found, Value) else found
+
+    def like(self, operator: str, *inputs: Shape | Value | None, **attributes: Any) -> Shape:
+        """The shape of the first of those outputs."""
+        shape = self.all_like(operator, *inputs, **attributes)[0].shape
+        if shape is None:
+            raise UnknownShape
+        return shape
 
     def require_length(self, position: int, length: int, what: str) -> None:
         """Of a vector, whose elements can then be named."""
@@ -96,7 +124,7 @@ class Node:
 
     def axis(self, axis: int, rank: int) -> int:
         if not -rank <= axis < rank:
-            raise ShapeError(f"there is no axis {axis} among {rank}")
+            raise WrongRank(f"there is no axis {axis} among {rank}")
         return axis % rank
 
     def axes(self, axes: Sequence[int], rank: int) -> list[int]:

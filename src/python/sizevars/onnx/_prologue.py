@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from .._context import Context, Language
 from .._errors import UnsupportedError
 from .._expr import Expr
-from ._sizes import Requirement, Shape
+from ._inputs import Inputs
+from ._sizes import Requirement
 
 # The library's prologue is for PyTorch's tensors, and ONNX's have no strides.
 _FOR_ARRAYS = '''
@@ -27,23 +28,35 @@ class _Contiguous:
         return strides[::-1]
 
 
+def _value_as_a_shape(given, position):
+    if not hasattr(given, "reshape") or int(given.reshape(-1)[position]) < 0:
+        raise ValueError("a fact is on the value of an input, which must be an array with no negative element")
+    return (int(given.reshape(-1)[position]),)
+
+
 def prologue(*inputs):
     """Takes each input, or its shape. Returns the shapes of the outputs, or raises ValueError."""
-    return _prologue(*map(_Contiguous, inputs))
+    values = [_value_as_a_shape(inputs[k], position) for k, position in PLACES]
+    return _prologue(*map(_Contiguous, [*inputs, *values]))
 '''
 
 
 def prologue_of(
     language: Language,
     names: Iterable[str],
-    inputs: Mapping[str, Shape | None],
+    inputs: Inputs,
     conditions: Sequence[Requirement],
     outputs: Iterable[Sequence[int | Expr]],
 ) -> str:
+    if inputs.named_values and language != "python":
+        raise UnsupportedError("only a prologue in Python can check a fact on the value of an input")
     context, taken = Context(), set(names)
+    shapes = {name: value.shape for name, value in inputs.values.items()}
+    places = [(list(shapes).index(name), position) for _, name, position in inputs.named_values]
+    values = [(f"{name}_value", (symbol,)) for symbol, name, _ in inputs.named_values]
     for name in names:
         context.size(name)
-    for position, (label, shape) in enumerate(inputs.items()):
+    for position, (label, shape) in enumerate([*shapes.items(), *values]):
         if shape is None:
             raise UnsupportedError(f"the input `{label}` has no shape to check")
         name = label if label.isascii() and label.isidentifier() else f"input{position}"
@@ -58,7 +71,7 @@ def prologue_of(
     for sizes in outputs:
         context.output([str(size) for size in sizes])
     return (
-        context.prologue("python", "_prologue") + _FOR_ARRAYS
+        context.prologue("python", "_prologue") + _FOR_ARRAYS.replace("PLACES", repr(places))
         if language == "python"
         else context.prologue(language)
     )

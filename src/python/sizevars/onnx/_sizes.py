@@ -17,10 +17,15 @@ Shape: TypeAlias = "tuple[Dim, ...]"
 
 
 _MOST_REASONED_ABOUT = 3  # unrelated sizes in one broadcast; the cases double with each
+_LONGEST_TEXT = 600
 
 
 class Impossible(ShapeError):
     """It is proved that a node's sizes never agree."""
+
+
+class WrongRank(Impossible):
+    """The specification forbids it, though a runtime may let a few such pass."""
 
 
 class Requirement(NamedTuple):
@@ -38,9 +43,11 @@ class DataSize(NamedTuple):
 
 
 class Sizes:
-    def __init__(self, labels: Container[str] = ()) -> None:
+    def __init__(self, labels: Container[str] = (), *, is_strict: bool = False) -> None:
         """No new name is one of `labels`."""
         self.context, self._labels = Context(), labels
+        self.is_strict = is_strict
+        """Whether every fact must be one that some node checks."""
         self.facts_learnt = 0
         self.inputs: dict[str, Expr] = {}
         self.from_data: dict[str, DataSize] = {}
@@ -53,6 +60,8 @@ class Sizes:
         self._path: list[Expr | None] = []  # the conditions of the branches in hand; None if data decides
         self._simplified: dict[int, Dim] = {}
         self._handles: dict[int, Expr] = {}
+        self._lengths: dict[int, int] = {}
+        self._short_names: dict[int, Expr] = {}
         self._broadcast_from: dict[int, dict[int, Expr]] = {}  # the sizes that a choice among them is made of
 
     # ---- Arithmetic ----
@@ -64,8 +73,14 @@ class Sizes:
         address = number._address
         known = self._simplified.get(address)
         if known is None:
-            known = self._simplified[address] = self._as_dim(self.context.simplify(number))
+            known = self._simplified[address] = self._as_dim(self._one_arm(self.context.simplify(number)))
         return known
+
+    def _one_arm(self, expr: Expr) -> Expr:
+        """A later fact may show that the sizes of a broadcast always give one of them."""
+        if expr.kind != Kind.WHERE or expr.is_condition:
+            return expr
+        return next((arm for arm in expr.operands[1:] if self.context.prove(expr == arm)), expr)
 
     def _as_dim(self, expr: Expr) -> Dim:
         kind = expr.kind
@@ -144,6 +159,24 @@ class Sizes:
             self.context.assume(symbol <= most)
         return self._handles.setdefault(symbol._address, symbol)
 
+    def is_too_long(self, number: Dim) -> bool:
+        """There is room to name each of its sizes twice, as a broadcast among them does."""
+        if isinstance(number, int):
+            return False
+        if number._address not in self._lengths:
+            room = sum(2 * len(str(symbol)) + 20 for symbol in number.symbols)
+            self._lengths[number._address] = len(str(number)) - room
+        return self._lengths[number._address] > _LONGEST_TEXT
+
+    def shortened(self, size: Dim) -> Dim:
+        """Simplified, or else a new name, which is the same for all uses in this scope."""
+        size = self.simplify(size)
+        if isinstance(size, int) or not self.is_too_long(size):
+            return size
+        if size._address not in self._short_names:
+            self._short_names[size._address] = self.new_name()
+        return self._short_names[size._address]
+
     def new_shape(self, rank: int) -> Shape:
         return tuple(self.new_name() for _ in range(rank))
 
@@ -162,10 +195,10 @@ class Sizes:
         except ContradictionError:
             raise Impossible(otherwise) from None
         self._simplified.clear()
-        self.facts_learnt += 1
         self._list_requirement(needed)
 
     def _list_requirement(self, needed: Dim) -> None:
+        self.facts_learnt += 1
         branches = [branch for branch in self._path if branch is not None]
         whole = self.any(*map(self.negate, branches), self.context.expr(needed))
         if len(branches) == len(self._path) and not self.depends_on_data(whole):
@@ -183,7 +216,7 @@ class Sizes:
         needed = self.simplify(condition)
         if isinstance(needed, int):
             return bool(needed)
-        if self.depends_on_data(needed) or any(branch is None for branch in self._path):
+        if self.is_strict or self.depends_on_data(needed) or any(branch is None for branch in self._path):
             return False
         self.require(needed, f"`{needed}` is false")
         return True
@@ -191,7 +224,10 @@ class Sizes:
     @contextlib.contextmanager
     def branch(self, condition: Expr | None) -> Iterator[None]:
         """What is learnt in the block is forgotten after it. With None, data decides whether it runs."""
-        outside, self._simplified = (self._simplified, dict(self._broadcast_from)), {}
+        outside, self._simplified = (
+            (self._simplified, dict(self._broadcast_from), dict(self._short_names)),
+            {},
+        )
         self._path.append(None if condition is None or self.depends_on_data(condition) else condition)
         try:
             with self.context.scope():
@@ -200,7 +236,7 @@ class Sizes:
                 yield
         finally:
             self._path.pop()
-            self._simplified, self._broadcast_from = outside
+            self._simplified, self._broadcast_from, self._short_names = outside
 
     def broadcast(self, a: Dim, b: Dim) -> Dim:
         """Takes no side on whether a size is 1."""

@@ -98,7 +98,13 @@ class Types:
         return Value(shape, dtype=tensor.elem_type)
 
     def declared_value(self, proto: Any) -> Value:
-        return self.value_of(proto, self._sizes.inputs)
+        """Nothing checks a declared shape."""
+        return self._rankless(proto) if self._sizes.is_strict else self.value_of(proto, self._sizes.inputs)
+
+    def _rankless(self, proto: Any) -> Value:
+        if proto.WhichOneof("value") in ("tensor_type", None):
+            return Value(dtype=proto.tensor_type.elem_type)
+        return (container := Container(proto)).without_shapes(container)
 
     def _size_of(self, dim: Any, known: Mapping[str, Dim]) -> Dim:
         if has_number(dim):
@@ -157,9 +163,8 @@ class Types:
             if any(value.count is None for value in named.values()):
                 return []
             raise ShapeError(str(error)) from None
-        return [
-            self.value_of(found[name], self._dims) if name in found else Value() for name in node.proto.output
-        ]
+        read = self._rankless if self._sizes.is_strict else lambda one: self.value_of(one, self._dims)
+        return [read(found[name]) if name in found else Value() for name in node.proto.output]
 
 
 def _as_constant(name: str, value: Value) -> Any:

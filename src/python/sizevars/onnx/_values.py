@@ -5,12 +5,15 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy
 from onnx import TensorProto, helper, numpy_helper
 
+from .._expr import Expr
 from ._sizes import Dim, Shape
+
+Ends: TypeAlias = "tuple[Dim, Dim]"
 
 MOST_ELEMENTS = 256
 """Of a tensor whose elements are followed."""
@@ -24,6 +27,10 @@ INTEGER_RANGES = {
 }
 FLOAT_BITS = {TensorProto.FLOAT: 24, TensorProto.DOUBLE: 53}
 _FOLLOWED = {TensorProto.BOOL, *INTEGER_RANGES, *FLOAT_BITS}
+
+
+def is_followed(tensor: Any) -> bool:
+    return tensor.data_type in _FOLLOWED and math.prod(tensor.dims) <= MOST_ELEMENTS
 
 
 class UnknownShape(Exception):
@@ -47,11 +54,13 @@ class Value:
     It never changes, since a branch shares it with the graph around, where the branch's facts do not hold.
     """
 
-    __slots__ = ("_elements", "defaults", "dtype", "ends", "shape")
+    __slots__ = ("_elements", "columns", "defaults", "dtype", "ends", "shape")
     shape: Shape | None
     dtype: int
-    ends: tuple[Dim, Dim] | None
+    ends: Ends | None
     """The least and the greatest element, unless it is empty."""
+    columns: tuple[Ends | None, ...] | None
+    """The same for each position along the last axis."""
     defaults: frozenset[str]
     """The inputs whose default values its elements and its ends come from."""
     _elements: tuple[Any, ...] | _Constant | None
@@ -62,7 +71,8 @@ class Value:
         elements: Sequence[Any] | _Constant | None = None,
         *,
         dtype: int = 0,
-        ends: tuple[Dim, Dim] | None = None,
+        ends: Ends | None = None,
+        columns: tuple[Ends | None, ...] | None = None,
         defaults: frozenset[str] = frozenset(),
     ) -> None:
         put = object.__setattr__
@@ -70,6 +80,7 @@ class Value:
         put(self, "_elements", tuple(elements) if isinstance(elements, list) else elements)
         put(self, "dtype", dtype)
         put(self, "ends", ends)
+        put(self, "columns", columns)
         put(self, "defaults", defaults)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -77,18 +88,15 @@ class Value:
 
     def but(self, **changes: Any) -> Value:
         """A copy with other arguments of the constructor."""
-        kept = {"dtype": self.dtype, "ends": self.ends, "defaults": self.defaults}
+        kept = {"dtype": self.dtype, "ends": self.ends, "columns": self.columns, "defaults": self.defaults}
         return Value(**{"shape": self.shape, "elements": self._elements, **kept, **changes})
 
     @staticmethod
     def of_constant(tensor: Any) -> Value:
         if any(size < 0 for size in tensor.dims):
             raise ValueError(f"the tensor `{tensor.name}` has a negative size")
-        is_followed = tensor.data_type in _FOLLOWED and math.prod(tensor.dims) <= MOST_ELEMENTS
-        is_at_hand = tensor.data_location != TensorProto.EXTERNAL
-        return Value(
-            tensor.dims, _Constant(tensor) if is_followed and is_at_hand else None, dtype=tensor.data_type
-        )
+        is_read = is_followed(tensor) and tensor.data_location != TensorProto.EXTERNAL
+        return Value(tensor.dims, _Constant(tensor) if is_read else None, dtype=tensor.data_type)
 
     @property
     def count(self) -> int | None:
@@ -123,18 +131,73 @@ def count_of(shape: Sequence[Dim] | None) -> int | None:
     return math.prod(sizes) if shape is not None and len(sizes) == len(shape) else None
 
 
+class Either(Value):
+    """A tensor whose rank depends on a condition, as after a squeeze of a size that may be 1."""
+
+    __slots__ = ("_cases", "condition")
+    condition: Expr
+    _cases: tuple[Value, Value]
+
+    def __init__(self, condition: Expr, then: Value, otherwise: Value) -> None:
+        super().__init__(dtype=then.dtype or otherwise.dtype)
+        object.__setattr__(self, "condition", condition)
+        object.__setattr__(self, "_cases", (otherwise, then))
+
+    def case(self, is_true: bool) -> Value:
+        return self._cases[is_true]
+
+
+class Appended(NamedTuple):
+    """A sequence in the body of a loop: the one that came in, and then some items."""
+
+    origin: object
+    items: tuple[Value, ...]
+
+
+class Repeated(NamedTuple):
+    """A sequence after a loop: some first items, and then the same number for each step."""
+
+    first: tuple[Value, ...]
+    each: tuple[Value, ...]
+    steps: Dim
+    varying_axes: frozenset[int]
+    """Along these, the size may differ from step to step."""
+
+
 class Container(Value):
     """A sequence, an optional or a map."""
 
-    __slots__ = ("items", "proto")
+    __slots__ = ("history", "items", "proto")
     proto: Any
     """Its TypeProto, unless it is a sequence with `items`."""
     items: tuple[Value, ...] | None
+    history: Appended | Repeated | None
 
-    def __init__(self, proto: Any = None, items: Sequence[Value] | None = None) -> None:
+    def __init__(
+        self,
+        proto: Any = None,
+        items: Sequence[Value] | None = None,
+        history: Appended | Repeated | None = None,
+    ) -> None:
         super().__init__()
+        object.__setattr__(self, "history", history)
         object.__setattr__(self, "proto", proto)
         object.__setattr__(self, "items", None if items is None else tuple(items))
+
+    def without_shapes(self, other: Value) -> Container:
+        """The shapes in its type may hold for one branch or one step alone."""
+        if self.proto is None:
+            dtype = self.items[0].dtype if self.items else 0
+            return Container(Container.sequence_type(dtype))
+        known = other if isinstance(other, Container) and other.proto is not None else self
+        proto = type(known.proto)()
+        proto.CopyFrom(known.proto)
+        inner = proto
+        while (kind := inner.WhichOneof("value")) in ("sequence_type", "optional_type"):
+            inner = getattr(inner, kind).elem_type
+        if kind == "tensor_type":
+            inner.tensor_type.ClearField("shape")
+        return Container(proto)
 
     @staticmethod
     def sequence_type(dtype: int, shape: Sequence[int | str | None] | None = None) -> Any:
