@@ -1,4 +1,6 @@
-"""Times sizevars.onnx beside onnxruntime's symbolic inference, and runs each model at random input sizes."""
+"""Times sizevars.onnx beside onnxruntime's symbolic inference, and runs each model and its simplified form at
+random input sizes.
+"""
 
 import argparse
 import logging
@@ -7,10 +9,10 @@ import sys
 import time
 
 import onnx
-from onnx_support import disagreements, parse
+from onnx_support import differences, disagreements, parse, value_of
 from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
-from sizevars.onnx import Analysis
+from sizevars.onnx import Analysis, simplify
 
 
 def least_seconds(call, model, repeats=3):
@@ -39,10 +41,25 @@ def random_points(model, count):
     names = sorted(
         {dim.dim_param for one in model.graph.input for dim in one.type.tensor_type.shape.dim} - {""}
     )
-    return [
-        {name: rng.randint(1, 3 if name == "batch" else rng.choice([9, 40, 130])) for name in names}
+    points = [
+        {name: rng.randint(1, 3 if "batch" in name else rng.choice([3, 9, 40, 130])) for name in names}
         for _ in range(count)
     ]
+    for point in points if "total_sequence_length" in names else ():  # or onnxruntime's attention may hang
+        point["total_sequence_length"] = point["sequence_length"] + point["past_sequence_length"]
+    return points
+
+
+def faults_of(model, count):
+    """The inputs get the names that the requirements have. A loop's or a branch's requirements are not listed."""
+    analysis = Analysis(model)
+    for old, new in zip(model.graph.input, analysis.model.graph.input, strict=True):
+        old.CopyFrom(new)
+    points, is_open = random_points(model, count), bool(analysis.data_sizes)
+    yield from disagreements(model, points, allows_open=is_open, may_fail=is_open)
+    dims = [one.type.tensor_type.shape.dim for one in model.graph.input]
+    calls = [[[value_of(dim, point) for dim in one] for one in dims] for point in points]
+    yield from differences(model, simplify(model), calls)
 
 
 def chain(blocks):
@@ -68,7 +85,7 @@ def main():
     for path in options.models:
         model = onnx.load(path)
         mine, other = least_seconds(ours, model), least_seconds(theirs, model)
-        faults += [f"{path}: {line}" for line in disagreements(model, random_points(model, options.points))]
+        faults += [f"{path}: {line}" for line in faults_of(model, options.points)]
         both += [(mine, other)] * bool(other)
         print(
             f"{path}: {1000 * mine:.1f} ms; onnxruntime's "

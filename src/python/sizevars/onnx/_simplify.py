@@ -149,6 +149,7 @@ def _simplified_graph(model: Any, facts: Sequence[str], fixed: Mapping[str, int]
         _check_facts(rewriter, inputs)
     except Cannot:
         raise UnsupportedError("the model's opset has no nodes that could check the facts") from None
+    sizes.draw_sample()
     outputs = _Simplifier(model, sizes, rewriter).walk_main_graph(
         graph, {**constants_of(graph), **inputs.values}
     )

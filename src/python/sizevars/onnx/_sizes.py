@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from .._context import Context
-from .._errors import ContradictionError, ShapeError
+from .._errors import ContradictionError, Error, ShapeError
 from .._expr import Expr, Kind
 
 Dim: TypeAlias = "int | Expr"
@@ -60,6 +60,7 @@ class Sizes:
         self._path: list[Expr | None] = []  # the conditions of the branches in hand; None if data decides
         self._simplified: dict[int, Dim] = {}
         self._handles: dict[int, Expr] = {}
+        self._sample: dict[str, int] = {}
         self._lengths: dict[int, int] = {}
         self._short_names: dict[int, Expr] = {}
         self._broadcast_from: dict[int, dict[int, Expr]] = {}  # the sizes that a choice among them is made of
@@ -80,7 +81,7 @@ class Sizes:
         """A later fact may show that the sizes of a broadcast always give one of them."""
         if expr.kind != Kind.WHERE or expr.is_condition:
             return expr
-        return next((arm for arm in expr.operands[1:] if self.context.prove(expr == arm)), expr)
+        return next((arm for arm in expr.operands[1:] if self._at_the_sample(expr == arm) != 0 and self.context.prove(expr == arm)), expr)
 
     def _as_dim(self, expr: Expr) -> Dim:
         kind = expr.kind
@@ -90,7 +91,25 @@ class Sizes:
 
     def holds(self, condition: Truth) -> bool:
         """Whether it is proved."""
-        return self.simplify(condition) is True
+        return self._at_the_sample(condition) != 0 and self.simplify(condition) is True
+
+    def _at_the_sample(self, number: Dim) -> int | None:
+        """None if it has no value there."""
+        if isinstance(number, int) or not self._sample:
+            return None
+        try:
+            return number.evaluate({symbol: self._sample[str(symbol)] for symbol in number.symbols})
+        except (KeyError, Error):
+            return None
+
+    def draw_sample(self) -> None:
+        """Sizes at which the facts hold. A claim that is false there needs no attempt at a proof, which costs
+        most when it fails. Large and unequal sizes refute the most."""
+        for least in (1000, 30, 0):
+            wishes = (size >= least + least // 7 * (k % 5) for k, size in enumerate(self.inputs.values()))
+            if sample := self.context.example(self.all(*wishes)):
+                break
+        self._sample = sample or {}
 
     def equal(self, a: Dim, b: Dim) -> Truth:
         return a is b or a == b
@@ -195,6 +214,8 @@ class Sizes:
         except ContradictionError:
             raise Impossible(otherwise) from None
         self._simplified.clear()
+        if self._at_the_sample(needed) == 0:
+            self.draw_sample()
         self._list_requirement(needed)
 
     def _list_requirement(self, needed: Dim) -> None:
@@ -228,14 +249,18 @@ class Sizes:
             (self._simplified, dict(self._broadcast_from), dict(self._short_names)),
             {},
         )
+        sample = self._sample
         self._path.append(None if condition is None or self.depends_on_data(condition) else condition)
         try:
             with self.context.scope():
                 if condition is not None:
                     self.context.assume(condition)
+                    if self._at_the_sample(condition) == 0:
+                        self.draw_sample()
                 yield
         finally:
             self._path.pop()
+            self._sample = sample
             self._simplified, self._broadcast_from, self._short_names = outside
 
     def broadcast(self, a: Dim, b: Dim) -> Dim:
