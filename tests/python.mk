@@ -8,7 +8,7 @@ PYTHON_TEST_ENVIRONMENT = $(PROLOGUE_TEST_ENVIRONMENT) \
 	TORCHINDUCTOR_CACHE_DIR=$(call quoted,$(abspath $(BUILD)/inductor))
 PYTEST = $(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) -m pytest -q --show-capture=no -p no:cacheprovider $(PYTEST_FLAGS)
 
-.PHONY: test-onnx bench-onnx onnx-tests onnx-bench
+.PHONY: test-onnx bench-onnx fuzz-onnx onnx-test onnx-bench onnx-fuzz
 .PHONY: test-python test-torch test-torch-versions test-this-torch test-wheel test-models fuzz-inductor test-planted-inductor bench-inductor bench-sympy
 test-python: $(PACKAGE)/sizevars
 	$(PYTEST) --doctest-glob=python.md tests/python docs/python.md
@@ -76,12 +76,15 @@ bench-sympy: $(PACKAGE)/sizevars
 
 # conda-forge's onnxruntime and PyTorch need different versions of protobuf, so ONNX has a prefix of its own.
 ONNX_PREFIX ?= $(or $(SIZEVARS_CI_TOOLS),build/tools)/onnx
-test-onnx bench-onnx:
+test-onnx bench-onnx fuzz-onnx:
 	@$(MAKE) TORCH_PREFIX=$(ONNX_PREFIX) PACKAGE=$(PACKAGE)-onnx \
-		TORCH_PACKAGES="python=3.13 onnx 'onnxruntime=*=*cpu' sympy" onnx-$(if $(filter test-onnx,$@),tests,bench)
+		TORCH_PACKAGES="python=3.13 onnx 'onnxruntime=*=*cpu' sympy" onnx-$(@:-onnx=)
 
-onnx-tests: $(PACKAGE)/sizevars
+onnx-test: $(PACKAGE)/sizevars
 	$(PYTEST) --doctest-glob=onnx.md tests/onnx docs/onnx.md
+
+onnx-fuzz: $(PACKAGE)/sizevars
+	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/onnx/random_graphs.py $(ONNX_FLAGS)
 
 onnx-bench: $(PACKAGE)/sizevars
 	$(PYTHON_TEST_ENVIRONMENT) $(TORCH_PYTHON) tests/bench/onnx_models.py $(BENCH_FLAGS)

@@ -1,6 +1,7 @@
-"""Quantises and optimises exported models with onnxruntime's own tools, as people do before they deploy them."""
+"""Quantises and optimises exported models with onnxruntime's own tools, as for deployment."""
 
 import argparse
+import collections
 import logging
 from pathlib import Path
 
@@ -17,7 +18,8 @@ class Calibration(quantization.CalibrationDataReader):
     def __init__(self, path):
         model = onnx.load(path)
         dims = (one.type.tensor_type.shape.dim for one in model.graph.input)
-        shapes = [[dim.dim_value or (2 if "batch" in dim.dim_param else USUAL_SIZE) for dim in one] for one in dims]
+        sizes = collections.defaultdict(lambda: USUAL_SIZE, batch=2)
+        shapes = [[dim.dim_value or sizes[dim.dim_param] for dim in one] for one in dims]
         self.feeds = iter([feed_for(model, shapes)])
 
     def get_next(self):

@@ -51,7 +51,7 @@ def random_points(model, count):
 
 
 def faults_of(model, count):
-    """The inputs get the names that the requirements have. A loop's or a branch's requirements are not listed."""
+    """The inputs get the names that the requirements have. Requirements on data are not listed."""
     analysis = Analysis(model)
     for old, new in zip(model.graph.input, analysis.model.graph.input, strict=True):
         old.CopyFrom(new)

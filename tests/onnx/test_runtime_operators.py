@@ -1,4 +1,4 @@
-"""onnxruntime's own operators, and the requirements of attention and of computed indices, against onnxruntime."""
+"""onnxruntime's own operators, attention and computed indices, against onnxruntime."""
 
 import itertools
 import random
@@ -198,7 +198,8 @@ def test_each_rule_names_an_operator_of_onnxruntime():
 
 def test_a_model_that_is_optimised_for_this_processor(tmp_path):
     model = parse("""g (float[n, 16, h, w] x) => (float[?, ?, ?, ?] y) {
-        a = Conv<pads = [1, 1, 1, 1]>(x, k)  b = Relu(a)  c = MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(b)
+        a = Conv<pads = [1, 1, 1, 1]>(x, k)  b = Relu(a)
+        c = MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(b)
         twice = Constant<value_floats = [1.0, 1.0, 2.0, 2.0]>()
         d = Resize<coordinate_transformation_mode = "asymmetric", nearest_mode = "floor">(c, "", twice)
         e = Conv(d, k)  y = GlobalAveragePool(e) }""")

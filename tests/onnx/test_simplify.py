@@ -96,7 +96,8 @@ def test_a_default_can_still_be_overridden():
 
 def test_a_declared_shape_is_no_fact():
     model = parse(
-        """g (float[n, m] x) => (int64[?] y) <float[n, 3] a> { a = com.microsoft.Inverse(x)  y = Shape(a) }""",
+        """g (float[n, m] x) => (int64[?] y) <float[n, 3] a> {
+            a = com.microsoft.Inverse(x)  y = Shape(a) }""",
         more=', "com.microsoft" : 1',
     )
     assert "Shape" in operators_of(simplify(model))
@@ -121,7 +122,8 @@ def test_outputs_keep_their_names_and_random_numbers_stay_apart():
 
 def test_a_model_of_an_old_format_keeps_its_constants():
     model = parse(
-        "g (float[n, m] x, float[1] w) => (float[n, m] y) <float[1] w = {2}> { a = Identity(x)  y = Mul(a, w) }",
+        """g (float[n, m] x, float[1] w) => (float[n, m] y) <float[1] w = {2}> {
+            a = Identity(x)  y = Mul(a, w) }""",
         8,
     )
     model.ir_version = 3

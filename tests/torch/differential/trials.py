@@ -194,7 +194,7 @@ def report(program, with_adapter, cache, pipe):
 def in_new_process(program, with_adapter, cache=None):
     """The input at which the process dies or hangs counts as wrong, and so do those after it.
 
-    Plain PyTorch often takes minutes in SymPy. Then it counts as refusing, so that it excuses no wrong result.
+    Plain PyTorch often takes minutes in SymPy. That counts as refusing, which excuses no wrong result.
     """
     receiver, sender = multiprocessing.Pipe(duplex=False)
     child = multiprocessing.get_context("fork" if DEVICE == "cpu" else "spawn").Process(

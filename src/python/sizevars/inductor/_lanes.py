@@ -25,7 +25,7 @@ def _noting_its_scalars(original: Function) -> Function:
     def vector_of(kernel: Any, first: Any, *step: Any) -> Any:
         vector = original(kernel, first, *step)
         if first.dtype == torch.int64:
-            vars(vector).update(sizevars_first=first, sizevars_step=step[0] if step else 0)
+            vector.sizevars_first, vector.sizevars_step = first, step[0] if step else 0
         return vector
 
     return vector_of

@@ -62,7 +62,9 @@ def _operators_in(graph: Any) -> Iterator[str]:
 
 def _census(old: Any, new: Any) -> Iterator[str]:
     before, after = (collections.Counter(_operators_in(model.graph)) for model in (old, new))
-    rows = [(name, before[name], after[name]) for name in sorted(before | after)]
+    rows: list[tuple[str, object, object]] = [
+        (name, before[name], after[name]) for name in sorted(before | after)
+    ]
     rows = [("operator", "before", "after"), *rows, ("all", before.total(), after.total())]
     width = max(len(name) for name, *_ in rows)
     yield from (f"{name:{width}} {a:>7} {b:>7}" for name, a, b in rows)

@@ -206,7 +206,7 @@ class Builder:
     def _computed(self, expr: Expr) -> str:
         kind, operands = expr.kind, expr.operands
         if kind in (Kind.FLOORDIV, Kind.MOD):
-            return self._quotient(*operands, "Div" if kind == Kind.FLOORDIV else "Mod")
+            return self._quotient(operands[0], operands[1], "Div" if kind == Kind.FLOORDIV else "Mod")
         if kind == Kind.ADD:
             return self._sum(operands)
         if kind == Kind.NE:

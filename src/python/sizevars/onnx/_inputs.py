@@ -28,7 +28,7 @@ class _Namer:
     def __init__(self, sizes: Sizes, inputs: list[Any]) -> None:
         self._sizes = sizes
         self.twins: list[tuple[Dim, Expr]] = []
-        """No runtime checks that two dimensions with one label are equal. So to be strict, they are kept apart."""
+        """Dimensions with one label, which a strict reading keeps apart since no runtime compares them."""
         self._plain = {dim.dim_param for dim in _dims_of(inputs) if self._is_name(dim.dim_param)}
         self._by_text: dict[str, Dim] = {}
 

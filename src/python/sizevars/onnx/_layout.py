@@ -93,13 +93,13 @@ def _unsqueeze(node: Node) -> Value:
 
 
 @rule("Squeeze")
-def _squeeze(node: Node) -> Value:
+def _squeezed(node: Node) -> Value:
     if ranked := _unless_axes_are_data(node, -1):
         return ranked
     sizes, shape, given = node.sizes, node.shape(), node.constants(1, "axes")
     tests = [] if given else [sizes.simplify(size == 1) for size in shape]
     if undecided := list(dict.fromkeys(test for test in tests if not isinstance(test, int))):
-        return Value() if undecided[1:] else by_cases(sizes, undecided[0], 1, lambda _: [_squeeze(node)])[0]
+        return Value() if undecided[1:] else by_cases(sizes, undecided[0], 1, lambda _: [_squeezed(node)])[0]
     ones = [axis for axis, size in enumerate(shape) if sizes.holds(size == 1)]
     axes = {node.axis(axis, len(shape)) for axis in given or ones}
     for axis in sorted(axes):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from onnx import NodeProto, helper
 
@@ -140,8 +140,11 @@ RULES: dict[str, Rule] = {}
 """By the operator's name, with its domain and a dot in front unless that is ONNX's own."""
 
 
-def rule(names: str) -> Callable[[Rule], Rule]:
-    def enter(function: Rule) -> Rule:
+AnyRule = TypeVar("AnyRule", bound=Rule)
+
+
+def rule(names: str) -> Callable[[AnyRule], AnyRule]:
+    def enter(function: AnyRule) -> AnyRule:
         RULES.update(dict.fromkeys(names.split(), function))
         return function
 

@@ -30,7 +30,7 @@ class _Contiguous:
 
 def _value_as_a_shape(given, position):
     if not hasattr(given, "reshape") or int(given.reshape(-1)[position]) < 0:
-        raise ValueError("a fact is on the value of an input, which must be an array with no negative element")
+        raise ValueError("an input whose value is in a fact must be an array with no negative element")
     return (int(given.reshape(-1)[position]),)
 
 

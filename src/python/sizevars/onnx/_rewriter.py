@@ -22,95 +22,19 @@ from ._rewrites import VIEWS, are_equal, cheapest_reshape, copying_sizes, plaine
 from ._sizes import Shape
 from ._values import FLOAT_BITS, INTEGER_RANGES, Value
 
+
+def _operators(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 # These fail only where their rules say so, whatever the data.
-_TOTAL = VIEWS.union(
-    [
-        "Abs",
-        "Add",
-        "And",
-        "Cast",
-        "CastLike",
-        "Ceil",
-        "Clip",
-        "Concat",
-        "Constant",
-        "ConstantOfShape",
-        "Cos",
-        "Dropout",
-        "Equal",
-        "Erf",
-        "Exp",
-        "Expand",
-        "Floor",
-        "Gemm",
-        "Greater",
-        "GreaterOrEqual",
-        "Identity",
-        "Less",
-        "LessOrEqual",
-        "Log",
-        "MatMul",
-        "Max",
-        "Min",
-        "Mul",
-        "Neg",
-        "Not",
-        "Or",
-        "Pad",
-        "Pow",
-        "Range",
-        "Reciprocal",
-        "Relu",
-        "Round",
-        "Shape",
-        "Sigmoid",
-        "Sin",
-        "Size",
-        "Slice",
-        "Split",
-        "Sqrt",
-        "Sub",
-        "Tanh",
-        "Tile",
-        "Transpose",
-        "Where",
-    ]
+_TOTAL = VIEWS | _operators(
+    "Abs Add And Cast CastLike Ceil Clip Concat Constant ConstantOfShape Cos Dropout Equal Erf Exp Expand "
+    "Floor Gemm Greater GreaterOrEqual Identity Less LessOrEqual Log MatMul Max Min Mul Neg Not Or Pad Pow "
+    "Range Reciprocal Relu Round Shape Sigmoid Sin Size Slice Split Sqrt Sub Tanh Tile Transpose Where"
 )
-_ON_SIZES = VIEWS.union(
-    [
-        "Add",
-        "Cast",
-        "Concat",
-        "Div",
-        "Equal",
-        "Gather",
-        "Max",
-        "Min",
-        "Mod",
-        "Mul",
-        "Neg",
-        "Slice",
-        "Sub",
-        "Where",
-    ]
-)
-_BROADCASTING = frozenset(
-    [
-        "Add",
-        "Div",
-        "Equal",
-        "Greater",
-        "GreaterOrEqual",
-        "Less",
-        "LessOrEqual",
-        "Max",
-        "Min",
-        "Mod",
-        "Mul",
-        "Sub",
-        "Where",
-    ]
-)
+_ON_SIZES = VIEWS | _operators("Add Cast Concat Div Equal Gather Max Min Mod Mul Neg Slice Sub Where")
+_BROADCASTING = _operators("Add Div Equal Greater GreaterOrEqual Less LessOrEqual Max Min Mod Mul Sub Where")
 # Some runtimes need a quantising node for each use.
 _NEVER_SHARED = ("Random", "Bernoulli", "Multinomial", "Dropout", "Constant", "QuantizeL", "DequantizeL")
 
@@ -207,14 +131,10 @@ class Rewriter:
 
     def offer(self, name: str, value: Value) -> None:
         """A tensor is not kept only to read a size that others have too."""
-        shape = value.shape
-        if name and shape and not value.has_elements:
-            if (
-                name in self._needed
-                or name not in self._names
-                or any(map(self.builder.sizes.depends_on_data, shape))
-            ):
-                self.builder.offer(self.name_for(name), shape)
+        shape, sizes = value.shape or (), self.builder.sizes
+        stays = name in self._needed or name not in self._names or any(map(sizes.depends_on_data, shape))
+        if name and shape and stays and not value.has_elements:
+            self.builder.offer(self.name_for(name), shape)
 
     @contextlib.contextmanager
     def inlining(self, branch: Any, outputs: Sequence[str]) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""onnxruntime's own operators, as its optimisers and quantisers emit them. Most are a standard one at heart."""
+"""onnxruntime's own operators, as its tools emit them. Most are a standard one at heart."""
 
 from __future__ import annotations
 

@@ -191,8 +191,8 @@ def _passes_inference(model: Any) -> bool:
 def simplify(model: Any, facts: Iterable[str] = ()) -> Any:
     """A copy with fewer nodes. It gives the same outputs, and fails where the model or one of the facts does.
 
-    Constants may lay bare a mismatch in a branch that is never taken. Then the copy would not load, and so the
-    model stays as it is.
+    Constants may lay bare a mismatch in a branch that is never taken. Then the copy would not load, and so
+    the model stays as it is.
     """
     facts = [facts] if isinstance(facts, str) else list(facts)
     with refusing_damage(model):

@@ -81,7 +81,8 @@ class Sizes:
         """A later fact may show that the sizes of a broadcast always give one of them."""
         if expr.kind != Kind.WHERE or expr.is_condition:
             return expr
-        return next((arm for arm in expr.operands[1:] if self._at_the_sample(expr == arm) != 0 and self.context.prove(expr == arm)), expr)
+        likely = (arm for arm in expr.operands[1:] if self._at_the_sample(expr == arm) != 0)
+        return next((arm for arm in likely if self.context.prove(expr == arm)), expr)
 
     def _as_dim(self, expr: Expr) -> Dim:
         kind = expr.kind
