@@ -250,7 +250,7 @@ def faults_of_shapes(model):
         return [f"{error}, but it runs at {point}" for point in full if runner.shapes_at(point)]
 
 
-def faults_of_simplifying(model):
+def faults_of_simplifying(model, is_optimised=False):
     """The two inputs need not have the same sizes, though their labels say so."""
     shapes = [(1, 2, h, w) for h, w in itertools.product([0, *SIZES], repeat=2)]
     feeds = [(shape, shape) for shape in shapes] + list(zip(shapes[::2], shapes[9::2], strict=False))
@@ -259,7 +259,7 @@ def faults_of_simplifying(model):
     except sizevars.onnx.ModelError:
         simplified = None
     try:
-        return list(differences(model, simplified, feeds))
+        return list(differences(model, simplified, feeds, is_optimised))
     except Exception as error:
         return [f"the simplified model does not load: {error}"]
 
@@ -268,10 +268,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="of the first graph")
     parser.add_argument("--count", type=int, default=10000)
+    parser.add_argument("--optimised", action="store_true", help="run onnxruntime's optimiser after ours")
     options, loaded, findings = parser.parse_args(), 0, 0
     for seed in range(options.seed, options.seed + options.count):
         loaded += (model := model_of(seed)) is not None
-        if model and (faults := faults_of_shapes(model) + faults_of_simplifying(model)):
+        if model and (faults := faults_of_shapes(model) + faults_of_simplifying(model, options.optimised)):
             findings += 1
             print(f"# seed {seed}: {faults[0]}\n{onnx.printer.to_text(model.graph)}", flush=True)
     print(f"# graphs that load: {loaded}; findings: {findings}")

@@ -48,9 +48,10 @@ def test_the_nodes_are_counted_before_and_after(stored, tmp_path):
     ]
 
 
-def test_the_weights_of_the_input_are_never_written(stored):
-    weights = stored.with_name("weights")
-    before, done = weights.read_bytes(), command(stored, weights)
+@pytest.mark.parametrize("is_prologue", [False, True])
+def test_the_weights_of_the_input_are_never_written(stored, is_prologue):
+    weights, before_it = stored.with_name("weights"), [stored.with_name("out"), "--prologue"] * is_prologue
+    before, done = weights.read_bytes(), command(stored, *before_it, weights)
     assert (done.returncode, weights.read_bytes()) == (1, before) and "never changed" in done.stderr
 
 

@@ -474,3 +474,16 @@ def test_a_bound_that_a_smaller_one_implies_is_not_listed():
         b = Div(a, small)  c = Ceil(b)  d = Cast<to = 7>(c)  e = ConstantOfShape(d)
         zero = Constant<value_ints = [0]>()  part = Slice(table, zero, m_)  y = Add(x, part) }""")
     assert required(Analysis(model)) == ["m <= 96"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "one = Constant<value_int = 1>()  s = SplitToSequence<axis = 1, keepdims = 0>(x, one)"
+        " y = SequenceAt(s, one)",
+        "slope = Transpose(x)  y = PRelu(x, slope)",
+    ],
+)
+def test_onnxruntime_is_right_where_it_takes_more_than_the_specification(body):
+    model = parse(f"g (float[n, 2] x) => (y) {{ {body} }}")
+    assert not list(disagreements(model, POINTS, allows_open=True))

@@ -33,7 +33,8 @@ def checked(model, calls, facts=()):
     before, result = model.SerializeToString(), simplify(model, facts)
     assert model.SerializeToString() == before
     onnx.checker.check_model(result, full_check=True)
-    assert not list(differences(model, result, calls))
+    for is_optimised in (False, True):
+        assert not list(differences(model, result, calls, is_optimised))
     return result
 
 
@@ -74,6 +75,33 @@ def test_a_node_that_is_read_only_for_its_shape_still_fails():
         a = Gather(x, i)  y = Shape(a)  b = MatMul(x, x)  c = Relu(b)  z = Shape(c) }""")
     result = checked(model, [[shape, numpy.array([index])] for (shape,) in SHAPES for index in (0, 3)])
     assert "Relu" not in operators_of(result)
+
+
+@pytest.mark.parametrize("opset", [8, 18])
+def test_an_optimiser_cannot_take_a_size_for_minus_one(opset):
+    model = parse(
+        """g (float[n, m] x, float[k] w) => (float[?, ?] y) {
+        first = Constant<value = int64[1] {0}>()  sizes = Shape(x)  a = Gather(sizes, first)  b = Shape(w)
+        target = Concat<axis = 0>(a, b)  y = Reshape(x, target) }""",
+        opset,
+    )
+    session = session_of(simplify(model), is_optimised=True)
+    assert outputs_of(session, feed_for(model, [(2, 3), (5,)])) is None
+    assert outputs_of(session, feed_for(model, [(0, 3), (5,)]))[0].shape == (0, 5)
+
+
+def test_an_initializer_that_hides_a_value_leaves_the_model_as_it_is():
+    model = parse("""g (float[n] x, bool k) => (float[?] y) <float[1] w = {5}> {
+        y = If(k) <then_branch = t () => (float[?] a) <float[1] w = {3}> { a = Add(x, w) },
+                   else_branch = e () => (float[?] b) { b = Mul(x, w) }> }""")
+    assert simplify(model) == model
+
+
+def test_a_loop_of_no_steps_keeps_the_shape_of_what_it_scans():
+    model = parse("""g (float[n, 4] x, int64 steps) => (int64[?] y) {
+        r = Loop(steps, "") <body = b (int64 i, bool c) => (bool d, e) { d = Identity(c)  e = Relu(x) }>
+        y = Shape(r) }""")
+    assert "Shape" in operators_of(checked(model, [[(2, 4), numpy.array(steps)] for steps in (0, 2)]))
 
 
 def test_two_dimensions_with_one_label_may_differ():

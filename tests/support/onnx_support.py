@@ -39,11 +39,12 @@ def texts_of(model, name):
     return [dim.dim_param or dim.dim_value for dim in shapes_of(model)[name]]
 
 
-def session_of(model):
+def session_of(model, is_optimised=False):
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.enable_mem_reuse = 1, False
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    if not is_optimised:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(model.SerializeToString(), options)
 
 
@@ -78,17 +79,27 @@ def reads_unwritten_memory(session, feed):
     return None in runs or not are_equal(*runs)
 
 
-def differences(model, simplified, calls):
-    """Yields a line for each call at which the two differ. None stands for a model that always fails."""
-    old, new = session_of(model), simplified and session_of(simplified)
+def difference(old, new, feed):
+    a, b = (session and outputs_of(session, feed) for session in (old, new))
+    if a is None or b is None:
+        return None if a is b else f"only the {'original' if a is None else 'simplified model'} fails"
+    if [one.shape for one in a] != [one.shape for one in b]:
+        return "the shapes differ"
+    return None if are_equal(a, b) or reads_unwritten_memory(old, feed) else "the outputs differ"
+
+
+def differences(model, simplified, calls, is_optimised=False):
+    """Yields a line for each call at which the two differ. None stands for a model that always fails.
+
+    A call is left out if onnxruntime's optimiser changes the result of the original itself.
+    """
+    old, new = session_of(model), simplified and session_of(simplified, is_optimised)
     for given in calls:
-        a, b = (session and outputs_of(session, feed_for(model, given)) for session in (old, new))
-        if (a is None) != (b is None):
-            yield f"at {given} only the {'original' if a is None else 'simplified model'} fails"
-        elif a is not None and not are_equal(a, b):
-            has_same_shapes = [one.shape for one in a] == [one.shape for one in b]
-            if not (has_same_shapes and reads_unwritten_memory(old, feed_for(model, given))):
-                yield f"at {given} the outputs differ"
+        feed = feed_for(model, given)
+        if (found := difference(old, new, feed)) and not (
+            is_optimised and difference(old, session_of(model, True), feed)
+        ):
+            yield f"at {given} {found}"
 
 
 class Runner:

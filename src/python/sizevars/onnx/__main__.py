@@ -10,8 +10,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import onnx
+
 from .._errors import Error
 from . import Analysis, load, save, simplify
+from ._files import require_apart
 from ._graph import subgraphs_of
 
 
@@ -28,9 +31,6 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--simplify", action="store_true", help="write the model with fewer nodes instead")
     parser.add_argument("--lang", choices=("python", "c", "cpp"), default="python", help="of that code")
     options = parser.parse_args()
-    for path in filter(None, (options.result, options.prologue)):
-        if path.exists() and options.model.exists() and path.samefile(options.model):
-            parser.error(f"{path} is the input, which is never changed")
     if options.prologue and options.prologue.resolve() == options.result.resolve():
         parser.error("the model and the prologue need a file each")
     return options
@@ -73,7 +73,9 @@ def _census(old: Any, new: Any) -> Iterator[str]:
 def main() -> int:
     options = _arguments()
     try:
-        model = load(options.model)
+        model, stored = load(options.model), onnx.load(options.model, "protobuf", load_external_data=False)
+        for target in filter(None, (options.result, options.prologue)):
+            require_apart(target, stored, options.model)
         analysis = Analysis(model, options.assume)
         result = simplify(model, options.assume) if options.simplify else analysis.model
         lines = [*_report(analysis), *(_census(model, result) if options.simplify else ())]

@@ -245,8 +245,20 @@ class Builder:
         if len(sizes) == 1:
             return self.number(sizes[0])
         if (key := tuple(map(_key_of, sizes))) not in self._made:
-            self._made[key] = self._read(sizes) or self.node("Concat", *self._pieces(sizes), axis=0)
+            self._made[key] = self._read(sizes) or self._joined(sizes)
         return self._made[key]
+
+    def _joined(self, sizes: list[Dim]) -> str:
+        """In a Concat of constants and one size, onnxruntime's optimiser would put -1 for that size. That
+        loses the check of a Reshape, and fails on an empty tensor."""
+        mask = [not isinstance(size, int) for size in sizes]
+        constants = [size if isinstance(size, int) else 0 for size in sizes]
+        if sum(mask) > 1 or -1 in constants:
+            return self.node("Concat", *self._pieces(sizes), axis=0)
+        size = self.number(sizes[mask.index(True)])
+        if self.opset < _SINCE["Where"]:
+            return self.node("Add", self.node("Mul", size, self.integers(mask)), self.integers(constants))
+        return self.node("Where", self.names.constant(numpy.array(mask)), size, self.integers(constants))
 
     def _pieces(self, sizes: list[Dim]) -> list[str]:
         pieces = []

@@ -118,8 +118,8 @@ def _finals(node: Node, inside: Inside, steps: Dim, initial: list[Value], step: 
 
 
 def _stacked(node: Node, inside: Inside, value: Value, steps: Dim, axis: int) -> Value:
-    """With no step, the other sizes are not defined."""
-    if value.shape is None:
+    """With no step, the other sizes are not defined, and a runtime may not even know their number."""
+    if value.shape is None or (node.sizes.is_strict and not node.sizes.holds(steps > 0)):
         return Value(dtype=value.dtype)
     shape = inside.renamed(value).shape or ()
     shape = shape if node.sizes.holds(steps > 0) else node.sizes.new_shape(len(shape))

@@ -219,10 +219,8 @@ def _quantize_by_its_range(node: Node) -> list[Value]:
 
 @rule("PRelu")
 def _prelu(node: Node) -> Value:
-    if node.sizes.is_strict:  # onnxruntime broadcasts both ways
-        return Value(node.like("Mul", node.shape(0), node.shape(1)))
-    require_spreads(node, 1, node.shape())
-    return Value(node.shape())
+    """onnxruntime broadcasts both ways."""
+    return Value(node.like("Mul", node.shape(0), node.shape(1)))
 
 
 def _limit_of(node: Node, position: int, attribute: str) -> Value | None:

@@ -67,6 +67,14 @@ def load(path: str | os.PathLike[str]) -> Any:
     return model
 
 
+def require_apart(target: Path, model: Any, path: Path) -> None:
+    """From the files of the model that is stored at `path`."""
+    locations = {_location_of(tensor).value for tensor in _external_tensors(model)}
+    files = filter(Path.exists, (path, *(path.parent / location for location in locations)))
+    if target.exists() and any(map(target.samefile, files)):
+        raise ArgumentError(f"{target} is a file of {path}, which is never changed")
+
+
 def save(model: Any, path: str | os.PathLike[str], original: str | os.PathLike[str]) -> list[str]:
     """In another folder than that of `original`, it gets copies of the weights' files, named after it.
 
@@ -78,9 +86,8 @@ def save(model: Any, path: str | os.PathLike[str], original: str | os.PathLike[s
     present = [name for name, source in sources.items() if source.exists()]
     moved = [] if path.parent.samefile(original.parent) else present
     copies = {name: path.with_name(f"{path.name}.data{k or ''}") for k, name in enumerate(moved)}
-    for target in filter(Path.exists, (path, *copies.values())):
-        if any(map(target.samefile, (original, *(sources[name] for name in present)))):
-            raise ArgumentError(f"{target} is a file of the input, which is never changed")
+    for target in (path, *copies.values()):
+        require_apart(target, model, original)
     for name, target in copies.items():
         shutil.copyfile(sources[name], target)
     for entry in entries:

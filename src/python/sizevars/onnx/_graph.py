@@ -89,6 +89,8 @@ class Walker:
         self._opsets, self._nodes_left = opsets_of(model), _MOST_NODES
         self.unknown: dict[str, None] = {}
         self.without_rule: dict[str, None] = {}
+        self.hides_a_value = False
+        """Whether an initializer of a subgraph has the name of a value around it."""
         self.fixed_inputs: set[str] = set()
         """Those whose default values a shape or a requirement rests on."""
         self.graphs: dict[int, tuple[Any, Mapping[str, Value]]] = {}
@@ -106,6 +108,9 @@ class Walker:
 
     def _walk_subgraph(self, scope: Scope, graph: Any, inputs: Sequence[Value]) -> list[Value]:
         own = {**constants_of(graph), **{one.name: v for one, v in zip(graph.input, inputs, strict=False)}}
+        hiding = {tensor.name for tensor in graph.initializer if tensor.name in scope.values}
+        own.update(dict.fromkeys(hiding, Value()))  # onnxruntime may take the outer value
+        self.hides_a_value |= bool(hiding)
         if any(one.name not in own for one in graph.input):
             raise ShapeError("its subgraph has too many inputs")
         node = self._sizes.node

@@ -61,13 +61,15 @@ def _sequence_length(node: Node) -> Value:
 def _split_to_sequence(node: Node) -> Value:
     shape = node.shape()
     axis = node.axis(node.attribute("axis", 0), len(shape))
+    if node.has(1) and not node.attribute("keepdims", 1):  # onnxruntime heeds that, and the specification not
+        return Container(Container.sequence_type(node.input().dtype))
     if node.has(1) and node.shape(1):
         return Container(items=split(node, axis, node.numbers(1, least=0)))
     whole, (length,) = shape[axis], node.constants(1) or [1]
     if not isinstance(whole, int) or not 0 < whole <= length * MOST_ELEMENTS:
         raise UnknownShape
     parts = split(node, axis, [min(length, whole - start) for start in range(0, whole, length)])
-    keeps = node.has(1) or node.attribute("keepdims", 1)
+    keeps = node.attribute("keepdims", 1)
     return Container(items=parts if keeps else [part.reshaped(replaced(shape, axis)) for part in parts])
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import collections
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import onnx
@@ -66,6 +66,9 @@ class _Simplifier(Walker):
                 return node.infer_subgraph(self._inlined, [])
         copy, before = rewriter.prepared(node, is_standard), (sizes.facts_learnt, len(sizes.from_data))
         results = super()._visit(node, scope, declared)
+        if proto.op_type == "Loop" and any(one.shape is None for one in results[len(proto.input) - 2 :]):
+            # With no step, a runtime shapes these outputs by what it can infer of the body.
+            self._rewritten.pop(id(node.attribute("body")), None)
         for old, new in zip(subgraphs_of(proto), subgraphs_of(copy), strict=True):
             new.CopyFrom(
                 self._rewritten.pop(id(old))[1] if id(old) in self._rewritten else rewriter.copied(old)
@@ -110,10 +113,11 @@ def _check_facts(rewriter: Rewriter, inputs: Inputs) -> None:
     """An input passes through the checks, so that no optimiser takes them for dead code."""
     builder, ones = rewriter.builder, []
     for symbol, name, position in inputs.named_values:
-        flat = builder.node(
-            "Reshape", builder.node("Cast", name, to=TensorProto.INT64), builder.integers([-1])
+        wide = builder.node("Cast", name, to=TensorProto.INT64)
+        number = builder.node(
+            "Gather", builder.node("Reshape", wide, builder.integers([-1])), builder.integers([position])
         )
-        builder.offer_number(symbol, number := builder.node("Gather", flat, builder.integers([position])))
+        builder.offer_number(symbol, number)
         if inputs.values[name].dtype != TensorProto.BOOL:
             ones.append(_refusal(builder, symbol >= 0, builder.node("Less", number, builder.integers([0]))))
     for fact in inputs.facts:
@@ -138,9 +142,10 @@ def _write_numbers(sizes: Sizes, graph: Any, values: Sequence[Value]) -> None:
                 dim.dim_value = number
 
 
-def _simplified_graph(model: Any, facts: Sequence[str], fixed: Mapping[str, int]) -> tuple[Any, Names]:
+def _rewrite(model: Any, facts: Sequence[str]) -> bool:
+    """In place. Returns whether it is clear what the model means."""
     graph, sizes = model.graph, Sizes(is_strict=True)
-    names = Names(collections.Counter(_definitions_in(graph)))
+    fixed, names = _fix_dimensions(graph, facts), Names(collections.Counter(_definitions_in(graph)))
     rewriter = Rewriter(graph, Builder(sizes, opsets_of(model).get("", 0), names))
     inputs = Inputs([copy_of(one) for one in graph.input], sizes, facts, fixed)
     for name, value in inputs.values.items():
@@ -148,15 +153,15 @@ def _simplified_graph(model: Any, facts: Sequence[str], fixed: Mapping[str, int]
     try:
         _check_facts(rewriter, inputs)
     except Cannot:
-        raise UnsupportedError("the model's opset has no nodes that could check the facts") from None
+        raise UnsupportedError(f"no nodes of the model's opset can check all of {list(facts)}") from None
     sizes.draw_sample()
-    outputs = _Simplifier(model, sizes, rewriter).walk_main_graph(
-        graph, {**constants_of(graph), **inputs.values}
-    )
+    walker = _Simplifier(model, sizes, rewriter)
+    outputs = walker.walk_main_graph(graph, {**constants_of(graph), **inputs.values})
     new = rewriter.finished(outputs)
     if fixed:
         _write_numbers(sizes, new, outputs)
-    return new, names
+    _put_in(model, new, names)
+    return not walker.hides_a_value
 
 
 def _put_in(model: Any, new: Any, names: Names) -> None:
@@ -198,5 +203,7 @@ def simplify(model: Any, facts: Iterable[str] = ()) -> Any:
     with refusing_damage(model):
         result = copy_of(model)
         _with_constants_apart(result)
-        _put_in(result, *_simplified_graph(result, facts, _fix_dimensions(result.graph, facts)))
-    return result if _passes_inference(result) or not _passes_inference(model) else copy_of(model)
+        is_clear = _rewrite(result, facts)
+    return (
+        result if is_clear and (_passes_inference(result) or not _passes_inference(model)) else copy_of(model)
+    )
