@@ -67,6 +67,10 @@ for program in [
         ("x = x[:, :u].expand(3, -1, -1).repeat_interleave(2, 1)", "x = x.reshape(6, -1).t().flatten()"),
         checks=("u >= 0",),
     ),
+    Program(
+        "backward", "triton", (((3,), (98, 2)),),
+        ("x = x[:u][-3:-1:2]", "x = x.argmax(0, keepdim=True) + x"), checks=("u >= 0",),
+    ),
     Program("export", "cpp", (((4, 3), (0, 0)),), ("x = x.unfold(0, 4, 2)",), dims=((0, 0, 4096),)),
     Program("subprocess", "cpp", (((12, 5), (0, 0)),), ("x = x.t().flatten()",)),
     Program("subprocess", "cpp", (((12, 5), (2, 0)),), ("x = x + u",), checks=("u >= 0",)),

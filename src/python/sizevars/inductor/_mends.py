@@ -13,12 +13,16 @@ import sympy
 import torch
 from torch._dynamo.source import ConstantSource
 from torch._inductor import bounds, index_propagation, ir
-from torch._inductor.codegen import common, triton
+from torch._inductor.codegen import common, simd, triton
 from torch._inductor.graph import GraphLowering
 from torch._inductor.sizevars import SizeVarAllocator
 from torch._inductor.virtualized import V
 from torch._subclasses import fake_impls
-from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode, ShapeEnv
+from torch.fx.experimental.symbolic_shapes import (
+    GuardOnDataDependentSymNode,
+    ShapeEnv,
+    has_free_unbacked_symbols,
+)
 from torch.utils._sympy.functions import (
     CeilToInt,
     FloatTrueDiv,
@@ -324,6 +328,18 @@ def _passing_no_layout_through_sizes(original: Function) -> Function:
     return find_nodes_prefer_channels_last
 
 
+def _splitting_into_groups_of_one(original: Function) -> Function:
+    """Inductor skips a loop that is proved to have one step, and then asks for the hint of its group."""
+
+    def split(groups: Iterable[Node], *arguments: Any, **keywords: Any) -> Any:
+        def is_one(size: Node) -> bool:
+            return has_free_unbacked_symbols(size) and V.graph.sizevars.statically_known_equals(size, 1)
+
+        return original([sympy.S.One if is_one(size) else size for size in groups], *arguments, **keywords)
+
+    return split
+
+
 WRAPPED: list[tuple[Any, str, Function]] = [
     (ShapeEnv, "guard_or_defer_runtime_assert", _keeping_checks_of_data),
     (ir.View, "_dynamic_reshape_indexer", _reshaping_data_plainly),
@@ -340,6 +356,7 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (bounds.ValueRangeAnalysis, "truediv", _dividing_open_ranges),
     (common.Kernel, "rename_indexing", _rounding_sizes_on_the_host),
     (triton.TritonKernel, "load", _masking_a_constant_index),
+    (simd.SIMDKernel, "_split_iteration_ranges", _splitting_into_groups_of_one),
     (ir, "get_fill_order", _ordering_by_hints),
     (GraphLowering, "find_nodes_prefer_channels_last", _passing_no_layout_through_sizes),
 ]
