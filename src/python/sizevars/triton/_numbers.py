@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import builtins
 import contextlib
 import math
 import operator
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 from unittest import mock
@@ -16,14 +14,14 @@ import torch
 import torch.export._trace  # a guard needs it, and each check would load it anew
 import triton
 from torch._dynamo.source import ConstantSource
-from torch._subclasses import FakeTensor, fake_impls
+from torch._subclasses import fake_impls
 from torch.fx.experimental.symbolic_shapes import DimDynamic, GuardOnDataDependentSymNode, ShapeEnv
 from torch.utils._sympy.numbers import int_oo
 
 from .._errors import UnsupportedError
 from .._expr import Expr
 from ..sympy import Converter, Node, function_name
-from ._frames import for_the_user, is_in_a_message, is_users, users_line
+from ._frames import for_the_user, is_in_a_message, users_line
 from ._model import Path, Symbols
 
 FEW_VALUES, MANY_VALUES = 4, 24  # to follow, where a wrapper or a kernel needs a number's value
@@ -176,7 +174,6 @@ class Numbers(Converter):
             (torch.SymInt, "__divmod__", lambda a, b: (a // b, a % b)),
             (torch.SymInt, "__rdivmod__", lambda b, a: (a // b, a % b)),
             (fake_impls, "_compute_slice_index", self._end_of_a_slice),
-            (builtins, "len", _length),
             (math, "sqrt", for_the_user(math.sqrt, lambda x: x**0.5 if _is_symbolic(x) else _SQRT(x))),
         ]
         for name in ("floordiv", "mod", "truediv"):
@@ -190,13 +187,6 @@ class Numbers(Converter):
 
 
 _SQRT, _SLICE_INDEX = math.sqrt, fake_impls._compute_slice_index
-
-
-def _length(value: Any, plain: Callable[[Any], int] = len) -> Any:
-    """Python's own makes a number of a size."""
-    if type(value) is FakeTensor and value.dim() and is_users(sys._getframe(1).f_code.co_filename):
-        return value.shape[0]
-    return plain(value)
 
 
 def _as_text(number: Any, form: str = "") -> str:

@@ -48,6 +48,7 @@ def _extreme(plain: Callable[..., Any], symbolic: Callable[[Any, Any], Any]) -> 
 
 
 _BUILTINS: dict[str, Any] = {
+    "len": lambda value: value.shape[0] if isinstance(value, torch.Tensor) and value.dim() else len(value),
     "isinstance": _isinstance,
     "type": _LikeType("type", (type,), {}),
     "min": _extreme(min, torch.sym_min),
@@ -89,9 +90,7 @@ def prepare_modules(function: Callable[..., Any]) -> None:
     scopes = [vars(module) for module in list(sys.modules.values()) if isinstance(module, types.ModuleType)]
     users = [scope for scope in scopes if is_users(scope.get("__file__") or torch.__file__)]
     users.append(getattr(function, "__globals__", {}))
-    _leave_the_interpreter(
-        [*users, *(scope for scope in scopes if scope.get("__name__", "").startswith("triton"))]
-    )
+    _leave_the_interpreter([*users, *(scope for scope in scopes if "triton" in scope.get("__name__", ""))])
     for scope in users:
         scope.update({name: ours for name, ours in _BUILTINS.items() if name not in scope})
         cached = {name: value for name, value in scope.items() if type(value) is functools._lru_cache_wrapper}
