@@ -76,8 +76,9 @@ bench-sympy: $(PACKAGE)/sizevars
 
 # conda-forge's onnxruntime and PyTorch need different versions of protobuf, so ONNX has a prefix of its own.
 ONNX_PREFIX ?= $(or $(SIZEVARS_CI_TOOLS),build/tools)/onnx
+# onnxruntime reads unwritten memory after it joins empty tensors that do not fit, so glibc fills all alike.
 test-onnx bench-onnx fuzz-onnx:
-	@$(MAKE) TORCH_PREFIX=$(ONNX_PREFIX) PACKAGE=$(PACKAGE)-onnx \
+	@GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=191 $(MAKE) TORCH_PREFIX=$(ONNX_PREFIX) PACKAGE=$(PACKAGE)-onnx \
 		TORCH_PACKAGES="python=3.13 onnx 'onnxruntime=*=*cpu' sympy" onnx-$(@:-onnx=)
 
 onnx-test: $(PACKAGE)/sizevars

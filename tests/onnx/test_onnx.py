@@ -468,12 +468,12 @@ def test_a_size_that_keeps_growing_gets_a_new_name():
     assert len(infer_shapes(model).SerializeToString()) < 100_000
 
 
-def test_a_bound_that_a_smaller_one_implies_is_not_listed():
-    model = parse("""g (float[n, m] x, float[96] table) => (y) {
-        m_ = Shape<start = 1>(x)  a = Cast<to = 11>(m_)  small = Constant<value = double {4096}>()
-        b = Div(a, small)  c = Ceil(b)  d = Cast<to = 7>(c)  e = ConstantOfShape(d)
-        zero = Constant<value_ints = [0]>()  part = Slice(table, zero, m_)  y = Add(x, part) }""")
-    assert required(Analysis(model)) == ["m <= 96"]
+def test_a_size_has_its_tightest_ends_once_another_is_pinned():
+    model = parse("""g (float[b, 1, h, w] x, float[b, 1, 8, 1] k) => (y) {
+        p = MaxPool<kernel_shape = [1, 1], strides = [8, 8]>(x)  rows = Constant<value_ints = [0, 96]>()
+        r = Reshape(p, rows)  rest = Constant<value_ints = [0, -1]>()  v = Reshape(r, rest)
+        y = Concat<axis = 3>(p, k) }""")
+    assert required(Analysis(model)) == ["b >= 1", "h >= 57", "h <= 64", "w >= 89", "w <= 96"]
 
 
 @pytest.mark.parametrize(

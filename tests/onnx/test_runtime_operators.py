@@ -21,6 +21,15 @@ CACHE = "float[e, 2, f, 8] pk, float[e, 2, f, 8] pv"
 QKV = "float[a, b, 16] q, float[c, d, 16] k, float[c, d, 16] v"
 EMBEDDING = "int32[a, b] i, int32[c, d] j, float[9, 8] w, float[3, 8] p, float[2, 8] k, float[8] g"
 ON_THE_CPU = [
+    (
+        f"int32[a, b] i, int32[c, d] m, uint8[9, 8] w, uint8[3, 8] p, uint8[8] g, {Q}",
+        'y, t = ms.QEmbedLayerNormalization(i, "", w, p, "", g, g, m, s, s, "", s, s, z, z, "", z, z)',
+    ),
+    (
+        "float[a, b, 4] x, float[c, 2] r, uint8[2, 8, 4] u, float[2, 8] s, uint8[2, 4, 4] w, float[2, 4] t",
+        """y = ms.QMoE<activation_type = "swiglu", swiglu_fusion = 1, expert_weight_bits = 8>
+            (x, r, u, s, "", w, t)""",
+    ),
     ("float[a, b] x", "y = ms.Gelu(x)  t = ms.QuickGelu(y)  u = ms.Trilu(t)"),
     ("float[a, b] x, float[c] w", "y = ms.BiasGelu(x, w)"),
     ("float[a, b] x, float[c] w", "y = ms.FastGelu(x, w)"),
@@ -188,6 +197,13 @@ def test_an_operator_with_no_kernel_for_the_cpu_agrees_with_the_symbolic_tool(in
     model = model_of(inputs, body)
     theirs = SymbolicShapeInference.infer_shapes(model, auto_merge=True)
     assert texts_of(infer_shapes(model), "y") == shape == texts_of(theirs, "y")
+
+
+def test_a_bias_for_relative_positions_has_the_lengths_that_it_is_given():
+    model = model_of(
+        "float[32, 4] t, float[a] x", "n = Shape(x)  y = ms.RelativePositionBias<max_distance = 9>(t, n, n)"
+    )
+    assert texts_of(infer_shapes(model), "y") == [1, 4, "a", "a"]
 
 
 def test_each_rule_names_an_operator_of_onnxruntime():

@@ -1,8 +1,5 @@
 """Runs models in onnxruntime, and holds inferred shapes and requirements against what it does."""
 
-import ctypes
-import functools
-
 import numpy
 import onnx
 import onnxruntime
@@ -69,23 +66,11 @@ def are_equal(first, second):
     return all(numpy.array_equal(a, b, equal_nan=True) for a, b in zip(first, second, strict=True))
 
 
-def reads_unwritten_memory(session, feed):
-    """As onnxruntime does after joining empty tensors that do not fit. glibc can fill what it allocates."""
-    perturb, runs = functools.partial(ctypes.CDLL(None).mallopt, -6), []
-    for byte in (0xBB, 0x3C):
-        perturb(byte)
-        runs.append(outputs_of(session, feed))
-    perturb(0)
-    return None in runs or not are_equal(*runs)
-
-
 def difference(old, new, feed):
     a, b = (session and outputs_of(session, feed) for session in (old, new))
     if a is None or b is None:
         return None if a is b else f"only the {'original' if a is None else 'simplified model'} fails"
-    if [one.shape for one in a] != [one.shape for one in b]:
-        return "the shapes differ"
-    return None if are_equal(a, b) or reads_unwritten_memory(old, feed) else "the outputs differ"
+    return None if are_equal(a, b) else "the outputs differ"
 
 
 def differences(model, simplified, calls, is_optimised=False):

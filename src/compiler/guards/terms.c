@@ -143,6 +143,33 @@ static Requirements still_open(Context *ctx, Requirements given) {
     return open;
 }
 
+static uint32_t symbol_count_of(Context *ctx, Expr *condition) {
+    Exprs symbols = {0};
+    expr_collect_symbols(ctx, condition, &symbols);
+    return symbols.count;
+}
+
+/* Where the hulls pin some symbols, a condition on several may come to speak of one, and give its ends. */
+static Requirements tighter_hulls(Context *ctx, Requirements hulls, Requirements given) {
+    Requirements plainer = {0};
+    bool has_new_ends = false;
+    Checkpoint start = scopes_checkpoint(ctx);
+    assume_each(ctx, hulls.items, hulls.count);
+    for (uint32_t i = 0; i < hulls.count; i++)
+        VEC_PUSH(ctx, plainer, hulls.items[i]);
+    for (uint32_t i = 0; i < given.count && has_fuel(ctx); i++) {
+        if (symbol_count_of(ctx, given.items[i].condition) < 2)
+            continue;
+        Requirements open = still_open(ctx, (Requirements){&given.items[i], 1, 1});
+        if (open.count && symbol_count_of(ctx, open.items[0].condition) == 1) {
+            add_conjuncts(ctx, &plainer, open.items[0].condition, open.items[0].source);
+            has_new_ends = true;
+        }
+    }
+    scopes_rewind(ctx, start);
+    return has_new_ends ? hulls_of(ctx, plainer) : hulls;
+}
+
 /* They are tested in order, so one that may be undefined can need any before it. */
 static bool follows_from_others(Context *ctx, Requirements list, uint32_t position) {
     Checkpoint start = scopes_checkpoint(ctx);
@@ -158,7 +185,7 @@ sv_requirements in_lowest_terms(Context *ctx, sv_list conditions) {
     Requirements given = {0};
     for (size_t i = 0; i < conditions.count; i++)
         add_conjuncts(ctx, &given, conditions.items[i], i);
-    Requirements all = hulls_of(ctx, given);
+    Requirements all = tighter_hulls(ctx, hulls_of(ctx, given), given);
     find_sources(ctx, all, given);
     Checkpoint start = scopes_checkpoint(ctx);
     assume_each(ctx, all.items, all.count);

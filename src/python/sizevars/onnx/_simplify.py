@@ -87,17 +87,13 @@ def _fix_dimensions(graph: Any, facts: Sequence[str]) -> dict[str, int]:
     sizes = Sizes()
     inputs = Inputs([copy_of(one) for one in graph.input], sizes, facts)
     inputs.assume_facts()
-    fixed, by_label = {}, {}
+    fixed = {}
     for one in graph.input:
         for dim, size in zip(
             one.type.tensor_type.shape.dim, inputs.values[one.name].shape or (), strict=False
         ):
             if isinstance(size, Expr) and isinstance(number := sizes.simplify(size), int):
-                fixed[str(size)] = by_label[dim.dim_param or None] = number
-                dim.dim_value = number
-    for dim in (dim for one in graph.output for dim in one.type.tensor_type.shape.dim):
-        if dim.dim_param in fixed and dim.dim_param in by_label:
-            dim.ClearField("dim_param")
+                fixed[str(size)] = dim.dim_value = number
     return fixed
 
 
