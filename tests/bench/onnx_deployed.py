@@ -2,7 +2,10 @@
 
 import argparse
 import collections
+import contextlib
 import logging
+import os
+import tempfile
 from pathlib import Path
 
 import onnx
@@ -56,21 +59,26 @@ def for_this_processor(source, target):
     optimise(source, target, "ORT_ENABLE_ALL")
 
 
+def deploy(source, folder):
+    for make in (fuse, dynamic_int8, static_int8, fused_int8, for_this_processor):
+        target = folder / f"{source.stem}-{make.__name__}.onnx"
+        try:
+            make(source, target)
+            onnxruntime.InferenceSession(target)
+        except Exception as error:  # the tools' errors share no narrower base
+            print(f"{target.name}: {str(error)[:100]}")
+            target.unlink(missing_ok=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="for the results")
-    parser.add_argument("models", nargs="+", type=Path)
+    parser.add_argument("folder", type=os.path.abspath, help="for the results")
+    parser.add_argument("models", nargs="+", type=os.path.abspath)
     options = parser.parse_args()
     logging.disable(logging.CRITICAL)
-    for source in options.models:
-        for make in (fuse, dynamic_int8, static_int8, fused_int8, for_this_processor):
-            target = options.folder / f"{source.stem}-{make.__name__}.onnx"
-            try:
-                make(source, target)
-                onnxruntime.InferenceSession(target)
-            except Exception as error:  # the tools' errors share no narrower base
-                print(f"{target.name}: {str(error)[:100]}")
-                target.unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):  # the tools leave files there
+        for source in options.models:
+            deploy(Path(source), Path(options.folder))
 
 
 if __name__ == "__main__":
