@@ -333,7 +333,7 @@ def _splitting_into_groups_of_one(original: Function) -> Function:
 
     def split(groups: Iterable[Node], *arguments: Any, **keywords: Any) -> Any:
         def is_one(size: Node) -> bool:
-            return has_free_unbacked_symbols(size) and V.graph.sizevars.statically_known_equals(size, 1)
+            return bool(has_free_unbacked_symbols(size) and V.graph.sizevars.statically_known_equals(size, 1))
 
         return original([sympy.S.One if is_one(size) else size for size in groups], *arguments, **keywords)
 
