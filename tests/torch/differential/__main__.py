@@ -10,6 +10,7 @@ from .programs import MODES, draw, simpler
 from .trials import FIRED, REFUSED, RIGHT, WRONG, outcome_of
 
 RANK = {RIGHT: 0, REFUSED: 1, WRONG: 2, FIRED: 3}
+BRIEF_SECONDS = 20 if trials.DEVICE == "cpu" else trials.SECONDS_TO_WAIT
 # Each at its best.
 COUNTS = {"graphs": 1, "wide kernels": 0, "failed exports": 0, "idle adapter": 0, "faults at other sizes": 0}
 
@@ -49,7 +50,11 @@ def faults_of(program, ours, plain):
 
 def examine(program, tally):
     ours = outcome_of(program, True)
-    plain = ours if is_flawless(ours) and program.mode != "export" else outcome_of(program, False)
+    plain = (
+        ours if is_flawless(ours) and program.mode != "export" else outcome_of(program, False, BRIEF_SECONDS)
+    )
+    if faults_of(program, ours, plain):  # given time, plain PyTorch may turn out to be as bad
+        plain = outcome_of(program, False)
     if "checked" in ours:
         tally[f"graphs at all sizes, {ours['checked']}"] += 1
     for side, outcome in (("adapter", ours), ("plain", plain)):

@@ -23,7 +23,7 @@ from . import all_sizes
 from .programs import second_argument
 
 RIGHT, REFUSED, WRONG, FIRED = "right", "refused", "wrong", "a test in the wrapper fired"
-SECONDS_TO_WAIT = {True: 180, False: 180 if "SIZEVARS_TEST_DEVICE" in os.environ else 20}  # with the adapter?
+SECONDS_TO_WAIT = 180
 DEVICE = os.environ.get("SIZEVARS_TEST_DEVICE", "cpu")
 
 
@@ -191,7 +191,7 @@ def report(program, with_adapter, cache, pipe):
     pipe.send(None)
 
 
-def in_new_process(program, with_adapter, cache=None):
+def in_new_process(program, with_adapter, seconds, cache=None):
     """The input at which the process dies or hangs counts as wrong, and so do those after it.
 
     Plain PyTorch often takes minutes in SymPy. That counts as refusing, which excuses no wrong result.
@@ -205,7 +205,7 @@ def in_new_process(program, with_adapter, cache=None):
     outcome = dict.fromkeys(range(len(program.inputs)), WRONG)
     late = set(outcome)
     with contextlib.suppress(EOFError):
-        while receiver.poll(SECONDS_TO_WAIT[with_adapter]) and (event := receiver.recv()):
+        while receiver.poll(seconds) and (event := receiver.recv()):
             outcome[event[0]] = event[1]
             late.discard(event[0])
         outcome.update(dict.fromkeys(() if with_adapter else late, REFUSED))
@@ -215,14 +215,14 @@ def in_new_process(program, with_adapter, cache=None):
     return outcome
 
 
-def outcome_of(program, with_adapter):
+def outcome_of(program, with_adapter, seconds=SECONDS_TO_WAIT):
     """A verdict for each input by its position, and counts by their names."""
     if program.mode not in ("cache", "pruned"):
-        return in_new_process(program, with_adapter)
+        return in_new_process(program, with_adapter, seconds)
     with tempfile.TemporaryDirectory() as cache:
         if program.mode == "cache":
-            in_new_process(program.before_the_edit(), with_adapter, cache)
-        return in_new_process(program, with_adapter, cache)
+            in_new_process(program.before_the_edit(), with_adapter, seconds, cache)
+        return in_new_process(program, with_adapter, seconds, cache)
 
 
 def prepare():
