@@ -256,8 +256,8 @@ def faults_of_simplifying(model, is_optimised=False):
     feeds = [(shape, shape) for shape in shapes] + list(zip(shapes[::2], shapes[9::2], strict=False))
     try:
         simplified = sizevars.onnx.simplify(model)
-    except sizevars.onnx.ModelError:
-        simplified = None
+    except sizevars.onnx.ModelError:  # onnxruntime overlooks some mismatches of empty tensors
+        simplified, feeds = None, [feed for feed in feeds if 0 not in feed[0] + feed[1]]
     try:
         return list(differences(model, simplified, feeds, is_optimised))
     except Exception as error:

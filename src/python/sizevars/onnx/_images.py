@@ -92,7 +92,7 @@ def _conv_transpose(node: Node) -> Value:
             if _keeps_size(node)
             else whole - slide.before - slide.after
         )
-        sizes.require(sizes.all(sizes.is_strict or slide.size > 0, size > 0), "no element is left")
+        sizes.require(size > 0, "no element is left")
         shape.append(size)
     return Value(shape)
 
