@@ -156,3 +156,14 @@ def test_a_model_of_an_old_format_keeps_its_constants():
     )
     model.ir_version = 3
     assert operators_of(checked(model, SHAPES)) == {"Mul": 1}
+
+
+def test_a_branch_that_only_the_first_step_decides_stays_a_branch():
+    model = parse("""g (float[2] x) => (float[?] y) {
+        steps = Constant<value_int = 3>()  two = Constant<value_ints = [2]>()
+        y = Loop(steps, "", x) <body = b (int64 i, bool c, float[?] v) => (bool d, float[?] w) {
+            d = Identity(c)  n = Shape(v)  is_first = Equal(n, two)
+            r = If(is_first) <then_branch = t () => (float[?] p) { p = Add(v, x) },
+                              else_branch = e () => (float[?] q) { q = Neg(v) }>
+            w = Concat<axis = 0>(r, x) }> }""")
+    checked(model, [[(2,)]])

@@ -37,11 +37,12 @@ class _Simplifier(Walker):
     def __init__(self, model: Any, sizes: Sizes, main: Rewriter) -> None:
         super().__init__(model, sizes, RULES)
         self._rewriter = main
-        self._inlined: Any = None
+        self._inlines_next = False
         self._rewritten: dict[int, tuple[Any, Any]] = {}  # each subgraph, and its latest new form
 
     def _walk_graph(self, graph: Any, scope: Scope) -> list[Value]:
-        if scope.caller or scope.depth == 0 or graph is self._inlined:
+        is_inlined, self._inlines_next = self._inlines_next, False
+        if scope.caller or scope.depth == 0 or is_inlined:
             return super()._walk_graph(graph, scope)
         self._rewritten.pop(id(graph), None)
         outer = self._rewriter
@@ -61,9 +62,12 @@ class _Simplifier(Walker):
         proto, sizes, rewriter = node.proto, self._sizes, self._rewriter
         is_standard = proto.domain in ("", "ai.onnx") and node.opset >= 7 and not self._function_of(proto)
         if is_standard and proto.op_type == "If" and isinstance(condition := condition_of(node), bool):
-            self._inlined = branch_of(node, condition)
-            with rewriter.inlining(self._inlined, proto.output):
-                return node.infer_subgraph(self._inlined, [])
+            branch, self._inlines_next = branch_of(node, condition), True
+            try:
+                with rewriter.inlining(branch, proto.output):
+                    return node.infer_subgraph(branch, [])
+            finally:
+                self._inlines_next = False  # if the branch was never entered
         copy, before = rewriter.prepared(node, is_standard), (sizes.facts_learnt, len(sizes.from_data))
         results = super()._visit(node, scope, declared)
         if proto.op_type == "Loop" and any(one.shape is None for one in results[len(proto.input) - 2 :]):
