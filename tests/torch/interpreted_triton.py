@@ -4,8 +4,12 @@ Import this before anything imports Triton.
 """
 
 import contextlib
+import ctypes
 import math
 import os
+import subprocess
+import tempfile
+from pathlib import Path
 from typing import ClassVar
 from unittest import mock
 
@@ -15,6 +19,7 @@ import numpy
 import torch
 import triton
 import triton.language as tl
+from torch._inductor import codecache
 from torch._inductor.async_compile import AsyncCompile
 from torch._inductor.codecache import PyCodeCache
 from torch._inductor.runtime import triton_helpers, triton_heuristics
@@ -51,14 +56,46 @@ def in_interpreter(formula, *arguments):
     return int(result)
 
 
+def argument_at(address, kind):
+    """A C++ wrapper passes the data of a tensor, or the place of a 64-bit size."""
+    if not kind.startswith("*"):
+        return ctypes.c_int64.from_address(address).value
+    dtype = tl.str_to_ty(kind, None)
+    return tl.tensor(TensorHandle(numpy.array([address or 0], "uint64"), dtype), dtype)
+
+
 class Kernel:
     """Stands where Inductor's autotuner would: it picks the blocks and the grid."""
 
-    launched: ClassVar = []  # the index type of each launch
+    launched: ClassVar = []  # the kernel of each launch that has a step
+    entries: ClassVar = []  # callbacks that packages hold
 
-    def __init__(self, function, size_hints, triton_meta, **_):
+    def __init__(self, function, size_hints, triton_meta, inductor_meta, filename, **_):
         self.function, self.hints, self.meta = function, size_hints, triton_meta
-        self.types = triton_meta["signature"]
+        self.types, self.name = triton_meta["signature"], inductor_meta["kernel_name"]
+        is_narrowed = "tl.cast(xindex, tl.int32)" in Path(filename).read_text()
+        self.is_wide = self.types["xnumel"] == "i64" and not is_narrowed
+        if torch._inductor.config.triton.store_cubin:
+            self.store_for_a_package()
+
+    def store_for_a_package(self):
+        """AOTInductor loads a Triton kernel for the CPU from a library. This one calls the interpreter."""
+        types = {name: kind for name, kind in self.types.items() if not name.endswith("BLOCK")}
+
+        @ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_void_p))
+        def entry(addresses):
+            self.run(*(argument_at(addresses[k], kind) for k, kind in enumerate(types.values())), stream=0)
+
+        self.entries.append(entry)
+        source = (
+            "void run_from_nativert(int x, int y, int z, int threads, void **arguments) {"
+            f"((void (*)(void **)){ctypes.cast(entry, ctypes.c_void_p).value})(arguments); }}"
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            subprocess.run(["cc", "-shared", "-xc", "-"], input=source, text=True, cwd=folder, check=True)
+            library = Path(folder, "a.out").read_bytes()
+        signature = {name: "i64" if kind == "constexpr" else kind for name, kind in types.items()}
+        codecache.CpuTritonKernelCache.set(self.name, library, library, "run_from_nativert", signature)
 
     def blocks_for(self, given):
         """A persistent reduction has its block in its text."""
@@ -90,7 +127,7 @@ class Kernel:
             scalar(value, self.types[name][1:]) if self.types[name] in ("i32", "i64") else value
             for name, value in given.items()
         ]
-        self.launched.append(self.types["xnumel"])
+        self.launched.extend([self] * all(grid))
         with numpy.errstate(all="ignore"):
             self.function[tuple(grid)](*typed, **blocks)
 
@@ -129,6 +166,7 @@ def triton_kernels():
         mock.patch.object(triton_helpers, "set_driver_to_cpu", lambda: None),
         mock.patch("torch.utils._triton.triton_hash_with_backend", lambda: "interpreter"),
         mock.patch("torch._inductor.scheduler.has_triton", lambda: True),
+        mock.patch("torch._inductor.compile_fx.has_triton", lambda: True),
     ]
     with contextlib.ExitStack() as stack:
         for replacement in replacements:

@@ -1,5 +1,6 @@
 """The kernels that the adapter plans: split loops, reciprocals, and the variants of a Triton kernel."""
 
+import contextlib
 import re
 from unittest import mock
 
@@ -16,7 +17,7 @@ from index_programs import (
     with_gradients,
 )
 from models import use_vector_kernels
-from torch._inductor import config, cpp_builder
+from torch._inductor import codecache, config, cpp_builder
 from torch._inductor.codecache import PyCodeCache
 from torch._inductor.graph import GraphLowering
 from torch._inductor.utils import run_and_get_code
@@ -246,3 +247,60 @@ def test_a_stride_past_32_bits_takes_the_wide_variant(tmp_path):
             x.copy_(torch.arange(x.numel()).view(x.shape))
             assert torch.equal(compiled(x), x + 1)
             assert interpreted_triton.launchers()[0].kernels.keys() == variants
+
+
+def hashed_rows(x):
+    return x[(torch.arange(x.shape[0]) * 65537 + 95) % 5] + 1
+
+
+def hashed_values(x):
+    return (torch.arange(len(x)) * 65537 - 95) % 5 + x[:, 0]
+
+
+def hashed_mask(x):
+    i = torch.arange(len(x))
+    return torch.where(i * i // 7 > 2**28, x[:, 0], 0)
+
+
+def wrapping_bytes(x):
+    return x[:, 0] + (torch.arange(len(x)).to(torch.int8) * 3).long() // 5
+
+
+def wrapping_words(x):
+    return x[:, 0] + torch.arange(len(x), dtype=torch.int32) * 65537 // 2**20
+
+
+@pytest.mark.parametrize("kernels", [contextlib.nullcontext, interpreted_triton.triton_kernels])
+@pytest.mark.parametrize("program", [hashed_rows, hashed_values, hashed_mask, wrapping_bytes, wrapping_words])
+def test_the_arithmetic_of_a_tensor_keeps_its_width_past_the_example(program, kernels):
+    with kernels():
+        code_for(program, [(20, 3)], [(50000, 3)])
+
+
+def test_a_kernel_that_may_need_64_bits_has_32_where_they_do():
+    compiled = torch.compile(hashed_rows, dynamic=True)
+    with interpreted_triton.triton_kernels():
+        for rows, is_wide in [(20, False), (50000, True), (30000, False)]:
+            compiled(torch.ones(rows, 3))
+            assert interpreted_triton.Kernel.launched[-1].is_wide == is_wide
+
+
+@pytest.mark.skipif(
+    not hasattr(codecache, "CpuTritonKernelCache"), reason="it packages no Triton for the CPU"
+)
+def test_an_exported_triton_kernel_picks_its_variant_at_the_launch():
+    class Rows(torch.nn.Module):
+        def forward(self, x):
+            return hashed_rows(x.transpose(0, 1).flatten(0, 1))
+
+    exported = torch.export.export(
+        Rows(), (torch.randn(3, 5, 8),), dynamic_shapes=[[torch.export.Dim.AUTO] * 3]
+    )
+    options = {"aot_inductor.compile_wrapper_opt_level": "O0"}
+    with interpreted_triton.triton_kernels():
+        package = torch._inductor.aoti_compile_and_package(exported, inductor_configs=options)
+        loaded = torch._inductor.aoti_load_package(package)
+        for shape, ending in [((7, 2, 12), "variant0"), ((4, 9, 3), "variant1"), ((300, 200, 4), "_0")]:
+            torch.testing.assert_close(loaded(x := torch.randn(shape)), Rows()(x))
+            assert interpreted_triton.Kernel.launched[-1].name.endswith(ending)
+        assert loaded(torch.ones(2, 3, 0)).shape == (6, 0)

@@ -106,7 +106,7 @@ FAULTS = [
         "a truncating remainder is rebuilt",
         ["--mode=static", "--having=clamp(max=9**9)"],
         [
-            without("_mends.py", "_propagating_only_natural_remainders"),
+            without("_folds.py", "_propagating_only_natural_remainders"),
             ("_indices.py", "(rebuilt.func, rebuilt.args) == (call.func, operands)", "True"),
         ],
     ),

@@ -318,7 +318,7 @@ def draw(seed, modes=MODES):
     inputs = zip(shapes, values, strict=True)
     program = Program(
         mode,
-        "triton" if mode not in ("aoti", "subprocess") and rng.random() < 0.6 else "cpp",
+        "triton" if mode != "subprocess" and rng.random() < 0.6 else "cpp",
         tuple(one for one in inputs if mode == "auto" or all(one[0][d] >= lo for d, lo, _ in dims)),
         checks=checks,
         earlier_checks=earlier_checks if mode == "cache" else (),

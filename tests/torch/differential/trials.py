@@ -94,7 +94,7 @@ def try_compiled(program):
     yield "graphs", counters["stats"]["unique_graphs"]
     if sum(FRAME_COMPILE_COUNTER.values()) > counters["stats"]["unique_graphs"]:
         yield "compilations", sum(FRAME_COMPILE_COUNTER.values())  # some of which failed
-    yield "wide kernels", interpreted_triton.Kernel.launched.count("i64")
+    yield "wide kernels", sum(kernel.is_wide for kernel in interpreted_triton.Kernel.launched)
     if graphs and program.backend == "triton" and program.mode == "dynamic" and DEVICE == "cpu":
         reports = all_sizes.reports_on(*graphs[0])
         yield "faults at other sizes", max(len(one.findings + one.missing_asserts) for one in reports)

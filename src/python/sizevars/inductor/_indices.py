@@ -152,12 +152,12 @@ def stride_at_vec_range(index: Node, var: Node, vec_length: int | None = None) -
     return ask_in_loops(env, "step", [index, here], {_LANE: (vec_length or 1) - 1}, ask)
 
 
-def _operands_of_calls(node: Node) -> Iterator[Node]:
+def operands_of_calls(node: Node) -> Iterator[Node]:
     """Those that are more than a symbol. Sums and products may wrap around; these must not."""
     for part in node.args:
         if part.args and not (node.is_Add or node.is_Mul or node.is_Pow):
             yield part
-        yield from _operands_of_calls(part)
+        yield from operands_of_calls(part)
 
 
 class _Fusion:
@@ -168,7 +168,7 @@ class _Fusion:
         self, allocator: Allocator, vars: Sequence[Node], sizes: Sequence[Node], formulas: Sequence[Node]
     ):
         self._env, self._vars = allocator.shape_env, vars
-        self._operands = {part for formula in formulas for part in _operands_of_calls(sympy.sympify(formula))}
+        self._operands = {part for formula in formulas for part in operands_of_calls(sympy.sympify(formula))}
         self._formulas = [replaced(self._env, formula) for formula in dict.fromkeys(formulas)]
         self._strides = [allocator.stride_vars(f, vars) for f in self._formulas if isinstance(f, sympy.Expr)]
         self.sizes: list[Node | None] = [

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import operator
 import threading
 from collections.abc import Iterable
@@ -12,7 +11,7 @@ from typing import Any
 import sympy
 import torch
 from torch._dynamo.source import ConstantSource
-from torch._inductor import bounds, index_propagation, ir
+from torch._inductor import bounds, ir
 from torch._inductor.codegen import common, simd, triton
 from torch._inductor.graph import GraphLowering
 from torch._inductor.sizevars import SizeVarAllocator
@@ -39,14 +38,11 @@ from torch.utils._sympy.numbers import int_oo
 from torch.utils._sympy.symbol import SymT, symbol_is_type
 from torch.utils._sympy.value_ranges import ValueRanges
 
-from .._errors import UnsupportedError
 from ..sympy import Node
-from ._indices import is_natural
 from ._lifetimes import Function, flag, has_guards, replaced
 from ._prologue import as_pytorch_would
 from ._reader import symbols_of
 from ._versions import hints_of
-from ._width import Intervals
 
 
 class _ThisThread(threading.local):
@@ -163,95 +159,6 @@ def _keeping_a_root_of_one(original: Function) -> Function:
     return create_symbol
 
 
-def _loops_of(handler: Any) -> dict[Node, Node]:
-    extents = {**handler.sizevars_loops, **handler.indirect_var_ranges}
-    return {var: sympy.sympify(extent) for var, extent in extents.items()}
-
-
-def _propagating_only_natural_remainders(original: Function) -> Function:
-    """Inductor makes `fmod` a ModularIndexing, and rewrites that as if its dividend were not negative."""
-
-    def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
-        operands = (one.value.expr for one in arguments) if name == "mod" else ()
-        if all(is_natural(handler.shape_env, operand, _loops_of(handler)) for operand in operands):
-            return original(handler, name, arguments, keywords)
-        return handler.fallback(name, arguments, keywords)
-
-    return propagate_sympy
-
-
-def _is_never_zero(handler: Any, divisor: Node) -> bool:
-    """Where there are guards, one sets apart the sizes at which the program divides by zero."""
-    env, is_nonzero = handler.shape_env, sympy.Ne(divisor, 0)
-    if handler.statically_true(is_nonzero):
-        return True
-    has_hints = hints_of(env).keys() >= symbols_of(is_nonzero)
-    return has_hints and has_guards(env) and not env.frozen and bool(env.evaluate_expr(is_nonzero))
-
-
-def _propagating_no_division_by_zero(original: Function) -> Function:
-    """A division of values raises for a divisor of 0. Once Inductor has made it an index, it does not."""
-
-    def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
-        if name in ("floordiv", "mod") and not _is_never_zero(handler, arguments[1].value.expr):
-            return handler.fallback(name, arguments, keywords)
-        return original(handler, name, arguments, keywords)
-
-    return propagate_sympy
-
-
-def _wrapping_only_negative_indices(original: Function) -> Function:
-    """An index that is natural wherever it has a value needs no wrapping. Its bounds are still checked."""
-
-    def indirect_indexing(
-        handler: Any, index: Any, size: Any, check: bool = True, wrap_neg: bool = True
-    ) -> Any:
-        if wrap_neg and isinstance(index, index_propagation.IndexPropVar) and index.is_symbolic:
-            wrap_neg = not is_natural(handler.shape_env, index.value.expr, _loops_of(handler))
-        return original(handler, index, size, check, wrap_neg)
-
-    return indirect_indexing
-
-
-def _with_a_step(loops: dict[Node, Node]) -> dict[Node, Node]:
-    """Inductor raises for a loop that it can see to be empty. Whatever holds at one step holds at none."""
-    return {var: n if index_propagation.upper_bound(n) > 0 else 1 for var, n in loops.items()}
-
-
-def _bounding_empty_loops(original: Function) -> Function:
-    def initialise(analysis: Any, body: Any) -> None:
-        stepping = copy.copy(body)
-        stepping.var_ranges = _with_a_step(body.var_ranges)
-        original(analysis, stepping)
-        analysis.loop_body = body
-
-    return initialise
-
-
-def _noting_the_loops(original: Function) -> Function:
-    def initialise(handler: Any, inner: Any, iter_ranges: Any, *arguments: Any, **keywords: Any) -> None:
-        original(handler, inner, _with_a_step(iter_ranges), *arguments, **keywords)
-        vars(handler)["sizevars_loops"] = iter_ranges
-
-    return initialise
-
-
-def _keeping_large_values_out_of_indices(original: Function) -> Function:
-    """Inductor folds the arithmetic of an int64 tensor into an index, which a kernel computes in 32 bits.
-    The more we prove of signs, the more it folds. A step that would not fit stays an operation on values."""
-
-    def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
-        result = original(handler, name, arguments, keywords)
-        if name in ("add", "sub", "mul", "square") and result.is_symbolic and not result.value.is_constant():
-            try:
-                Intervals(hints_of(handler.shape_env), _loops_of(handler)).of(result.value.expr)
-            except UnsupportedError:
-                return handler.fallback(name, arguments, keywords)
-        return result
-
-    return propagate_sympy
-
-
 def _dividing_open_ranges(original: Function) -> Function:
     """PyTorch looks only for the infinity of floats, and takes `int_oo / int_oo`."""
 
@@ -347,12 +254,6 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (fake_impls, "_compute_stride", _viewing_data_plainly),
     (ShapeEnv, "_evaluate_expr", _unifying_equal_sizes),
     (ShapeEnv, "create_symbol", _keeping_a_root_of_one),
-    (index_propagation.IndexPropagation, "propagate_sympy", _propagating_only_natural_remainders),
-    (index_propagation.IndexPropagation, "propagate_sympy", _propagating_no_division_by_zero),
-    (index_propagation.IndexPropagation, "indirect_indexing", _wrapping_only_negative_indices),
-    (index_propagation.IndexPropagation, "__init__", _noting_the_loops),
-    (index_propagation.IndexPropagation, "propagate_sympy", _keeping_large_values_out_of_indices),
-    (bounds.BoundVars, "__init__", _bounding_empty_loops),
     (bounds.ValueRangeAnalysis, "truediv", _dividing_open_ranges),
     (common.Kernel, "rename_indexing", _rounding_sizes_on_the_host),
     (triton.TritonKernel, "load", _masking_a_constant_index),

@@ -27,6 +27,7 @@ from .._hosts import wrap_all
 from . import (
     _conditions,
     _cpp_kernels,
+    _folds,
     _functions,
     _indices,
     _lanes,
@@ -242,6 +243,7 @@ def apply_patches() -> ExitStack:
             _replay,
             _prologue,
             _mends,
+            _folds,
             _nodes,
             _scales,
             _cpp_kernels,

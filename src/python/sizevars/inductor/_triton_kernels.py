@@ -1,188 +1,135 @@
-"""Gives each Triton kernel with dynamic sizes the variants of the library's plan, and a launcher for them."""
+"""Gives each Triton kernel with dynamic sizes its variants, of which the wrapper picks one at the launch."""
 
 from __future__ import annotations
 
-import ast
 import inspect
-import itertools
-import re
-import textwrap
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sympy
 from torch._inductor import config
+from torch._inductor.codegen.cpp_utils import cexpr
 from torch._inductor.codegen.triton import TritonScheduling
-from torch._inductor.codegen.wrapper import PythonWrapperCodegen
+from torch._inductor.codegen.wrapper import PythonWrapperCodegen, SymbolicCallArg
 from torch._inductor.virtualized import V
 
-from .._errors import Error, UnsupportedError
-from .._expr import Expr
-from .._plan import Plan, Variant
+from .._errors import Error
 from ._launch import SizevarsLauncher
 from ._lifetimes import Function
 from ._report import REPORT
-from ._triton_source import Kernel, Reader, Site, own_name
+from ._triton_source import Kernel
+from ._triton_variants import Definition, Variants, choice_at, quoted
 from ._versions import hints_of
 
-_VECTOR_BITS, _MOST_LANES = 128, 8
 _WITHOUT_HINT = 1024  # only decides which variant is compiled with the graph
 
 
-class _Edit(NamedTuple):
-    start: tuple[int, int]
-    end: tuple[int, int]
-    text: str
+# ---- A wrapper in Python ----
 
 
-def _replacing(node: ast.expr, text: str) -> _Edit:
-    return _Edit((node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0), text)
-
-
-def _inserting(line: int, column: int, text: str) -> _Edit:
-    return _Edit((line, column), (line, column), text)
-
-
-def _edited(source: str, edits: list[_Edit]) -> str:
-    starts = [0, 0, *itertools.accumulate(len(line) + 1 for line in source.split("\n"))]
-    pieces, done = list[str](), 0
-    for (line, column), (end_line, end_column), text in sorted(edits, key=lambda edit: edit[:2]):
-        pieces += source[done : starts[line] + column], text
-        done = starts[end_line] + end_column
-    return "".join([*pieces, source[done:]])
-
-
-class _VariantWriter:
-    """Writes one variant into the kernel's source. Its precomputed sizes become more arguments."""
-
-    def __init__(self, reader: Reader, sites: list[Site], variant: Variant) -> None:
-        assert variant.code
-        self._reader, self._kernel, self._sites = reader, reader.kernel, sites
-        self._variant, self._code = variant, variant.code
-        self._roots = {own_name(f"{root}index"): {root} for root in self._kernel.roots}
-        for value in variant.values:
-            self._roots[str(value.symbol)] = self._roots_of(value.value)
-        text = " ".join(itertools.chain(*self._code))
-        self._needs_helpers, self._used = "sv_" in text, set(re.findall(r"\w+", text))
-        self.precomputed = [str(symbol) for symbol, _ in variant.precomputed if str(symbol) in self._used]
-
-    def source(self) -> str:
-        return _edited(self._kernel.source, [*self._arguments(), *self._values(), *self._accesses()])
-
-    def _roots_of(self, expr: Expr) -> set[str]:
-        return set().union(*(self._roots.get(str(symbol), ()) for symbol in expr.symbols))
-
-    def _copy_of(self, name: str) -> str:
-        return f"{own_name(name)} = tl.cast({name}, tl.int{self._variant.bits})"
-
-    def _arguments(self) -> Iterator[_Edit]:
-        """They follow the others, whose places Inductor's metadata names, and come before the blocks."""
-        kernel = self._kernel
-        last = [one for one in kernel.function.args.args if one.annotation is None][-1]
-        types = list(kernel.types.items())
-        place = list(kernel.types).index(last.arg) + 1
-        types[place:place] = [(name, f"i{self._variant.bits}") for name in self.precomputed]
-        yield _replacing(kernel.signature, repr(dict(types)))
-        yield _inserting(
-            last.lineno, last.end_col_offset or 0, "".join(f", {name}" for name in self.precomputed)
-        )
-        if self._needs_helpers:
-            yield _inserting(
-                kernel.function.decorator_list[0].lineno, 0, self._reader.context.preamble("triton")
-            )
-
-    def _values(self) -> Iterator[_Edit]:
-        """Each follows the index of the innermost loop that it needs."""
-        kernel = self._kernel
-        values = list(zip(self._variant.values, self._code.values, strict=True))
-        for depth, root in enumerate(kernel.roots, 1):
-            sizes = [size for size in kernel.sizes if depth == 1 and own_name(size) in self._used]
-            lines = list(map(self._copy_of, [*sizes, f"{root}index"]))
-            lines += [f"{value.symbol} = {code}" for value, code in values if max(value.depth, 1) == depth]
-            for index in kernel.assignments[f"{root}index"]:
-                text = "".join(f"\n{' ' * index.col_offset}{line}" for line in lines)
-                yield _inserting(index.end_lineno or 0, index.end_col_offset or 0, text)
-
-    def _accesses(self) -> Iterator[_Edit]:
-        for root, code in zip(self._kernel.roots, self._code.masks, strict=True):
-            yield from (_replacing(mask, code) for mask in self._kernel.masks_of(root))
-        for site, access, code in zip(self._sites, self._variant.accesses, self._code.accesses, strict=True):
-            # A block keeps its shape, even where its value no longer depends on a loop.
-            lost = sorted(site.number.roots - self._roots_of(access.index))
-            shaped = " + ".join([f"({code})", *(f"0*{own_name(f'{root}index')}" for root in lost)])
-            if site.number.roots or access.index.symbols:
-                yield _replacing(site.node, site.form.replace("{}", shaped, 1))
-
-
-def _lanes_for(kernel: Kernel) -> int:
-    """As many of the narrowest elements as one load takes."""
-    widths = [int(bits[1]) for kind in kernel.types.values() if (bits := re.match(r"\*\D+(\d+)", kind))]
-    return min(_VECTOR_BITS // min(widths, default=_VECTOR_BITS), _MOST_LANES)
-
-
-def _plan_function(name: str, reader: Reader, plan: Plan, writers: list[_VariantWriter]) -> str:
-    """It gives the place of the variant, and the further arguments of each. It raises ValueError for none."""
-    sizes = reader.given_sizes()
-    rows = ", ".join(f"[{', '.join(writer.precomputed)}]" for writer in writers)
-    body = (
-        f"{reader.context.prologue(statements_only=True, given_sizes=sizes)}return {plan.choice}, [{rows}]\n"
-    )
-    return f"def {name}({', '.join(map(str, sizes))}):\n{textwrap.indent(body, '    ')}"
-
-
-def _variant_at(example: list[int], name: str, function: str) -> int:
-    scope: dict[str, Any] = {}
-    exec(function, scope)
-    try:
-        return int(scope[name](*example)[0])
-    except (ValueError, ZeroDivisionError):
-        return -1
-
-
-def _quoted(source: str) -> str:
-    return "'''" + source.replace("\\", "\\\\").replace("'''", r"\'\'\'") + "'''"
-
-
-def _with_variants(name: str, definition: str, example: Mapping[str, int]) -> str:
-    """`definition` compiles Inductor's kernel. The result ends by giving `name` the launcher."""
-    match ast.parse(definition.strip(), mode="eval").body:
-        case ast.Call(
-            args=[ast.Constant(str(inner)), ast.Constant(str(source))],
-            keywords=[ast.keyword("device_str", ast.Constant(device))],
-        ):
-            kernel = Kernel(source)
-        case _:
-            raise UnsupportedError("it is defined in a way that is not known")
-    if not kernel.sizes:
-        return definition
-    reader = Reader(kernel, example)
-    sites = sorted(reader.sites(), key=lambda site: not site.is_address)
-    addresses, values = (
-        [site.number.value for site in sites if site.is_address is kind] for kind in (True, False)
-    )
-    plan = reader.context.plan_kernel(
-        addresses,
-        (),
-        values,
-        lanes=_lanes_for(kernel),
-        keeps_loops=True,
-        example=reader.example,
-        language="triton",
-    )
-    writers = [_VariantWriter(reader, sites, variant) for variant in plan.variants]
-    sources = [*(writer.source() for writer in writers), source]
-    function = _plan_function(f"{name}_plan", reader, plan, writers)
-    first = _variant_at([example.get(size, _WITHOUT_HINT) for size in kernel.sizes], f"{name}_plan", function)
-    later = ", ".join("None" if one is sources[first] else _quoted(one) for one in sources)
-    passed = [argument.arg for argument in kernel.function.args.args]
-    places = [passed.index(size) for size in kernel.sizes]
+def _with_a_launcher(name: str, own: Definition, variants: Variants, example: Sequence[int]) -> str:
+    """It takes the place of Inductor's definition, and ends by giving `name` the launcher."""
+    sources, function = [*variants.sources, own.source], variants.in_python(f"{name}_plan")
+    first = sources[choice_at(example, f"{name}_plan", function)[0]]
+    later = ", ".join("None" if one is first else quoted(one) for one in sources)
     return (
-        f"async_compile.triton({inner!r}, {_quoted(sources[first])}, device_str={device!r})\n"
-        f"{name}_first = {name}\n\n{inspect.getsource(SizevarsLauncher)}\n{function}\n"
-        f"{name} = SizevarsLauncher(async_compile, {inner!r}, {device!r}, {places}, {name}_plan, "
-        f"[{later}], lambda: {name}_first)\n"
+        f"{own._replace(source=first)}{name}_first = {name}\n\n"
+        f"{inspect.getsource(SizevarsLauncher)}\n{function}\n"
+        f"{name} = SizevarsLauncher(async_compile, {own.name!r}, {own.device!r}, {variants.places}, "
+        f"{name}_plan, [{later}], lambda: {name}_first)\n"
     )
+
+
+def _is_launched_from_python() -> bool:
+    """The other ways to launch take a kernel apart, and so need Inductor's own object."""
+    options = config.triton
+    takes_apart = options.multi_kernel or options.autotune_at_compile_time or options.store_cubin
+    return not (V.graph.cpp_wrapper or V.graph.fx_wrapper or config.benchmark_kernel or takes_apart)
+
+
+# ---- AOTInductor ----
+
+
+class _Packaged(NamedTuple):
+    """A variant that is one more kernel of the package."""
+
+    name: str
+    place: int
+    examples: dict[str, int]
+    """The further arguments, with the values at which it is tuned."""
+
+
+class _AheadOfTime:
+    """Nothing can be compiled at the launch. Inductor tunes each kernel by running it at the example's sizes,
+    so the package has the variants that are right there. Inductor's own kernel stands in for the others."""
+
+    def __init__(self, name: str, own: Definition, variants: Variants) -> None:
+        self._name, self._own, self._variants = name, own, variants
+        self._function = variants.in_python("plan")
+        self._packaged: list[_Packaged] | None = None
+        self._results = list(dict.fromkeys(name for row in variants.precomputed for name in row))
+        self._plan = variants.in_cpp(f"{name}_plan", self._results)
+
+    def _define(self, wrapper: Any, example: Sequence[int]) -> list[_Packaged]:
+        variants, (first, rows) = self._variants, choice_at(example, "plan", self._function)
+        places = [k for k in range(len(rows)) if k == first or (k > first and variants.bits[k] == 32)]
+        packaged = []
+        for place in places:
+            name = f"{self._name}_variant{place}"
+            text = str(self._own._replace(source=variants.sources[place])).replace(self._name, name)
+            wrapper.src_to_kernel[text] = name
+            wrapper.define_kernel(name, text)
+            packaged.append(
+                _Packaged(name, place, dict(zip(variants.precomputed[place], rows[place], strict=True)))
+            )
+        if packaged:
+            wrapper.header.splice(self._plan)
+        return packaged
+
+    def launch(self, wrapper: Any, call: Function, arguments: list[Any], types: list[Any]) -> None:
+        """`call` writes the launch of one kernel. Only the first launch in the graph is tuned."""
+        places = self._variants.places
+        if self._packaged is None:
+            example = [int(wrapper.generate_example_arg_value(arguments[k], types[k])) for k in places]
+            self._packaged = self._define(wrapper, example)
+        if not self._packaged:
+            call(self._name, arguments, types)
+            return
+        sizes = (arguments[k] for k in places)
+        code = (cexpr(V.graph.sizevars.simplify(n)) if isinstance(n, sympy.Expr) else str(n) for n in sizes)
+        names = ", ".join(f"sv_{name}" for name in ["variant", *self._results])
+        start = f"if (const auto [{names}] = {self._name}_plan({', '.join(code)}); "
+        for name, place, examples in self._packaged:
+            wrapper.writeline(f"{start}sv_variant <= {place}) {{")
+            more = [
+                SymbolicCallArg(sympy.Symbol(f"sv_{key}"), sympy.Integer(n)) for key, n in examples.items()
+            ]
+            call(name, [*arguments, *more], [*types, *map(type, more)])
+            start = "} else if ("
+        wrapper.writeline("} else {")
+        call(self._name, arguments, types)
+        wrapper.writeline("}")
+
+
+def _is_ahead_of_time() -> bool:
+    """Without tuning at compile time, only the kernels that the example launches would be compiled."""
+    return bool(V.graph.aot_mode and V.graph.cpp_wrapper and config.triton.autotune_at_compile_time)
+
+
+def _choosing_a_variant(original: Function) -> Function:
+    def generate_kernel_call(wrapper: Any, kernel_name: str, call_args: Any, **keywords: Any) -> Any:
+        def call(name: str, arguments: list[Any], types: list[Any]) -> None:
+            original(wrapper, name, arguments, **{**keywords, "arg_types": types})
+
+        if kernel := vars(wrapper).get("sizevars_kernels", {}).get(kernel_name):
+            return kernel.launch(wrapper, call, call_args, keywords["arg_types"])
+        return original(wrapper, kernel_name, call_args, **keywords)
+
+    return generate_kernel_call
+
+
+# ---- The definition of a kernel ----
 
 
 class _ThisThread(threading.local):
@@ -204,12 +151,15 @@ def _example_for(kernel: Any) -> dict[str, int]:
     return {name: int(value) for name, value in values.items() if isinstance(value, (int, sympy.Integer))}
 
 
-def _is_launched_from_python() -> bool:
-    """The other ways to launch take a kernel apart, and so need Inductor's own object."""
-    takes_apart = (
-        config.triton.multi_kernel or config.triton.autotune_at_compile_time or config.benchmark_kernel
-    )
-    return not (V.graph.cpp_wrapper or V.graph.fx_wrapper or takes_apart)
+def _with_variants(wrapper: Any, name: str, definition: str, example: Mapping[str, int]) -> str:
+    own = Definition.read(definition)
+    if not (kernel := Kernel(own.source)).sizes:
+        return definition
+    variants = Variants(kernel, example)
+    if _is_launched_from_python():
+        return _with_a_launcher(name, own, variants, [example.get(n, _WITHOUT_HINT) for n in kernel.sizes])
+    vars(wrapper).setdefault("sizevars_kernels", {})[name] = _AheadOfTime(name, own, variants)
+    return definition
 
 
 def _noting_the_kernel(original: Function) -> Function:
@@ -225,9 +175,9 @@ def _noting_the_kernel(original: Function) -> Function:
 
 def _defining_variants(original: Function) -> Function:
     def define_kernel(wrapper: Any, name: str, definition: str, *arguments: Any, **keywords: Any) -> Any:
-        if _THIS_THREAD.kernel is not None and _is_launched_from_python():
+        if _THIS_THREAD.kernel is not None and (_is_launched_from_python() or _is_ahead_of_time()):
             try:
-                definition = _with_variants(name, definition, _example_for(_THIS_THREAD.kernel))
+                definition = _with_variants(wrapper, name, definition, _example_for(_THIS_THREAD.kernel))
             except (Error, RecursionError) as error:
                 REPORT.note_fallback("a Triton kernel", error)
         return original(wrapper, name, definition, *arguments, **keywords)
@@ -238,4 +188,5 @@ def _defining_variants(original: Function) -> Function:
 WRAPPED: list[tuple[Any, str, Function]] = [
     (TritonScheduling, "define_kernel", _noting_the_kernel),
     (PythonWrapperCodegen, "define_kernel", _defining_variants),
+    (PythonWrapperCodegen, "generate_kernel_call", _choosing_a_variant),
 ]

@@ -1,0 +1,217 @@
+"""Keeps the arithmetic of a tensor right, at every size, once Inductor has folded it into an index.
+
+A tensor of int64 does not wrap at 32 bits, and a narrower one wraps at its own width. An index has the type
+of its kernel, which Inductor picks by the count of elements. The more we prove of signs, the more it folds.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import sympy
+import torch
+from torch._inductor import bounds, index_propagation
+from torch._inductor.codegen.simd_kernel_features import SIMDKernelFeatures
+from torch._inductor.virtualized import V
+
+from .._errors import Error, UnsupportedError
+from ..sympy import Node
+from ._indices import ask_in_loops, is_natural, operands_of_calls
+from ._lifetimes import Function, ShapeEnv, has_guards, replaced
+from ._reader import Reader, symbols_of
+from ._versions import hints_of
+from ._width import Intervals
+
+_GROWING = "add", "sub", "mul", "square"
+_NARROW = torch.int8, torch.uint8, torch.int16, torch.uint16, torch.int32, torch.uint32
+_MAKERS = torch.ops.prims.iota.default, torch.ops.prims.convert_element_type.default
+
+
+def _loops_of(handler: Any) -> dict[Node, Node]:
+    extents = {**handler.sizevars_loops, **handler.indirect_var_ranges}
+    return {var: sympy.sympify(extent) for var, extent in extents.items()}
+
+
+def _fit(
+    env: ShapeEnv,
+    values: Iterable[Node],
+    loops: Mapping[Node, Node],
+    dtype: torch.dtype,
+    counts: Iterable[Node] = (),
+) -> bool:
+    """Whether they are proved to lie in the type, at all sizes where `counts` do."""
+    values, counts = ([replaced(env, node) for node in nodes] for nodes in (values, counts))
+    least, most = torch.iinfo(dtype).min, torch.iinfo(dtype).max
+
+    def ask(reader: Reader) -> bool:
+        for count in map(reader.from_sympy, counts):
+            reader.context.assume(count <= most)
+        numbers = map(reader.from_sympy, values)
+        return all(reader.context.prove((number >= least) & (number <= most)) for number in numbers)
+
+    with contextlib.suppress(Error, RecursionError):
+        return not values or ask_in_loops(env, (dtype, len(values)), [*values, *counts], loops, ask)
+    return False
+
+
+# ---- What is folded ----
+
+
+def _has_narrow_tensors() -> bool:
+    """Otherwise a narrow type comes from Inductor's own index arithmetic, which is not meant to wrap."""
+    nodes = (node for maker in _MAKERS for node in V.graph.graph.find_nodes(op="call_function", target=maker))
+    return any(node.kwargs.get("dtype", node.args[-1]) in _NARROW for node in nodes)
+
+
+def _may_wrap(handler: Any, name: str, value: Any) -> bool:
+    loops = _loops_of(handler)
+    if value.dtype in _NARROW and name in (*_GROWING, "neg", "abs", "to_dtype") and _has_narrow_tensors():
+        return not _fit(handler.shape_env, [value.expr], loops, value.dtype)
+    try:
+        if name in _GROWING:
+            Intervals(hints_of(handler.shape_env), loops).of(value.expr)
+    except UnsupportedError:
+        return True
+    return False
+
+
+def _keeping_large_values_out_of_indices(original: Function) -> Function:
+    """A step stays an operation on values if it may wrap in a narrow type, or is too large at the hints."""
+
+    def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
+        result = original(handler, name, arguments, keywords)
+        if result.is_symbolic and not result.value.is_constant() and _may_wrap(handler, name, result.value):
+            return handler.fallback(name, arguments, keywords)
+        return result
+
+    return propagate_sympy
+
+
+def _propagating_only_natural_remainders(original: Function) -> Function:
+    """Inductor makes `fmod` a ModularIndexing, and rewrites that as if its dividend were not negative."""
+
+    def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
+        operands = (one.value.expr for one in arguments) if name == "mod" else ()
+        if all(is_natural(handler.shape_env, operand, _loops_of(handler)) for operand in operands):
+            return original(handler, name, arguments, keywords)
+        return handler.fallback(name, arguments, keywords)
+
+    return propagate_sympy
+
+
+def _is_never_zero(handler: Any, divisor: Node) -> bool:
+    """Where there are guards, one sets apart the sizes at which the program divides by zero."""
+    env, is_nonzero = handler.shape_env, sympy.Ne(divisor, 0)
+    if handler.statically_true(is_nonzero):
+        return True
+    has_hints = hints_of(env).keys() >= symbols_of(is_nonzero)
+    return has_hints and has_guards(env) and not env.frozen and bool(env.evaluate_expr(is_nonzero))
+
+
+def _propagating_no_division_by_zero(original: Function) -> Function:
+    """A division of values raises for a divisor of 0. Once Inductor has made it an index, it does not."""
+
+    def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
+        if name in ("floordiv", "mod") and not _is_never_zero(handler, arguments[1].value.expr):
+            return handler.fallback(name, arguments, keywords)
+        return original(handler, name, arguments, keywords)
+
+    return propagate_sympy
+
+
+def _wrapping_only_negative_indices(original: Function) -> Function:
+    """An index that is natural wherever it has a value needs no wrapping. Its bounds are still checked."""
+
+    def indirect_indexing(
+        handler: Any, index: Any, size: Any, check: bool = True, wrap_neg: bool = True
+    ) -> Any:
+        if wrap_neg and isinstance(index, index_propagation.IndexPropVar) and index.is_symbolic:
+            wrap_neg = not is_natural(handler.shape_env, index.value.expr, _loops_of(handler))
+        return original(handler, index, size, check, wrap_neg)
+
+    return indirect_indexing
+
+
+def _with_a_step(loops: dict[Node, Node]) -> dict[Node, Node]:
+    """Inductor raises for a loop that it can see to be empty. Whatever holds at one step holds at none."""
+    return {var: n if index_propagation.upper_bound(n) > 0 else 1 for var, n in loops.items()}
+
+
+def _bounding_empty_loops(original: Function) -> Function:
+    def initialise(analysis: Any, body: Any) -> None:
+        stepping = copy.copy(body)
+        stepping.var_ranges = _with_a_step(body.var_ranges)
+        original(analysis, stepping)
+        analysis.loop_body = body
+
+    return initialise
+
+
+def _noting_the_loops(original: Function) -> Function:
+    def initialise(handler: Any, inner: Any, iter_ranges: Any, *arguments: Any, **keywords: Any) -> None:
+        original(handler, inner, _with_a_step(iter_ranges), *arguments, **keywords)
+        vars(handler)["sizevars_loops"] = iter_ranges
+
+    return initialise
+
+
+# ---- The type of the kernel ----
+
+
+def _partial_sums(node: Node, loops: Mapping[Node, Node]) -> Iterator[Node]:
+    """Those that a kernel may take in 32 bits. It gets its sizes in 64."""
+    if node.is_integer and not symbols_of(node).isdisjoint(loops):
+        terms = sympy.Add.make_args(node)
+        narrow = [term for term in terms if term.is_Integer or not symbols_of(term).isdisjoint(loops)]
+        for is_negative in (False, True):
+            yield sympy.Add(*(term for term in narrow if term.could_extract_minus_sign() == is_negative))
+
+
+def _values_of(body: Any, loops: Mapping[Node, Node]) -> Iterator[Node]:
+    """All that must not wrap. The sums of an address may, as long as it ends inside its tensor."""
+    for index in body.indexing_exprs.values():
+        for operand in operands_of_calls(index):
+            yield from _partial_sums(operand, loops)
+    for node in body.get_nodes():
+        if node.target in ("index_expr", "value_expr", "check_bounds"):
+            index = body.indexing_exprs[node.args[1].args[0]]
+            yield from _partial_sums(index, loops)
+            if node.target == "index_expr" and node.args[2] in (torch.int32, torch.int64):
+                yield index  # which is cast to the kernel's type
+
+
+def _suits_32_bits(node: Any, count: Node) -> bool:
+    """Inductor has guarded that the kernel's `count` of steps fits, and so does each tensor."""
+    body, env = node._body, V.graph.sizevars.shape_env
+    loops = {var: sympy.sympify(n) for var, n in {**body.var_ranges, **body.indirect_var_ranges}.items()}
+    values = dict.fromkeys(value for value in _values_of(body, loops) if not value.is_Integer)
+    buffers = map(V.graph.get_buffer, sorted(node.used_buffer_names()))
+    storages = (one.get_layout().storage_size() for one in buffers if one.has_tensor_output())
+    return not values or _fit(env, values, loops, torch.int32, dict.fromkeys([count, *storages]))
+
+
+def _widening_for_large_values(original: Function) -> Function:
+    """A value that is small at the hints may pass 32 bits at other sizes. Then Inductor's own kernel gets 64,
+    and its variants have 32 wherever their test at the launch allows."""
+
+    def select_index_dtype(features: Any) -> Any:
+        dtype, count = original(features), sympy.sympify(features.numel * features.reduction_numel)
+        if dtype == torch.int32 and not all(_suits_32_bits(one, count) for one in features.scheduler_nodes()):
+            return torch.int64
+        return dtype
+
+    return select_index_dtype
+
+
+WRAPPED: list[tuple[Any, str, Function]] = [
+    (index_propagation.IndexPropagation, "propagate_sympy", _propagating_only_natural_remainders),
+    (index_propagation.IndexPropagation, "propagate_sympy", _propagating_no_division_by_zero),
+    (index_propagation.IndexPropagation, "indirect_indexing", _wrapping_only_negative_indices),
+    (index_propagation.IndexPropagation, "__init__", _noting_the_loops),
+    (index_propagation.IndexPropagation, "propagate_sympy", _keeping_large_values_out_of_indices),
+    (bounds.BoundVars, "__init__", _bounding_empty_loops),
+    (SIMDKernelFeatures, "select_index_dtype", _widening_for_large_values),
+]
