@@ -7,8 +7,7 @@ import contextlib
 import ctypes
 import math
 import os
-import subprocess
-import tempfile
+import shutil
 from pathlib import Path
 from typing import ClassVar
 from unittest import mock
@@ -19,9 +18,10 @@ import numpy
 import torch
 import triton
 import triton.language as tl
-from torch._inductor import codecache
 from torch._inductor.async_compile import AsyncCompile
-from torch._inductor.codecache import PyCodeCache
+from torch._inductor.codecache import CudaKernelParamCache, PyCodeCache
+from torch._inductor.codegen import common, cpp_wrapper_cpu, cpp_wrapper_gpu
+from torch._inductor.codegen.cuda.device_op_overrides import CUDADeviceOpOverrides
 from torch._inductor.runtime import triton_helpers, triton_heuristics
 from torch._inductor.runtime.hints import DeviceProperties
 from triton.runtime.interpreter import ReduceOps, TensorHandle
@@ -57,11 +57,11 @@ def in_interpreter(formula, *arguments):
 
 
 def argument_at(address, kind):
-    """A C++ wrapper passes the data of a tensor, or the place of a 64-bit size."""
     if not kind.startswith("*"):
-        return ctypes.c_int64.from_address(address).value
+        return getattr(ctypes, f"c_int{kind[1:]}").from_address(address).value
     dtype = tl.str_to_ty(kind, None)
-    return tl.tensor(TensorHandle(numpy.array([address or 0], "uint64"), dtype), dtype)
+    pointer = numpy.array([ctypes.c_uint64.from_address(address).value], "uint64")
+    return tl.tensor(TensorHandle(pointer, dtype), dtype)
 
 
 class Kernel:
@@ -76,26 +76,31 @@ class Kernel:
         is_narrowed = "tl.cast(xindex, tl.int32)" in Path(filename).read_text()
         self.is_wide = self.types["xnumel"] == "i64" and not is_narrowed
         if torch._inductor.config.triton.store_cubin:
-            self.store_for_a_package()
+            self.store_for_a_package(inductor_meta, filename)
 
-    def store_for_a_package(self):
-        """AOTInductor loads a Triton kernel for the CPU from a library. This one calls the interpreter."""
-        types = {name: kind for name, kind in self.types.items() if not name.endswith("BLOCK")}
+    def store_for_a_package(self, inductor_meta, filename):
+        """As the autotuner does. The name of the function in the binary is the address of a callback."""
+        names = [name for name in self.types if not name.endswith("BLOCK")]
+        passed = [name for name in names if name not in self.meta["constants"]]
 
         @ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_void_p))
         def entry(addresses):
-            self.run(*(argument_at(addresses[k], kind) for k, kind in enumerate(types.values())), stream=0)
+            given = {name: argument_at(addresses[k], self.types[name]) for k, name in enumerate(passed)}
+            self.run(*map((self.meta["constants"] | given).get, names), stream=0)
 
         self.entries.append(entry)
-        source = (
-            "void run_from_nativert(int x, int y, int z, int threads, void **arguments) {"
-            f"((void (*)(void **)){ctypes.cast(entry, ctypes.c_void_p).value})(arguments); }}"
-        )
-        with tempfile.TemporaryDirectory() as folder:
-            subprocess.run(["cc", "-shared", "-xc", "-"], input=source, text=True, cwd=folder, check=True)
-            library = Path(folder, "a.out").read_bytes()
-        signature = {name: "i64" if kind == "constexpr" else kind for name, kind in types.items()}
-        codecache.CpuTritonKernelCache.set(self.name, library, library, "run_from_nativert", signature)
+        CudaKernelParamCache.cache[self.name] = {
+            "mangled_name": str(ctypes.cast(entry, ctypes.c_void_p).value),
+            "cubin_path": shutil.copy(filename, Path(filename).with_suffix(".cubin")).as_posix(),
+            "num_warps": 1,
+            "shared_mem": 0,
+            "config": dict.fromkeys(self.types.keys() - names, LARGEST_BLOCK) or {"XBLOCK": 1},
+            "inductor_meta": inductor_meta,
+            "triton_meta": self.meta,
+            "def_args": names,
+            "call_args": passed,
+            "asm": None,
+        }
 
     def blocks_for(self, given):
         """A persistent reduction has its block in its text."""
@@ -150,6 +155,36 @@ def reduce_by_pairs(reduction, inputs, one_by_one=ReduceOps.generic_reduce):
     return one_by_one(reduction, inputs)
 
 
+class Driver(CUDADeviceOpOverrides):
+    def kernel_driver(self):
+        return """
+            typedef void *CUfunction, *CUdeviceptr, *cudaStream_t;
+            #define loadKernel(path, name, ...) (CUfunction)std::stoull(name)
+            #define launchKernel(entry, x, y, z, warps, bytes, given, _) ((void (*)(void **))entry)(given)
+        """
+
+
+def wrapper_for_a_gpu():
+    """AOTInductor writes the C++ that it would for CUDA, and the driver's launch calls the interpreter."""
+    wrapper = cpp_wrapper_gpu.CppWrapperGpu
+    write_call = wrapper._generate_kernel_call_helper
+
+    def on_a_gpu(*arguments, device, triton, **keywords):
+        return write_call(
+            *arguments, device=torch.device("cuda:0") if triton else device, triton=triton, **keywords
+        )
+
+    common.init_backend_registration()
+    return [
+        mock.patch.object(common.device_codegens["cpu"], "cpp_wrapper_codegen", wrapper),
+        mock.patch.object(wrapper, "_generate_kernel_call_helper", on_a_gpu),
+        mock.patch.object(cpp_wrapper_gpu, "get_gpu_type", lambda: "cpu"),
+        mock.patch.object(cpp_wrapper_gpu, "get_device_op_overrides", lambda _: Driver()),
+        mock.patch.object(cpp_wrapper_cpu, "get_device_op_overrides", lambda _: Driver()),
+        mock.patch("torch._inductor.compile_fx.has_triton", lambda: True),
+    ]
+
+
 @contextlib.contextmanager
 def triton_kernels():
     """Within this, Inductor generates Triton for the CPU."""
@@ -166,7 +201,7 @@ def triton_kernels():
         mock.patch.object(triton_helpers, "set_driver_to_cpu", lambda: None),
         mock.patch("torch.utils._triton.triton_hash_with_backend", lambda: "interpreter"),
         mock.patch("torch._inductor.scheduler.has_triton", lambda: True),
-        mock.patch("torch._inductor.compile_fx.has_triton", lambda: True),
+        *wrapper_for_a_gpu(),
     ]
     with contextlib.ExitStack() as stack:
         for replacement in replacements:

@@ -17,7 +17,7 @@ from index_programs import (
     with_gradients,
 )
 from models import use_vector_kernels
-from torch._inductor import codecache, config, cpp_builder
+from torch._inductor import config, cpp_builder
 from torch._inductor.codecache import PyCodeCache
 from torch._inductor.graph import GraphLowering
 from torch._inductor.utils import run_and_get_code
@@ -285,9 +285,6 @@ def test_a_kernel_that_may_need_64_bits_has_32_where_they_do():
             assert interpreted_triton.Kernel.launched[-1].is_wide == is_wide
 
 
-@pytest.mark.skipif(
-    not hasattr(codecache, "CpuTritonKernelCache"), reason="it packages no Triton for the CPU"
-)
 def test_an_exported_triton_kernel_picks_its_variant_at_the_launch():
     class Rows(torch.nn.Module):
         def forward(self, x):
