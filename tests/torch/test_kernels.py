@@ -102,6 +102,14 @@ def test_each_thread_has_its_own_sizes():
         )
 
 
+def test_a_small_launch_starts_no_threads():
+    def rows(x):
+        return x.amax(), x.softmax(-1), x[:, : x.shape[1] // 2] * 2
+
+    with config.patch({"cpp.threads": 2}):
+        assert re.search(r"omp parallel.* if\(.*ks0\*ks1.* >= \d+\)", code_for(rows, [(333, 420)], [(3, 5)]))
+
+
 def test_loops_are_aligned():
     assert {"falign-loops=32", "falign-jumps=32"} <= set(cpp_builder.CppTorchOptions().get_cflags())
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 import re
 import sys
 import threading
@@ -16,7 +17,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import sympy
+from torch._inductor import config
 from torch._inductor.codegen import cpp, cpp_utils
+from torch._inductor.utils import parallel_num_threads, sympy_product
 from torch._inductor.virtualized import V
 from torch.utils._sympy.functions import ModularIndexing
 from torch.utils._sympy.symbol import SymT, symbol_is_type
@@ -45,6 +48,7 @@ class _Head:
         self.context = Context()
         self.arguments = arguments
         self.printed: dict[tuple[Node, tuple[Any, ...]], str] = {}
+        self.steps: dict[str, None] = {}  # the code for the count of each nest of loops
         self._names: dict[str, str] = {}  # by their code
 
     def name_for(self, code: str) -> str:
@@ -243,10 +247,25 @@ def _with_a_head(original: Function) -> Function:
     return codegen_node
 
 
-def _with_private_sizes(code: str, sizes: list[str]) -> str:
-    """A mask's lambda takes a size by reference. OpenMP would then share it, and load it at each use."""
-    names = ", ".join([*sizes, *re.findall(r"const int64_t (head\d+) =", code)])
-    return re.sub(r"#pragma omp parallel\b.*", rf"\g<0> firstprivate({names})", code) if names else code
+def _counting_the_steps(original: Function) -> Function:
+    def finalize_kernel(group: Any, kernel: Any, nodes: Any) -> None:
+        original(group, kernel, nodes)
+        if head := _THIS_THREAD.head:
+            counts = (sympy_product(itertools.chain(*node.get_ranges())) for node in nodes)
+            head.steps.update((cpp_utils.cexpr(kernel.rename_indexing(count)), None) for count in counts)
+
+    return finalize_kernel
+
+
+def _with_clauses_for_threads(code: str, head: _Head) -> str:
+    """Inductor starts no threads for a small static kernel. The same test runs here at the launch.
+
+    A mask's lambda takes a size by reference. OpenMP would then share it, and load it at each use.
+    """
+    least = config.cpp.min_chunk_size * parallel_num_threads()
+    names = [*head.sizes(), *re.findall(r"const int64_t (head\d+) =", code)]
+    clauses = f"if({' + '.join(head.steps)} >= {least}) firstprivate({', '.join(names)})"
+    return re.sub(r"#pragma omp parallel\b.*", lambda line: f"{line[0]} {clauses}", code)
 
 
 def _writing_the_head(original: Function) -> Function:
@@ -254,8 +273,9 @@ def _writing_the_head(original: Function) -> Function:
         head = vars(group).pop("sizevars_head", None)
         if head is None:
             return original(group, *arguments, **keywords)
-        group.loops_code._lines[:0] = head.lines_for(group.loops_code.getvalue())
-        code = _with_private_sizes(original(group, *arguments, **keywords), [*head.sizes()])
+        group.loops_code._lines[:0] = head.lines_for(" ".join([group.loops_code.getvalue(), *head.steps]))
+        code = original(group, *arguments, **keywords)
+        code = _with_clauses_for_threads(code, head) if head.sizes() else code
         return code.replace(_HEADER, _HEADER + head.context.preamble("cpp"), 1) if "sv_" in code else code
 
     return codegen_group
@@ -277,6 +297,7 @@ def _splitting_at_divisors(_: Function) -> Function:
 WRAPPED: list[tuple[Any, str, Function]] = [
     (cpp.CppScheduling, "try_loop_split", _splitting_at_divisors),
     (cpp.CppScheduling, "codegen_node", _with_a_head),
+    (cpp.KernelGroup, "finalize_kernel", _counting_the_steps),
     (cpp.KernelGroup, "codegen_group", _writing_the_head),
     (cpp_utils.CppPrinter, "_print_Add", _joining_digits_where_natural),
     *(
