@@ -1,11 +1,13 @@
 """Holds the shapes, the requirements and the simplified forms of random graphs against onnxruntime."""
 
 import argparse
+import copy
 import itertools
 import random
 import sys
 
 import onnx
+from onnx import helper
 from onnx_support import Runner, differences, disagreements, parse
 
 import sizevars.onnx
@@ -179,6 +181,16 @@ class Builder:
             "ConcatFromSequence", self.op("Loop", count, '""', first, body=body), axis=rng.choice([1, 2])
         )
 
+    def stack(self, x):
+        """It adds up what a loop scans. With no step, onnxruntime gives that the sizes that it can infer."""
+        step, going = itertools.islice(self.names, 2)
+        count = self.op("Squeeze", self.op("Min", self.formula(x), self.ints(3)))
+        body = self.subgraph(
+            f"int64 {step}, bool {going}",
+            lambda: f"bool {self.op('Identity', going)}, float[?, ?, ?, ?] {self.steps(2)}",
+        )
+        return self.op("ReduceSum", self.op("Loop", count, '""', body=body), self.ints(0), keepdims=0)
+
     def views(self, x):
         flat = self.op(self.rng.choice(["Flatten", "Identity"]), self.op("Unsqueeze", x, self.ints(1)))
         return self.op(
@@ -211,7 +223,7 @@ class Builder:
             lambda: self.op("Add", x, self.op("Cast", self.formula(other), to=1)),
             lambda: self.op("ConstantOfShape", self.op("Shape", x)),
             *(lambda make=make: make(x) for make in (self.views, self.squeeze)),
-            *(lambda make=make: make(x) for make in (self.branch, self.loop) * (2 - self.depth)),
+            *(lambda make=make: make(x) for make in (self.branch, self.loop, self.stack) * (2 - self.depth)),
             *(
                 lambda make=make: make(x)
                 for make in (self.conv, self.pool, self.slice, self.reshape, self.pad, self.positions) * 2
@@ -235,13 +247,31 @@ def model_of(seed):
     return model
 
 
+def refuse_empty_parts(graph):
+    """Each part of a Concat is also indexed, which fails if it has no element."""
+    for node in list(graph.node):
+        for attribute in node.attribute:
+            refuse_empty_parts(attribute.g)
+        for k, part in enumerate(node.input if node.op_type == "Concat" else ()):
+            zero, row, first = (f"{node.output[0]}_{k}_{name}" for name in ("zero", "row", "first"))
+            graph.node.append(helper.make_node("Constant", [], [zero], value_int=0))
+            graph.node.append(helper.make_node("Flatten", [part], [row], axis=0))
+            graph.node.append(helper.make_node("Gather", [row, zero], [first], axis=1))
+
+
 def faults_of_shapes(model):
     """What onnxruntime does with an empty tensor differs from one operator to the next."""
-    runner = Runner(model)
+    strict = copy.deepcopy(model)  # the values inside a subgraph cannot be looked at
+    refuse_empty_parts(strict.graph)
+    runner, strict = Runner(model), Runner(strict)
     runs = [
         (point := {"h": h, "w": w}, runner.shapes_at(point)) for h, w in itertools.product(SIZES, repeat=2)
     ]
-    full = [point for point, real in runs if not real or all(0 not in shape for shape in real.values())]
+    full = [
+        point
+        for point, real in runs
+        if not real or (all(0 not in shape for shape in real.values()) and strict.shapes_at(point))
+    ]
     is_open = any(node.op_type in ("If", "Loop") for node in model.graph.node)
     try:
         is_open |= bool(sizevars.onnx.Analysis(model).data_sizes)

@@ -55,6 +55,11 @@ def test_the_weights_of_the_input_are_never_written(stored, is_prologue):
     assert (done.returncode, weights.read_bytes()) == (1, before) and "never changed" in done.stderr
 
 
+def test_the_prologue_does_not_take_the_place_of_the_copied_weights(stored, tmp_path):
+    done = command(stored, tmp_path / "out.onnx", "--prologue", tmp_path / "out.onnx.data")
+    assert done.returncode == 2 and "a file apart" in done.stderr and not list(tmp_path.glob("out*"))
+
+
 def test_weights_that_are_cut_short_or_missing_are_named(stored, tmp_path):
     weights = stored.with_name("weights")
     weights.write_bytes(weights.read_bytes()[:-8])

@@ -9,7 +9,7 @@ import onnx
 import onnxruntime
 import pytest
 from onnx import numpy_helper
-from onnx_support import disagreements, parse, texts_of
+from onnx_support import disagreements, feed_for, parse, session_of, shapes_of, texts_of, value_of
 from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
@@ -133,24 +133,16 @@ INDICES = [
     "i = Div(column, two)  j = Concat<axis = 1>(i, column)  y = ScatterND(x, j, n)",
 ]
 ON_A_GPU = [
-    ("float[a, b, 8] x, float[8] t", "y = ms.BiasSplitGelu(x, t)", ["a", "b", 4]),
-    ("float[a, b, 8] x, float[8] t", "y = ms.BiasAdd(x, t, x)", ["a", "b", 8]),
-    ("float[a, 8] x, float[8, 3] w", "y = ms.GemmFastGelu(x, w)", ["a", 3]),
-    (
-        "float[a, b, c, 8] x, float[8] g",
-        "y = ms.GroupNorm<groups = 2, activation = 0>(x, g, g)",
-        ["a", "b", "c", 8],
-    ),
-    (
-        "float[a, b, c, 8] x, float[8] g",
-        "y = ms.SkipGroupNorm<groups = 2, activation = 0>(x, g, g, x)",
-        ["a", "b", "c", 8],
-    ),
-    (
-        "float[a, b, 7, 4] x, float[5, 1, 2, 4] w",
-        "y = ms.NhwcConv<kernel_shape = [1, 2]>(x, w)",
-        ["a", "b", 6, 5],
-    ),
+    ("float[a, b, 8] x, float[8] t", "y = ms.BiasSplitGelu(x, t)"),
+    ("float[a, b, 8] x, float[8] t", "y = ms.BiasAdd(x, t, x)"),
+    ("float[a, 8] x, float[8, 3] w", "y = ms.GemmFastGelu(x, w)"),
+    ("float[a, b, c, 8] x, float[8] g", "y = ms.GroupNorm<groups = 2, activation = 0>(x, g, g)"),
+    ("float[a, b, c, 8] x, float[8] g", "y = ms.SkipGroupNorm<groups = 2, activation = 0>(x, g, g, x)"),
+    ("float[a, b, c, 4] x, float[5, 1, 2, 4] w", "y = ms.NhwcConv<kernel_shape = [1, 2]>(x, w)"),
+    ("float16[a, b, c, 4] x, float16[5, 4, 1, 2] w", 'y = ms.NhwcFusedConv<activation = "Relu">(x, w)'),
+    ("float[a, b, 4] x, float[c, 4] w", 'y = ms.FusedMatMulActivation<transB = 1, activation = "Elu">(x, w)'),
+    ("float[a, b, 2, 3, 8] x", "y = ms.MultiHeadAttention<num_heads = 2>(x)"),
+    ("float[a, b, 16] x, float[a, c, 2, 2, 8] k", "y = ms.MultiHeadAttention<num_heads = 2>(x, k)"),
 ]
 
 
@@ -192,18 +184,27 @@ def test_computed_indices_must_lie_in_their_table(body):
     assert not list(disagreements(model, points_for(model)))[:3]
 
 
-@pytest.mark.parametrize(("inputs", "body", "shape"), ON_A_GPU)
-def test_an_operator_with_no_kernel_for_the_cpu_agrees_with_the_symbolic_tool(inputs, body, shape):
-    model = model_of(inputs, body)
-    theirs = SymbolicShapeInference.infer_shapes(model, auto_merge=True)
-    assert texts_of(infer_shapes(model), "y") == shape == texts_of(theirs, "y")
+@pytest.mark.parametrize(("inputs", "body"), ON_A_GPU)
+def test_an_operator_with_no_kernel_for_the_cpu_agrees_with_its_schema(inputs, body):
+    """With fixed sizes onnxruntime folds a Shape by the schema's inference, and then needs no kernel."""
+    point = {"a": 9, "b": 10, "c": 11}
+    fixed = re.sub(r"\b[abc]\b", lambda name: str(point[name[0]]), inputs)
+    session = session_of(folded := model_of(fixed, f"r{body[1:]}  y = Shape(r)"), is_optimised=True)
+    (theirs,) = session.run(None, feed_for(folded, [one.shape for one in session.get_inputs()]))
+    ours = shapes_of(infer_shapes(model_of(inputs, body)))["y"]
+    assert [value_of(dim, point) for dim in ours] == theirs.tolist()
 
 
-def test_a_bias_for_relative_positions_has_the_lengths_that_it_is_given():
+def test_a_bias_for_relative_positions_agrees_with_the_symbolic_tool():
+    """Its schema gives no lengths."""
     model = model_of(
-        "float[32, 4] t, float[a] x", "n = Shape(x)  y = ms.RelativePositionBias<max_distance = 9>(t, n, n)"
+        "float[32, 4] t, float[a, b] x",
+        """zero = Constant<value = int64 {0}>()  one = Constant<value = int64 {1}>()
+        sizes = Shape(x)  m = Gather(sizes, zero)  n = Gather(sizes, one)
+        y = ms.RelativePositionBias<max_distance = 9>(t, m, n)""",
     )
-    assert texts_of(infer_shapes(model), "y") == [1, 4, "a", "a"]
+    theirs = SymbolicShapeInference.infer_shapes(model, auto_merge=True)
+    assert texts_of(infer_shapes(model), "y") == [1, 4, "a", "b"] == texts_of(theirs, "y")
 
 
 def test_each_rule_names_an_operator_of_onnxruntime():

@@ -104,6 +104,17 @@ def test_a_loop_of_no_steps_keeps_the_shape_of_what_it_scans():
     assert "Shape" in operators_of(checked(model, [[(2, 4), numpy.array(steps)] for steps in (0, 2)]))
 
 
+def test_what_leads_to_a_loop_of_no_steps_tells_the_runtime_no_more():
+    model = parse("""g (float[n, 4] x, int64 steps) => (int64[?] y, float[?, ?] z) {
+        rows = Shape<end = 1>(x)  columns = Shape<start = 1>(x)  twice = Add(rows, rows)
+        once = Sub(twice, rows)  one = Constant<value_ints = [1]>()  same = Mul(columns, one)
+        target = Concat<axis = 0>(once, same, one)  v = Reshape(x, target)
+        r = Loop(steps, "") <body = b (int64 i, bool c) => (bool d, e) { d = Identity(c)  e = Neg(v) }>
+        y = Shape(r)  sizes = Shape(x)  z = Expand(x, sizes) }""")
+    result = checked(model, [[(2, 4), numpy.array(steps)] for steps in (0, 2)])
+    assert "Expand" not in operators_of(result)
+
+
 def test_two_dimensions_with_one_label_may_differ():
     model = parse("""g (float[n] x, float[n] mask) => (float[?] y) {
         sizes = Shape(mask)  y = Expand(x, sizes) }""")

@@ -14,7 +14,7 @@ import onnx
 
 from .._errors import Error
 from . import Analysis, load, save, simplify
-from ._files import require_apart
+from ._files import may_be_written_with, require_apart
 from ._graph import subgraphs_of
 
 
@@ -31,8 +31,8 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("--simplify", action="store_true", help="write the model with fewer nodes instead")
     parser.add_argument("--lang", choices=("python", "c", "cpp"), default="python", help="of that code")
     options = parser.parse_args()
-    if options.prologue and options.prologue.resolve() == options.result.resolve():
-        parser.error("the model and the prologue need a file each")
+    if options.prologue and may_be_written_with(options.prologue, options.result):
+        parser.error("the prologue needs a file apart from OUT and its weights, OUT.data")
     return options
 
 

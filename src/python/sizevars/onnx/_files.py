@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -73,6 +74,14 @@ def require_apart(target: Path, model: Any, path: Path) -> None:
     files = filter(Path.exists, (path, *(path.parent / location for location in locations)))
     if target.exists() and any(map(target.samefile, files)):
         raise ArgumentError(f"{target} is a file of {path}, which is never changed")
+
+
+def may_be_written_with(target: Path, path: Path) -> bool:
+    """Whether save() may write `target` for a model at `path`."""
+    name = re.escape(str(path.parent.resolve() / path.name))
+    return target.resolve() == path.resolve() or bool(
+        re.fullmatch(rf"{name}\.data\d*", str(target.resolve()))
+    )
 
 
 def save(model: Any, path: str | os.PathLike[str], original: str | os.PathLike[str]) -> list[str]:

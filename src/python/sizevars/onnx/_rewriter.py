@@ -150,12 +150,16 @@ class Rewriter:
 
     # ---- Nodes ----
 
+    def renamed(self, proto: Any) -> Any:
+        copy = copy_of(proto)
+        copy.input[:] = map(self.name_for, proto.input)
+        return copy
+
     def prepared(self, node: Node, is_standard: bool) -> Any:
         """A copy that does just the same, by the facts before it."""
-        copy = copy_of(node.proto)
         if is_standard and _only_computes_sizes(node):  # its users will ask for its result, if they need it
-            copy.input[:] = map(self.name_for, node.proto.input)
-            return copy
+            return self.renamed(node.proto)
+        copy = copy_of(node.proto)
         copy.input[:] = map(
             self.name_for, node.proto.input, _with_vectors_for_scalars(node) if is_standard else node.inputs
         )
@@ -186,8 +190,7 @@ class Rewriter:
         """A subgraph whose shapes are not known, with the new names."""
         inner = self.inside(graph)
         for node in graph.node:
-            copy = copy_of(node)
-            copy.input[:] = map(inner.name_for, node.input)
+            copy = inner.renamed(node)
             for subgraph in subgraphs_of(copy):
                 subgraph.CopyFrom(inner.copied(subgraph))
             inner.keep(copy)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import collections
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import Any
 
 import onnx
@@ -18,6 +18,7 @@ from ._inputs import Inputs
 from ._node import RULES, Node
 from ._rewriter import Rewriter, keep_only, names_read_by
 from ._sizes import Sizes
+from ._types import has_number
 from ._values import Value, is_followed
 
 
@@ -31,12 +32,35 @@ def _definitions_in(graph: Any) -> Iterator[str]:
             yield from _definitions_in(inner)
 
 
-class _Simplifier(Walker):
-    """Functions are entered for their shapes, and stay as they are."""
+def _leaves_a_guess(node: Node, results: Sequence[Value]) -> bool:
+    """After a loop of no steps, a runtime shapes a scanned output by what it has inferred of the body."""
+    if node.proto.op_type != "Loop" or node.proto.domain not in ("", "ai.onnx"):
+        return False
+    carried = len(node.proto.input) - 2
+    types = (one.type.tensor_type for one in node.attribute("body").output[1 + carried :])
+    are_fixed = (one.HasField("shape") and all(map(has_number, one.shape.dim)) for one in types)
+    return any(
+        one.shape is None and not fixed for one, fixed in zip(results[carried:], are_fixed, strict=False)
+    )
 
-    def __init__(self, model: Any, sizes: Sizes, main: Rewriter) -> None:
+
+def _with_ancestors(graph: Any, names: Set[str]) -> set[str]:
+    found = set(names)
+    for node in reversed(graph.node):
+        if not found.isdisjoint(node.output):
+            found.update(filter(None, (*node.output, *names_read_by(node))))
+    return found
+
+
+class _Simplifier(Walker):
+    """Functions are entered for their shapes, and stay as they are. So do the nodes that give `frozen`."""
+
+    def __init__(self, model: Any, sizes: Sizes, main: Rewriter, frozen: Set[str]) -> None:
         super().__init__(model, sizes, RULES)
-        self._rewriter = main
+        self._rewriter, self._frozen = main, frozen
+        self._outermost: Any = None  # the node of the main graph that is being visited
+        self.guessed: set[str] = set()
+        """The outputs of each such node in which a runtime may have to guess a shape."""
         self._inlines_next = False
         self._rewritten: dict[int, tuple[Any, Any]] = {}  # each subgraph, and its latest new form
 
@@ -57,10 +81,18 @@ class _Simplifier(Walker):
             self._rewriter = outer
 
     def _visit(self, node: Node, scope: Scope, declared: Any) -> Sequence[Value]:
-        if scope.caller:
-            return super()._visit(node, scope, declared)
+        if scope.depth == 0:
+            self._outermost = node.proto
+        results = (super()._visit if scope.caller else self._rewrite_node)(node, scope, declared)
+        if _leaves_a_guess(node, results):
+            self.guessed.update(filter(None, self._outermost.output))
+        return results
+
+    def _rewrite_node(self, node: Node, scope: Scope, declared: Any) -> Sequence[Value]:
         proto, sizes, rewriter = node.proto, self._sizes, self._rewriter
+        is_frozen = not self._frozen.isdisjoint(self._outermost.output)
         is_standard = proto.domain in ("", "ai.onnx") and node.opset >= 7 and not self._function_of(proto)
+        is_standard &= not is_frozen
         if is_standard and proto.op_type == "If" and isinstance(condition := condition_of(node), bool):
             branch, self._inlines_next = branch_of(node, condition), True
             try:
@@ -68,15 +100,12 @@ class _Simplifier(Walker):
                     return node.infer_subgraph(branch, [])
             finally:
                 self._inlines_next = False  # if the branch was never entered
-        copy, before = rewriter.prepared(node, is_standard), (sizes.facts_learnt, len(sizes.from_data))
+        copy = rewriter.renamed(proto) if is_frozen else rewriter.prepared(node, is_standard)
+        before = sizes.facts_learnt, len(sizes.from_data)
         results = super()._visit(node, scope, declared)
-        if proto.op_type == "Loop" and any(one.shape is None for one in results[len(proto.input) - 2 :]):
-            # With no step, a runtime shapes these outputs by what it can infer of the body.
-            self._rewritten.pop(id(node.attribute("body")), None)
         for old, new in zip(subgraphs_of(proto), subgraphs_of(copy), strict=True):
-            new.CopyFrom(
-                self._rewritten.pop(id(old))[1] if id(old) in self._rewritten else rewriter.copied(old)
-            )
+            _, rewritten = self._rewritten.pop(id(old), (old, None))
+            new.CopyFrom(rewriter.copied(old) if rewritten is None or is_frozen else rewritten)
         if is_standard and proto.op_type in RULES and not subgraphs_of(proto):
             rewriter.add(copy, node, results, (sizes.facts_learnt, len(sizes.from_data)) != before)
         else:
@@ -142,8 +171,9 @@ def _write_numbers(sizes: Sizes, graph: Any, values: Sequence[Value]) -> None:
                 dim.dim_value = number
 
 
-def _rewrite(model: Any, facts: Sequence[str]) -> bool:
-    """In place. Returns whether it is clear what the model means."""
+def _rewrite(model: Any, facts: Sequence[str], frozen: Set[str]) -> _Simplifier:
+    """In place."""
+    _with_constants_apart(model)
     graph, sizes = model.graph, Sizes(is_strict=True)
     fixed, names = _fix_dimensions(graph, facts), Names(collections.Counter(_definitions_in(graph)))
     rewriter = Rewriter(graph, Builder(sizes, opsets_of(model).get("", 0), names))
@@ -155,13 +185,13 @@ def _rewrite(model: Any, facts: Sequence[str]) -> bool:
     except Cannot:
         raise UnsupportedError(f"no nodes of the model's opset can check all of {list(facts)}") from None
     sizes.draw_sample()
-    walker = _Simplifier(model, sizes, rewriter)
+    walker = _Simplifier(model, sizes, rewriter, frozen)
     outputs = walker.walk_main_graph(graph, {**constants_of(graph), **inputs.values})
     new = rewriter.finished(outputs)
     if fixed:
         _write_numbers(sizes, new, outputs)
     _put_in(model, new, names)
-    return not walker.hides_a_value
+    return walker
 
 
 def _put_in(model: Any, new: Any, names: Names) -> None:
@@ -201,9 +231,8 @@ def simplify(model: Any, facts: Iterable[str] = ()) -> Any:
     """
     facts = [facts] if isinstance(facts, str) else list(facts)
     with refusing_damage(model):
-        result = copy_of(model)
-        _with_constants_apart(result)
-        is_clear = _rewrite(result, facts)
-    return (
-        result if is_clear and (_passes_inference(result) or not _passes_inference(model)) else copy_of(model)
-    )
+        walker = _rewrite(result := copy_of(model), facts, frozenset())
+        if walker.guessed:  # the guess is the same if all that leads to it is
+            walker = _rewrite(result := copy_of(model), facts, _with_ancestors(model.graph, walker.guessed))
+    is_sound = not walker.hides_a_value and (_passes_inference(result) or not _passes_inference(model))
+    return result if is_sound else copy_of(model)
