@@ -22,11 +22,13 @@ from torch._inductor.async_compile import AsyncCompile
 from torch._inductor.codecache import CudaKernelParamCache, PyCodeCache
 from torch._inductor.codegen import common, cpp_wrapper_cpu, cpp_wrapper_gpu
 from torch._inductor.codegen.cuda.device_op_overrides import CUDADeviceOpOverrides
+from torch._inductor.graph import GraphLowering
 from torch._inductor.runtime import triton_helpers, triton_heuristics
 from torch._inductor.runtime.hints import DeviceProperties
 from triton.runtime.interpreter import ReduceOps, TensorHandle
 
 LARGEST_BLOCK = 2**20  # Triton's limit. NumPy does a whole block at a time.
+LIBDEVICE = "ceil", "erf", "exp", "floor", "rsqrt", "sqrt", "tanh", "trunc"
 DEVICE = DeviceProperties(
     "cpu", None, multi_processor_count=1, cc=0, max_threads_per_block=1024, warp_size=32
 )
@@ -155,6 +157,16 @@ def reduce_by_pairs(reduction, inputs, one_by_one=ReduceOps.generic_reduce):
     return one_by_one(reduction, inputs)
 
 
+def from_pytorch(name):
+    """The interpreter has no libdevice."""
+
+    def function(x):
+        data = getattr(torch, name)(torch.from_numpy(x.handle.data.copy())).numpy()
+        return tl.tensor(TensorHandle(data, x.handle.dtype), x.type)
+
+    return function
+
+
 class Driver(CUDADeviceOpOverrides):
     def kernel_driver(self):
         return """
@@ -167,7 +179,7 @@ class Driver(CUDADeviceOpOverrides):
 def wrapper_for_a_gpu():
     """AOTInductor writes the C++ that it would for CUDA, and the driver's launch calls the interpreter."""
     wrapper = cpp_wrapper_gpu.CppWrapperGpu
-    write_call = wrapper._generate_kernel_call_helper
+    write_call, is_scalar = wrapper._generate_kernel_call_helper, GraphLowering.is_unspec_arg
 
     def on_a_gpu(*arguments, device, triton, **keywords):
         return write_call(
@@ -177,6 +189,9 @@ def wrapper_for_a_gpu():
     common.init_backend_registration()
     return [
         mock.patch.object(common.device_codegens["cpu"], "cpp_wrapper_codegen", wrapper),
+        mock.patch.object(
+            GraphLowering, "is_unspec_arg", lambda g, name: not g.aot_mode and is_scalar(g, name)
+        ),
         mock.patch.object(wrapper, "_generate_kernel_call_helper", on_a_gpu),
         mock.patch.object(cpp_wrapper_gpu, "get_gpu_type", lambda: "cpu"),
         mock.patch.object(cpp_wrapper_gpu, "get_device_op_overrides", lambda _: Driver()),
@@ -201,6 +216,7 @@ def triton_kernels():
         mock.patch.object(triton_helpers, "set_driver_to_cpu", lambda: None),
         mock.patch("torch.utils._triton.triton_hash_with_backend", lambda: "interpreter"),
         mock.patch("torch._inductor.scheduler.has_triton", lambda: True),
+        mock.patch.multiple(triton_helpers.libdevice, **{name: from_pytorch(name) for name in LIBDEVICE}),
         *wrapper_for_a_gpu(),
     ]
     with contextlib.ExitStack() as stack:

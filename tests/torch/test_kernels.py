@@ -278,11 +278,38 @@ def wrapping_words(x):
     return x[:, 0] + torch.arange(len(x), dtype=torch.int32) * 65537 // 2**20
 
 
+def wrapping_sources(x):
+    n = x.shape[0]
+    return torch.arange(n, dtype=torch.int16).long() + 1, torch.full((n,), n, dtype=torch.int32) * 50000 // 3
+
+
+def wrapping_longs(x):
+    i = torch.arange(n := x.shape[0])
+    return i * i * i * i % 97, i * n * n * n % 13
+
+
+def conversions(x):
+    i = torch.arange(x.shape[0])
+    return (i * 2).bool().long() + i, (i * 1001).float().long() % 7
+
+
 @pytest.mark.parametrize("kernels", [contextlib.nullcontext, interpreted_triton.triton_kernels])
-@pytest.mark.parametrize("program", [hashed_rows, hashed_values, hashed_mask, wrapping_bytes, wrapping_words])
+@pytest.mark.parametrize(
+    "program",
+    [
+        hashed_rows,
+        hashed_values,
+        hashed_mask,
+        wrapping_bytes,
+        wrapping_words,
+        wrapping_sources,
+        wrapping_longs,
+        conversions,
+    ],
+)
 def test_the_arithmetic_of_a_tensor_keeps_its_width_past_the_example(program, kernels):
     with kernels():
-        code_for(program, [(20, 3)], [(50000, 3)])
+        code_for(program, [(20, 3)], [(70001, 3)])
 
 
 def test_a_kernel_that_may_need_64_bits_has_32_where_they_do():

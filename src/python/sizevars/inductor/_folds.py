@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import sys
 from collections.abc import Iterable, Iterator, Mapping
+from operator import getitem
 from typing import Any
 
 import sympy
 import torch
-from torch._inductor import bounds, index_propagation
+from torch._inductor import bounds, cpp_builder, index_propagation
 from torch._inductor.codegen.simd_kernel_features import SIMDKernelFeatures
 from torch._inductor.virtualized import V
 
@@ -22,12 +24,14 @@ from ..sympy import Node
 from ._indices import ask_in_loops, is_natural, operands_of_calls
 from ._lifetimes import Function, ShapeEnv, has_guards, replaced
 from ._reader import Reader, symbols_of
+from ._sizes import in_order
 from ._versions import hints_of
 from ._width import Intervals
 
 _GROWING = "add", "sub", "mul", "square"
+_BLIND_TO_WRAPPING = *_GROWING, "neg", "identity"
 _NARROW = torch.int8, torch.uint8, torch.int16, torch.uint16, torch.int32, torch.uint32
-_MAKERS = torch.ops.prims.iota.default, torch.ops.prims.convert_element_type.default
+_INT32, _INT64, _ADDRESSABLE = (-(2**31), 2**31 - 1), (-(2**63), 2**63 - 1), 2**48
 
 
 def _loops_of(handler: Any) -> dict[Node, Node]:
@@ -39,51 +43,75 @@ def _fit(
     env: ShapeEnv,
     values: Iterable[Node],
     loops: Mapping[Node, Node],
-    dtype: torch.dtype,
-    counts: Iterable[Node] = (),
+    ends: tuple[int, int],
+    small: Iterable[Node] = (),
+    limit: int = 0,
 ) -> bool:
-    """Whether they are proved to lie in the type, at all sizes where `counts` do."""
-    values, counts = ([replaced(env, node) for node in nodes] for nodes in (values, counts))
-    least, most = torch.iinfo(dtype).min, torch.iinfo(dtype).max
+    """Whether they are proved to lie between the ends, wherever those in `small` are within the limit."""
+    values, small = ([replaced(env, node) for node in nodes] for nodes in (values, small))
 
     def ask(reader: Reader) -> bool:
-        for count in map(reader.from_sympy, counts):
-            reader.context.assume(count <= most)
+        for number in map(reader.from_sympy, small):
+            reader.context.assume((number >= -limit) & (number <= limit))
         numbers = map(reader.from_sympy, values)
-        return all(reader.context.prove((number >= least) & (number <= most)) for number in numbers)
+        return all(reader.context.prove((number >= ends[0]) & (number <= ends[1])) for number in numbers)
 
     with contextlib.suppress(Error, RecursionError):
-        return not values or ask_in_loops(env, (dtype, len(values)), [*values, *counts], loops, ask)
+        return not values or ask_in_loops(env, (ends, len(values), limit), [*values, *small], loops, ask)
     return False
 
 
 # ---- What is folded ----
 
 
-def _has_narrow_tensors() -> bool:
+def _has_narrow_tensors(graph: Any) -> bool:
     """Otherwise a narrow type comes from Inductor's own index arithmetic, which is not meant to wrap."""
-    nodes = (node for maker in _MAKERS for node in V.graph.graph.find_nodes(op="call_function", target=maker))
-    return any(node.kwargs.get("dtype", node.args[-1]) in _NARROW for node in nodes)
+    if "sizevars_has_narrow" not in vars(graph):
+        made = (one for one in graph.graph.nodes if one.op != "placeholder" and one.target is not getitem)
+        graph.sizevars_has_narrow = any(getattr(one.meta.get("val"), "dtype", 0) in _NARROW for one in made)
+    return bool(graph.sizevars_has_narrow)
 
 
-def _may_wrap(handler: Any, name: str, value: Any) -> bool:
-    loops = _loops_of(handler)
-    if value.dtype in _NARROW and name in (*_GROWING, "neg", "abs", "to_dtype") and _has_narrow_tensors():
-        return not _fit(handler.shape_env, [value.expr], loops, value.dtype)
-    try:
-        if name in _GROWING:
-            Intervals(hints_of(handler.shape_env), loops).of(value.expr)
-    except UnsupportedError:
+def _is_exact(handler: Any, value: Any) -> bool:
+    """Whether its type holds it at every size. No kernel has more steps than a machine has addresses."""
+    env, loops, dtype = handler.shape_env, _loops_of(handler), value.dtype
+    if value.is_constant() or (dtype in _NARROW and not _has_narrow_tensors(V.graph)):
         return True
-    return False
+    if dtype in _NARROW:
+        return _fit(env, [value.expr], loops, (torch.iinfo(dtype).min, torch.iinfo(dtype).max))
+    if dtype.is_floating_point:
+        whole = int(2 / torch.finfo(dtype).eps)
+        return _fit(env, [value.expr], loops, (-whole, whole))
+    if dtype == torch.bool:
+        return _fit(env, [value.expr], loops, (0, 1))
+    used = symbols_of(value.expr)
+    count = sympy.Mul(*(extent for var, extent in loops.items() if var in used))
+    sizes = in_order((used | symbols_of(count)) - loops.keys())
+    return value.expr.is_Symbol or _fit(env, [value.expr], loops, _INT64, [count, *sizes], _ADDRESSABLE)
 
 
-def _keeping_large_values_out_of_indices(original: Function) -> Function:
-    """A step stays an operation on values if it may wrap in a narrow type, or is too large at the hints."""
+def _may_fold(handler: Any, name: str, operands: list[Any], result: Any) -> bool:
+    """Sums and products may wrap in 64 bits, as the index does too. A float may be rounded at any step."""
+    if name in _GROWING:
+        try:
+            Intervals(hints_of(handler.shape_env), _loops_of(handler)).of(sympy.sympify(result.expr))
+        except UnsupportedError:
+            return False
+    if result.dtype in (*_NARROW, torch.bool) and not _is_exact(handler, result):
+        return False
+    if name in _BLIND_TO_WRAPPING or result.dtype.is_floating_point:
+        operands = [one for one in operands if one.dtype in _NARROW]
+    return all(_is_exact(handler, one) for one in operands)
+
+
+def _folding_only_what_is_exact(original: Function) -> Function:
+    """Any other step stays an operation on values, and so does one that is too large at the hints."""
 
     def propagate_sympy(handler: Any, name: str, arguments: Any, keywords: Any) -> Any:
         result = original(handler, name, arguments, keywords)
-        if result.is_symbolic and not result.value.is_constant() and _may_wrap(handler, name, result.value):
+        operands = [one.value for one in arguments if isinstance(one, index_propagation.IndexPropVar)]
+        is_folded = result.is_symbolic and not all(one.is_constant() for one in operands)
+        if is_folded and not _may_fold(handler, name, operands, result.value):
             return handler.fallback(name, arguments, keywords)
         return result
 
@@ -158,6 +186,16 @@ def _noting_the_loops(original: Function) -> Function:
     return initialise
 
 
+def _wrapping_in_cpp(original: Function) -> Function:
+    """Otherwise the C++ compiler takes `i*i*i*i` to be natural, and drops the test of its sign."""
+
+    def optimization_flags(*arguments: Any, **keywords: Any) -> Any:
+        flags, for_the_linker = original(*arguments, **keywords)
+        return flags if sys.platform == "win32" else [*flags, "fwrapv"], for_the_linker
+
+    return optimization_flags
+
+
 # ---- The type of the kernel ----
 
 
@@ -190,7 +228,7 @@ def _suits_32_bits(node: Any, count: Node) -> bool:
     values = dict.fromkeys(value for value in _values_of(body, loops) if not value.is_Integer)
     buffers = map(V.graph.get_buffer, sorted(node.used_buffer_names()))
     storages = (one.get_layout().storage_size() for one in buffers if one.has_tensor_output())
-    return not values or _fit(env, values, loops, torch.int32, dict.fromkeys([count, *storages]))
+    return not values or _fit(env, values, loops, _INT32, dict.fromkeys([count, *storages]), _INT32[1])
 
 
 def _widening_for_large_values(original: Function) -> Function:
@@ -211,7 +249,8 @@ WRAPPED: list[tuple[Any, str, Function]] = [
     (index_propagation.IndexPropagation, "propagate_sympy", _propagating_no_division_by_zero),
     (index_propagation.IndexPropagation, "indirect_indexing", _wrapping_only_negative_indices),
     (index_propagation.IndexPropagation, "__init__", _noting_the_loops),
-    (index_propagation.IndexPropagation, "propagate_sympy", _keeping_large_values_out_of_indices),
+    (index_propagation.IndexPropagation, "propagate_sympy", _folding_only_what_is_exact),
     (bounds.BoundVars, "__init__", _bounding_empty_loops),
+    (cpp_builder, "_get_optimization_cflags", _wrapping_in_cpp),
     (SIMDKernelFeatures, "select_index_dtype", _widening_for_large_values),
 ]
