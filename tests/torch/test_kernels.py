@@ -323,7 +323,7 @@ def test_a_kernel_that_may_need_64_bits_has_32_where_they_do():
 def test_an_exported_triton_kernel_picks_its_variant_at_the_launch():
     class Rows(torch.nn.Module):
         def forward(self, x):
-            return hashed_rows(x.transpose(0, 1).flatten(0, 1))
+            return F.pad(hashed_rows(x.transpose(0, 1).flatten(0, 1)), (0, 0, 0, -x.shape[0] % 4))
 
     exported = torch.export.export(
         Rows(), (torch.randn(3, 5, 8),), dynamic_shapes=[[torch.export.Dim.AUTO] * 3]
@@ -335,4 +335,4 @@ def test_an_exported_triton_kernel_picks_its_variant_at_the_launch():
         for shape, ending in [((7, 2, 12), "variant0"), ((4, 9, 3), "variant1"), ((300, 200, 4), "_0")]:
             torch.testing.assert_close(loaded(x := torch.randn(shape)), Rows()(x))
             assert interpreted_triton.Kernel.launched[-1].name.endswith(ending)
-        assert loaded(torch.ones(2, 3, 0)).shape == (6, 0)
+        assert loaded(torch.ones(2, 3, 0)).shape == (8, 0)

@@ -237,7 +237,7 @@ class Reader:
                 number = number and number._replace(bits=min(number.bits, _BITS[ast.unparse(dtype)]))
             case ast.expr():
                 number = self.number(definition)
-        limit = 2 ** (number.bits - 1) if number else 0
+        limit = 2 ** min(number.bits - 1, 62) if number else 0  # a wrapper in C++ must be able to test it
         fits = (
             number and self._is_at_least(number.value, -limit) and self._is_at_least(-number.value, 1 - limit)
         )
