@@ -18,12 +18,13 @@ import torch
 from torch._inductor import bounds, cpp_builder, index_propagation
 from torch._inductor.codegen.simd_kernel_features import SIMDKernelFeatures
 from torch._inductor.virtualized import V
+from torch.utils._sympy.functions import ModularIndexing
 
 from .._errors import Error, UnsupportedError
 from ..sympy import Node
 from ._indices import ask_in_loops, is_natural, operands_of_calls
 from ._lifetimes import Function, ShapeEnv, has_guards, replaced
-from ._reader import Reader, symbols_of
+from ._reader import Reader, is_polynomial, symbols_of
 from ._sizes import in_order
 from ._versions import hints_of
 from ._width import Intervals
@@ -72,8 +73,22 @@ def _has_narrow_tensors(graph: Any) -> bool:
     return bool(graph.sizevars_has_narrow)
 
 
+def _fits_64_bits(env: ShapeEnv, node: Node, loops: Mapping[Node, Node]) -> bool:
+    """No size and no count of steps is past the addresses of a machine. Nor is a remainder by a size."""
+
+    def is_size(part: Node) -> bool:
+        return symbols_of(part.args[-1] if isinstance(part, ModularIndexing) else part).isdisjoint(loops)
+
+    parts = enumerate(filter(is_size, sympy.ordered(node.atoms(sympy.Function, sympy.Mul, sympy.Pow))))
+    sizes = {part: part.as_coeff_Mul()[0] * sympy.Symbol(f"_size{k}", integer=True) for k, part in parts}
+    node = node.xreplace(sizes)
+    plain = {var: n for var, n in loops.items() if var in symbols_of(node) and is_polynomial(n)}
+    small = [sympy.Mul(*plain.values()), *in_order(symbols_of(node))]
+    return _fit(env, [node], plain, _INT64, small, _ADDRESSABLE)
+
+
 def _is_exact(handler: Any, value: Any) -> bool:
-    """Whether its type holds it at every size. No kernel has more steps than a machine has addresses."""
+    """Whether its type holds it at every size."""
     env, loops, dtype = handler.shape_env, _loops_of(handler), value.dtype
     if value.is_constant() or (dtype in _NARROW and not _has_narrow_tensors(V.graph)):
         return True
@@ -84,10 +99,7 @@ def _is_exact(handler: Any, value: Any) -> bool:
         return _fit(env, [value.expr], loops, (-whole, whole))
     if dtype == torch.bool:
         return _fit(env, [value.expr], loops, (0, 1))
-    used = symbols_of(value.expr)
-    count = sympy.Mul(*(extent for var, extent in loops.items() if var in used))
-    sizes = in_order((used | symbols_of(count)) - loops.keys())
-    return value.expr.is_Symbol or _fit(env, [value.expr], loops, _INT64, [count, *sizes], _ADDRESSABLE)
+    return value.expr.is_Symbol or _fits_64_bits(env, value.expr, loops)
 
 
 def _may_fold(handler: Any, name: str, operands: list[Any], result: Any) -> bool:
