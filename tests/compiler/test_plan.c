@@ -41,6 +41,19 @@ static void a_vector_divides_once_and_has_one_mask(void **state) {
     sv_destroy(ctx);
 }
 
+static void a_square_has_32_bits_while_it_fits(void **state) {
+    (void)state;
+    sv_context *ctx = context_with("size n = 64 in 1..; var i < n");
+    const sv_plan *plan = plan_for(ctx, "i*i", (sv_plan_options){.lanes = 1});
+    sv_expr *choice = sv_expand_definitions(ctx, plan->choice);
+    for (int64_t n = 46341; n <= 46342; n++) {
+        int64_t variant = -1;
+        assert_int_equal(sv_evaluate(ctx, choice, &(sv_binding){sv_parse(ctx, "n"), n}, 1, &variant), SV_OK);
+        assert_int_equal(plan->variants[variant].bits, n == 46341 ? 32 : 64);
+    }
+    sv_destroy(ctx);
+}
+
 static void a_sign_is_tested_only_if_the_example_has_it(void **state) {
     (void)state;
     sv_context *ctx = context_with("size n = 9; size w = 7; var i < n");
@@ -202,6 +215,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loops_split_at_proved_divisors),
         cmocka_unit_test(a_vector_divides_once_and_has_one_mask),
+        cmocka_unit_test(a_square_has_32_bits_while_it_fits),
         cmocka_unit_test(a_sign_is_tested_only_if_the_example_has_it),
         cmocka_unit_test(an_empty_reduction_stores_at_the_right_index),
         cmocka_unit_test(a_reciprocal_divides_every_number_of_a_short_type),

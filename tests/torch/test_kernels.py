@@ -320,6 +320,12 @@ def test_a_kernel_that_may_need_64_bits_has_32_where_they_do():
             assert interpreted_triton.Kernel.launched[-1].is_wide == is_wide
 
 
+def test_the_loop_of_a_whole_reduction_does_not_step_past_32_bits():
+    with interpreted_triton.triton_kernels():
+        code_for(lambda x: x.argmax(), [(50,)], [(3000,)])
+    assert interpreted_triton.Kernel.launched[-1].types["r0_numel"] == "i64"
+
+
 def test_an_exported_triton_kernel_picks_its_variant_at_the_launch():
     class Rows(torch.nn.Module):
         def forward(self, x):

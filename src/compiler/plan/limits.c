@@ -86,16 +86,37 @@ static Span span_of_division(Context *ctx, const Expr *division, Span a, Span d)
                   expr_is_int(a.depth, 0) ? a.depth : expr_ceil_div(ctx, a.depth, divisor)};
 }
 
+/* A factor may be 0, so the result says nothing of its operands. */
+static Span span_of_product(Limits *limits, Span a, Span b) {
+    Context *ctx = limits->ctx;
+    (void)noted(limits, a);
+    (void)noted(limits, b);
+    return (Span){plus(ctx, product(ctx, a.height, b.height), product(ctx, a.depth, b.depth)),
+                  plus(ctx, product(ctx, a.height, b.depth), product(ctx, a.depth, b.height))};
+}
+
+/* It is computed as a product. Past 30 factors, only one of 0, 1 and -1 would fit. */
+static Span span_of_power(Limits *limits, Expr *power, Span base) {
+    int64_t exponent = num_small_value(power->operands[1]->value);
+    if (exponent < 1 || exponent > 30) {
+        (void)noted(limits, base);
+        return span_by_declarations(limits, power);
+    }
+    Span span = base;
+    while (--exponent)
+        span = span_of_product(limits, span, base);
+    return span;
+}
+
 static Span span_of_pair(Limits *limits, const Expr *expr, Span a, Span b) {
     Context *ctx = limits->ctx;
     if (expr->kind == SV_ADD)
         return (Span){plus(ctx, a.height, b.height), plus(ctx, a.depth, b.depth)};
-    /* A factor may be 0, or a divisor large, so the result says nothing of its operands. */
+    if (expr->kind == SV_MUL)
+        return span_of_product(limits, a, b);
+    /* A divisor may be large, and a choice may drop an operand. */
     (void)noted(limits, a);
     (void)noted(limits, b);
-    if (expr->kind == SV_MUL)
-        return (Span){plus(ctx, product(ctx, a.height, b.height), product(ctx, a.depth, b.depth)),
-                      plus(ctx, product(ctx, a.height, b.depth), product(ctx, a.depth, b.height))};
     if (expr_is_division(expr))
         return span_of_division(ctx, expr, a, b);
     return (Span){greater_of(ctx, a.height, b.height), greater_of(ctx, a.depth, b.depth)};
@@ -108,6 +129,8 @@ static Span span_of_operation(Limits *limits, Expr *expr) {
         return (Span){span.depth, span.height};
     if (expr->kind == SV_ABS)
         return (Span){greater_of(ctx, span.height, span.depth), literal(ctx, 0)};
+    if (expr->kind == SV_POW)
+        return span_of_power(limits, expr, span);
     bool is_arithmetic =
         expr->kind == SV_ADD || expr->kind == SV_MUL || has_trait(expr->kind, IS_DIVISION | IS_CHOICE);
     for (uint32_t i = 1; i < expr->count; i++)

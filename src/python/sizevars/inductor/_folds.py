@@ -33,6 +33,7 @@ _GROWING = "add", "sub", "mul", "square"
 _BLIND_TO_WRAPPING = *_GROWING, "neg", "identity"
 _NARROW = torch.int8, torch.uint8, torch.int16, torch.uint16, torch.int32, torch.uint32
 _INT32, _INT64, _ADDRESSABLE = (-(2**31), 2**31 - 1), (-(2**63), 2**63 - 1), 2**48
+_LARGEST_BLOCK = 2**20  # Triton's limit
 
 
 def _loops_of(handler: Any) -> dict[Node, Node]:
@@ -243,15 +244,21 @@ def _suits_32_bits(node: Any, count: Node) -> bool:
     return not values or _fit(env, values, loops, _INT32, dict.fromkeys([count, *storages]), _INT32[1])
 
 
+def _may_step_past_32_bits(features: Any) -> bool:
+    """The loop of a reduction ends up to a block past its count. Beside a second row, that count is small."""
+    end = sympy.sympify(features.reduction_numel + _LARGEST_BLOCK)
+    return features.numel == 1 and not _fit(V.graph.sizevars.shape_env, [end], {}, _INT32)
+
+
 def _widening_for_large_values(original: Function) -> Function:
     """A value that is small at the hints may pass 32 bits at other sizes. Then Inductor's own kernel gets 64,
     and its variants have 32 wherever their test at the launch allows."""
 
     def select_index_dtype(features: Any) -> Any:
         dtype, count = original(features), sympy.sympify(features.numel * features.reduction_numel)
-        if dtype == torch.int32 and not all(_suits_32_bits(one, count) for one in features.scheduler_nodes()):
-            return torch.int64
-        return dtype
+        suits = (_suits_32_bits(one, count) for one in features.scheduler_nodes())
+        is_too_narrow = dtype == torch.int32 and (_may_step_past_32_bits(features) or not all(suits))
+        return torch.int64 if is_too_narrow else dtype
 
     return select_index_dtype
 
