@@ -110,8 +110,20 @@ def test_a_small_launch_starts_no_threads():
         assert re.search(r"omp parallel.* if\(.*ks0\*ks1.* >= \d+\)", code_for(rows, [(333, 420)], [(3, 5)]))
 
 
-def test_loops_are_aligned():
-    assert {"falign-loops=32", "falign-jumps=32"} <= set(cpp_builder.CppTorchOptions().get_cflags())
+def test_short_loops_are_aligned_and_unrolled():
+    flags = cpp_builder.CppTorchOptions().get_cflags()
+    assert {"falign-loops=32", "falign-jumps=32", "funroll-loops"} <= set(flags)
+
+
+def test_a_tile_with_rows_of_a_few_elements_is_scalar():
+    def pixels(x):
+        return x.view(len(x), 3, -1).transpose(1, 2).contiguous()
+
+    def long_rows(x):
+        return x.view(len(x), 16, -1).transpose(1, 2).contiguous()
+
+    assert "transpose_mxn" not in code_for(pixels, [(5, 999)], [(2, 6)])
+    assert "transpose_mxn" in code_for(long_rows, [(5, 1600)], [(2, 48)])
 
 
 def test_a_reduction_and_its_neighbours_split_together():

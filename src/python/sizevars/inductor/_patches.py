@@ -41,6 +41,7 @@ from . import (
     _replay,
     _scales,
     _tails,
+    _tiles,
     _triton_kernels,
     enabled,
 )
@@ -248,6 +249,7 @@ def apply_patches() -> ExitStack:
             _scales,
             _cpp_kernels,
             _tails,
+            _tiles,
             _lanes,
             _triton_kernels,
         )

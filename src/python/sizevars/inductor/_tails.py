@@ -17,6 +17,8 @@ from torch._inductor.codegen import cpp
 
 from ._lifetimes import Function
 
+_FOR_GCC = "falign-jumps=32", "funroll-loops", "-param=max-unrolled-insns=48"
+
 
 class _ThisThread(threading.local):
     loop: Any = None  # the one that was opened last
@@ -64,14 +66,14 @@ def _inlining_all_calls(original: Function) -> Function:
     return codegen_group
 
 
-def _aligning_loops(original: Function) -> Function:
+def _tuning_short_loops(original: Function) -> Function:
     """A loop of a few instructions takes up to 60% longer if it happens to cross a cache line. GCC counts the
-    head of an OpenMP loop as the target of a jump."""
+    head of an OpenMP loop as the target of a jump, and unlike Clang it unrolls no loop of unknown length."""
 
     def optimization_flags(compiler: str, *arguments: Any, **keywords: Any) -> Any:
         flags, for_the_linker = original(compiler, *arguments, **keywords)
         if sys.platform != "win32":
-            flags = [*flags, "falign-loops=32", *["falign-jumps=32"] * cpp_builder._is_gcc(compiler)]
+            flags = [*flags, "falign-loops=32", *_FOR_GCC * cpp_builder._is_gcc(compiler)]
         return flags, for_the_linker
 
     return optimization_flags
@@ -96,7 +98,7 @@ def _noting_shared_loops(original: Function) -> Function:
 WRAPPED: list[tuple[Any, str, Function]] = [
     (cpp.CppKernelProxy, "gen_body", _repeating_the_first_branch),
     (cpp.KernelGroup, "codegen_group", _inlining_all_calls),
-    (cpp_builder, "_get_optimization_cflags", _aligning_loops),
+    (cpp_builder, "_get_optimization_cflags", _tuning_short_loops),
     (cpp.LoopLevel, "lines", _noting_the_loop),
     (cpp.CppScheduling, "codegen_outer_loop_node", _noting_shared_loops),
 ]
