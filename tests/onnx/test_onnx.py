@@ -487,3 +487,21 @@ def test_a_size_has_its_tightest_ends_once_another_is_pinned():
 def test_onnxruntime_is_right_where_it_takes_more_than_the_specification(body):
     model = parse(f"g (float[n, 2] x) => (y) {{ {body} }}")
     assert not list(disagreements(model, POINTS, allows_open=True))
+
+
+@pytest.mark.parametrize("condition", ["Equal", "Greater"])
+def test_a_divisor_of_one_branch_stays_in_it(condition):
+    """For n > 1 the length is simplified to a quotient by 4*n - 4, which has no value at n = 1."""
+    cases = ["g () => (float[] a) { a = Squeeze(part, zero) }", "g () => (float[] b) { b = Identity(part) }"]
+    then, otherwise = cases if condition == "Equal" else reversed(cases)
+    model = parse(f"""g (float[n, m] x) => (float[?] y) {{
+        zero = Constant<value_ints = [0]>() one = Constant<value_ints = [1]>()
+        four = Constant<value_ints = [4]>() rest = Constant<value_ints = [-1]>()
+        start = Constant<value_ints = [-3]>() end = Constant<value_ints = [1000]>()
+        rows = Shape<end = 1>(x) fewer = Sub(rows, one) wanted = Mul(fewer, four)
+        target = Concat<axis = 0>(wanted, rest) folded = Reshape(x, target)
+        part = Slice(folded, start, end, one) height = Shape<end = 1>(part) taken = {condition}(height, one)
+        either = If<then_branch = {then}, else_branch = {otherwise}>(taken)
+        y = Reshape(either, rest)
+    }}""")
+    assert not list(disagreements(model, POINTS, allows_open=True))

@@ -178,3 +178,18 @@ def test_a_branch_that_only_the_first_step_decides_stays_a_branch():
                               else_branch = e () => (float[?] q) { q = Neg(v) }>
             w = Concat<axis = 0>(r, x) }> }""")
     checked(model, [[(2,)]])
+
+
+def test_a_sequence_of_what_a_loop_without_steps_gives():
+    """The first body can never run, so the type of the sequence's items is not inferred."""
+    model = parse("""g (float[n, m] x) => (float[?, ?] y) {
+        zero = Constant<value_ints = [0]>() none = Constant<value_int = 0>() two = Constant<value_int = 2>()
+        target = Constant<value_ints = [0, -1]>() empty = Slice(x, zero, zero, zero)
+        stacked = Loop(none, "") <body = g (int64 i, bool c) => (bool d, float[?, ?] r) {
+            d = Identity(c) r = Reshape(empty, target) }>
+        total = ReduceSum<keepdims = 0>(stacked, zero) first = SequenceEmpty()
+        items = Loop(two, "", first) <body = g (int64 j, bool e, seq(float[]) s) => (bool f, seq(float[]) t) {
+            f = Identity(e) t = SequenceInsert(s, total) }>
+        y = ConcatFromSequence<axis = 0>(items)
+    }""")
+    assert not list(differences(model, simplify(model), [[(1, 1)], [(2, 3)]]))

@@ -36,6 +36,8 @@ class Inside:
 def _either_size(sizes: Sizes, inside: Inside, condition: Expr | None, a: Dim, b: Dim) -> Dim:
     if inside.owns(a) or inside.owns(b):
         return sizes.new_name()
+    if not (sizes.is_defined(a) and sizes.is_defined(b)):
+        return sizes.new_name(None)  # a reader of the formula may compute both arms of a Where
     if sizes.holds(sizes.equal(a, b)):
         return a
     if condition is None:

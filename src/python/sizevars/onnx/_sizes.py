@@ -82,7 +82,12 @@ class Sizes:
         if expr.kind != Kind.WHERE or expr.is_condition:
             return expr
         likely = (arm for arm in expr.operands[1:] if self._at_the_sample(expr == arm) != 0)
-        return next((arm for arm in likely if self.context.prove(expr == arm)), expr)
+        return next((arm for arm in likely if self.context.prove(expr == arm) and self.is_defined(arm)), expr)
+
+    def is_defined(self, number: Dim) -> bool:
+        """Whether it is proved to have a value at all allowed sizes. What was simplified under a condition
+        may divide by zero outside it, and a proof says nothing of such sizes."""
+        return isinstance(number, int) or self.context.check(number == number).result == "proved"
 
     def _as_dim(self, expr: Expr) -> Dim:
         kind = expr.kind

@@ -76,7 +76,9 @@ class Types:
     def proto_of(self, value: Value) -> Any:
         """None if not even the type is known. The result is shared."""
         if isinstance(value, Container):
-            return self._sequence_type(value.items) if value.items else value.proto
+            proto = self._sequence_type(value.items) if value.items else value.proto
+            item = proto.sequence_type.elem_type
+            return None if item.HasField("tensor_type") and not item.tensor_type.elem_type else proto
         key = value.dtype, None if value.shape is None else tuple(map(self.text_of, value.shape))
         if value.dtype and key not in self._protos:
             self._protos[key] = helper.make_tensor_type_proto(*key)
