@@ -216,7 +216,7 @@ class Builder:
             lambda: self.op("Transpose", x, perm=[0, 1, 3, 2]),
             lambda: self.op("Resize", x, '""', self.op("Constant", value_floats=scales)),
             lambda: self.op("Tile", x, self.ints(1, 1, 2, 1)),
-            lambda: self.op("ReduceSum", x, self.ints(rng.choice([2, 3]))),
+            lambda: self.op("ReduceSum", x, self.ints(rng.choice([2, 3, -1]))),
             lambda: self.op("SpaceToDepth", x, blocksize=2),
             lambda: self.op("Expand", x, self.formula(x)),
             lambda: self.op("Expand", x, self.op("Shape", other)),

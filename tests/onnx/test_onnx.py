@@ -505,3 +505,29 @@ def test_a_divisor_of_one_branch_stays_in_it(condition):
         y = Reshape(either, rest)
     }}""")
     assert not list(disagreements(model, POINTS, allows_open=True))
+
+
+@pytest.mark.parametrize("operator", ["Div", "Mod"])
+def test_a_branch_that_guards_a_division_adds_no_requirement(operator):
+    model = parse(f"""g (float[n] x, float[m] w) => (float[?] y) {{
+        rows = Shape(x) total = Shape(w) zero = Constant<value_ints = [0]>() some = Greater(rows, zero)
+        part = If(some) <
+            then_branch = g () => (float[?] a) {{ d = {operator}(total, rows) a = ConstantOfShape(d) }},
+            else_branch = g () => (float[?] b) {{ b = Identity(w) }}>
+        y = Add(part, w)
+    }}""")
+    assert Analysis(model).requirements == []
+    assert not list(disagreements(model, [{"n": 0, "m": 3}, {"n": 2, "m": 3}], allows_open=True))
+
+
+def test_a_reduction_over_a_negative_axis_requires_an_element():
+    analysis = Analysis(parse("g (float[n, 3] x) => (int64[?, ?] y) { y = ArgMax<axis = -1>(x) }"))
+    assert [str(one.condition) for one in analysis.requirements] == ["n >= 1"]
+    assert texts_of(analysis.model, "y") == ["n", 1]
+
+
+def test_the_prologue_does_not_give_an_open_rank_as_a_scalar():
+    model = parse("""g (float[n, m] x) => (float[] y, float z) {
+        y = Squeeze(x) z = ReduceSum<keepdims = 0>(x) }""")
+    exec(Analysis(model).prologue(), names := {})
+    assert names["prologue"]((2, 3)) == (None, ())

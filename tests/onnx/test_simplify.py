@@ -8,6 +8,7 @@ import onnx
 import pytest
 from onnx_support import differences, feed_for, outputs_of, parse, session_of, texts_of
 
+from sizevars import UnsupportedError
 from sizevars.onnx import simplify
 
 SHAPES = [[shape] for shape in itertools.product(range(7), repeat=2)]
@@ -193,3 +194,20 @@ def test_a_sequence_of_what_a_loop_without_steps_gives():
         y = ConcatFromSequence<axis = 0>(items)
     }""")
     assert not list(differences(model, simplify(model), [[(1, 1)], [(2, 3)]]))
+
+
+@pytest.mark.parametrize("keeps", [0, 1])
+def test_the_shape_of_an_empty_reduction_over_a_negative_axis(keeps):
+    model = parse(f"""g (float[n, 3] x) => (int64[?] y) {{
+        last = Constant<value_ints = [-1]>() total = ReduceSum<keepdims = {keeps}>(x, last) y = Shape(total)
+    }}""")
+    assert not list(differences(model, simplify(model), [[(0, 3)], [(2, 3)]]))
+
+
+def test_a_fact_may_divide_by_a_size_that_an_earlier_one_makes_positive():
+    model = parse("g (float[n, m] x) => (float[?, ?] y) { y = Relu(x) }")
+    with pytest.raises(UnsupportedError, match="divides by a size"):
+        simplify(model, ["n // m == 1"])
+    session = session_of(simplify(model, ["m > 0", "n // m == 1"]))
+    runs = [outputs_of(session, feed_for(model, [shape])) is not None for shape in [(3, 2), (4, 2), (3, 0)]]
+    assert runs == [True, False, False]

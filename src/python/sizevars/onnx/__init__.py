@@ -164,8 +164,9 @@ class Analysis:
         a size from data, and none for an output whose rank is open."""
         if any(isinstance(value, Container) for value in self._inputs.values.values()):
             raise UnsupportedError("a prologue takes only tensors")
-        shapes = [self.shape_of(one.name) or () for one in self.model.graph.output]
-        outputs = [[-1 if self._sizes.depends_on_data(size) else size for size in shape] for shape in shapes]
+        shapes = [self.shape_of(one.name) for one in self.model.graph.output]
+        is_open = self._sizes.depends_on_data
+        outputs = [shape and [-1 if is_open(size) else size for size in shape] for shape in shapes]
         conditions = [*(Requirement(fact, "a given fact") for fact in self._inputs.facts), *self.requirements]
         return prologue_of(language, list(self._sizes.inputs), self._inputs, conditions, outputs)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 from onnx import TensorProto
@@ -69,8 +70,18 @@ def _einsum(node: Node) -> Value:
 # ---- Reductions ----
 
 
-def _reduced(shape: Shape, axes: list[int], keeps: bool) -> list[Dim]:
-    return [1 if axis in axes else size for axis, size in enumerate(shape) if keeps or axis not in axes]
+def _reduced(node: Node, given: Sequence[int]) -> list[Dim] | None:
+    """None if the rank is open. In an empty tensor, onnxruntime leaves a negative axis as it is."""
+    sizes, shape, keeps = node.sizes, node.shape(), node.attribute("keepdims", 1)
+    left: dict[int, Dim] = {node.axis(axis, len(shape)): 1 for axis in given}
+    negative, is_empty = [axis % len(shape) for axis in given if axis < 0], sizes.is_empty(shape)
+    if negative and not sizes.restrict(sizes.negate(is_empty)):
+        if not keeps:
+            return None
+        for axis in negative:
+            left[axis] = size = sizes.new_name()
+            sizes.context.assume(sizes.any(size == 1, sizes.all(is_empty, size == shape[axis])))
+    return [left.get(axis, size) for axis, size in enumerate(shape) if keeps or axis not in left]
 
 
 def _folded(sizes: Sizes, name: str, value: Value) -> list[Any] | None:
@@ -99,15 +110,14 @@ def _reduce(node: Node) -> Value:
         )
     if not given and node.attribute("noop_with_empty_axes", 0):
         return Value(shape)
-    axes = [node.axis(axis, len(shape)) for axis in given or range(len(shape))]
-    left = _reduced(shape, axes, keeps)
-    return Value(left, _folded(node.sizes, node.proto.op_type, node.input()) if count_of(left) == 1 else None)
+    left = _reduced(node, given or range(len(shape)))
+    is_single = left is not None and count_of(left) == 1
+    return Value(left, _folded(node.sizes, node.proto.op_type, node.input()) if is_single else None)
 
 
 @rule("ArgMax ArgMin")
 def _position_of_extreme(node: Node) -> Value:
-    axis = node.axis(node.attribute("axis", 0), len(node.shape()))
-    return Value(_reduced(node.shape(), [axis], node.attribute("keepdims", 1)))
+    return Value(_reduced(node, [node.attribute("axis", 0)]))
 
 
 @rule("GlobalAveragePool GlobalLpPool GlobalMaxPool")

@@ -37,7 +37,8 @@ def _value_as_a_shape(given, position):
 def prologue(*inputs):
     """Takes each input, or its shape. Returns the shapes of the outputs, or raises ValueError."""
     values = [_value_as_a_shape(inputs[k], position) for k, position in PLACES]
-    return _prologue(*map(_Contiguous, [*inputs, *values]))
+    shapes = _prologue(*map(_Contiguous, [*inputs, *values]))
+    return shapes and tuple(None if k in OPEN_RANKS else shape for k, shape in enumerate(shapes))
 '''
 
 
@@ -46,7 +47,7 @@ def prologue_of(
     names: Iterable[str],
     inputs: Inputs,
     conditions: Sequence[Requirement],
-    outputs: Iterable[Sequence[int | Expr]],
+    outputs: Sequence[Sequence[int | Expr] | None],
 ) -> str:
     if inputs.named_values and language != "python":
         raise UnsupportedError("only a prologue in Python can check a fact on the value of an input")
@@ -69,9 +70,9 @@ def prologue_of(
         context.set_origin(node)
         context.assert_at_run_time(str(condition))
     for sizes in outputs:
-        context.output([str(size) for size in sizes])
-    return (
-        context.prologue("python", "_prologue") + _FOR_ARRAYS.replace("PLACES", repr(places))
-        if language == "python"
-        else context.prologue(language)
-    )
+        context.output([str(size) for size in sizes or ()])
+    if language != "python":
+        return context.prologue(language)
+    open_ranks = [position for position, sizes in enumerate(outputs) if sizes is None]
+    wrapper = _FOR_ARRAYS.replace("PLACES", repr(places)).replace("OPEN_RANKS", repr(open_ranks))
+    return context.prologue("python", "_prologue") + wrapper

@@ -183,7 +183,10 @@ def _rewrite(model: Any, facts: Sequence[str], frozen: Set[str]) -> _Simplifier:
     try:
         _check_facts(rewriter, inputs)
     except Cannot:
-        raise UnsupportedError(f"no nodes of the model's opset can check all of {list(facts)}") from None
+        raise UnsupportedError(
+            f"one of {list(facts)} divides by a size that no earlier fact makes positive, or needs an "
+            "operator that the model's opset lacks"
+        ) from None
     sizes.draw_sample()
     walker = _Simplifier(model, sizes, rewriter, frozen)
     outputs = walker.walk_main_graph(graph, {**constants_of(graph), **inputs.values})
