@@ -531,3 +531,18 @@ def test_the_prologue_does_not_give_an_open_rank_as_a_scalar():
         y = Squeeze(x) z = ReduceSum<keepdims = 0>(x) }""")
     exec(Analysis(model).prologue(), names := {})
     assert names["prologue"]((2, 3)) == (None, ())
+
+
+@pytest.mark.parametrize("kind", ["tensor", "sequence"])
+def test_a_loop_that_divides_by_its_number_of_steps_may_have_none(kind):
+    first, carried, grow, last = {
+        "tensor": ("Identity(w)", "float[?]", "Concat<axis = 0>", "Identity"),
+        "sequence": ("SequenceConstruct(w)", "seq(float[])", "SequenceInsert", "ConcatFromSequence<axis=0>"),
+    }[kind]
+    model = parse(f"""g (float[n] x, float[m] w) => (float[?] y) {{
+        rows = Shape(x) total = Shape(w) steps = Squeeze(rows) first = {first}
+        all = Loop(steps, "", first) <body = g (int64 i, bool c, {carried} old) => (bool d, {carried} new) {{
+            d = Identity(c) share = Div(total, rows) part = ConstantOfShape(share) new = {grow}(old, part) }}>
+        y = {last}(all)
+    }}""")
+    assert not list(disagreements(model, [{"n": 0, "m": 3}, {"n": 2, "m": 5}], allows_open=True))

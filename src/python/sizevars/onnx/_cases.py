@@ -14,12 +14,16 @@ from ._values import Container, Either, Value
 
 
 class Inside:
-    """Tells the sizes that are born in a subgraph, and may differ from one run of it to the next."""
+    """Tells the sizes that mean nothing outside a subgraph: those that are born in it, and may differ from
+    one run of it to the next, and those that may divide by zero where it does not run."""
 
     def __init__(self, sizes: Sizes) -> None:
         self._sizes, self._older = sizes, len(sizes.from_data)
 
     def owns(self, size: Dim) -> bool:
+        return not self._sizes.is_defined(size) or self._has_a_new_name(size)
+
+    def _has_a_new_name(self, size: Dim) -> bool:
         if isinstance(size, int) or len(self._sizes.from_data) == self._older:
             return False
         names = (str(symbol) for symbol in size.symbols)
@@ -36,8 +40,6 @@ class Inside:
 def _either_size(sizes: Sizes, inside: Inside, condition: Expr | None, a: Dim, b: Dim) -> Dim:
     if inside.owns(a) or inside.owns(b):
         return sizes.new_name()
-    if not (sizes.is_defined(a) and sizes.is_defined(b)):
-        return sizes.new_name(None)  # a reader of the formula may compute both arms of a Where
     if sizes.holds(sizes.equal(a, b)):
         return a
     if condition is None:
